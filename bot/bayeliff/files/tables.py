@@ -1,0 +1,103 @@
+"""CSV and TSV as people save them."""
+
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from bayeliff.files.columns import candidates, find_columns
+from bayeliff.files.formulas import unguard
+from bayeliff.files.rows import ReadOptions, Record, RowError
+
+DELIMITERS = ",;\t|"
+# A table of one column needs no delimiter, and its commas are then part of the text.
+NO_DELIMITER = "\N{INFORMATION SEPARATOR ONE}"
+MAX_TITLE_LINES = 50
+
+
+class Header(NamedTuple):
+    number: int
+    names: list[str]
+    delimiter: str
+    padded: bool
+
+
+def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+    head = list(islice(lines, MAX_TITLE_LINES + 1))
+    header = _find_header(head, options, labelled=labelled)
+    text, label = find_columns(header.names, header.number, options, labelled=labelled)
+    label_name = "" if label is None else header.names[label]
+    for number, cells in _split(chain(head[header.number :], lines), header, options):
+        if _is_data(cells, header):
+            cells = _fit(cells, number, header)  # noqa: PLW2901
+            value = None if label is None else cells[label]
+            yield Record(number, unguard(cells[text]), value, label_name)
+
+
+def is_header(line: str, options: ReadOptions) -> bool:
+    """Whether a line names several columns, the text among them."""
+    header = _as_header(1, line, options)
+    return len(header.names) > 1 and _merit(header, options, labelled=False) > 0
+
+
+def _find_header(head: Sequence[str], options: ReadOptions, *, labelled: bool) -> Header:
+    """The first line that names the most of what is needed; any above it are a title."""
+    headers = [_as_header(n, line, options) for n, line in enumerate(head, 1) if line.strip()]
+    return max(headers, key=lambda header: _merit(header, options, labelled=labelled))
+
+
+def _merit(header: Header, options: ReadOptions, *, labelled: bool) -> int:
+    has_text = bool(candidates(header.names, "text", options.text_column))
+    has_label = labelled and bool(candidates(header.names, "label", options.label_column))
+    return 2 * has_text + has_label
+
+
+def _as_header(number: int, line: str, options: ReadOptions) -> Header:
+    splits = [
+        Header(number, _names(line, mark), mark, padded=line.count(mark) == line.count(f"{mark} "))
+        for mark in DELIMITERS
+    ]
+    best = max(splits, key=lambda split: (_merit(split, options, labelled=True), len(split.names)))
+    return best if len(best.names) > 1 else best._replace(delimiter=NO_DELIMITER, padded=False)
+
+
+def _names(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return []
+
+
+def _split(
+    lines: Iterable[str], header: Header, options: ReadOptions
+) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        lines,
+        delimiter=header.delimiter,
+        skipinitialspace=header.padded,
+        quoting=csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE,
+        strict=True,  # Otherwise one stray quote silently swallows the rows after it.
+    )
+    number = header.number + 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = header.number + reader.line_num + 1
+    except csv.Error as error:
+        advice = "Mend its quotes, or give --no-quotes if they are only text."
+        raise RowError(number, f"this row cannot be split ({error}). {advice}") from error
+
+
+def _is_data(cells: list[str], header: Header) -> bool:
+    """Empty rows are not, nor is the header again where two files were joined."""
+    if len(header.names) == 1:
+        return bool(cells)
+    return cells != header.names and bool("".join(cells).strip())
+
+
+def _fit(cells: list[str], number: int, header: Header) -> list[str]:
+    width = len(header.names)
+    if len(cells) > width and "".join(cells[width:]).strip():
+        cause = f"{len(cells)} cells under a header of {width}"
+        raise RowError(number, f"{cause}. Put quotes around text that holds {header.delimiter!r}.")
+    return cells + [""] * (width - len(cells))
