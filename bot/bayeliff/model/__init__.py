@@ -1,0 +1,6 @@
+"""Naive Bayes over stored counts: scoring, learning and evaluation."""
+
+from bayeliff.model.classifier import Classifier
+from bayeliff.model.result import Evidence, Result
+
+__all__ = ["Classifier", "Evidence", "Result"]
