@@ -1,0 +1,1 @@
+"""The real bot without Discord: a loopback stand-in, a terminal tour and a playground."""

@@ -1,0 +1,17 @@
+"""A stand-in for Discord on the loopback interface, to which unmodified discord.py connects."""
+
+from bayeliff.demo.standin.driver import StandIn, pointed_at
+from bayeliff.demo.standin.interactions import Reply
+from bayeliff.demo.standin.world import Channel, Member, Message, Role, Server, Upload
+
+__all__ = [
+    "Channel",
+    "Member",
+    "Message",
+    "Reply",
+    "Role",
+    "Server",
+    "StandIn",
+    "Upload",
+    "pointed_at",
+]

@@ -1,0 +1,187 @@
+"""Starts the stand-in and acts on it as the people in a server would."""
+
+import asyncio
+import contextlib
+import itertools
+import secrets
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatch
+from typing import Self, TypeVar
+from unittest.mock import patch
+
+import discord
+from aiohttp import web
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+from yarl import URL
+
+from bayeliff.demo.standin import commands
+from bayeliff.demo.standin.interactions import ACKNOWLEDGE_SECONDS, Interactions, Reply
+from bayeliff.demo.standin.rest import Rest
+from bayeliff.demo.standin.state import State
+from bayeliff.demo.standin.traffic import API, Call, Fault, Traffic
+from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Json, Member, Message, Server, new_id
+from bayeliff.errors import BayeliffError
+
+LOOPBACK = "127.0.0.1"
+PATIENCE_SECONDS = 30.0
+POLL_SECONDS = 0.005
+PUMP_BATCH = 1_000
+
+T = TypeVar("T")
+
+
+@contextlib.contextmanager
+def pointed_at(port: int) -> Iterator[None]:
+    """Send all of discord.py's traffic in this process to a stand-in on this machine."""
+    with (
+        patch.object(Route, "BASE", f"http://{LOOPBACK}:{port}{API}"),
+        patch.object(discord.Asset, "BASE", f"http://{LOOPBACK}:{port}"),
+        patch.object(DiscordWebSocket, "DEFAULT_GATEWAY", URL(f"ws://{LOOPBACK}:{port}/gateway")),
+    ):
+        yield
+
+
+class StandIn:
+    """Use as `async with StandIn() as stage`.
+
+    `second` is the length of one second of rate limiting: 1 is like Discord, 0 has no limits.
+    """
+
+    def __init__(self, *, shard_count: int = 1, second: float = 0.0) -> None:
+        self.token = secrets.token_urlsafe()
+        self.port = 0
+        self.state = State(shard_count)
+        self._traffic = Traffic(self.token, second)
+        self._interactions = Interactions(self.state)
+        limit = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
+        app = web.Application(middlewares=[self._traffic.middleware], client_max_size=limit)
+        app.add_routes([*Rest(self.state).routes(), *self._interactions.routes()])
+        app.router.add_get("/gateway", self.state.gateway.serve)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=POLL_SECONDS)
+
+    async def __aenter__(self) -> Self:
+        await self._runner.setup()
+        await web.TCPSite(self._runner, LOOPBACK, 0).start()
+        self.port = self._runner.addresses[0][1]
+        self.state.url = f"http://{LOOPBACK}:{self.port}"
+        self.state.gateway.url = f"ws://{LOOPBACK}:{self.port}/gateway"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._runner.cleanup()
+
+    def add_server(self, name: str, *, shard: int = 0) -> Server:
+        """Add a server before the bot connects."""
+        server_id = new_id()
+        server_id -= ((server_id >> TIME_SHIFT) - shard) % self.state.shard_count << TIME_SHIFT
+        self.state.servers.append(Server(name, server_id))
+        return self.state.servers[-1]
+
+    @contextlib.asynccontextmanager
+    async def connected(self, bot: discord.Client) -> AsyncIterator[None]:
+        """Run `bot` in this process, from ready until the block ends."""
+        with pointed_at(self.port):
+            async with bot:
+                await bot.login(self.token)
+                running = asyncio.create_task(bot.connect())
+                await self.until(lambda: bot.is_ready() or running.done())
+                if running.done():
+                    running.result()
+                try:
+                    yield
+                finally:
+                    await bot.close()
+                    await running
+
+    def say(self, member: Member, channel: Channel, text: str) -> Message:
+        return self.state.create(Message(channel, member, text))
+
+    def edit(self, message: Message, text: str) -> None:
+        message.content = text
+        self.state.update(message)
+
+    async def pump(self, channel: Channel, lines: Iterable[tuple[Member, str]]) -> None:
+        """Send messages as fast as the bot reads them, keeping none of them."""
+        remaining = iter(lines)
+        while batch := list(itertools.islice(remaining, PUMP_BATCH)):
+            events = [self.state.payload(Message(channel, *line)) for line in batch]
+            # Asked before this batch is queued, so that the bot always has one to read.
+            earlier_read = asyncio.ensure_future(self.caught_up())
+            await asyncio.sleep(0)
+            for event in events:
+                self.state.gateway.dispatch(channel.server, "MESSAGE_CREATE", event)
+            await earlier_read
+        await self.caught_up()
+
+    async def command(
+        self, member: Member, channel: Channel, name: str, /, **values: commands.Value
+    ) -> Reply:
+        """Run a slash command, such as "bayeliff check", and wait for its answer."""
+        command = commands.lookup(self.state, name, member, channel)
+        data = commands.slash_data(self.state, command, values)
+        return await self._interact(Reply(member, channel), data)
+
+    async def menu(self, member: Member, message: Message, name: str) -> Reply:
+        command = commands.lookup(self.state, name, member, message.channel)
+        data = commands.menu_data(self.state, command, message)
+        return await self._interact(Reply(member, message.channel), data)
+
+    async def click(
+        self, member: Member, message: Message, label: str, values: Sequence[str] = ()
+    ) -> Reply:
+        """Press the button with this label, or pick values in the select with this placeholder."""
+        control = message.controls.get(label)
+        if control is None or control.get("disabled"):
+            raise BayeliffError(f"That message has no {label!r} to press.")
+        data = {"custom_id": control["custom_id"], "component_type": control["type"]}
+        reply = Reply(member, message.channel, original=message)
+        return await self._interact(reply, data | {"values": values})
+
+    async def _interact(self, reply: Reply, data: Json) -> Reply:
+        clicked = reply.original
+        before = clicked and clicked.edited_at
+        self._interactions.start(reply, data)
+        await self.until(lambda: reply.seconds is not None, ACKNOWLEDGE_SECONDS)
+        await self.until(lambda: reply.messages or (clicked and clicked.edited_at != before))
+        return reply
+
+    async def until(self, check: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
+        """Wait for `check` to return something true, and return that."""
+        deadline = time.monotonic() + seconds
+        while not (result := check()):
+            if time.monotonic() > deadline:
+                raise BayeliffError(f"The bot did not respond within {seconds:g} seconds.")
+            await asyncio.sleep(POLL_SECONDS)
+        return result
+
+    async def online(self, shards: int = 1) -> None:
+        """Wait until this many shards are connected and have read their servers."""
+        await self.until(lambda: len(self.state.gateway.connections) >= shards)
+        await self.caught_up()
+
+    async def caught_up(self) -> None:
+        """Wait until the bot has read every event so far; it may still be acting on them."""
+        for connection in self.state.gateway.connections:
+            await connection.caught_up()
+
+    async def settle(self, quiet: float = 0.2) -> None:
+        """Wait until the bot has read every event and made no request for `quiet` seconds."""
+        await self.caught_up()
+        since = time.monotonic()
+        await self.until(lambda: time.monotonic() - max(since, self._traffic.last_seen) > quiet)
+
+    async def disconnect(self, *, replay: int = 0) -> None:
+        """Drop every shard. Each resumes, and gets again the messages in its last events."""
+        await self.state.gateway.disconnect(replay)
+
+    def fail(self, pattern: str, status: int, *, times: int = 1, applied: bool = False) -> None:
+        """Answer requests like "POST /channels/*/messages" with an error.
+
+        With `applied` the request takes effect first, as when a proxy times out.
+        """
+        self._traffic.faults.append(Fault(pattern, status, times, applied))
+
+    def calls(self, pattern: str = "*") -> list[Call]:
+        return [call for call in self._traffic.calls if fnmatch(call.route, pattern)]

@@ -1,0 +1,164 @@
+"""What exists on the stand-in: servers, their roles, members and channels, and messages."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from discord import MessageFlags, Permissions
+from discord.utils import time_snowflake, utcnow
+
+Json = dict[str, Any]
+
+EVERYONE = Permissions(
+    view_channel=True,
+    send_messages=True,
+    send_messages_in_threads=True,
+    read_message_history=True,
+    embed_links=True,
+    attach_files=True,
+    use_application_commands=True,
+)
+MODERATOR = Permissions(manage_messages=True, moderate_members=True, ban_members=True)
+TIME_SHIFT = 22  # A snowflake is milliseconds above this many bits of serial number.
+BOT_ID = 1_200_000_000_000_000_001
+
+_serial = itertools.count()
+
+
+def new_id() -> int:
+    return time_snowflake(utcnow()) + next(_serial) % (1 << TIME_SHIFT)
+
+
+@dataclass(eq=False)
+class Role:
+    name: str
+    permissions: Permissions
+    position: int
+    id: int = field(default_factory=new_id)
+
+
+@dataclass(eq=False)
+class Member:
+    server: Server = field(repr=False)
+    name: str
+    roles: list[Role] = field(default_factory=list)
+    id: int = field(default_factory=new_id)
+    timed_out_until: str | None = None
+    banned: bool = False
+
+    @property
+    def rank(self) -> int:
+        return max((role.position for role in self.roles), default=0)
+
+    def permissions(self, channel: Channel | None = None) -> Permissions:
+        granted = Permissions(self.server.everyone.permissions.value)
+        for role in self.roles:
+            granted |= role.permissions
+        if granted.administrator or self is self.server.owner:
+            return Permissions.all()
+        if channel and channel.readers and not set(self.roles) & set(channel.readers):
+            return Permissions.none()
+        return granted
+
+
+@dataclass(eq=False)
+class Channel:
+    server: Server = field(repr=False)
+    name: str
+    readers: tuple[Role, ...] = ()  # The only roles that see it; empty for a public channel.
+    id: int = field(default_factory=new_id)
+    stored: dict[int, Message] = field(default_factory=dict, repr=False)
+
+    @property
+    def messages(self) -> list[Message]:
+        """What everybody in the channel sees, oldest first."""
+        return [message for message in self.stored.values() if message.only_for is None]
+
+
+class Server:
+    """A new server has an owner, a moderator role and the bot, whose role ranks highest."""
+
+    def __init__(self, name: str, server_id: int) -> None:
+        self.name = name
+        self.id = server_id
+        self.everyone = Role("@everyone", Permissions(EVERYONE.value), 0, server_id)
+        self.moderators = Role("Moderators", Permissions(MODERATOR.value), 1)
+        self.bot_role = Role("Bayeliff", Permissions(MODERATOR.value), 2)
+        self.roles = [self.everyone, self.moderators, self.bot_role]
+        self.channels: list[Channel] = []
+        self.bot = Member(self, "Bayeliff", [self.bot_role], BOT_ID)
+        self.members = {BOT_ID: self.bot}
+        self.owner = self.add_member("owner")
+
+    def add_member(self, name: str, *roles: Role) -> Member:
+        member = Member(self, name, list(roles))
+        self.members[member.id] = member
+        return member
+
+    def add_channel(self, name: str, *, private: bool = False) -> Channel:
+        """Add a text channel before the bot connects. A private one is for moderators."""
+        channel = Channel(self, name, (self.moderators, self.bot_role) if private else ())
+        self.channels.append(channel)
+        return channel
+
+
+@dataclass(eq=False)
+class Upload:
+    filename: str
+    data: bytes = field(repr=False)
+    id: int = field(default_factory=new_id)
+
+
+@dataclass(eq=False)
+class Message:
+    channel: Channel
+    author: Member
+    content: str = ""
+    embeds: list[Json] = field(default_factory=list)
+    components: list[Json] = field(default_factory=list)
+    uploads: list[Upload] = field(default_factory=list)
+    flags: int = 0
+    reply_to: Message | None = field(default=None, repr=False)
+    only_for: Member | None = None  # Set on an ephemeral answer.
+    edited_at: str | None = None
+    id: int = field(default_factory=new_id)
+
+    @property
+    def link(self) -> str:
+        return f"https://discord.com/channels/{self.channel.server.id}/{self.channel.id}/{self.id}"
+
+    @property
+    def deleted(self) -> bool:
+        return self.id not in self.channel.stored
+
+    @property
+    def loading(self) -> bool:
+        return bool(self.flags & MessageFlags.loading.flag)
+
+    @property
+    def text(self) -> str:
+        """The content and every line of the embeds."""
+        lines = [self.content, *(line for embed in self.embeds for line in embed_lines(embed))]
+        return "\n".join(filter(None, lines))
+
+    @property
+    def controls(self) -> dict[str, Json]:
+        """Buttons by label and selects by placeholder."""
+        return {
+            control.get("label") or control.get("placeholder", ""): control
+            for row in self.components
+            for control in row["components"]
+        }
+
+
+def embed_lines(embed: Json) -> Iterator[str]:
+    yield embed.get("author", {}).get("name", "")
+    yield embed.get("title", "")
+    yield embed.get("description", "")
+    for item in embed.get("fields", ()):
+        yield item["name"]
+        yield item["value"]
+    yield embed.get("footer", {}).get("text", "")
