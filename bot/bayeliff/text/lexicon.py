@@ -1,0 +1,74 @@
+"""The vocabulary that repairs rely on. `lexicon_builder` makes it from labelled text."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from math import log
+from typing import Self
+
+COMMON_WORDS = 12_000
+GUESSABLE_WORDS = 2_500
+
+
+class WordIndex:
+    """Finds the first word of a list that fits a pattern, by one bit set a letter and place."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words: dict[int, list[str]] = defaultdict(list)
+        self._bits: dict[tuple[int, int, str], int] = defaultdict(int)
+        for word in words:
+            peers = self._words[len(word)]
+            for place, letter in enumerate(word):
+                self._bits[len(word), place, letter] |= 1 << len(peers)
+            peers.append(word)
+
+    def first(self, pattern: Sequence[str]) -> str | None:
+        """Each item of the pattern holds the letters allowed there; an empty one allows any."""
+        size, fitting = len(pattern), -1
+        for place, letters in enumerate(pattern):
+            if letters:
+                fitting &= sum(self._bits.get((size, place, letter), 0) for letter in letters)
+                if not fitting:
+                    return None
+        return self._words[size][(fitting & -fitting).bit_length() - 1] if fitting > 0 else None
+
+
+class Lexicon:
+    """Known words, and the rude ones worth repairing toward. Empty, it repairs nothing."""
+
+    def __init__(
+        self,
+        counts: dict[str, int] | None = None,
+        rude: Iterable[str] = (),
+        slips: dict[str, str] | None = None,
+        pairs: dict[str, int] | None = None,
+    ) -> None:
+        self.counts = counts or {}  # known word -> messages that hold it, commonest first
+        self.rude = dict.fromkeys(rude)  # an ordered set, commonest first
+        self.slips = slips or {}  # misspelling -> rude word
+        self.pairs = pairs or {}  # two words often side by side, run together -> where to cut
+
+    @cached_property
+    def common(self) -> dict[str, float]:
+        """Each common or rude word's surprise, -log(share), for cutting a run of letters."""
+        total = sum(self.counts.values())
+        words = [*list(self.counts)[:COMMON_WORDS], *self.rude]
+        return {word: log(total / self.counts[word]) for word in words}
+
+    @cached_property
+    def rude_index(self) -> WordIndex:
+        return WordIndex(self.rude)
+
+    @cached_property
+    def common_index(self) -> WordIndex:
+        return WordIndex(list(self.counts)[:GUESSABLE_WORDS])
+
+    def to_bytes(self) -> bytes:
+        fields = [self.counts, list(self.rude), self.slips, self.pairs]
+        return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(*json.loads(zlib.decompress(data)))

@@ -1,0 +1,120 @@
+"""Read chunks as normalised words, with or without their spans."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from bayeliff.text.alphabets import keep_vietnamese, unmix
+from bayeliff.text.characters import FOLDS, SHAPES
+from bayeliff.text.clusters import Found, read_cluster, relocate
+from bayeliff.text.lexicon import Lexicon
+from bayeliff.text.markup import clear_markup
+from bayeliff.text.message import WIDE_STOPS, locate_chunks
+from bayeliff.text.unicode_data import is_flag
+
+VERSION = 2  # raise it whenever any text would be read differently
+
+_STOPS = frozenset(".!?\n\N{DEVANAGARI DANDA}\N{ARABIC QUESTION MARK}" + WIDE_STOPS)
+_AFTER_A_STOP = "\"')]*_~|`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
+_ABBREVIATIONS = frozenset("dr. e.g. i.e. mr. mrs. ms. st. vs.".split())
+
+# Matched on a chunk's shape, where a flag is `ff`.
+_TOKEN = re.compile(
+    r"(?P<characters>c+(?![im]))|(?P<syllable>(?:c|v?t|v)[im]*)|(?P<emoji>e|ff)"
+    r"|(?P<cluster>[aoudsp'k][aoudsp'kim]*)"
+)
+_INDICATORS = re.compile(r"r+")
+_FOREIGN = re.compile(r"[oum]")
+_MAX_SYLLABLE = 8
+
+
+class Word(NamedTuple):
+    """A normalised word, which never holds a space, and its span in the raw text."""
+
+    text: str
+    start: int
+    end: int
+
+
+def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
+    """A chunk's words, and whether a sentence ends after it. Safe to cache by chunk."""
+    word = chunk.lower()
+    if word in lexicon.counts:
+        return (word,), False
+    if (word := word.rstrip(".,!?")) in lexicon.counts:
+        return (word,), _ends_sentence(chunk)
+    return tuple([found[0] for found in _read(chunk, lexicon)]), _ends_sentence(chunk)
+
+
+def read_sentences(text: str, lexicon: Lexicon) -> list[list[Word]]:
+    """The words of each sentence that has any."""
+    sentences: list[list[Word]] = [[]]
+    for at, chunk in locate_chunks(text):
+        sentences[-1] += [Word(word, at + i, at + j) for word, i, j in _read(chunk, lexicon)]
+        if _ends_sentence(chunk):
+            sentences.append([])
+    return [sentence for sentence in sentences if sentence]
+
+
+def read_words(text: str, lexicon: Lexicon) -> list[Word]:
+    return [word for sentence in read_sentences(text, lexicon) for word in sentence]
+
+
+def _ends_sentence(chunk: str) -> bool:
+    bare = chunk.rstrip(_AFTER_A_STOP)
+    return bare[-1:] in _STOPS and not bare.endswith("..") and bare.lower() not in _ABBREVIATIONS
+
+
+def _read(chunk: str, lexicon: Lexicon) -> list[Found]:
+    if not chunk.isalnum():
+        chunk = clear_markup(chunk)
+    if chunk.isascii() and chunk.isprintable() and " " not in chunk:
+        return read_cluster(chunk.lower(), lexicon)
+    words: list[Found] = []
+    for token in _TOKEN.finditer(_shape_with_flags(chunk)):
+        start, end = token.span()
+        words += _read_token(chunk[start:end], token, lexicon)
+    return words
+
+
+def _shape_with_flags(chunk: str) -> str:
+    """Regional indicators are flags if they all pair up into real ones, else letters."""
+
+    def settle(run: re.Match[str]) -> str:
+        pairs = (chunk[at : min(at + 2, run.end())] for at in range(run.start(), run.end(), 2))
+        return ("f" if all(len(pair) == 2 and is_flag(pair) for pair in pairs) else "a") * len(
+            run[0]
+        )
+
+    return _INDICATORS.sub(settle, chunk.translate(SHAPES))
+
+
+def _read_token(text: str, token: re.Match[str], lexicon: Lexicon) -> list[Found]:
+    start, end = token.span()
+    match token.lastgroup:
+        case "characters":
+            return [(FOLDS[ord(char)], at, at + 1) for at, char in enumerate(text, start)]
+        case "syllable":
+            composed = unicodedata.normalize("NFC", text.translate(FOLDS)[:_MAX_SYLLABLE])
+            return [(composed.translate(FOLDS), start, end)]
+        case "emoji":
+            return [(text, start, end)]
+    return [(word, start + i, start + j) for word, i, j in _read_folded(text, token[0], lexicon)]
+
+
+def _read_folded(text: str, shape: str, lexicon: Lexicon) -> list[Found]:
+    if _FOREIGN.search(shape):
+        text = unmix(text, shape, lexicon)
+    folded = text.translate(FOLDS)
+    words = read_cluster(folded, lexicon)
+    if "i" in shape or len(folded) != len(text):
+        places = [place for place, char in enumerate(text) for _ in FOLDS[ord(char)]]
+        words = [_with_its_marks(found, shape) for found in relocate(words, places)]
+    return [(keep_vietnamese(word, text[i:j]), i, j) for word, i, j in words]
+
+
+def _with_its_marks(found: Found, shape: str) -> Found:
+    word, start, end = found
+    while shape.startswith("i", end):
+        end += 1
+    return word, start, end
