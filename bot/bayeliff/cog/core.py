@@ -1,0 +1,75 @@
+"""The cog: its life cycle, listeners and timers. The work itself is done elsewhere."""
+
+import logging
+from collections.abc import Awaitable
+
+import discord
+from discord.ext import commands, tasks
+
+from bayeliff.cog import tree
+from bayeliff.cog.calls import COG_NAME
+from bayeliff.config import Config
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation import departures, histogram
+from bayeliff.moderation.app import App
+
+log = logging.getLogger(__name__)
+
+SYNC_SECONDS = 2
+UPKEEP_SECONDS = 60
+
+
+class Bayeliff(commands.Cog, name=COG_NAME):
+    """Flags likely abuse, and learns from moderators' verdicts."""
+
+    app: App
+
+    def __init__(self, bot: commands.Bot, config: Config) -> None:
+        self.bot = bot
+        self._config = config
+        self._commands = tree.build()
+
+    async def cog_load(self) -> None:
+        self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
+        try:
+            for command in self._commands:
+                self.bot.tree.add_command(command)
+        except BaseException:
+            await self.cog_unload()
+            raise
+        self._sync.start()
+        self._upkeep.start()
+
+    async def cog_unload(self) -> None:
+        self._sync.cancel()
+        self._upkeep.cancel()
+        tree.remove(self.bot.tree, self._commands)
+        await logged(histogram.flush(self.app))
+        await self.app.close()
+
+    @tasks.loop(seconds=SYNC_SECONDS)
+    async def _sync(self) -> None:
+        await logged(self.app.sync())
+
+    @tasks.loop(seconds=UPKEEP_SECONDS)
+    async def _upkeep(self) -> None:
+        await logged(histogram.flush(self.app))
+        await logged(departures.reconcile(self.app, self._is_in))
+
+    def _is_in(self, guild_id: int) -> bool | None:
+        """None unless the server's shard is ours and ready. An outage leaves a server listed."""
+        shard_ids = getattr(self.bot, "shard_ids", None)
+        if shard_ids is None and self.bot.shard_id is not None:
+            shard_ids = [self.bot.shard_id]
+        ours = shard_ids is None or (guild_id >> 22) % (self.bot.shard_count or 1) in shard_ids
+        return self.bot.get_guild(guild_id) is not None if ours and self.bot.is_ready() else None
+
+
+async def logged(work: Awaitable[object]) -> None:
+    """Run background work. An escaping error would stop its timer for good."""
+    try:
+        await work
+    except BayeliffError as error:
+        log.warning("%s", error)
+    except Exception:
+        log.exception("Background work failed")

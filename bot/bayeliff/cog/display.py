@@ -1,0 +1,66 @@
+"""Showing users' text literally, and scores in plain words."""
+
+import re
+from collections.abc import Iterable
+
+from bayeliff.model import Result
+
+ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+ARROW = "\N{RIGHTWARDS ARROW}"
+MOST_DRIVERS = 5
+LONGEST_WORD = 30
+HIDDEN = "*From a channel that you cannot read.*"
+
+_BREAK = "\N{ZERO WIDTH SPACE}"
+_MARKUP = re.compile(r"[\\*_~`|<>\[\]#-]")
+# After these, Discord would start a ping, a link or an invite.
+_LIVE = re.compile(r"@|:(?=/)|\.(?=\w{2,}/)")
+# Direction overrides would reorder whatever the card prints next.
+_REORDERING = re.compile(
+    "[\N{LEFT-TO-RIGHT EMBEDDING}-\N{RIGHT-TO-LEFT OVERRIDE}"
+    "\N{LEFT-TO-RIGHT ISOLATE}-\N{POP DIRECTIONAL ISOLATE}]"
+)
+
+
+def escape(text: str) -> str:
+    """Text that Discord shows as typed: no formatting, pings or live links."""
+    return _LIVE.sub(rf"\g<0>{_BREAK}", _MARKUP.sub(r"\\\g<0>", _REORDERING.sub("", text)))
+
+
+def literal(text: str, limit: int) -> str:
+    """`escape`, cut to `limit` as Discord counts it, in UTF-16 units."""
+    shown = escape(text[: limit + 1])
+    units = shown.encode("utf-16-le", "replace")
+    if len(units) <= 2 * limit and len(text) <= limit:
+        return shown
+    return units[: 2 * limit - 2].decode("utf-16-le", "ignore").rstrip("\\") + ELLIPSIS
+
+
+def one_line(text: str, limit: int) -> str:
+    return literal(" ".join(text.split()), limit)
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: the model is never certain."""
+    if probability > 0.99:
+        return "over 99%"
+    return "under 1%" if probability < 0.01 else f"{probability:.0%}"
+
+
+def verdict(abusive: bool) -> str:
+    return "abusive" if abusive else "fine"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:
+    return separator.join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
+
+
+def drivers(result: Result, *, abusive: bool = True) -> str:
+    """The words that pushed the score hardest one way, with their log-odds."""
+    pushes = [(item.word, item.weight) for item in result.evidence if abs(item.weight) >= 0.05]
+    chosen = [(word, push) for word, push in pushes if (push > 0) == abusive]
+    return weighed(sorted(chosen, key=lambda pair: -abs(pair[1]))[:MOST_DRIVERS])

@@ -1,0 +1,111 @@
+"""Commands that show what the model thinks and what it was taught."""
+
+import discord
+from discord import app_commands
+
+from bayeliff.cog import display, messages
+from bayeliff.cog.access import can_read, places
+from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.views import Pages
+from bayeliff.moderation import effect
+from bayeliff.moderation.judge import Judge, Judgement
+from bayeliff.store import labels
+from bayeliff.store.labels import Entry, Selection
+
+LABELS_A_PAGE = 8
+WORDS_EACH_WAY = 15
+
+
+@app_commands.command(description="Score a text or a message, and see why")
+@app_commands.describe(text="Any text, or a message's link")
+async def check(interaction: discord.Interaction, text: str) -> None:
+    call = await begin(interaction, "moderator")
+    channel: object = None
+    if messages.is_reference(text):
+        message = await messages.fetch(call, text)
+        text, channel = messages.required_text(message), message.channel
+    server = call.app.servers.get(call.guild.id)
+    judge = await call.app.judge(server) if server else Judge(call.app.starter)
+    threshold = call.settings.threshold(places(channel))
+    await call.reply(embed=_working(text, judge.judge(text, threshold), threshold))
+
+
+def _working(text: str, judgement: Judgement, threshold: float) -> discord.Embed:
+    why = {
+        "model": f"Flags above {threshold:.0%}.",
+        "label": f"A moderator labelled this text {display.verdict(judgement.flagged)}.",
+        "phrase": f"It holds the always-flag phrase: {display.one_line(judgement.phrase, 200)}",
+    }
+    embed = discord.Embed(
+        title="Would be flagged" if judgement.flagged else "Would pass",
+        description=display.literal(text, 1000),
+        colour=discord.Colour.red() if judgement.flagged else discord.Colour.green(),
+    )
+    score = f"{display.percent(judgement.probability)}. {why[judgement.reason]}"
+    embed.add_field(name="Score", value=score, inline=False)
+    for abusive in (True, False):
+        pushes = display.drivers(judgement.result, abusive=abusive)
+        embed.add_field(name=f"Toward {display.verdict(abusive)}", value=pushes or "Nothing")
+    return embed
+
+
+@app_commands.command(description="Rebuild the model from this server's labels, and measure it")
+async def retrain(interaction: discord.Interaction) -> None:
+    call = await begin(interaction, "moderator")
+    await call.reply("\n".join((await effect.retrain(call.app, call.server)).lines()))
+
+
+@app_commands.command(description="The words that this server's labels have taught")
+async def words(interaction: discord.Interaction) -> None:
+    call = await begin(interaction, "moderator")
+    abusive, fine = await effect.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    if not (abusive or fine):
+        await call.reply("No label has moved a word yet.")
+        return
+    embed = discord.Embed(title="What this server has taught")
+    embed.add_field(name="More abusive", value=display.weighed(abusive, "\n") or "Nothing")
+    embed.add_field(name="More fine", value=display.weighed(fine, "\n") or "Nothing")
+    embed.set_footer(text="Change in log-odds from the starter model")
+    await call.reply(embed=embed)
+
+
+@app_commands.command(description="Page through this server's labels, newest first")
+@app_commands.describe(moderator="Only this moderator's labels")
+async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
+    call = await begin(interaction, "moderator")
+    selection = Selection(moderator_id=moderator.id if moderator else None)
+    totals = await labels.totals(call.app.db.reader, call.server.id, selection)
+    # Pinned, so that new labels do not shift the pages.
+    selection = selection._replace(up_to_id=totals.last_id)
+
+    async def render(call: Call, page: int) -> discord.Embed:
+        entries = await labels.entries(
+            call.app.db.reader,
+            call.guild.id,
+            selection,
+            limit=LABELS_A_PAGE,
+            offset=page * LABELS_A_PAGE,
+        )
+        lines = [await entry_lines(call, entry) for entry in entries]
+        title = display.plural(totals.recorded, "label")
+        return discord.Embed(title=title, description="\n\n".join(lines) or "None yet.")
+
+    await Pages(call, totals.recorded, LABELS_A_PAGE, render).show(call)
+
+
+async def entry_lines(call: Call, entry: Entry) -> str:
+    facts = [f"**{entry.id}: {display.verdict(entry.abusive)}**", f"<t:{entry.created_at:.0f}:R>"]
+    if entry.moderator_id:
+        facts.append(f"<@{entry.moderator_id}>")
+    if entry.import_id:
+        facts.append(f"import {entry.import_id}")
+    if entry.replaced_verdict is not None:
+        facts.append(f"was {display.verdict(entry.replaced_verdict)}")
+    if not entry.stands:
+        facts.append("withdrawn" if entry.withdrawn_at else "since replaced")
+    elif not entry.teaches:
+        facts.append("does not teach")
+    readable = await can_read(call.member, entry.channel_id)
+    return (
+        f"{', '.join(facts)}\n> {display.one_line(entry.text, 200) if readable else display.HIDDEN}"
+    )

@@ -1,0 +1,57 @@
+"""Finding the message that a moderator means, and the text in it."""
+
+import re
+
+import discord
+
+from bayeliff.cog.access import can_read, find_channel
+from bayeliff.cog.calls import Call
+from bayeliff.errors import BayeliffError
+
+# A link, `channel-message` or a bare id: the three forms that Discord copies.
+_REFERENCE = re.compile(
+    r"<?(?:https?://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?P<guild>\d+|@me)/)?"
+    r"(?:(?P<channel>\d{15,19})[/-])?(?P<message>\d{15,19})/?>?"
+)
+
+
+def is_reference(text: str) -> bool:
+    return _REFERENCE.fullmatch(text.strip()) is not None
+
+
+async def fetch(call: Call, reference: str) -> discord.Message:
+    """The message, provided that it is in this server and the caller may read it."""
+    match = _REFERENCE.fullmatch(reference.strip())
+    if match is None:
+        raise BayeliffError("That is not a message link or id; use Copy Message Link.")
+    if match["guild"] not in (None, str(call.guild.id)):
+        raise BayeliffError("That message is not in this server.")
+    channel_id = int(match["channel"] or call.interaction.channel_id or 0)
+    channel = await find_channel(call.guild, channel_id)
+    if not isinstance(channel, discord.abc.Messageable) or not await can_read(
+        call.member, channel_id
+    ):
+        raise BayeliffError("That message is not in a channel of this server that you can read.")
+    try:
+        return await channel.fetch_message(int(match["message"]))
+    except discord.NotFound:
+        elsewhere = "" if match["channel"] else ", or is in another channel (use its link)"
+        raise BayeliffError(f"That message has been deleted{elsewhere}.") from None
+    except discord.Forbidden:
+        raise BayeliffError("I need View Channel and Read Message History there.") from None
+
+
+def text_of(message: discord.Message) -> str:
+    """Everything a member wrote or passed on: content, forwarded text and a poll."""
+    parts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
+    if message.poll:
+        parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
+    return "\n".join(filter(None, parts))
+
+
+def required_text(message: discord.Message) -> str:
+    if text := text_of(message):
+        return text
+    raise BayeliffError(
+        "I see no text in that message; if you do, the bot lacks the Message Content intent."
+    )

@@ -1,0 +1,75 @@
+"""`/bayeliff-admin sensitivity`."""
+
+from typing import Literal
+
+import discord
+from discord import app_commands
+
+from bayeliff.cog import display
+from bayeliff.cog.calls import Call, begin
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation import histogram
+from bayeliff.moderation.settings import THRESHOLDS
+
+MOST_SPOT_CHECKS = 20
+MOST_OVERRIDES_SHOWN = 25
+
+Level = Literal["relaxed", "balanced", "strict", "inherit"]
+Place = discord.abc.GuildChannel
+
+
+@app_commands.command(description="See or set how readily messages are flagged")
+@app_commands.describe(
+    level="Leave this out to compare the levels; inherit removes a channel's own",
+    channel="Only for this channel or category",
+    spot_checks="Unflagged messages to send to review each day; 0 is off",
+)
+async def sensitivity(
+    interaction: discord.Interaction,
+    level: Level | None = None,
+    channel: Place | None = None,
+    spot_checks: app_commands.Range[int, 0, MOST_SPOT_CHECKS] | None = None,
+) -> None:
+    call = await begin(interaction, "admin")
+    if level:
+        await _set_level(call, level, channel)
+    if spot_checks is not None:
+        await call.app.configure(call.server.id, spot_checks=spot_checks)
+    await call.reply("\n".join([*_current(call), "", *await _comparison(call, channel)]))
+
+
+async def _set_level(call: Call, level: Level, channel: Place | None) -> None:
+    if channel is None:
+        if level == "inherit":
+            raise BayeliffError("Name the channel or category that should inherit its level.")
+        await call.app.configure(call.server.id, sensitivity=level)
+        return
+    overrides = dict(call.settings.sensitivity_overrides)
+    overrides.pop(channel.id, None)
+    if level != "inherit":
+        overrides[channel.id] = level
+    await call.app.configure(call.server.id, sensitivity_overrides=overrides)
+
+
+def _current(call: Call) -> list[str]:
+    settings = call.settings
+    own = [f"<#{place}>: {level}" for place, level in settings.sensitivity_overrides.items()]
+    lines = [f"This server is **{settings.sensitivity}**.", *own[-MOST_OVERRIDES_SHOWN:]]
+    if len(own) > MOST_OVERRIDES_SHOWN:
+        lines.append(f"and {len(own) - MOST_OVERRIDES_SHOWN} more")
+    spot = f"{settings.spot_checks} a day" if settings.spot_checks else "off"
+    return [*lines, f"Spot checks: {spot}."]
+
+
+async def _comparison(call: Call, channel: Place | None) -> list[str]:
+    inside = channel.channels if isinstance(channel, discord.CategoryChannel) else [channel]
+    ids = {place.id for place in inside if place} if channel else None
+    days, messages, cards = await histogram.forecast(call.app, call.server, ids)
+    where = f"in {channel.mention}" if channel else "here"
+    if not messages:
+        return [f"Nothing has been scanned {where} yet, so I cannot compare the levels."]
+    basis = f"{display.plural(messages, 'message')} over {display.plural(days, 'day')}"
+    return [f"Going by {basis} {where}:"] + [
+        f"**{level}** (above {threshold:.0%}): about {round(cards[level], 1):g} cards a day"
+        for level, threshold in THRESHOLDS.items()
+    ]

@@ -1,0 +1,1 @@
+"""All SQL: numbered migrations, and one small module for each group of tables."""

@@ -1,0 +1,84 @@
+"""One SQLite connection, whose failures come out as sentences."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import aiosqlite
+
+from bayeliff.errors import BayeliffError
+
+Row = tuple[Any, ...]
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+# Large results reach the event loop in pieces of this size, so that it never stalls.
+CHUNK_ROWS = 5000
+
+_DAMAGED = "is damaged or is not a database. It was left as it is; restore a backup"
+_UNWRITABLE = "cannot be written. Check the permissions of the file and its folder"
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "cannot grow: the disk is full. Free some space and try again",
+    sqlite3.SQLITE_IOERR: "hit a disk error. Check the disk and its free space",
+    sqlite3.SQLITE_BUSY: "is locked by another program. Try again when that has finished",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+class StoreError(BayeliffError):
+    """The database could not be read or written. What was stored before is untouched."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's complaints about its surroundings into a `StoreError`. Bugs pass through."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        # The low byte is the primary result code.
+        if cause := _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise StoreError(f"The database {path.name} {cause}.") from error
+        raise
+
+
+class Connection:
+    def __init__(self, sqlite: aiosqlite.Connection, path: Path) -> None:
+        self.sqlite = sqlite
+        self._path = path
+
+    async def all(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        with explained(self._path):
+            return await self.sqlite.execute_fetchall(sql, parameters)  # type: ignore[return-value]
+
+    async def one(self, sql: str, parameters: Parameters = ()) -> Row | None:
+        rows = await self.all(sql, parameters)
+        return rows[0] if rows else None
+
+    async def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        """The first column of the first row, or None."""
+        row = await self.one(sql, parameters)
+        return row[0] if row else None
+
+    async def chunks(self, sql: str, parameters: Parameters = ()) -> AsyncIterator[list[Row]]:
+        """A large result in pieces, in no particular order."""
+        # Fetched whole: an open cursor would pin every other read to its old snapshot.
+        rows = await self.all(sql, parameters)
+        while rows:
+            yield rows[-CHUNK_ROWS:]
+            del rows[-CHUNK_ROWS:]
+            await asyncio.sleep(0)
+
+    async def run(self, sql: str, parameters: Parameters = ()) -> int:
+        """Execute a statement, and return how many rows it changed."""
+        with explained(self._path):
+            return (await self.sqlite.execute(sql, parameters)).rowcount
+
+    async def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        """`rows` is consumed on the connection's thread, so a generator costs the loop nothing."""
+        with explained(self._path):
+            await self.sqlite.executemany(sql, rows)

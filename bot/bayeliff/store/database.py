@@ -1,0 +1,95 @@
+"""Opening the database, and its transactions."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+from typing import Self
+
+import aiosqlite
+
+from bayeliff.store import schema
+from bayeliff.store.connection import Connection, StoreError, explained
+
+LOCK_WAIT_SECONDS = 10.0
+
+_WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",  # a confirmed label must survive a power cut
+    "foreign_keys = ON",
+    "secure_delete = ON",  # erased text must leave the file, not only the tables
+)
+
+
+class Database:
+    """A writer and a reader, so that reads neither wait for a transaction nor see half of it."""
+
+    def __init__(self, writer: Connection, reader: Connection) -> None:
+        self.reader = reader
+        self._writer = writer
+        self._writing = asyncio.Lock()
+
+    @classmethod
+    async def open(cls, path: Path) -> Self:
+        """Open the file, creating it and bringing its schema up to date as needed."""
+        await asyncio.to_thread(_create_private, path)
+        async with AsyncExitStack() as on_failure:
+            database = cls(await _connect(path, on_failure), await _connect(path, on_failure))
+            await database._prepare(path)
+            on_failure.pop_all()
+        return database
+
+    async def _prepare(self, path: Path) -> None:
+        # Checked first: even switching to WAL would alter a file that is not ours.
+        outdated = await schema.pending(self._writer, path)
+        for pragma in _WRITER_PRAGMAS:
+            await self._writer.all(f"PRAGMA {pragma}")
+        await self.reader.run("PRAGMA query_only = ON")
+        if outdated:
+            async with self.write() as tx:
+                await schema.migrate(tx, path)
+
+    async def close(self) -> None:
+        async with self._writing:
+            await self.reader.sqlite.close()
+            await self._writer.sqlite.close()
+
+    @asynccontextmanager
+    async def write(self) -> AsyncIterator[Connection]:
+        """One transaction, on disk when the block ends. It does not nest."""
+        async with self._writing:
+            try:
+                await self._writer.run("BEGIN IMMEDIATE")
+                yield self._writer
+                await self._writer.run("COMMIT")
+            except BaseException:
+                await self._writer.sqlite.rollback()
+                raise
+
+    async def outside_changes(self) -> int:
+        """A number that changes whenever another process commits."""
+        return int(await self._writer.value("PRAGMA data_version"))
+
+    async def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds deleted rows."""
+        async with self._writing:
+            await self._writer.all("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+async def _connect(path: Path, on_failure: AsyncExitStack) -> Connection:
+    with explained(path):
+        sqlite = await aiosqlite.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+    on_failure.push_async_callback(sqlite.close)
+    return Connection(sqlite, path)
+
+
+def _create_private(path: Path) -> None:
+    """SQLite gives its side files the permissions of the main one."""
+    try:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(f"Cannot create the database {path}: {error.strerror}.") from error
+    if path.is_dir():
+        raise StoreError(f"{path} is a folder. Give the path of a database file.")

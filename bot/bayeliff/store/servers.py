@@ -1,0 +1,70 @@
+"""Servers, their settings, and the counts derived from their labels."""
+
+from typing import NamedTuple
+
+from bayeliff.store.connection import Connection
+
+
+class ServerRow(NamedTuple):
+    id: int
+    settings: str
+    revision: int
+    key_version: str
+
+
+_SELECT = "SELECT id, settings, revision, key_version FROM servers"
+
+
+async def every(db: Connection) -> list[ServerRow]:
+    return [ServerRow(*row) for row in await db.all(_SELECT)]
+
+
+async def get(db: Connection, server_id: int) -> ServerRow | None:
+    row = await db.one(f"{_SELECT} WHERE id = ?", (server_id,))
+    return ServerRow(*row) if row else None
+
+
+async def save(tx: Connection, server_id: int, settings: str, key_version: str) -> None:
+    """Store the settings. `key_version` applies to a new server only."""
+    await tx.run(
+        "INSERT INTO servers (id, settings, key_version) VALUES (?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET settings = excluded.settings",
+        (server_id, settings, key_version),
+    )
+
+
+async def delete(tx: Connection, server_id: int) -> None:
+    await tx.run("DELETE FROM servers WHERE id = ?", (server_id,))
+
+
+async def revise(tx: Connection, server_id: int) -> None:
+    """Mark the server's counts, and every process's copy of its model, as out of date."""
+    await tx.run("UPDATE servers SET revision = revision + 1 WHERE id = ?", (server_id,))
+
+
+async def set_key_version(tx: Connection, server_id: int, version: str) -> None:
+    await tx.run("UPDATE servers SET key_version = ? WHERE id = ?", (version, server_id))
+
+
+async def counts(db: Connection, server_id: int, revision: int, version: str) -> bytes | None:
+    """The stored counts, if they reflect this revision and this model version."""
+    layer: bytes | None = await db.value(
+        "SELECT layer FROM counts WHERE server_id = ? AND revision = ? AND version = ?",
+        (server_id, revision, version),
+    )
+    return layer
+
+
+async def save_counts(
+    tx: Connection, server_id: int, revision: int, version: str, layer: bytes
+) -> None:
+    """Does nothing if the labels changed meanwhile: those counts may hold erased text."""
+    await tx.run(
+        "INSERT OR REPLACE INTO counts (server_id, revision, version, layer) "
+        "SELECT id, revision, ?, ? FROM servers WHERE id = ? AND revision = ?",
+        (version, layer, server_id, revision),
+    )
+
+
+async def drop_counts(tx: Connection, server_id: int) -> None:
+    await tx.run("DELETE FROM counts WHERE server_id = ?", (server_id,))

@@ -1,0 +1,53 @@
+import logging
+import os
+
+import pytest
+import simcord
+from hypothesis import settings
+
+from bayeliff.config import Config
+from bayeliff.moderation.app import App
+from tests.support.community import Community, make_bot
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def db_path(tmp_path, monkeypatch):
+    """No test sees the developer's own settings, token or database."""
+    for name in [name for name in os.environ if name.startswith(("BAYELIFF_", "DISCORD_"))]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("BAYELIFF_DB", str(tmp_path / "bayeliff.db"))
+    return tmp_path / "bayeliff.db"
+
+
+@pytest.fixture
+async def app(db_path):
+    app = await App.open(Config(db=str(db_path)))
+    yield app
+    await app.close()
+
+
+@pytest.fixture
+async def server(app):
+    return await app.configure(1, review_channel_id=2, learn=True)
+
+
+@pytest.fixture
+async def newcomer(caplog):
+    """A community before `/bayeliff-admin setup`. A logged error fails the test."""
+    async with simcord.run(make_bot(), settle_timeout=60) as env:
+        community = Community(env)
+        try:
+            yield community
+        finally:
+            if community.cog:
+                await env.bot.remove_cog("Bayeliff")
+    assert not [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
+
+
+@pytest.fixture
+async def community(newcomer):
+    await newcomer.setup()
+    return newcomer
