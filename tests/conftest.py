@@ -35,15 +35,22 @@ async def server(app):
 
 
 @pytest.fixture
-async def newcomer(caplog):
+async def discord_env():
+    """Its own fixture, because simcord's plugin looks for an `Env` to give the test its clock."""
+    env = simcord.Env(make_bot(), settle_timeout=60)
+    await env.start()
+    try:
+        yield env
+    finally:
+        await env.bot.remove_cog("Bayeliff")
+        await env.shutdown()
+    env.raise_errors()
+
+
+@pytest.fixture
+async def newcomer(discord_env, caplog):
     """A community before `/bayeliff-admin setup`. A logged error fails the test."""
-    async with simcord.run(make_bot(), settle_timeout=60) as env:
-        community = Community(env)
-        try:
-            yield community
-        finally:
-            if community.cog:
-                await env.bot.remove_cog("Bayeliff")
+    yield Community(discord_env)
     assert not [r.getMessage() for r in caplog.get_records("call") if r.levelno >= logging.ERROR]
 
 

@@ -1,0 +1,54 @@
+import os
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from bayeliff.store import schema, servers
+from bayeliff.store.connection import StoreError
+from bayeliff.store.database import Database
+
+
+async def test_a_new_database_is_private_and_in_wal_mode(app, server, db_path):
+    assert await app.db.reader.value("PRAGMA journal_mode") == "wal"
+    if os.name == "posix":
+        modes = {path.stat().st_mode & 0o777 for path in db_path.parent.glob("bayeliff.db*")}
+        assert modes == {0o600}
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 99", "newer"),
+        ("CREATE TABLE recipes (name)", "another program"),
+    ],
+)
+async def test_a_file_that_is_not_ours_to_change_is_refused_untouched(db_path, script, cause):
+    with closing(sqlite3.connect(db_path)) as other:
+        other.executescript(script)
+    before = db_path.read_bytes()
+    with pytest.raises(StoreError, match=cause):
+        await Database.open(db_path)
+    assert db_path.read_bytes() == before
+
+
+async def test_a_later_migration_keeps_what_is_stored(server, db_path, monkeypatch):
+    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x);\n"])
+    db = await Database.open(db_path)
+    try:
+        assert await db.reader.value("SELECT count(*) FROM later") == 0
+        assert [row.id for row in await servers.every(db.reader)] == [server.id]
+    finally:
+        await db.close()
+
+
+async def test_a_failed_transaction_is_never_seen(app, server):
+    async def fail_midway():
+        async with app.db.write() as tx:
+            await servers.delete(tx, server.id)
+            assert await servers.get(app.db.reader, server.id)
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        await fail_midway()
+    assert await servers.get(app.db.reader, server.id)
