@@ -6,6 +6,7 @@ import simcord
 from hypothesis import settings
 
 from bayeliff.config import Config
+from bayeliff.errors import BayeliffError
 from bayeliff.moderation.app import App
 from tests.support.community import Community, make_bot
 
@@ -44,7 +45,9 @@ async def discord_env():
     finally:
         await env.bot.remove_cog("Bayeliff")
         await env.shutdown()
-    env.raise_errors()
+    # A BayeliffError is an answer to the user, not a fault.
+    causes = [getattr(error, "original", error) for error in env.errors]
+    assert not [cause for cause in causes if not isinstance(cause, BayeliffError)]
 
 
 @pytest.fixture

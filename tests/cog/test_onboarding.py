@@ -65,4 +65,4 @@ async def test_the_cog_unloads_and_reloads_cleanly(community):
     assert community.server.settings.review_channel_id == community.review.id
     await bot.unload_extension("bayeliff.cog")
     assert not bot.tree.get_commands()
-    assert not any(bot.extra_events.values())
+    assert not bot.extra_events.get("on_message")

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.support.community import answer, said
+
+SHEET = "Our list\n\nMessage;Toxic\nyou grobnik;yes\n=hello there;no\n"
+
+
+async def test_a_bad_upload_is_explained_literally_and_imports_nothing(community):
+    upload = ("list.csv", b"text,label\nhello,0\nbye,**@everyone**\n")
+    reply = said(await community.administer("import", file=upload))
+    assert "list.csv" in reply
+    assert "**@everyone**" not in reply
+    assert "0 labels" in said(await community.moderate("history"))
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl.gz"])
+async def test_an_export_brings_back_the_model_after_a_rollback(community, kind):
+    upload = ("list.csv", SHEET.encode("utf-8-sig"))
+    assert "Dry run" in said(await community.administer("import", file=upload, dry_run=True))
+    assert "import 1" in said(await community.administer("import", file=upload))
+    taught = await community.app.learner.layer(community.server)
+    (saved,) = answer(await community.administer("export", format=kind)).attachments
+    preview = await community.administer("rollback", import_number=1)
+    await community.admin.click(answer(preview), label="Withdraw")
+    assert await community.app.learner.layer(community.server) != taught
+    await community.administer("import", file=(saved.filename, await saved.read()))
+    assert await community.app.learner.layer(community.server) == taught
