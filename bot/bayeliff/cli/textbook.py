@@ -1,0 +1,170 @@
+"""`bayeliff textbook`: classify a text by textbook naive Bayes, and show the working."""
+
+import math
+import textwrap
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bayeliff.cli import options
+from bayeliff.cli.output import print_json, printable, progress, table
+from bayeliff.files import ReadOptions, read_classes
+from bayeliff.files.labels import USUAL_LABELS
+
+if TYPE_CHECKING:
+    from bayeliff.model.textbook import Textbook, Working
+
+MAX_LISTED_WORDS = 60
+WIDTH = 88
+
+
+def add_parser(subparsers: options.Subparsers) -> None:
+    parser = options.add_command(subparsers, "textbook", "Show textbook naive Bayes at work")
+    parser.add_argument("text", metavar="TEXT", help="the text to classify")
+    parser.add_argument(
+        "--words", choices=("set", "bag"), default="set", help="count a word once, or each time"
+    )
+    parser.add_argument(
+        "--smoothing",
+        choices=("vocabulary", "two"),
+        default="vocabulary",
+        help="start each class's total at the vocabulary's size, or at 2",
+    )
+    parser.add_argument("--shape", action="store_true", help="add length and share of capitals")
+    parser.add_argument(
+        "--train", type=Path, metavar="FILE", help="labelled texts; default: six classic posts"
+    )
+    options.add_json(parser)
+    options.add_file_options(parser, labelled=True)
+    parser.set_defaults(run=run)
+
+
+def run(args: Namespace) -> int:
+    from bayeliff.model.textbook import CLASSIC_POSTS, Textbook
+
+    reading = options.read_options(args)
+    rows = progress(read_classes(args.train, reading), "Counting") if args.train else CLASSIC_POSTS
+    model = Textbook.train(rows, args.words, args.smoothing, args.shape)
+    working = model.explain(args.text)
+    if args.json:
+        print_json(_as_json(model, working, reading))
+    else:
+        print("\n\n".join(_steps(model, working)))
+    return 0
+
+
+def _most_probable(model: "Textbook", working: "Working") -> list[str]:
+    best = working.log_joint.max()
+    scores = zip(model.classes, working.log_joint, strict=True)
+    return [label for label, score in scores if math.isclose(score, best, rel_tol=1e-12)]
+
+
+def _means_abusive(label: str, reading: ReadOptions) -> bool:
+    if label in reading.abusive_labels or label in reading.fine_labels:
+        return label in reading.abusive_labels
+    return bool(USUAL_LABELS.get(label.casefold()))
+
+
+def _as_json(model: "Textbook", working: "Working", reading: ReadOptions) -> dict[str, object]:
+    def by_class(values: Any) -> dict[str, Any]:
+        return dict(zip(model.classes, values.tolist(), strict=True))
+
+    posterior = by_class(working.posterior)
+    abusive = [share for label, share in posterior.items() if _means_abusive(label, reading)]
+    likelihoods = map(by_class, model.likelihoods(working.vector).T)
+    return {
+        "probability": sum(abusive) if abusive else None,
+        "class": _most_probable(model, working)[0],
+        "posterior": posterior,
+        "priors": by_class(model.priors),
+        "vocabulary_size": len(model.vocabulary),
+        "vector": working.vector,
+        "unknown": working.unknown,
+        "likelihoods": dict(zip(working.vector, likelihoods, strict=True)),
+        "shape": {
+            name: {"value": value} | {key: by_class(values) for key, values in fit.items()}
+            for name, value, fit in _shape_features(model, working)
+        },
+        "log_joint": by_class(working.log_joint),
+    }
+
+
+def _shape_features(
+    model: "Textbook", working: "Working"
+) -> Iterator[tuple[str, float, dict[str, Any]]]:
+    from bayeliff.model.textbook import SHAPE_FEATURES
+
+    if model.normals is None:
+        return
+    for column, name in enumerate(SHAPE_FEATURES):
+        fit = {
+            "mean": model.normals.means[:, column],
+            "variance": model.normals.variances[:, column],
+            "log_density": working.shape_logs[:, column],
+        }
+        yield name, working.shape[column], fit
+
+
+def _steps(model: "Textbook", working: "Working") -> Iterator[str]:
+    def step(title: str, rows: list[list[str]]) -> str:
+        return _section(title, table([["", *map(printable, model.classes)], *rows]))
+
+    yield _section(f"Vocabulary: {len(model.vocabulary):,} words", _listed(model.vocabulary))
+    yield _section(f"Vector: {model.words} of words", _vector(model, working))
+    priors = [_fraction(size, model.texts.sum()) for size in model.texts]
+    yield step("Priors: each class's share of the training texts", [["P(class)", *priors]])
+    if working.vector:
+        yield step("Likelihoods, with Laplace smoothing", _likelihoods(model, working))
+    for name, value, fit in _shape_features(model, working):
+        rows = [_row(key.replace("_", " "), values) for key, values in fit.items()]
+        yield step(f"Normal distribution of {name}, which is {value:.4f} here", rows)
+    yield step("Sums of logs", _sums(model, working))
+    yield step("Posterior", [_row("P(class | text)", working.posterior, digits=7)])
+    first, *tied = map(printable, _most_probable(model, working))
+    yield f"Most probable class: {first}" + (f" (tied with {', '.join(tied)})" if tied else "")
+
+
+def _vector(model: "Textbook", working: "Working") -> str:
+    lines = [_listed([f"{word}={count}" for word, count in working.vector.items()]) or "all 0"]
+    if len(model.vocabulary) <= MAX_LISTED_WORDS:
+        lines.insert(0, _listed([str(working.vector.get(word, 0)) for word in model.vocabulary]))
+    if working.unknown:
+        lines.append(textwrap.fill("Unknown, so skipped: " + " ".join(working.unknown), WIDTH))
+    return "\n".join(lines)
+
+
+def _likelihoods(model: "Textbook", working: "Working") -> list[list[str]]:
+    return [
+        [
+            f"P({word} | class)",
+            *map(_fraction, model.counts[:, model.vocabulary[word]], model.totals),
+        ]
+        for word in working.vector
+    ]
+
+
+def _sums(model: "Textbook", working: "Working") -> list[list[str]]:
+    rows = [_row("log prior", map(math.log, model.priors)), _row("words", working.word_logs)]
+    if working.shape:
+        rows.append(_row("shape", working.shape_logs.sum(axis=1)))
+    return [*rows, _row("total", working.log_joint)]
+
+
+def _section(title: str, body: str) -> str:
+    return f"{title}\n{textwrap.indent(body, '  ')}"
+
+
+def _listed(words: Iterable[str]) -> str:
+    listed = list(words)
+    more = len(listed) - MAX_LISTED_WORDS
+    ending = [f"... and {more:,} more"] if more > 0 else []
+    return textwrap.fill(" ".join(listed[:MAX_LISTED_WORDS] + ending), WIDTH)
+
+
+def _fraction(part: float, whole: float) -> str:
+    return f"{part:.0f}/{whole:.0f} = {part / whole:#.4g}"
+
+
+def _row(name: str, values: Iterable[float], digits: int = 4) -> list[str]:
+    return [name, *(f"{value:.{digits}f}" for value in values)]
