@@ -86,6 +86,8 @@ def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 def _format(path: Path, first: str, options: ReadOptions, *, labelled: bool) -> str:
     named = extension(path)
+    if named == "jsonl":
+        return "json" if first.lstrip().startswith("[") else named
     if named in FORMATS and named != "json":
         return named
     if named == "json" or JSON_START.match(first):

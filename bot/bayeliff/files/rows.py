@@ -1,5 +1,6 @@
 """What the reader takes and gives, and its limits."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from bayeliff.errors import BayeliffError
 FORMATS = ("jsonl", "json", "csv", "tsv", "lines")
 STANDARD_STREAM = Path("-")
 MAX_BYTES = 2**30
-MAX_LABELLED_ROWS = 2_000_000  # Labelled rows are held in memory; others only stream past.
+MAX_LABELLED_ROWS = 1_000_000  # Labelled rows are held in memory; others only stream past.
 MAX_QUOTED = 40
 
 
@@ -31,8 +32,8 @@ class ReadOptions(NamedTuple):
     encoding: str = "utf-8-sig"
     text_column: str | None = None
     label_column: str | None = None
-    abusive_labels: tuple[str, ...] = ()
-    fine_labels: tuple[str, ...] = ()
+    abusive_labels: Sequence[str] = ()
+    fine_labels: Sequence[str] = ()
     quotes: bool = True
     max_bytes: int = MAX_BYTES
 

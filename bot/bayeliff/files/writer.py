@@ -3,18 +3,14 @@
 import csv
 import gzip
 import json
-import os
 import sys
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TextIO
 
+from bayeliff.files.drafts import replacing
 from bayeliff.files.formulas import guard
 from bayeliff.files.rows import STANDARD_STREAM, FileError, extension, is_gzipped
-
-SQLITE_HEADER = b"SQLite format 3\0"
 
 Labels = Iterable[tuple[str, bool]]
 
@@ -30,34 +26,8 @@ def write_labels(path: Path, labels: Labels) -> int:
         raise FileError(f"{path.name} must end in .jsonl or .csv, which chooses the format.")
     write, encoding = WRITERS[extension(path)]
     opener = gzip.open if is_gzipped(path) else open
-    try:
-        _refuse_database(path)
-        with _replacing(path) as draft, opener(draft, "wt", encoding=encoding, newline="") as file:
-            return write(file, labels)
-    except OSError as error:
-        raise FileError(f"Cannot write {path}: {error.strerror}.") from error
-
-
-def _refuse_database(path: Path) -> None:
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(len(SQLITE_HEADER)) == SQLITE_HEADER:
-                raise FileError(f"{path} is a database. Export to another file.")
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """Give an owner-only draft that takes the place of `path` once it is whole and on disk."""
-    target = path.resolve()
-    descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".bayeliff-")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as handle:
-            yield draft
-            os.fsync(handle)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as draft, opener(draft, "wt", encoding=encoding, newline="") as file:
+        return write(file, labels)
 
 
 def _write_json_lines(file: TextIO, labels: Labels) -> int:

@@ -1,0 +1,59 @@
+"""`bayeliff check`: one text's score, word by word."""
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from bayeliff.cli import options
+from bayeliff.cli.output import excerpt, percent, print_json, printable
+
+if TYPE_CHECKING:
+    from bayeliff.moderation.judge import Judgement
+
+MAX_WORDS_SHOWN = 10
+
+
+def add_parser(subparsers: options.Subparsers) -> None:
+    parser = options.add_command(subparsers, "check", "score one text and show the words' weights")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="put -- before a leading dash")
+    options.add_server(parser, required=False)
+    parser.set_defaults(run=run)
+
+
+def run(args: Namespace) -> int:
+    from bayeliff.cli.judging import load_judge, summary
+
+    text = " ".join(args.text)
+    judgement = load_judge(args)(text)
+    if args.json:
+        evidence = [word._asdict() for word in judgement.result.evidence]
+        print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})
+    else:
+        print(_verdict(judgement), *_weights(judgement, text), sep="\n")
+    return 0
+
+
+def _verdict(judgement: "Judgement") -> str:
+    because = {
+        "model": "",
+        "label": " by a moderator's label on this text",
+        "phrase": f' by the phrase "{printable(judgement.phrase)}"',
+    }
+    verdict = "Flagged" if judgement.flagged else "Passed"
+    return f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
+
+
+def _weights(judgement: "Judgement", text: str) -> list[str]:
+    evidence = judgement.result.evidence
+    strongest = sorted(evidence, key=lambda word: -abs(word.weight))
+    rows = [
+        (weight, _spelling(word, text[start:end]))
+        for word, start, end, weight in strongest[:MAX_WORDS_SHOWN]
+    ]
+    if others := strongest[MAX_WORDS_SHOWN:]:
+        rows.append((sum(word.weight for word in others), f"({len(others)} more)"))
+    rows.append((judgement.result.prior, "(prior; log-odds, + is abusive)"))
+    return [f"{weight:+7.2f}  {name}" for weight, name in rows]
+
+
+def _spelling(word: str, typed: str) -> str:
+    return excerpt(typed) if typed.lower() == word else f"{excerpt(typed)} -> {excerpt(word)}"

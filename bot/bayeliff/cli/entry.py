@@ -1,0 +1,73 @@
+"""Parses the command line, and turns every expected failure into one line and an exit code."""
+
+import io
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+
+from bayeliff.cli.output import note
+from bayeliff.errors import BayeliffError
+
+COMMANDS = (
+    "run",
+    "check",
+    "scan",
+    "import_",
+    "export",
+    "evaluate",
+    "retrain",
+    "textbook",
+    "doctor",
+    "backup",
+)
+FAILED = 1
+# What a shell reports for a process ended by SIGINT and by SIGPIPE.
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+
+def build_parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        prog="bayeliff",
+        description="Flags likely abuse on Discord with naive Bayes, and learns from moderators.",
+        epilog="Start with `bayeliff demo`. `bayeliff COMMAND --help` lists a command's options.",
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in COMMANDS:
+        import_module(f"{__package__}.{name}").add_parser(subparsers)
+    parser.set_defaults(run=lambda _: parser.print_help() or 0)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show an emoji.
+    try:
+        args = build_parser().parse_args(arguments)
+        code: int = args.run(args)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        note("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+    except (BayeliffError, OSError) as error:
+        note(f"bayeliff: {error}")
+        _flush_or_discard_output()
+        return FAILED
+    return code
+
+
+def _flush_or_discard_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        _discard_output()
+
+
+def _discard_output() -> None:
+    """Python flushes once more as it exits, and would complain of the same fault again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,36 @@
+"""The judge that `check`, `scan` and `evaluate` use: the starter's, or a server's."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from bayeliff.model import Classifier
+from bayeliff.moderation.judge import Judge, Judgement
+
+if TYPE_CHECKING:
+    from bayeliff.moderation.app import App
+    from bayeliff.moderation.server import Server
+
+Judging = Callable[[str], Judgement]
+
+
+def load_judge(args: Namespace) -> Judging:
+    if args.server is None:
+        starter = Classifier.starter()
+        return partial(Judge(starter).judge, threshold=starter.threshold)
+    from bayeliff.cli.database import with_server
+
+    return with_server(args, _server_judge)
+
+
+async def _server_judge(app: "App", server: "Server") -> Judging:
+    return partial((await app.judge(server)).judge, threshold=server.settings.threshold())
+
+
+def summary(judgement: Judgement) -> dict[str, object]:
+    return {
+        "probability": judgement.probability,
+        "flagged": judgement.flagged,
+        "reason": judgement.reason,
+    }

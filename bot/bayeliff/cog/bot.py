@@ -1,0 +1,42 @@
+"""The stand-alone bot: the cog, and as little else of discord.py as will carry it."""
+
+from typing import Any, NoReturn
+
+import discord
+from discord.ext import commands
+
+from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.publishing import publish_commands
+from bayeliff.config import Config
+
+INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+
+# This bot has no use for voice, so the warnings about its libraries would only worry operators.
+discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+
+
+class StandAloneBot(commands.AutoShardedBot):
+    """`options` go to discord.py: `shard_ids` and `shard_count`, for example."""
+
+    def __init__(self, config: Config, **options: Any) -> None:
+        super().__init__(
+            command_prefix=(),
+            help_command=None,
+            intents=INTENTS,
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            member_cache_flags=discord.MemberCacheFlags.none(),
+            **options,
+        )
+        self.config = config
+
+    async def setup_hook(self) -> None:
+        await self.add_cog(Bayeliff(self, self.config))
+        # Commands belong to the whole application, so one process of many is enough.
+        if self.shard_ids is None or 0 in self.shard_ids:
+            await publish_commands(self)
+
+    @property
+    def on_message(self) -> NoReturn:  # type: ignore[override]
+        """Hidden, or discord.py would start a task for each message to look for prefix commands."""
+        raise AttributeError("on_message")

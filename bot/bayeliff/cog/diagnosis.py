@@ -1,0 +1,51 @@
+"""What `bayeliff doctor` asks Discord. It uses no gateway, so a running bot is not disturbed."""
+
+from collections.abc import AsyncIterator, Mapping
+
+import discord
+
+from bayeliff.cog.access import missing_permissions
+from bayeliff.cog.running import INTENT_OFF, invite_link, read_token, refusals_explained
+from bayeliff.moderation.findings import Finding
+from bayeliff.moderation.server import Server
+
+
+async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Finding]:
+    with refusals_explained():
+        async with discord.Client(intents=discord.Intents(guilds=True)) as client:
+            await client.login(read_token())
+            yield Finding("ok", f"The token belongs to {client.user}.")
+            yield _intent(client.application_flags)
+            guilds = [guild async for guild in client.fetch_guilds(limit=None)]
+            if not guilds:
+                yield Finding(
+                    "warning", f"The bot is in no server. Invite it: {invite_link(client)}"
+                )
+            for guild in guilds:
+                status, text = await _examine_server(client, servers.get(guild.id))
+                yield Finding(status, f"{guild.name} ({guild.id}): {text}")
+
+
+def _intent(flags: discord.ApplicationFlags) -> Finding:
+    if flags.gateway_message_content or flags.gateway_message_content_limited:
+        return Finding("ok", "The Message Content intent is on.")
+    return Finding("problem", INTENT_OFF)
+
+
+async def _examine_server(client: discord.Client, server: Server | None) -> Finding:
+    if server is None or server.settings.review_channel_id is None:
+        return Finding("warning", "not set up in this database. Run /bayeliff-admin setup.")
+    assert client.user is not None
+    guild = await client.fetch_guild(server.id)
+    try:
+        review = await guild.fetch_channel(server.settings.review_channel_id)
+    except (discord.NotFound, discord.Forbidden):
+        return Finding("problem", "the review channel is gone or hidden. Run setup again.")
+    assert not isinstance(review, discord.Thread)
+    guild._add_member(await guild.fetch_member(client.user.id))  # Without a gateway, no `me`.
+    for_cards, for_actions = missing_permissions(review)
+    if for_cards:
+        return Finding("problem", f"cards cannot be posted without {', '.join(for_cards)}.")
+    if for_actions:
+        return Finding("warning", f"the cards' action buttons need {', '.join(for_actions)}.")
+    return Finding("ok", f"cards go to #{review.name}, and no permission is missing.")

@@ -1,0 +1,48 @@
+"""The health of an installation, as far as it can be told without Discord."""
+
+import os
+import shutil
+import stat
+from collections.abc import AsyncIterator, Iterator
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bayeliff.config import Config
+from bayeliff.moderation.app import App
+from bayeliff.moderation.server import Server
+from bayeliff.store import backup
+
+LOW_DISK_BYTES = 100 * 2**20
+
+
+class Finding(NamedTuple):
+    status: Literal["ok", "warning", "problem"]
+    text: str
+
+
+async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncIterator[Finding]:
+    """Neither creates nor upgrades the database. Fills `servers` if they can be read."""
+    path = config.db_path
+    for finding in _examine_place(path):
+        yield finding
+    if not path.exists():
+        yield Finding("warning", f"There is no database at {path} yet; `bayeliff run` makes it.")
+    elif await backup.verify(path):
+        yield Finding("warning", f"The next start will upgrade {path}. Back it up first.")
+    else:
+        app = await App.open(config)
+        await app.close()
+        servers.update(app.servers)
+        yield Finding("ok", f"The database {path} is sound. Servers in it: {len(servers):,}.")
+
+
+def _examine_place(path: Path) -> Iterator[Finding]:
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    for place in (folder, path):
+        if place.exists() and not os.access(place, os.W_OK):
+            yield Finding("problem", f"{place} cannot be written. Check its permissions.")
+    if (free := shutil.disk_usage(folder).free) < LOW_DISK_BYTES:
+        yield Finding("warning", f"Only {free // 2**20} MiB are free in {folder}.")
+    shared = stat.S_IRWXG | stat.S_IRWXO
+    if os.name == "posix" and path.is_file() and path.stat().st_mode & shared:
+        yield Finding("warning", f"Other users can read {path}. Run chmod 600 on it.")
