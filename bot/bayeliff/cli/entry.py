@@ -34,10 +34,9 @@ def build_parser() -> ArgumentParser:
         description="Flags likely abuse on Discord with naive Bayes, and learns from moderators.",
         epilog="Start with `bayeliff demo`. `bayeliff COMMAND --help` lists a command's options.",
     )
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         import_module(f"{__package__}.{name}").add_parser(subparsers)
-    parser.set_defaults(run=lambda _: parser.print_help() or 0)
     return parser
 
 
@@ -45,7 +44,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show an emoji.
     try:
-        args = build_parser().parse_args(arguments)
+        given = sys.argv[1:] if arguments is None else arguments
+        args = build_parser().parse_args(given or ["--help"])
         code: int = args.run(args)
         sys.stdout.flush()
     except KeyboardInterrupt:

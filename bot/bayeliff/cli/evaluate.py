@@ -92,9 +92,7 @@ def _textbook_note(comparison: "Comparison", *, cross_validated: bool) -> str:
     if comparison.textbook is None:
         textbook = "There are too few labels of each kind to train the textbook model."
     elif cross_validated:
-        textbook = (
-            "The textbook model was cross-validated on this file, so it alone knows its slang."
-        )
+        textbook = "The textbook model was cross-validated on this file: a home advantage."
     else:
         textbook = "The textbook model was trained on the --train file."
     return f"{textbook}\nCatch is the abuse caught when that share of fine messages is flagged."

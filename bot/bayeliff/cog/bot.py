@@ -1,6 +1,6 @@
 """The stand-alone bot: the cog, and as little else of discord.py as will carry it."""
 
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import discord
 from discord.ext import commands
@@ -31,12 +31,12 @@ class StandAloneBot(commands.AutoShardedBot):
         self.config = config
 
     async def setup_hook(self) -> None:
-        await self.add_cog(Bayeliff(self, self.config))
+        await self.add_cog(Bayeliff(cast("commands.Bot", self), self.config))
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
             await publish_commands(self)
 
     @property
-    def on_message(self) -> NoReturn:  # type: ignore[override]
+    def on_message(self) -> NoReturn:
         """Hidden, or discord.py would start a task for each message to look for prefix commands."""
         raise AttributeError("on_message")

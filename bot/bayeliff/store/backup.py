@@ -1,5 +1,6 @@
 """Checking and copying a database, which a bot may be using, without changing it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -38,7 +39,9 @@ async def _verify(db: Connection, path: Path) -> int:
 
 @asynccontextmanager
 async def _read_only(path: Path) -> AsyncIterator[Connection]:
-    address = f"{path.absolute().as_uri()}?mode=ro"
+    address = await asyncio.to_thread(path.resolve)
     with explained(path):
-        async with aiosqlite.connect(address, uri=True, timeout=LOCK_WAIT_SECONDS) as sqlite:
+        async with aiosqlite.connect(
+            f"{address.as_uri()}?mode=ro", uri=True, timeout=LOCK_WAIT_SECONDS
+        ) as sqlite:
             yield Connection(sqlite, path)

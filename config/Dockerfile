@@ -1,0 +1,16 @@
+# This image has not been built or run by the project. From the repository's root:
+#   docker build -f config/Dockerfile -t bayeliff .
+#   docker run -d --restart on-failure:20 --env-file bayeliff.env -v bayeliff:/data bayeliff
+FROM python:3.13-slim
+
+COPY pyproject.toml README.md LICENSE /source/
+COPY bot /source/bot
+RUN pip install --no-cache-dir /source \
+    && useradd --system --create-home bayeliff \
+    && install -d -o bayeliff -m 700 /data
+
+USER bayeliff
+ENV BAYELIFF_DB=/data/bayeliff.db
+VOLUME /data
+ENTRYPOINT ["bayeliff"]
+CMD ["run"]

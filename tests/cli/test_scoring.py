@@ -1,0 +1,95 @@
+import json
+import math
+
+import pytest
+from sklearn import metrics
+
+from bayeliff import Classifier
+from bayeliff.model.evaluation import catch_at
+from bayeliff.text import MAX_LENGTH
+from tests.support.terminal import INSULT, bayeliff, labels_file
+
+CALM = "thanks for the help"
+STEERING = "\x1b[2J\x9b\N{RIGHT-TO-LEFT OVERRIDE}\r"
+
+
+@pytest.mark.parametrize(("text", "verdict"), [(INSULT, "Flagged"), (CALM, "Passed"), ("", "Pass")])
+def test_check_gives_the_librarys_score_and_its_working(text, verdict, db_path):
+    assert bayeliff("check", text).out.startswith(verdict)
+    checked = bayeliff("check", text, "--json").json
+    log_odds = checked["prior"] + sum(word["weight"] for word in checked["evidence"])
+    assert checked["probability"] == Classifier.starter().classify(text).probability
+    assert checked["probability"] == pytest.approx(1 / (1 + math.exp(-log_odds)))
+    assert not db_path.exists()
+
+
+def test_check_refuses_a_text_past_the_limit():
+    ran = bayeliff("check", "a" * (MAX_LENGTH + 1))
+    assert (ran.code, ran.out, ran.err.count("\n")) == (1, "", 1)
+
+
+def test_scan_gives_a_json_line_for_each_row_in_order(tmp_path):
+    texts = [CALM, "", INSULT, "https://example.com", INSULT, "a\N{LINE SEPARATOR}b"]
+    ran = bayeliff("scan", labels_file(tmp_path / "a.jsonl", [(t, "?") for t in texts]), "--json")
+    rows = [json.loads(line) for line in ran.out.splitlines()]
+    results = map(Classifier.starter().classify, texts)
+    assert [(row["probability"], row["flagged"]) for row in rows] == [
+        (result.probability, result.flagged) for result in results
+    ]
+    assert ran.err.endswith("Cards: 1 if repeats share one, at most 2.\n")
+
+
+@pytest.mark.parametrize(("options", "listed"), [([], ["2"]), (["--all"], ["1", "2"])])
+def test_scan_lists_what_is_flagged_and_counts_the_cards(tmp_path, options, listed):
+    (tmp_path / "a.txt").write_text(f"{CALM}\n{INSULT}\n")
+    *lines, total = bayeliff("scan", tmp_path / "a.txt", *options).out.splitlines()
+    assert [line.split()[0] for line in lines] == listed
+    assert total == "Messages: 2. Flagged: 1 (50.0%). Cards: 1."
+
+
+@pytest.mark.parametrize("command", ["check", "scan", "evaluate"])
+def test_a_message_cannot_steer_the_terminal(tmp_path, command):
+    text = f"{INSULT} id{STEERING}iot"
+    given = text if command == "check" else labels_file(tmp_path / "a.jsonl", [(text, False)])
+    output = bayeliff(command, given).out
+    assert "worthless" in output
+    assert set(output).isdisjoint("\x1b\x9b\N{RIGHT-TO-LEFT OVERRIDE}\r")
+
+
+@pytest.fixture
+def measured(tmp_path):
+    labels = [(f"{INSULT} {n}", True) for n in range(10)] + [("good morning", True)]
+    labels += [(f"{CALM} {n}", False) for n in range(20)] + [(INSULT, False), ("who knows", None)]
+    return labels_file(tmp_path / "measured.jsonl", labels), labels[:-1]
+
+
+def test_evaluate_agrees_with_scikit_learn(measured):
+    path, labels = measured
+    report = bayeliff("evaluate", path, "--json").json
+    scores = [Classifier.starter().classify(text).log_odds for text, _ in labels]
+    auc = metrics.roc_auc_score([label for _, label in labels], scores)
+    ours = report["bayeliff"]
+    assert (report["abusive"], report["fine"], report["unlabelled"]) == (11, 21, 1)
+    assert [ours["precision"], ours["recall"], ours["auc"]] == pytest.approx([10 / 11] * 2 + [auc])
+    caught = catch_at(scores[:11], scores[11:], 0.05)
+    assert ours["catch"] == {"0.001": None, "0.01": None, "0.05": caught}
+    assert [mistake["row"] for mistake in report["misses"] + report["false_alarms"]] == [11, 32]
+    assert report["textbook"]["recall"] == pytest.approx(10 / 11)  # It never saw the miss.
+
+
+def test_evaluate_trains_the_textbook_model_on_another_file(measured, tmp_path):
+    backwards = labels_file(tmp_path / "train.jsonl", [(INSULT, False), (CALM, True)])
+    report = bayeliff("evaluate", measured[0], "--train", backwards, "--json").json
+    assert report["textbook"]["auc"] < 0.1
+
+
+def test_evaluate_prints_a_table_and_draws_a_chart(measured, tmp_path):
+    output = bayeliff("evaluate", measured[0], "--chart", tmp_path / "a.png").out
+    assert ["Precision", "90.9%", "90.9%"] in [line.split() for line in output.splitlines()]
+    assert "good morning" in output.partition("Worst misses")[2]
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_evaluate_leaves_out_what_one_class_cannot_show(tmp_path):
+    report = bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", [(CALM, 0)]), "--json").json
+    assert (report["bayeliff"]["auc"], report["textbook"]) == (None, None)

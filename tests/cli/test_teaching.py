@@ -1,0 +1,76 @@
+import pytest
+
+from tests.support.terminal import LESSONS, bayeliff, labels_file
+
+
+@pytest.fixture
+def lessons(tmp_path):
+    return labels_file(tmp_path / "lessons.jsonl")
+
+
+def score(*options):
+    return bayeliff("check", "such a glorpwaffle", "--json", *options).json["probability"]
+
+
+def test_an_import_teaches_one_server_once(lessons):
+    assert "New labels: 4" in bayeliff("import", lessons, "--server", 1).out
+    taught = score("--server", 1)
+    assert taught > score()
+    assert bayeliff("import", lessons, "--server", 1).out.startswith("Nothing changed.")
+    assert bayeliff("retrain", "--server", 1, "--json").json["labels"] == len(LESSONS)
+    assert score("--server", 1) == taught
+    assert "by a moderator's label" in bayeliff("check", LESSONS[0][0], "--server", 1).out
+    assert "Unknown server 2" in bayeliff("check", "hi", "--server", 2).err
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.jsonl.gz"])
+def test_an_export_gives_the_same_model_and_texts(lessons, tmp_path, name):
+    bayeliff("import", lessons, "--server", 1)
+    assert bayeliff("export", tmp_path / name, "--server", 1, "--json").json["labels"] == 4
+    elsewhere = ["--server", 2, "--db", tmp_path / "other.db"]
+    bayeliff("import", tmp_path / name, *elsewhere)
+    assert score(*elsewhere) == score("--server", 1)
+    assert bayeliff("export", "-", *elsewhere).out == bayeliff("export", "-", "--server", 1).out
+
+
+def test_a_dry_run_makes_nothing(lessons, db_path):
+    assert bayeliff("import", lessons, "--server", 1, "--dry-run", "--json").json["added"] == 4
+    assert not db_path.exists()
+
+
+def test_a_bad_row_stops_the_whole_import(lessons, tmp_path):
+    bayeliff("import", lessons, "--server", 1)
+    bad = labels_file(tmp_path / "bad.jsonl", [("one more", 1), ("and this", "perhaps")])
+    assert "bad.jsonl, row 2" in bayeliff("import", bad, "--server", 1).err
+    assert bayeliff("retrain", "--server", 1).out.startswith("Retrained on 4 labels")
+
+
+def test_options_reach_the_reader(tmp_path):
+    (tmp_path / "a.csv").write_bytes('said;call\n"olé;OFF\nhi;NOT\n'.encode("cp1252"))
+    options = "--encoding cp1252 --text-column said --label-column call --no-quotes"
+    options += " --abusive-label off --fine-label not --server 1 --json"
+    assert bayeliff("import", tmp_path / "a.csv", *options.split()).json["added"] == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("import gone.csv --server 1", "Cannot read gone.csv"),
+        ("import empty.csv --server 1", "holds no rows"),
+        ("import empty.csv --server general", "Copy Server ID"),
+        (f"import empty.csv --server {2**63}", "Copy Server ID"),
+        ("evaluate empty.csv", "holds no labelled rows"),
+        ("evaluate empty.csv --chart a.svg", "must end in .png"),
+        ("export a.csv --server 1", "There is no database"),
+        ("retrain --server 1", "There is no database"),
+        ("check hi --server 1", "There is no database"),
+        ("backup", "There is no database"),
+    ],
+)
+def test_a_mistake_is_named_and_creates_no_file(tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty.csv").touch()
+    ran = bayeliff(*arguments.split())
+    assert ran.code
+    assert message in ran.err
+    assert [file.name for file in tmp_path.iterdir()] == ["empty.csv"]
