@@ -17,6 +17,11 @@ _LOOSE_TWINS = {
     "\N{CYRILLIC SMALL LETTER PE}": "n",
     "\N{CYRILLIC SMALL LETTER YA}": "r",
     "\N{CYRILLIC SMALL LETTER SHA}": "w",
+    "\N{CYRILLIC SMALL LETTER GHE WITH STROKE}": "f",
+    "\N{CYRILLIC SMALL LETTER KOMI DJE}": "d",
+    "\N{CYRILLIC SMALL LETTER KA}": "k",
+    "\N{GREEK SMALL LETTER KAPPA}": "k",
+    "\N{CYRILLIC SMALL LETTER EM}": "m",
     "\N{GREEK SMALL LETTER BETA}": "b",
     "\N{GREEK SMALL LETTER EPSILON}": "e",
     "\N{GREEK SMALL LETTER MU}": "u",
@@ -25,6 +30,10 @@ _LOOSE_TWINS = {
     "\N{CYRILLIC LETTER PALOCHKA}": "i",
     "\N{GREEK CAPITAL LETTER IOTA}": "i",
 }
+_RUSSIAN_LETTER = re.compile("[\N{CYRILLIC CAPITAL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]")
+_ACCENTED = re.compile(
+    "[\N{LATIN CAPITAL LETTER A WITH GRAVE}-\N{LATIN SMALL LETTER Z WITH CARON}]"
+)
 # One syllable with a letter that only Vietnamese has: there the marks tell words apart.
 _VIETNAMESE_LETTER = re.compile(
     "[\N{LATIN SMALL LETTER A WITH DOT BELOW}-\N{LATIN SMALL LETTER Y WITH TILDE}"
@@ -50,8 +59,7 @@ def _latin_twin(char: str) -> str:
 
 def _cyrillic_twin(char: str) -> str:
     twins = look_alikes(char) if SHAPES[ord(char)] == "a" else []
-    russian = (twin for twin in twins if len(twin) == 1 and "\u0410" <= twin <= "\u044f")
-    return next(russian, char)
+    return next(filter(_RUSSIAN_LETTER.fullmatch, twins), char)
 
 
 _TO_LATIN = CharacterTable(_latin_twin)
@@ -101,10 +109,15 @@ def _settle_marks(word: str) -> str:
     return "".join(chars)
 
 
-def keep_vietnamese(word: str, typed: str) -> str:
-    """The word with its marks if it is Vietnamese, else as it is."""
-    if not _VIETNAMESE_SYLLABLE.fullmatch(word):
+def keep_foreign(word: str, typed: str, lexicon: Lexicon) -> str:
+    """Take back a repair if the accents show that the word is simply of another language."""
+    if typed.isascii():
         return word
-    marked = unicodedata.normalize("NFC", typed[: 3 * len(word)].lower())
-    is_vietnamese = len(marked) == len(word) and _VIETNAMESE_LETTER.search(marked)
+    plain = typed.translate(FOLDS)
+    if plain in lexicon.slips and _ACCENTED.search(typed):
+        return plain
+    if not _VIETNAMESE_SYLLABLE.fullmatch(plain):
+        return word
+    marked = unicodedata.normalize("NFC", typed[: 3 * len(plain)].lower())
+    is_vietnamese = len(marked) == len(plain) and _VIETNAMESE_LETTER.search(marked)
     return marked if is_vietnamese and marked.isalpha() else word

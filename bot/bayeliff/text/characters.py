@@ -28,10 +28,14 @@ _APOSTROPHES = (
 _STAND_INS = {
     **dict.fromkeys(_APOSTROPHES, "'"),
     "\N{INVERTED EXCLAMATION MARK}": "!",
-    "\N{EURO SIGN}": "{",
-    "\N{CENT SIGN}": "(",
+    "\N{EURO SIGN}": "e",
+    "\N{CENT SIGN}": "c",
     "\N{SECTION SIGN}": "$",
     "\N{ASTERISK OPERATOR}": "*",
+    "\N{HEAVY LARGE CIRCLE}": "o",
+    "\N{HEAVY DOLLAR SIGN}": "$",
+    # Korean letters that stand alone would otherwise become parts of the syllable before them.
+    **{chr(code): chr(code) for code in range(0x3131, 0x318F)},
 }
 _ASCII_KINDS = {
     **dict.fromkeys(map(chr, range(128)), "i"),
@@ -80,7 +84,7 @@ def _fold(char: str) -> str:
         return latin_letters(plain) or plain.lower()
     if kind == "c":
         return simplified_forms().get(plain) or plain.translate(_KATAKANA_TO_HIRAGANA)
-    return "-" if kind in "p " else plain.casefold()
+    return "-" if kind in "pe " else plain.casefold()
 
 
 SHAPES = CharacterTable(_kind)

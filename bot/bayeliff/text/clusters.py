@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from bayeliff.text.characters import SEAM
 from bayeliff.text.lexicon import Lexicon
@@ -10,28 +11,32 @@ from bayeliff.text.spelling import TO_LETTERS, decode, decode_unknown, respell
 
 Found = tuple[str, int, int]  # a word, its start and its end
 
-_PIECE = re.compile(r"\d+(?:[.,:]\d+)+(?![a-z])|[^\0-/:-`{-\x7f]+(?:'[^\0-@\[-`{-\x7f]+)*")
-_GROUP = re.compile(r"(?:[^\0-/:-`{-\x7f]|[@$!*|+']|(?<=\d)[.,:](?=\d))+")
-_LONE_SIGN = re.compile(r"(?<![^_.-])(?:[@$*]|!(?=[_.-]))(?![^_.-])|[^\0-/:-`{-\x7f]+")
-_NUMBERED = re.compile(r"([a-z]{4,})\d+")
 _OPENERS = "\"'[<>.,:;?-_~=/\\^)`#&%"
 _CLOSERS = "\"'[]{}()<>.,:;?!-_~=/\\^`|"
+_ALNUM = r"[^\0-/:-`{-\x7f]"  # folded text has only ASCII punctuation
+_WORD = rf"{_ALNUM}++(?:'(?!\d){_ALNUM}++)*+"
+_PIECE = re.compile(rf"\d+(?:[.,:]\d+)+(?![a-z])|{_WORD}")
+_LONE_PIECE = re.compile(rf"[{re.escape(_OPENERS)}]*+({_WORD})[{re.escape(_CLOSERS)}]*+")
+_GROUP = re.compile(rf"(?:{_ALNUM}+|[@$!*|+']|(?<=\d)[.,:](?=\d))+")
+_LONE_SIGN = re.compile(rf"(?<![^_.-])(?:[@$*]|!(?=[_.-]))(?![^_.-])|{_ALNUM}+")
+_TWO_IN_A_ROW = re.compile(_ALNUM * 2)
+_NUMBERED = re.compile(r"([a-z]{4,})\d+")
 # Without the apostrophe these would be other words.
-_KEEP_APOSTROPHE = frozenset("he'll i'd i'll she'd she'll we'd we'll we're who're".split())
+_KEEP_APOSTROPHE = {"he'll", "i'd", "i'll", "she'd", "she'll", "we'd", "we'll", "we're", "who're"}
 
 
 def read_cluster(text: str, lexicon: Lexicon) -> list[Found]:
-    if text.isalpha():
+    if text.isalnum():
         return _read_piece(text, 0, lexicon)
-    pieces = list(_PIECE.finditer(text))
-    if len(pieces) == 1 and pieces[0][0] == text.lstrip(_OPENERS).rstrip(_CLOSERS):
-        return _read_piece(pieces[0][0], pieces[0].start(), lexicon)
+    if lone := _LONE_PIECE.fullmatch(text):
+        return _read_piece(lone[1], lone.start(1), lexicon)
+    pieces = _PIECE.findall(text)
     return (
         _read_across(SEAM, text, pieces, lexicon)
         or _read_spelled(text, lexicon)
         or _read_decoded(text, 0, lexicon)
         or _read_across("*", text, pieces, lexicon)
-        or _read_glued(pieces, lexicon)
+        or _read_glued(text, pieces, lexicon)
         or [found for group in _GROUP.finditer(text) for found in _read_group(group, lexicon)]
     )
 
@@ -41,17 +46,15 @@ def relocate(words: list[Found], places: Sequence[int]) -> list[Found]:
     return [(word, places[start], places[end - 1] + 1) for word, start, end in words]
 
 
-def _are_words(pieces: list[re.Match[str]], lexicon: Lexicon) -> bool:
-    return all(len(piece[0]) > 1 and piece[0] in lexicon.common for piece in pieces)
+def _are_words(pieces: list[str], lexicon: Lexicon) -> bool:
+    return all(piece in lexicon.parts for piece in pieces)
 
 
-def _read_across(
-    seam: str, text: str, pieces: list[re.Match[str]], lexicon: Lexicon
-) -> list[Found]:
+def _read_across(seam: str, text: str, pieces: list[str], lexicon: Lexicon) -> list[Found]:
     """Markup inside a word is not seen, but between whole words it still parts them."""
     if seam not in text:
         return []
-    joined = "".join(piece[0] for piece in pieces)
+    joined = "".join(pieces)
     if len(pieces) > 1 and joined not in lexicon.counts and _are_words(pieces, lexicon):
         return []
     if seam != SEAM and not joined.isalpha():
@@ -61,11 +64,35 @@ def _read_across(
 
 
 def _read_spelled(text: str, lexicon: Lexicon) -> list[Found]:
-    """Read `i.d.i.o.t`, and spaced letters, which arrive as `i_d_i_o_t`."""
-    signs = list(_LONE_SIGN.finditer(text))
-    typed = "".join(sign[0] for sign in signs)
-    if len(signs) < 3 or len(typed) > len(signs):
+    """Read `i.d.i.o.t`, and spaced letters, which arrive as `i-d-i-o-t`."""
+    if _TWO_IN_A_ROW.search(text) or len(signs := list(_LONE_SIGN.finditer(text))) < 3:
         return []
+    whole = _read_signs(signs, lexicon)
+    if all(len(word) > 1 and word in lexicon.common for word, _, _ in whole):
+        return whole
+    return [
+        found
+        for run in _cut_at_wide_gaps(signs)
+        for found in _read_signs(run, lexicon) or _as_typed(run)
+    ]
+
+
+def _cut_at_wide_gaps(signs: list[re.Match[str]]) -> list[list[re.Match[str]]]:
+    letter_gap = min(right.start() - left.end() for left, right in pairwise(signs))
+    runs = [signs[:1]]
+    for left, right in pairwise(signs):
+        if right.start() - left.end() > letter_gap:
+            runs.append([])
+        runs[-1].append(right)
+    return runs
+
+
+def _as_typed(signs: list[re.Match[str]]) -> list[Found]:
+    return [(sign[0], *sign.span()) for sign in signs if sign[0].isalnum()]
+
+
+def _read_signs(signs: list[re.Match[str]], lexicon: Lexicon) -> list[Found]:
+    typed = "".join(sign[0] for sign in signs)
     places = [sign.start() for sign in signs]
     if not typed.isalpha() and (word := decode(typed, lexicon)):
         return relocate([(word, 0, len(typed))], places)
@@ -83,21 +110,22 @@ def _read_decoded(text: str, at: int, lexicon: Lexicon) -> list[Found]:
     start = len(text) - len(text.lstrip(_OPENERS))
     core = text[start:].rstrip(_CLOSERS)
     inner = core.lstrip("(!|+@{")
-    if inner.isalpha() and inner in lexicon.common:
+    if len(inner) > 2 and inner in lexicon.common:
         return []  # (lit) and @hole hide nothing
-    for typed, offset in {core: 0, inner: len(core) - len(inner)}.items():
-        if typed and not typed.isalpha() and (word := decode(typed, lexicon)):
-            return [(word, at + start + offset, at + start + len(core))]
+    end = at + start + len(core)
+    for typed in (core,) if inner == core else (core, inner):
+        if not typed.isalpha() and (word := decode(typed, lexicon)):
+            return [(word, end - len(typed), end)]
     return []
 
 
-def _read_glued(pieces: list[re.Match[str]], lexicon: Lexicon) -> list[Found]:
+def _read_glued(text: str, pieces: list[str], lexicon: Lexicon) -> list[Found]:
     """Join `id.iot`, whose pieces are scraps and whose whole is rude."""
-    joined = "".join(piece[0] for piece in pieces)
-    if len(pieces) < 2 or len(joined) < 4 or _are_words(pieces, lexicon):
+    joined = "".join(pieces)
+    word = lexicon.slips.get(joined, joined) if len(joined) > 5 else joined
+    if word not in lexicon.rude or len(pieces) < 2 or len(word) < 4 or _are_words(pieces, lexicon):
         return []
-    word = respell(joined, lexicon) if joined.isalpha() and len(joined) > 5 else joined
-    return [(word, pieces[0].start(), pieces[-1].end())] if word in lexicon.rude else []
+    return [(word, text.index(pieces[0]), text.rindex(pieces[-1]) + len(pieces[-1]))]
 
 
 def _read_group(group: re.Match[str], lexicon: Lexicon) -> list[Found]:
@@ -125,7 +153,8 @@ def _read_piece(piece: str, at: int, lexicon: Lexicon) -> list[Found]:
     word = respell(piece, lexicon)
     if word != piece:
         return [(word, at, end)]
-    return _lay_out(split_run_together(piece, lexicon), at)
+    parts = split_run_together(piece, lexicon)
+    return _lay_out(parts, at) if parts else [(piece, at, end)]
 
 
 def _read_with_digits(piece: str, at: int, lexicon: Lexicon) -> list[Found]:
@@ -135,7 +164,7 @@ def _read_with_digits(piece: str, at: int, lexicon: Lexicon) -> list[Found]:
         return _read_piece(word, at, lexicon)
     if (numbered := _NUMBERED.fullmatch(piece)) and numbered[1] in lexicon.rude:
         return _lay_out([numbered[1], piece[numbered.end(1) :]], at)
-    return _lay_out([piece], at)
+    return [(piece, at, at + len(piece))]
 
 
 def _lay_out(words: list[str], at: int) -> list[Found]:

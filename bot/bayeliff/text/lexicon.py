@@ -5,11 +5,14 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from math import log
+from math import inf, log
 from typing import Self
 
 COMMON_WORDS = 12_000
 GUESSABLE_WORDS = 2_500
+ONE_LETTER_WORDS = frozenset("aiury")
+# A short part must be an everyday word, or any run of letters could be cut into scraps.
+MAX_SURPRISE_BY_LENGTH = {1: 0.0, 2: 8.5, 3: 10.5}
 
 
 class WordIndex:
@@ -46,16 +49,31 @@ class Lexicon:
         pairs: dict[str, int] | None = None,
     ) -> None:
         self.counts = counts or {}  # known word -> messages that hold it, commonest first
-        self.rude = dict.fromkeys(rude)  # an ordered set, commonest first
-        self.slips = slips or {}  # misspelling -> rude word
+        self.rude = dict.fromkeys(rude)  # an ordered set, likeliest first
+        self.slips = slips or {}  # misspelling -> hostile word
         self.pairs = pairs or {}  # two words often side by side, run together -> where to cut
 
     @cached_property
     def common(self) -> dict[str, float]:
-        """Each common or rude word's surprise, -log(share), for cutting a run of letters."""
+        """Each common or rude word's surprise, -log(share)."""
         total = sum(self.counts.values())
         words = [*list(self.counts)[:COMMON_WORDS], *self.rude]
         return {word: log(total / self.counts[word]) for word in words}
+
+    @cached_property
+    def parts(self) -> dict[str, float]:
+        """The common words that a run of letters may be cut into."""
+        return {
+            word: surprise
+            for word, surprise in self.common.items()
+            if surprise <= MAX_SURPRISE_BY_LENGTH.get(len(word), inf)
+            or word in self.rude
+            or word in ONE_LETTER_WORDS
+        }
+
+    @cached_property
+    def beginnings(self) -> frozenset[str]:
+        return frozenset(word[:end] for word in self.parts for end in range(1, len(word)))
 
     @cached_property
     def rude_index(self) -> WordIndex:

@@ -11,19 +11,25 @@ from bayeliff.text.message import MAX_LENGTH, split_chunks
 from bayeliff.text.reading import read_chunk
 
 MIN_KNOWN = 6  # messages
-MIN_RUDE = 8  # abusive messages
-MIN_RUDE_SHARE = 0.45
+# A word's rudeness is its share of abusive messages, counted as if it also had this many fine ones.
+DOUBT = 25
+MIN_RUDENESS = 0.5
+MIN_HOSTILITY = 0.3  # words such as `kill`, which get only the safer repairs
+MIN_FOR_WILD_SLIPS = 100  # abusive messages
 MIN_PAIR = 40
-MIN_RUDE_PAIR = 4
+MIN_HOSTILE_PAIR = 5
 SLIP_RARITY = 12  # a misspelling is at least this much rarer than its word
 
+_NO_REPAIRS = Lexicon()
 _PLAIN_WORD = re.compile(r"(?!.*(.)\1\1)[a-z]{1,24}")
-_VOWELS = "aeiou"
-_SWAPPED_SPELLINGS = (
+_VOWEL = re.compile("[aeiou]")
+_LOOK_ALIKE_SPELLINGS = (
+    ("i", "l"), ("ll", "ii"), ("u", "v"), ("g", "q"), ("w", "vv"),
+    *((vowel, "x") for vowel in "aeiou"),
+)  # fmt: skip
+_SOUND_ALIKE_SPELLINGS = (
     ("f", "ph"), ("ck", "k"), ("ck", "kk"), ("ck", "cc"), ("ck", "q"), ("c", "k"), ("s", "z"),
-    ("ss", "zz"), ("i", "y"), ("i", "l"), ("l", "i"), ("ll", "ii"), ("u", "v"), ("u", "oo"),
-    ("g", "q"), ("gg", "qq"), ("y", "ie"), ("y", "i"), ("er", "ur"), ("m", "rn"), ("w", "vv"),
-    *((vowel, "x") for vowel in _VOWELS),
+    ("i", "y"), ("l", "i"), ("u", "oo"), ("y", "ie"), ("y", "i"),
 )  # fmt: skip
 
 
@@ -42,13 +48,16 @@ class _Tally:
             self.abusive.update(distinct if abusive else ())
             self.pairs.update(set(pairwise(words)))
 
-    def is_mostly_abusive(self, word: str) -> bool:
-        return self.abusive[word] >= MIN_RUDE_SHARE * self.words[word]
+    def rudeness(self, word: str) -> float:
+        return self.abusive[word] / (self.words[word] + DOUBT)
+
+    def is_innocent(self, word: str) -> bool:
+        return self.abusive[word] * 2 < self.words[word]
 
 
 def _plain_words(chunk: str) -> list[str]:
     """A chunk's words, with "" for each that is not plain and for the end of a sentence."""
-    words, ends_sentence = read_chunk(chunk, Lexicon())
+    words, ends_sentence = read_chunk(chunk, _NO_REPAIRS)
     return [word if _PLAIN_WORD.fullmatch(word) else "" for word in words] + [""] * ends_sentence
 
 
@@ -56,77 +65,100 @@ def build_lexicon(rows: Iterable[tuple[str, bool]]) -> Lexicon:
     """Learn a lexicon from (raw text, is it abusive) rows."""
     tally = _Tally(rows)
     ranked = sorted(tally.words, key=lambda word: (-tally.words[word], word))
-    rude = [word for word in ranked if _is_rude(word, tally)]
-    slips = _find_slips(rude, tally)
-    rude = [word for word in rude if word not in slips]
-    slips = {slip: word for slip, word in slips.items() if word not in slips}
-    pairs = _find_pairs(set(rude), tally)
+    slips = _find_slips(ranked, tally)
     seen = [word for word in ranked if word not in slips]
-    counts = {
-        word: tally.words[word]
-        for word in seen
-        if tally.words[word] >= MIN_KNOWN and word not in pairs
-    }
-    lexicon = Lexicon(counts, rude, slips, pairs)
-    spared = [word for word in seen if _needs_sparing(word, tally, lexicon)]
-    return Lexicon(counts | {word: tally.words[word] for word in spared}, rude, slips, pairs)
-
-
-def _is_rude(word: str, tally: _Tally) -> bool:
-    return len(word) > 2 and tally.abusive[word] >= MIN_RUDE and tally.is_mostly_abusive(word)
+    rude = [word for word in seen if len(word) > 2 and tally.rudeness(word) >= MIN_RUDENESS]
+    rude.sort(key=lambda word: -tally.abusive[word] * tally.rudeness(word) ** 4)
+    counts = {word: tally.words[word] for word in seen if tally.words[word] >= MIN_KNOWN}
+    lexicon = Lexicon(counts, rude, slips, _find_pairs(tally))
+    spared = {word: tally.words[word] for word in seen if _needs_sparing(word, tally, lexicon)}
+    return Lexicon(counts | spared, rude, slips, lexicon.pairs)
 
 
 def _needs_sparing(word: str, tally: _Tally, lexicon: Lexicon) -> bool:
     """Is this a rare, innocent word that the repairs would make rude?"""
-    if word in lexicon.counts or tally.is_mostly_abusive(word):
+    if word in lexicon.counts or not tally.is_innocent(word):
         return False
     return any(reading in lexicon.rude for reading in read_chunk(word, lexicon)[0])
 
 
-def _find_slips(rude: list[str], tally: _Tally) -> dict[str, str]:
-    """Misspellings of rude words that are neither innocent words nor likelier slips of one."""
+def _find_slips(ranked: list[str], tally: _Tally) -> dict[str, str]:
+    """Misspellings of hostile words that are neither words nor likelier slips of innocent ones."""
     slips: dict[str, str] = {}
-    for word in rude:
-        for slip in misspellings(word):
-            is_rare = tally.words[slip] * SLIP_RARITY <= tally.words[word]
-            if len(slip) > 2 and is_rare and tally.is_mostly_abusive(slip):
+    for word in ranked:
+        if tally.rudeness(word) >= MIN_HOSTILITY and word not in slips:
+            for slip in _slips_of(word, tally):
                 slips.setdefault(slip, word)
-    for word, count in tally.words.items():
-        if count >= MIN_KNOWN and not tally.is_mostly_abusive(word):
-            for slip in misspellings(word):
-                if slip in slips and count > tally.words[slips[slip]] and not tally.words[slip]:
+    for word in ranked:
+        if tally.words[word] >= MIN_KNOWN and tally.rudeness(word) < MIN_HOSTILITY:
+            for slip in slips.keys() & {*_mild_slips(word), *_drops(word), *_swaps(word)}:
+                if tally.words[word] > tally.words[slips[slip]] and tally.abusive[slip] < MIN_KNOWN:
                     del slips[slip]
     return slips
 
 
-def misspellings(word: str) -> Iterator[str]:
-    """Likely slips and dodges. Shorter words get fewer, as theirs are often other words."""
+def _slips_of(word: str, tally: _Tally) -> Iterator[str]:
+    choices = list(_mild_slips(word))
+    if tally.rudeness(word) >= MIN_RUDENESS and tally.abusive[word] >= MIN_FOR_WILD_SLIPS:
+        choices += _wild_slips(word)
+    # Doubled letters need no entry, unless people type them so often that they pass for words.
+    doubled = (word[: at + 1] + word[at:] for at in range(len(word)))
+    choices += [slip for slip in doubled if tally.words[slip] >= MIN_KNOWN and len(word) > 3]
+    for slip in choices:
+        is_rare = tally.words[slip] * SLIP_RARITY <= tally.words[word]
+        if len(set(slip)) > 2 and is_rare and not tally.is_innocent(slip):
+            yield slip
+
+
+def _mild_slips(word: str) -> Iterator[str]:
+    """Slips that seldom make another word. The shorter the word, the fewer there are."""
+    if len(word) > 4:
+        yield from _swaps(word)
+    if len(word) > 6:
+        yield from _drops(word)
+    if len(word) > 3:
+        yield from _respellings(word, _LOOK_ALIKE_SPELLINGS)
+    if len(word) > 4:
+        yield re.sub(r"(.)\1", r"\1", word)
+
+
+def _wild_slips(word: str) -> Iterator[str]:
+    """Dodges that are worth the risk only for the commonest rude words."""
     if len(word) < 4:
         return
-    for at in range(1, len(word)):
-        before, letter, after = word[:at], word[at], word[at + 1 :]
-        if after:
-            yield before + after[0] + letter + after[1:]
-        if (after and (len(word) > 5 or letter in _VOWELS)) or letter == before[-1]:
-            yield before + after
-        if after and len(word) > 5 and letter in _VOWELS:
-            yield from (before + vowel + after for vowel in _VOWELS)
-    if len(word) > 5:
+    yield from _swaps(word)
+    yield from _respellings(word, _SOUND_ALIKE_SPELLINGS)
+    yield word[0] + _VOWEL.sub("", word[1:])
+    if len(word) > 4:
+        yield from _drops(word)
         yield word[1] + word[0] + word[2:]
-        yield word[0] + re.sub(f"[{_VOWELS}]", "", word[1:])
-    for usual, odd in _SWAPPED_SPELLINGS:
-        yield word.replace(usual, odd)
-        yield from (word[: m.start()] + odd + word[m.end() :] for m in re.finditer(usual, word))
+    # The first vowel tells words apart (batch, botch); later ones are often misspelt.
+    for vowel in list(_VOWEL.finditer(word[:-1]))[1:]:
+        yield from (word[: vowel.start()] + other + word[vowel.end() :] for other in "aeiou")
 
 
-def _find_pairs(rude: set[str], tally: _Tally) -> dict[str, int]:
-    """Frequent neighbours whose joined form is not a word of its own."""
+def _swaps(word: str) -> Iterator[str]:
+    return (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(1, len(word) - 1))
+
+
+def _drops(word: str) -> Iterator[str]:
+    return (word[:i] + word[i + 1 :] for i in range(1, len(word) - 1))
+
+
+def _respellings(word: str, spellings: Iterable[tuple[str, str]]) -> Iterator[str]:
+    for usual, odd in spellings:
+        if usual in word:
+            yield word.replace(usual, odd)
+            yield from (word[: m.start()] + odd + word[m.end() :] for m in re.finditer(usual, word))
+
+
+def _find_pairs(tally: _Tally) -> dict[str, int]:
+    """Frequent neighbours, run together, with the place to cut them."""
     pairs: dict[str, int] = {}
-    frequent = [(-count, pair) for pair, count in tally.pairs.items() if count >= MIN_RUDE_PAIR]
+    frequent = [(-count, pair) for pair, count in tally.pairs.items() if count >= MIN_HOSTILE_PAIR]
     for negated, (left, right) in sorted(frequent):
-        enough = -negated >= MIN_PAIR or left in rude or right in rude
+        enough = -negated >= MIN_PAIR or max(map(tally.rudeness, (left, right))) >= MIN_HOSTILITY
         joined = left + right
-        is_word = joined in rude or tally.words[joined] >= MIN_KNOWN
-        if left and right and enough and not is_word and len(joined) > 3:
+        if left and right and enough and len(joined) > 3:
             pairs.setdefault(joined, len(left))
     return pairs

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bayeliff.errors import BayeliffError
-from bayeliff.text.characters import SHAPES
+from bayeliff.text.characters import SEAM, SHAPES
 from bayeliff.text.markup import clear_code, clear_emphasis
 
 MAX_LENGTH = 20_000
@@ -35,6 +35,7 @@ def split_chunks(text: str) -> list[str]:
         and text.isprintable()
         and "`" not in text
         and "*" not in text
+        and "||" not in text
         and not _may_be_spaced(text)
     ):
         return text.split()
@@ -57,13 +58,15 @@ def _rewrite(text: str) -> str:
         text = clear_code(text)
     if "*" in text:
         text = clear_emphasis(text)
+    text = text.replace("||", SEAM * 2).replace("\N{HAIR SPACE}", SEAM)
     return _tie_spaced_letters(text)
 
 
 def _tie_spaced_letters(text: str) -> str:
-    """Make `i d i o t` the single chunk `i_d_i_o_t`."""
-    parts, done = [], 0
+    """Make `i d i o t` the single chunk `i-d-i-o-t`."""
+    parts: list[str] = []
+    done = 0
     for run in _SPACED.finditer(text.translate(SHAPES)):
-        parts += text[done : run.start()], _SPACE.sub("_", text[run.start() : run.end()])
+        parts += text[done : run.start()], _SPACE.sub("-", text[run.start() : run.end()])
         done = run.end()
     return "".join(parts) + text[done:]

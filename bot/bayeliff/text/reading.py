@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from bayeliff.text.alphabets import keep_vietnamese, unmix
+from bayeliff.text.alphabets import keep_foreign, unmix
 from bayeliff.text.characters import FOLDS, SHAPES
 from bayeliff.text.clusters import Found, read_cluster, relocate
 from bayeliff.text.lexicon import Lexicon
@@ -12,11 +12,11 @@ from bayeliff.text.markup import clear_markup
 from bayeliff.text.message import WIDE_STOPS, locate_chunks
 from bayeliff.text.unicode_data import is_flag
 
-VERSION = 2  # raise it whenever any text would be read differently
+VERSION = 3  # raise it whenever any text would be read differently
 
 _STOPS = frozenset(".!?\n\N{DEVANAGARI DANDA}\N{ARABIC QUESTION MARK}" + WIDE_STOPS)
 _AFTER_A_STOP = "\"')]*_~|`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
-_ABBREVIATIONS = frozenset("dr. e.g. i.e. mr. mrs. ms. st. vs.".split())
+_ABBREVIATIONS = {"dr.", "e.g.", "i.e.", "mr.", "mrs.", "ms.", "st.", "vs."}
 
 # Matched on a chunk's shape, where a flag is `ff`.
 _TOKEN = re.compile(
@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     r"|(?P<cluster>[aoudsp'k][aoudsp'kim]*)"
 )
 _INDICATORS = re.compile(r"r+")
+_LETTERS_AMONG_EMOJI = re.compile(r"(?<!a)(?:aei*+){3,}a(?!a)")
 _FOREIGN = re.compile(r"[oum]")
 _MAX_SYLLABLE = 8
 
@@ -38,10 +39,10 @@ class Word(NamedTuple):
 
 def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
     """A chunk's words, and whether a sentence ends after it. Safe to cache by chunk."""
-    word = chunk.lower()
+    word = chunk.lower()  # a known word would come through `_read` unchanged
     if word in lexicon.counts:
         return (word,), False
-    if (word := word.rstrip(".,!?")) in lexicon.counts:
+    if (word := word.rstrip(".,!?:;)")) in lexicon.counts:
         return (word,), _ends_sentence(chunk)
     return tuple([found[0] for found in _read(chunk, lexicon)]), _ends_sentence(chunk)
 
@@ -71,22 +72,29 @@ def _read(chunk: str, lexicon: Lexicon) -> list[Found]:
     if chunk.isascii() and chunk.isprintable() and " " not in chunk:
         return read_cluster(chunk.lower(), lexicon)
     words: list[Found] = []
-    for token in _TOKEN.finditer(_shape_with_flags(chunk)):
+    for token in _TOKEN.finditer(_shape_of(chunk)):
         start, end = token.span()
         words += _read_token(chunk[start:end], token, lexicon)
     return words
 
 
-def _shape_with_flags(chunk: str) -> str:
-    """Regional indicators are flags if they all pair up into real ones, else letters."""
-
-    def settle(run: re.Match[str]) -> str:
-        pairs = (chunk[at : min(at + 2, run.end())] for at in range(run.start(), run.end(), 2))
-        return ("f" if all(len(pair) == 2 and is_flag(pair) for pair in pairs) else "a") * len(
-            run[0]
+def _shape_of(chunk: str) -> str:
+    """The chunk's shape, once it is known which emoji are only letters or gaps between them."""
+    shape = chunk.translate(SHAPES)
+    if "r" in shape:
+        shape = _INDICATORS.sub(
+            lambda run: _flags_or_letters(chunk[run.start() : run.end()]), shape
         )
+    if "e" in shape:
+        shape = _LETTERS_AMONG_EMOJI.sub(lambda run: run[0].replace("e", "p"), shape)
+    return shape
 
-    return _INDICATORS.sub(settle, chunk.translate(SHAPES))
+
+def _flags_or_letters(indicators: str) -> str:
+    """Regional indicators are flags if they all pair up into real ones."""
+    pairs = map(str.__add__, indicators[::2], indicators[1::2])
+    are_flags = len(indicators) % 2 == 0 and all(map(is_flag, pairs))
+    return ("f" if are_flags else "a") * len(indicators)
 
 
 def _read_token(text: str, token: re.Match[str], lexicon: Lexicon) -> list[Found]:
@@ -110,7 +118,7 @@ def _read_folded(text: str, shape: str, lexicon: Lexicon) -> list[Found]:
     if "i" in shape or len(folded) != len(text):
         places = [place for place, char in enumerate(text) for _ in FOLDS[ord(char)]]
         words = [_with_its_marks(found, shape) for found in relocate(words, places)]
-    return [(keep_vietnamese(word, text[i:j]), i, j) for word, i, j in words]
+    return [(keep_foreign(word, text[i:j], lexicon), i, j) for word, i, j in words]
 
 
 def _with_its_marks(found: Found, shape: str) -> Found:

@@ -6,7 +6,7 @@ from functools import cache
 
 # The first pattern that fits gives a character its kind; `characters` explains the letters.
 _KINDS = {
-    "k": r"[\N{HANGUL FILLER}\N{HALFWIDTH HANGUL FILLER}\N{BRAILLE PATTERN BLANK}]",
+    "k": r"[\N{HANGUL FILLER}\N{BRAILLE PATTERN BLANK}]",
     "m": r"[\N{COMBINING KATAKANA-HIRAGANA VOICED SOUND MARK}"
     r"\N{COMBINING KATAKANA-HIRAGANA SEMI-VOICED SOUND MARK}"
     r"\N{HALFWIDTH KATAKANA VOICED SOUND MARK}\N{HALFWIDTH KATAKANA SEMI-VOICED SOUND MARK}"

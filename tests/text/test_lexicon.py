@@ -1,0 +1,48 @@
+import pytest
+
+from bayeliff.text import Lexicon, build_lexicon, read_chunk
+from bayeliff.text.lexicon import WordIndex
+from tests.support.reading import lexicon
+
+
+def test_rude_words_are_those_of_abusive_messages():
+    assert {"idiot", "loser"} <= lexicon().rude.keys()
+    assert not {"you", "kill", "book"} & lexicon().rude.keys()
+
+
+def test_a_lexicon_survives_storage():
+    stored = lexicon().to_bytes()
+    loaded = Lexicon.from_bytes(stored)
+    assert loaded.to_bytes() == stored
+    assert read_chunk("idoit!", loaded) == (("idiot",), True)
+
+
+def test_the_order_of_rows_does_not_matter():
+    rows = [("you moron", True), ("you muppet", True), ("hello there", False)] * 120
+    assert build_lexicon(rows).to_bytes() == build_lexicon(reversed(rows)).to_bytes()
+
+
+@pytest.mark.parametrize(
+    ("extra", "expected"),
+    [
+        ([], "moron"),
+        ([("morn", True)] * 7, "moron"),
+        ([("morn", False)], "morn"),
+        ([("mourn", False)] * 200, "morn"),
+    ],
+)
+def test_a_slip_is_repaired_unless_it_has_an_innocent_reading(extra, expected):
+    built = build_lexicon([("moron", True)] * 120 + extra)
+    assert read_chunk("morn", built)[0] == (expected,)
+
+
+def test_an_empty_lexicon_guesses_nothing():
+    assert read_chunk("idoit,yousuck,1d10t", Lexicon())[0] == ("idoit", "yousuck", "1d10t")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [(["c", "", "t"], "cut"), (["bc", "a", "t"], "cat"), (["c", "", "x"], None), ([""] * 3, None)],
+)
+def test_the_index_finds_the_first_word_that_fits(pattern, expected):
+    assert WordIndex(["cart", "cut", "cat", "bat"]).first(pattern) == expected
