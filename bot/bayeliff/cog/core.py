@@ -8,6 +8,7 @@ from discord.ext import commands, tasks
 
 from bayeliff.cog import tree
 from bayeliff.cog.calls import COG_NAME
+from bayeliff.cog.demonstration import Shows, Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import departures, histogram
@@ -28,6 +29,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.bot = bot
         self._config = config
         self._commands = tree.build()
+        self.shows = Shows()
 
     async def cog_load(self) -> None:
         self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
@@ -37,15 +39,23 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         except BaseException:
             await self.cog_unload()
             raise
+        self.bot.add_dynamic_items(Vote)
         self._sync.start()
         self._upkeep.start()
 
     async def cog_unload(self) -> None:
         self._sync.cancel()
         self._upkeep.cancel()
+        self.shows.close()
+        self.bot.remove_dynamic_items(Vote)
         tree.remove(self.bot.tree, self._commands)
         await logged(histogram.flush(self.app))
         await self.app.close()
+
+    @commands.Cog.listener()
+    async def on_message(self, message: discord.Message) -> None:
+        if show := self.shows.by_channel.get(message.channel.id):
+            show.hear(message)
 
     @tasks.loop(seconds=SYNC_SECONDS)
     async def _sync(self) -> None:

@@ -8,6 +8,7 @@ from discord import app_commands
 
 from bayeliff.cog import insight, labelling, onboarding, phrases, rollback, sensitivity, transfer
 from bayeliff.cog.calls import explain_error
+from bayeliff.cog.demonstration import demo
 
 Command = app_commands.Group | app_commands.ContextMenu
 Subcommand = app_commands.Command[Any, ..., None]
@@ -39,6 +40,7 @@ def build() -> list[Command]:
         rollback.reset,
         transfer.import_,
         transfer.export,
+        demo,
     ]
     return [
         _group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),

@@ -1,0 +1,92 @@
+"""Starting and stopping a demonstration."""
+
+from typing import Self
+
+import discord
+from discord import app_commands
+
+from bayeliff.cog import display
+from bayeliff.cog.access import can_read, missing_permissions
+from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.demonstration.show import Show
+from bayeliff.cog.onboarding import TRAINING_RULE
+from bayeliff.cog.views import Confirm, PrivateView
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation.demonstration import Demonstration
+
+USUAL_MINUTES = 10
+MOST_MINUTES = 60
+
+
+@app_commands.command(description="Start or stop a live demonstration in one channel")
+@app_commands.describe(
+    minutes=f"How long it lasts (default: {USUAL_MINUTES})",
+    channel="Where it takes place (default: here)",
+)
+async def demo(
+    interaction: discord.Interaction,
+    minutes: app_commands.Range[int, 1, MOST_MINUTES] = USUAL_MINUTES,
+    channel: discord.TextChannel | None = None,
+) -> None:
+    call = await begin(interaction, "admin")
+    if show := call.cog.shows.in_server(call.guild.id):
+        await _offer_to_stop(call, show)
+        return
+    venue = await _venue(call, channel)
+    await call.reply(_explanation(call, venue, minutes), view=Start(call, venue, minutes))
+
+
+async def _venue(call: Call, chosen: discord.TextChannel | None) -> discord.TextChannel:
+    channel = chosen or call.interaction.channel
+    if not isinstance(channel, discord.TextChannel) or not await can_read(call.member, channel.id):
+        raise BayeliffError("Choose a text channel that you can read.")
+    if missing := missing_permissions(channel)[0]:
+        raise BayeliffError(f"I cannot answer in {channel.mention} without: {', '.join(missing)}.")
+    return channel
+
+
+def _explanation(call: Call, channel: discord.TextChannel, minutes: int) -> str:
+    choice = (
+        "**May the votes teach a throwaway model?**"
+        if call.app.config.allow_learning
+        else "**The bot's operator forbids learning,** so votes will only be counted."
+    )
+    return (
+        f"For {display.plural(minutes, 'minute')} I will answer each message in {channel.mention} "
+        "with its score and the working, and anyone may vote Abusive or Fine. "
+        "Meanwhile **that channel is not moderated**: no cards, actions or statistics. "
+        "Nothing is stored, and this server's own labels are not touched.\n\n"
+        f"{choice} {TRAINING_RULE}"
+    )
+
+
+async def _offer_to_stop(call: Call, show: Show) -> None:
+    async def stop(call: Call) -> str:
+        await call.cog.shows.end(show)
+        return f"The demonstration in {show.channel.mention} is over."
+
+    view = Confirm(call, "Stop it", stop, declined="It goes on.")
+    await call.reply(f"A demonstration is running in {show.channel.mention}.", view=view)
+
+
+class Start(PrivateView):
+    def __init__(self, call: Call, channel: discord.TextChannel, minutes: int) -> None:
+        super().__init__(call)
+        self._channel, self._minutes = channel, minutes
+        if not call.app.config.allow_learning:
+            self.remove_item(self.learning)
+
+    @discord.ui.button(label="Start, and learn from votes", style=discord.ButtonStyle.primary)
+    async def learning(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        await self._start(interaction, learns=True)
+
+    @discord.ui.button(label="Start without learning")
+    async def counting(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        await self._start(interaction, learns=False)
+
+    async def _start(self, interaction: discord.Interaction, *, learns: bool) -> None:
+        call = await self.resume(interaction)
+        show = Show(self._channel, Demonstration(call.app.starter, learns=learns))
+        await call.cog.shows.start(show, self._minutes)
+        self.stop()
+        await call.reply(f"Started in {self._channel.mention}. Run this command again to stop it.")
