@@ -11,6 +11,7 @@ from bayeliff.cli.output import note
 from bayeliff.errors import BayeliffError
 
 COMMANDS = (
+    "demo",
     "run",
     "check",
     "scan",

@@ -1,11 +1,23 @@
 """A stand-in for Discord on the loopback interface, to which unmodified discord.py connects."""
 
-from bayeliff.demo.standin.driver import StandIn, pointed_at
+from bayeliff.demo.standin.driver import LOOPBACK, StandIn, pointed_at
 from bayeliff.demo.standin.interactions import Reply
-from bayeliff.demo.standin.world import Channel, Member, Message, Role, Server, Upload
+from bayeliff.demo.standin.world import (
+    MAX_MESSAGE,
+    Channel,
+    Json,
+    Member,
+    Message,
+    Role,
+    Server,
+    Upload,
+)
 
 __all__ = [
+    "LOOPBACK",
+    "MAX_MESSAGE",
     "Channel",
+    "Json",
     "Member",
     "Message",
     "Reply",

@@ -22,6 +22,7 @@ EVERYONE = Permissions(
     use_application_commands=True,
 )
 MODERATOR = Permissions(manage_messages=True, moderate_members=True, ban_members=True)
+MAX_MESSAGE = 4_000  # The most that a member can type.
 TIME_SHIFT = 22  # A snowflake is milliseconds above this many bits of serial number.
 BOT_ID = 1_200_000_000_000_000_001
 
@@ -97,6 +98,15 @@ class Server:
         member = Member(self, name, list(roles))
         self.members[member.id] = member
         return member
+
+    def find(self, wanted: str) -> Channel | Role | Member | None:
+        """Whichever has this id."""
+        things: list[Channel | Role | Member] = [
+            *self.channels,
+            *self.roles,
+            *self.members.values(),
+        ]
+        return next((thing for thing in things if str(thing.id) == wanted), None)
 
     def add_channel(self, name: str, *, private: bool = False) -> Channel:
         """Add a text channel before the bot connects. A private one is for moderators."""

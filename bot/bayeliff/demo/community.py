@@ -1,0 +1,60 @@
+"""The small server in which the tour and the playground take place."""
+
+import contextlib
+import itertools
+import tempfile
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from bayeliff.cog.bot import StandAloneBot
+from bayeliff.config import Config
+from bayeliff.demo.standin import Channel, Member, Message, Reply, StandIn
+
+NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena")
+READY_SECONDS = 0.05  # The stand-in sends its servers at once.
+
+
+class Community:
+    def __init__(self, stage: StandIn, database: Path) -> None:
+        self.stage = stage
+        self.server = stage.add_server("Demo server")
+        self.chat = self.server.add_channel("general")
+        self.review = self.server.add_channel("review", private=True)
+        self.moderator = self.server.owner
+        self.moderator.name = "Morgan"
+        self.visitor = self.server.add_member("Sam")
+        self._config = Config(db=str(database))
+        self._arrivals = itertools.count()
+
+    @contextlib.asynccontextmanager
+    async def bot_running(self) -> AsyncIterator[None]:
+        """The same bot as `bayeliff run`. Entering again is a restart on the same database."""
+        bot = StandAloneBot(self._config, guild_ready_timeout=READY_SECONDS)
+        async with self.stage.connected(bot):
+            yield
+
+    async def set_up(self) -> Reply:
+        return await self.stage.command(
+            self.moderator,
+            self.review,
+            "bayeliff-admin setup",
+            review_channel=self.review,
+            learn=True,
+        )
+
+    def speaker(self, channel: Channel) -> Member:
+        """Whom a visitor to the playground acts as there."""
+        return self.moderator if channel is self.review else self.visitor
+
+    def newcomer_says(self, text: str) -> Message:
+        """A new author each time: the bot reads one author's quick messages together."""
+        lap, place = divmod(next(self._arrivals), len(NAMES))
+        member = self.server.add_member(f"{NAMES[place]}{lap + 1 if lap else ''}")
+        return self.stage.say(member, self.chat, text)
+
+
+@contextlib.asynccontextmanager
+async def temporary_community() -> AsyncIterator[Community]:
+    with tempfile.TemporaryDirectory(prefix="bayeliff-demo-") as folder:
+        async with StandIn() as stage:
+            yield Community(stage, Path(folder, "demo.db"))

@@ -1,0 +1,129 @@
+"""Serves the page, and the websocket through which it watches and acts, on loopback only."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+from pathlib import Path
+
+from aiohttp import WSMsgType, web
+from aiohttp.typedefs import Handler
+
+from bayeliff.demo import lines
+from bayeliff.demo.community import Community, temporary_community
+from bayeliff.demo.playground import views
+from bayeliff.demo.playground.actions import perform
+from bayeliff.demo.standin import LOOPBACK, Json, Message
+from bayeliff.errors import BayeliffError
+
+PAGE = Path(__file__).with_name("page")
+# Spelled out, because Windows' registry may call a script plain text.
+TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+@contextlib.asynccontextmanager
+async def playground(port: int = 0) -> AsyncIterator[str]:
+    """Run the bot and the page, and give the page's address. Port 0 takes any free one."""
+    async with temporary_community() as community, community.bot_running():
+        await community.set_up()
+        for line in lines.CALM:
+            community.newcomer_says(line)
+        runner = web.AppRunner(Playground(community).app(), access_log=None, shutdown_timeout=0.1)
+        await runner.setup()
+        try:
+            await _listen(runner, port)
+            yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
+        finally:
+            await runner.cleanup()
+
+
+async def _listen(runner: web.AppRunner, port: int) -> None:
+    try:
+        await web.TCPSite(runner, LOOPBACK, port).start()
+    except (OSError, OverflowError) as error:
+        raise BayeliffError(
+            f"Port {port} is busy or not allowed. Choose another with --port, or leave it out."
+        ) from error
+
+
+@web.middleware
+async def same_origin(request: web.Request, handler: Handler) -> web.StreamResponse:
+    """Refuse other sites' pages, even those that point their own name at this machine."""
+    own_name = request.host.partition(":")[0] in {LOOPBACK, "localhost"}
+    origin = f"http://{request.host}"
+    if not own_name or request.headers.get("Origin", origin) != origin:
+        raise web.HTTPForbidden(text="The playground answers only its own page.")
+    return await handler(request)
+
+
+class Playground:
+    def __init__(self, community: Community) -> None:
+        self._community = community
+        self._state = community.stage.state
+        self._files = {path.name: path for path in PAGE.iterdir()}
+
+    def app(self) -> web.Application:
+        app = web.Application(middlewares=[same_origin])
+        app.router.add_get("/socket", self.socket)
+        app.router.add_get(r"/uploads/{id:\d{1,20}}", self.upload)
+        app.router.add_get("/{name:[^/]*}", self.file)
+        return app
+
+    async def file(self, request: web.Request) -> web.FileResponse:
+        path = self._files.get(request.match_info["name"] or "index.html")
+        if path is None:
+            raise web.HTTPNotFound
+        return web.FileResponse(path, headers=HEADERS | {"Content-Type": TYPES[path.suffix]})
+
+    async def upload(self, request: web.Request) -> web.Response:
+        upload = self._state.uploads.get(int(request.match_info["id"]))
+        if upload is None:
+            raise web.HTTPNotFound
+        kind = "image/png" if upload.filename.endswith(".png") else "application/octet-stream"
+        return web.Response(body=upload.data, content_type=kind, headers=HEADERS)
+
+    async def socket(self, request: web.Request) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse()
+        await socket.prepare(request)
+        outbox: asyncio.Queue[Json] = asyncio.Queue()
+        outbox.put_nowait(views.welcome(self._community))
+
+        def watch(message: Message) -> None:
+            outbox.put_nowait(views.message(message))
+
+        self._state.watchers.append(watch)
+        try:
+            await self._converse(socket, outbox)
+        finally:
+            self._state.watchers.remove(watch)
+        return socket
+
+    async def _converse(self, socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:
+        async with asyncio.TaskGroup() as tasks:
+            writer = tasks.create_task(_write(socket, outbox))
+            async for frame in socket:
+                if frame.type is WSMsgType.TEXT:
+                    tasks.create_task(self._act(frame.data, outbox))
+            writer.cancel()
+
+    async def _act(self, request: str, outbox: asyncio.Queue[Json]) -> None:
+        try:
+            await perform(self._community, request)
+        except BayeliffError as error:
+            outbox.put_nowait({"kind": "problem", "text": str(error)})
+
+
+async def _write(socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:
+    with contextlib.suppress(ConnectionError):  # The tab was closed.
+        while True:
+            await socket.send_json(await outbox.get())

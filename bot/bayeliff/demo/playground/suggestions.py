@@ -1,0 +1,48 @@
+"""Things to try. Each only makes members talk; what follows is up to the bot."""
+
+from typing import NamedTuple
+
+from bayeliff.demo import lines
+
+RAIDERS = 25
+
+
+class Suggestion(NamedTuple):
+    title: str
+    hint: str
+    lines: tuple[str, ...] = ()  # Each is said by a new member.
+    draft: str = ""  # Left in the visitor's message box.
+
+
+SUGGESTIONS = (
+    Suggestion(
+        "A disguise",
+        "Digits and symbols are read as the letters they stand for. "
+        "Judge the card with Abusive or Fine, and watch the score move.",
+        (lines.DISGUISED,),
+    ),
+    Suggestion(
+        "Friendly swearing",
+        "Swearing is not abuse. To see the score, run the command waiting in the message box.",
+        (lines.SWEARING,),
+        f"/bayeliff check {lines.SWEARING}",
+    ),
+    Suggestion(
+        "Teach a new insult",
+        f"No model has heard of a “{lines.MADE_UP}”. Point at each of the three messages and "
+        "choose Label abusive. Then send the new sentence in the message box.",
+        lines.LESSONS,
+        lines.UNSEEN,
+    ),
+    Suggestion(
+        "A raid",
+        f"{RAIDERS} accounts post the same abuse. Repeats fold into one card with one verdict.",
+        (lines.RAID,) * RAIDERS,
+    ),
+    Suggestion(
+        "Show the working",
+        "Start a demonstration, and the bot answers each message here word by word. "
+        "Your votes teach a throwaway model.",
+        draft="/bayeliff-admin demo",
+    ),
+)

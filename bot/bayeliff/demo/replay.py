@@ -1,0 +1,50 @@
+"""Sends a file of messages through the real bot, and reports what the bot made of them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from bayeliff.demo.community import Community, temporary_community
+from bayeliff.demo.standin import MAX_MESSAGE, Member, Server
+from bayeliff.demo.transcript import Tell, lines_of
+from bayeliff.files import Row
+
+CARDS_SHOWN = 3
+QUIET_SECONDS = 1.0
+
+
+async def replay(rows: Iterable[Row], tell: Tell) -> None:
+    async with temporary_community() as community, community.bot_running():
+        await community.set_up()
+        counts: Counter[str] = Counter()
+        started = time.perf_counter()
+        await community.stage.pump(community.chat, _as_chat(rows, community.server, counts))
+        seconds = time.perf_counter() - started
+        await community.stage.settle(QUIET_SECONDS)
+        await _report(community, tell)
+    tell("heading", "The replay")
+    tell("note", f"Sent: {counts['sent']:,} in {seconds:.1f} s, each from a different member.")
+    if counts["skipped"]:
+        tell("note", f"Skipped as empty or too long for Discord: {counts['skipped']:,}.")
+    tell("note", f"Cards posted: {len(community.review.messages):,}.")
+
+
+def _as_chat(
+    rows: Iterable[Row], server: Server, counts: Counter[str]
+) -> Iterator[tuple[Member, str]]:
+    """At this speed the bot would read one author's rows as a single burst."""
+    for row in rows:
+        possible = 0 < len(row.text.strip()) <= MAX_MESSAGE
+        counts["sent" if possible else "skipped"] += 1
+        if possible:
+            yield Member(server, f"row {row.number}"), row.text
+
+
+async def _report(community: Community, tell: Tell) -> None:
+    cards = community.review.messages[:CARDS_SHOWN]
+    shown = [(f"Card {number}", card) for number, card in enumerate(cards, 1)]
+    stats = await community.stage.command(community.moderator, community.review, "bayeliff stats")
+    for heading, message in [*shown, ("/bayeliff stats", stats.message)]:
+        tell("heading", heading)
+        for line in lines_of(message):
+            tell("bot", line)

@@ -1,0 +1,83 @@
+"""The terminal tour. People follow a script; everything said of the bot is observed."""
+
+from bayeliff.demo import lines
+from bayeliff.demo.community import Community, temporary_community
+from bayeliff.demo.standin import Message
+from bayeliff.demo.standin.commands import Value
+from bayeliff.demo.transcript import Tell, lines_of
+
+
+async def tour(tell: Tell) -> None:
+    async with temporary_community() as community:
+        await Tour(community, tell).run()
+
+
+class Tour:
+    def __init__(self, community: Community, tell: Tell) -> None:
+        self._community = community
+        self._stage = community.stage
+        self._tell = tell
+
+    async def run(self) -> None:
+        self._tell("note", "The real bot, on a stand-in for Discord. Every score is computed now.")
+        async with self._community.bot_running():
+            await self._community.set_up()
+            await self._day_one()
+            await self._lesson()
+            before = await self._score(lines.AFTER_RESTART)
+        self._tell("heading", "6. The bot restarts")
+        async with self._community.bot_running():
+            await self._chat(lines.AFTER_RESTART)
+            kept = await self._score(lines.AFTER_RESTART) == before
+        outcome = "Nothing was forgotten" if kept else "Something changed"
+        self._tell("note", f"{outcome}: before the restart that sentence scored {before}.")
+
+    async def _day_one(self) -> None:
+        self._tell("heading", "1. Ordinary chat, swearing included")
+        for line in (*lines.CALM, lines.SWEARING):
+            await self._chat(line)
+        self._tell("heading", "2. Abuse")
+        await self._chat(lines.ABUSIVE)
+
+    async def _lesson(self) -> None:
+        self._tell("heading", "3. An insult that this server made up")
+        said = [await self._chat(line) for line in lines.LESSONS]
+        untaught = await self._score(lines.UNSEEN)
+        self._tell("heading", "4. A moderator labels those three messages")
+        for message in said:
+            await self._label(message)
+        self._tell("heading", "5. A new sentence, which nobody labelled")
+        await self._chat(lines.UNSEEN)
+        self._tell("note", f"Before the three labels it scored {untaught}.")
+
+    async def _chat(self, text: str) -> Message:
+        review = self._community.review
+        cards = len(review.messages)
+        message = self._community.newcomer_says(text)
+        self._tell("person", f"{message.author.name}: {text}")
+        await self._stage.settle()
+        for card in review.messages[cards:]:
+            self._tell("note", f"Flagged. This card appears in #{review.name}:")
+            self._quote(card)
+        if len(review.messages) == cards:
+            self._tell("note", f"No card. Score: {await self._score(text)}.")
+        return message
+
+    async def _label(self, message: Message) -> None:
+        name, text = self._community.moderator.name, message.content
+        self._tell("person", f'{name}: /bayeliff label message:<"{text}"> verdict:abusive')
+        self._quote(await self._command("label", message=message.link, verdict="abusive"))
+
+    async def _score(self, text: str) -> str:
+        """As `/bayeliff check` gives it."""
+        fields = (await self._command("check", text=text)).embeds[0]["fields"]
+        score: str = next(field["value"] for field in fields if field["name"] == "Score")
+        return score.partition(".")[0]
+
+    async def _command(self, name: str, **values: Value) -> Message:
+        moderator, review = self._community.moderator, self._community.review
+        return (await self._stage.command(moderator, review, f"bayeliff {name}", **values)).message
+
+    def _quote(self, message: Message) -> None:
+        for line in lines_of(message):
+            self._tell("bot", line)
