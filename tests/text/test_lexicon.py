@@ -36,6 +36,15 @@ def test_a_slip_is_repaired_unless_it_has_an_innocent_reading(extra, expected):
     assert read_chunk("morn", built)[0] == (expected,)
 
 
+def test_a_slip_is_found_before_stretching_hides_it():
+    assert read_chunk("kiII", build_lexicon([("kill", True)] * 50))[0] == ("kill",)
+
+
+def test_a_mask_is_read_as_the_mildest_word_that_fits():
+    rows = [("dolt", True)] * 90 + [("damn", True)] * 60 + [("damn", False)] * 10
+    assert read_chunk("d***", build_lexicon(rows))[0] == ("damn",)
+
+
 def test_an_empty_lexicon_guesses_nothing():
     assert read_chunk("idoit,yousuck,1d10t", Lexicon())[0] == ("idoit", "yousuck", "1d10t")
 

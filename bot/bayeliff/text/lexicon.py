@@ -49,7 +49,7 @@ class Lexicon:
         pairs: dict[str, int] | None = None,
     ) -> None:
         self.counts = counts or {}  # known word -> messages that hold it, commonest first
-        self.rude = dict.fromkeys(rude)  # an ordered set, likeliest first
+        self.rude = dict.fromkeys(rude)  # an ordered set, mildest first
         self.slips = slips or {}  # misspelling -> hostile word
         self.pairs = pairs or {}  # two words often side by side, run together -> where to cut
 

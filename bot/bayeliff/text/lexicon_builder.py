@@ -68,7 +68,8 @@ def build_lexicon(rows: Iterable[tuple[str, bool]]) -> Lexicon:
     slips = _find_slips(ranked, tally)
     seen = [word for word in ranked if word not in slips]
     rude = [word for word in seen if len(word) > 2 and tally.rudeness(word) >= MIN_RUDENESS]
-    rude.sort(key=lambda word: -tally.abusive[word] * tally.rudeness(word) ** 4)
+    # A mask that fits several rude words is read as the one that fine messages use most.
+    rude.sort(key=lambda word: tally.abusive[word] - tally.words[word])
     counts = {word: tally.words[word] for word in seen if tally.words[word] >= MIN_KNOWN}
     lexicon = Lexicon(counts, rude, slips, _find_pairs(tally))
     spared = {word: tally.words[word] for word in seen if _needs_sparing(word, tally, lexicon)}
@@ -92,7 +93,8 @@ def _find_slips(ranked: list[str], tally: _Tally) -> dict[str, str]:
     for word in ranked:
         if tally.words[word] >= MIN_KNOWN and tally.rudeness(word) < MIN_HOSTILITY:
             for slip in slips.keys() & {*_mild_slips(word), *_drops(word), *_swaps(word)}:
-                if tally.words[word] > tally.words[slips[slip]] and tally.abusive[slip] < MIN_KNOWN:
+                is_proven = len(slip) > 3 and tally.abusive[slip] >= MIN_KNOWN
+                if tally.words[word] > tally.words[slips[slip]] and not is_proven:
                     del slips[slip]
     return slips
 
@@ -106,7 +108,7 @@ def _slips_of(word: str, tally: _Tally) -> Iterator[str]:
     choices += [slip for slip in doubled if tally.words[slip] >= MIN_KNOWN and len(word) > 3]
     for slip in choices:
         is_rare = tally.words[slip] * SLIP_RARITY <= tally.words[word]
-        if len(set(slip)) > 2 and is_rare and not tally.is_innocent(slip):
+        if len(slip) > 2 and len(set(slip)) > 1 and is_rare and not tally.is_innocent(slip):
             yield slip
 
 

@@ -34,7 +34,7 @@ def respell(word: str, lexicon: Lexicon) -> str:
     """Undo stretching and slips in a word of letters."""
     if word in lexicon.counts:
         return word
-    if _DOUBLE.search(word) is None:
+    if word in lexicon.slips or not _DOUBLE.search(word):
         return lexicon.slips.get(word, word)
     word = _unstretch(word, lexicon)
     if word in lexicon.counts:
