@@ -3,8 +3,14 @@
 import discord
 
 from bayeliff.moderation.settings import Settings
+from bayeliff.store.cases import Case, Trait
 
 Channel = discord.abc.GuildChannel | discord.Thread
+
+_STAFF_RIGHTS = discord.Permissions(
+    manage_guild=True, manage_messages=True, moderate_members=True, ban_members=True
+)
+_READING = discord.Permissions(view_channel=True, read_message_history=True)
 
 
 def is_moderator(member: discord.Member, settings: Settings) -> bool:
@@ -15,6 +21,20 @@ def is_moderator(member: discord.Member, settings: Settings) -> bool:
         or (review is not None and review.permissions_for(member).manage_messages)
         or member.get_role(settings.moderator_role_id or 0) is not None
     )
+
+
+def is_staff(member: discord.Member, settings: Settings, channel: object = None) -> bool:
+    """Whether the member moderates in any way, if only in that channel."""
+    if (member.guild_permissions & _STAFF_RIGHTS).value or is_moderator(member, settings):
+        return True
+    home = _home(channel)
+    return home is not None and home.permissions_for(member).manage_messages
+
+
+def _home(channel: object) -> discord.abc.GuildChannel | None:
+    """The channel whose overwrites apply: for a thread, its parent."""
+    home = channel.parent if isinstance(channel, discord.Thread) else channel
+    return home if isinstance(home, discord.abc.GuildChannel) else None
 
 
 def places(channel: object) -> tuple[int | None, ...]:
@@ -56,9 +76,58 @@ async def _has_joined(thread: discord.Thread, member: discord.Member) -> bool:
     return True
 
 
-def missing_permissions(review: discord.abc.GuildChannel) -> tuple[list[str], list[str]]:
+def may_leak(channel: object, review_id: int | None) -> bool:
+    """Whether somebody who reads the review channel might be unable to see this one."""
+    source = _home(channel)
+    if source is None or (isinstance(channel, discord.Thread) and channel.is_private()):
+        return True
+    review = source.guild.get_channel(review_id or 0)
+    if review is None:
+        return not _reads(source, source.guild.default_role)
+    # Being shut out of both channels, as a muted role often is, gives nothing away.
+    if _overwritten(source, allowed=False) - _overwritten(review, allowed=False):
+        return True
+    if _reads(source, source.guild.default_role):
+        return False
+    named = _overwritten(review, allowed=True) - _overwritten(source, allowed=True)
+    if any(source.guild.get_role(each) is None for each in named - {source.guild.me.id}):
+        return True  # a member whose roles are unknown
+    readers = (role for role in source.guild.roles if review.permissions_for(role).view_channel)
+    return any(not _reads(source, role) for role in readers if role != source.guild.self_role)
+
+
+def _reads(channel: discord.abc.GuildChannel, role: discord.Role) -> bool:
+    return channel.permissions_for(role) >= _READING
+
+
+def _overwritten(channel: discord.abc.GuildChannel, *, allowed: bool) -> set[int]:
+    """The roles and members, besides everyone, that the channel lets in or shuts out by name."""
+    return {
+        target.id
+        for target, overwrite in channel.overwrites.items()
+        if overwrite.view_channel is allowed and target.id != channel.guild.id
+    }
+
+
+def is_veiled(guild: discord.Guild, case: Case, review_id: int | None) -> bool:
+    """Whether a card in that channel must keep the case's text behind its Show button."""
+    channel = guild.get_channel_or_thread(case.channel_id)
+    return bool(case.traits & Trait.PRIVATE) or (bool(channel) and may_leak(channel, review_id))
+
+
+async def can_read_case(member: discord.Member, settings: Settings, case: Case) -> bool:
+    """The member reads the case's channel, or else a card that shows its text openly."""
+    review_id = settings.review_channel_id
+    if not is_veiled(member.guild, case, review_id) and await can_read(member, review_id):
+        return True
+    return await can_read(member, case.channel_id)
+
+
+def missing_permissions(
+    review: discord.abc.GuildChannel, me: discord.Member | None = None
+) -> tuple[list[str], list[str]]:
     """What the bot lacks: to post cards in the review channel, and for their action buttons."""
-    me = review.guild.me
+    me = me or review.guild.me
     for_cards = {
         "View Channel": "view_channel",
         "Send Messages": "send_messages",

@@ -7,12 +7,16 @@ import discord
 from discord.ext import commands, tasks
 
 from bayeliff.cog import tree
+from bayeliff.cog.buttons import CardButton
 from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.demonstration import Shows, Vote
+from bayeliff.cog.desk import Desk
+from bayeliff.cog.scanner import is_chat
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import departures, histogram
 from bayeliff.moderation.app import App
+from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +28,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     """Flags likely abuse, and learns from moderators' verdicts."""
 
     app: App
+    desk: Desk
 
     def __init__(self, bot: commands.Bot, config: Config) -> None:
         self.bot = bot
@@ -33,13 +38,15 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     async def cog_load(self) -> None:
         self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
+        self.desk = Desk(self.app, self.bot)
         try:
+            await self.desk.intake.load()
             for command in self._commands:
                 self.bot.tree.add_command(command)
         except BaseException:
             await self.cog_unload()
             raise
-        self.bot.add_dynamic_items(Vote)
+        self.bot.add_dynamic_items(CardButton, Vote)
         self._sync.start()
         self._upkeep.start()
 
@@ -47,8 +54,9 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self._sync.cancel()
         self._upkeep.cancel()
         self.shows.close()
-        self.bot.remove_dynamic_items(Vote)
+        self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
+        await self.desk.close()
         await logged(histogram.flush(self.app))
         await self.app.close()
 
@@ -56,14 +64,45 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def on_message(self, message: discord.Message) -> None:
         if show := self.shows.by_channel.get(message.channel.id):
             show.hear(message)
+        scanner = self.desk.scanner
+        server = scanner.watching(message.guild, message.channel, message.author)
+        if server is not None and is_chat(message):
+            scanner.scan(server, server.judge or await scanner.load_judge(server), message)
+
+    @commands.Cog.listener()
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        await self.desk.scanner.edited(event.message)
+
+    @commands.Cog.listener()
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        self.desk.scanner.deleted(event.guild_id, [event.message_id])
+
+    @commands.Cog.listener()
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        self.desk.scanner.deleted(event.guild_id, event.message_ids)
+
+    @commands.Cog.listener()
+    async def on_thread_create(self, thread: discord.Thread) -> None:
+        await self.desk.scanner.titled(thread)
+
+    @commands.Cog.listener()
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.name != after.name:
+            await self.desk.scanner.titled(after, Trait.EDITED)
+
+    @commands.Cog.listener()
+    async def on_ready(self) -> None:
+        await logged(self.desk.resume())
 
     @tasks.loop(seconds=SYNC_SECONDS)
     async def _sync(self) -> None:
+        self.desk.retry()
         await logged(self.app.sync())
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _upkeep(self) -> None:
         await logged(histogram.flush(self.app))
+        await logged(self.desk.upkeep())
         await logged(departures.reconcile(self.app, self._is_in))
 
     def _is_in(self, guild_id: int) -> bool | None:

@@ -1,7 +1,7 @@
 """Showing users' text literally, and scores in plain words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from bayeliff.model import Result
 
@@ -53,6 +53,11 @@ def verdict(abusive: bool) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Sequence[str], limit: int) -> str:
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
 
 
 def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:

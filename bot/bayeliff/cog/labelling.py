@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bayeliff.cog import display, messages
 from bayeliff.cog.calls import Call, begin
-from bayeliff.moderation import labels
+from bayeliff.moderation import labels, verdicts
 from bayeliff.store.labels import Entry, Label
 
 Verdict = Literal["abusive", "fine"]
@@ -43,6 +43,8 @@ async def undo(
 ) -> None:
     call = await begin(interaction, "moderator")
     entry, standing = await labels.undo(call.app, call.server, call.member.id, number)
+    await verdicts.follow_ledger(call.app, call.server)
+    call.cog.desk.wake(call.guild.id)
     now = f"{_cite(standing)} stands" if standing else "no label stands"
     await call.reply(f"Withdrew {_cite(entry)}. For that text, {now}.")
 
@@ -50,12 +52,14 @@ async def undo(
 async def _label_message(call: Call, message: discord.Message, abusive: bool) -> None:
     text = messages.required_text(message)
     given = Label(text, abusive, call.member.id, message.author.id, message.channel.id, message.id)
-    await call.reply(describe(await labels.record(call.app, call.server, given)))
+    outcome = await verdicts.label_message(call.app, call.server, given)
+    call.cog.desk.wake(call.guild.id)
+    await call.reply(describe(outcome))
 
 
 def describe(outcome: labels.Outcome) -> str:
     """What a label did, for the moderator who gave it."""
-    entry, replaced = outcome.written
+    entry = outcome.written.entry
     verdict = display.verdict(entry.abusive)
     before, after = (display.percent(side.probability) for side in (outcome.before, outcome.after))
     if outcome.written.repeat:
@@ -64,13 +68,20 @@ def describe(outcome: labels.Outcome) -> str:
         f"Labelled **{verdict}**. Score: {before} {display.ARROW} {after}.",
         f"The same text will {'always be flagged' if entry.abusive else 'pass'} from now on.",
     ]
-    if replaced and replaced.abusive != entry.abusive:
-        lines.append(f"This contradicts and replaces {_cite(replaced)}.")
-    elif outcome.contradicts:
-        lines.append("This contradicts earlier labels on similar texts; see `/bayeliff words`.")
+    if warning := contradiction(outcome):
+        lines.append(warning)
     if not entry.teaches:
         lines.append("Learning is off, so the label is recorded and changes no counts.")
     return "\n".join(lines)
+
+
+def contradiction(outcome: labels.Outcome) -> str | None:
+    entry, replaced = outcome.written
+    if replaced and replaced.abusive != entry.abusive:
+        return f"This contradicts and replaces {_cite(replaced)}."
+    if outcome.contradicts:
+        return "This contradicts earlier labels on similar texts; see `/bayeliff words`."
+    return None
 
 
 def _cite(entry: Entry) -> str:

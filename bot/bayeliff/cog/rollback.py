@@ -12,6 +12,7 @@ from bayeliff.cog.insight import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.labels import withdraw
+from bayeliff.moderation.verdicts import follow_ledger
 from bayeliff.store import labels
 from bayeliff.store.labels import Selection
 
@@ -76,6 +77,8 @@ async def _offer(call: Call, selection: Selection, consequence: str) -> None:
 
     async def act(call: Call) -> str:
         count = await withdraw(call.app, server, previewed, call.member.id)
+        await follow_ledger(call.app, server)
+        call.cog.desk.wake(server.id)
         return f"Withdrew {display.plural(count, 'label')} and retrained."
 
     latest = await labels.entries(db, server.id, previewed, limit=EXAMPLES_SHOWN, in_force=True)

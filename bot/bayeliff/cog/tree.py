@@ -6,7 +6,22 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bayeliff.cog import insight, labelling, onboarding, phrases, rollback, sensitivity, transfer
+from bayeliff.cog import (
+    automation,
+    exemptions,
+    insight,
+    labelling,
+    onboarding,
+    phrases,
+    privacy,
+    queue,
+    reporting,
+    rollback,
+    sensitivity,
+    stats,
+    status,
+    transfer,
+)
 from bayeliff.cog.calls import explain_error
 from bayeliff.cog.demonstration import demo
 
@@ -29,24 +44,33 @@ def build() -> list[Command]:
         labelling.undo,
         insight.check,
         insight.retrain,
+        queue.queue,
         insight.history,
         insight.words,
         phrases.phrases,
+        stats.stats,
     ]
     admins: list[Subcommand] = [
         onboarding.setup,
+        status.status,
         sensitivity.sensitivity,
+        exemptions.exempt,
+        automation.actions,
+        exemptions.pause,
         rollback.rollback,
         rollback.reset,
         transfer.import_,
         transfer.export,
         demo,
     ]
+    members: list[Subcommand] = [privacy.about, privacy.export, privacy.erase]
     return [
         _group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),
         _group("bayeliff-admin", "Set up and manage the filter", _ADMINS, admins),
+        _group("bayeliff-privacy", "What this bot keeps about you", None, members),
         _menu("Label abusive", labelling.label_abusive, _MODERATORS),
         _menu("Label fine", labelling.label_fine, _MODERATORS),
+        _menu("Report to moderators", reporting.report, None),
     ]
 
 

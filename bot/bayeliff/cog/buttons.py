@@ -1,0 +1,145 @@
+"""A card's buttons. Each holds only the card's number, so they outlive a restart."""
+
+import io
+import re
+from typing import Any, Self
+
+import discord
+
+from bayeliff.cog import cards as drawing
+from bayeliff.cog import display, punishing
+from bayeliff.cog.access import can_read_case, is_veiled
+from bayeliff.cog.calls import Call, begin, explain_error, tell
+from bayeliff.cog.exhibits import exhibit
+from bayeliff.cog.labelling import contradiction
+from bayeliff.cog.views import Pages
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation import dossier as dossiers
+from bayeliff.moderation import verdicts
+from bayeliff.moderation.dossier import Dossier
+from bayeliff.store import cards, cases
+from bayeliff.store.cases import Case
+from bayeliff.store.rulings import Verdict
+
+CASES_A_PAGE = 4
+ROOM_TO_SHOW = 1600
+
+_VERDICTS: dict[str, Verdict] = {"abusive": "abusive", "fine": "fine", "dismiss": "dismissed"}
+
+
+class CardButton(
+    discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
+    template=rf"{drawing.BUTTON_PREFIX}:(?P<verb>[a-z]+):(?P<card>\d{{1,18}})",
+):
+    def __init__(self, match: re.Match[str]) -> None:
+        super().__init__(discord.ui.Button(custom_id=match[0]))
+        self._verb, self._card_id = match["verb"], int(match["card"])
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str], /
+    ) -> Self:
+        return cls(match)
+
+    async def callback(self, interaction: discord.Interaction) -> None:
+        try:
+            await _press(interaction, self._verb, self._card_id)
+        except Exception as error:  # noqa: BLE001 - discord.py would leave the click unanswered
+            await explain_error(interaction, error)
+
+
+async def _press(interaction: discord.Interaction, verb: str, card_id: int) -> None:
+    answers_privately = {
+        "show": _show,
+        "delete": punishing.delete,
+        "timeout": punishing.time_out,
+        "ban": punishing.ban,
+    }
+    if handler := answers_privately.get(verb):
+        call = await begin(interaction, "moderator")
+        await handler(call, await _with_cases(call, card_id))
+        return
+    call = await begin(interaction, "moderator", in_place=True)
+    try:
+        await _judge(call, verb, card_id)
+    finally:
+        call.cog.desk.wake(call.guild.id)
+
+
+async def _judge(call: Call, verb: str, card_id: int) -> None:
+    notes: list[str | None] = []
+    if verb == "undo":
+        await verdicts.undo(call.app, call.server, card_id, call.member.id)
+    else:
+        verdict = _VERDICTS[verb]
+        shown = await _readable(call, (await _with_cases(call, card_id)).samples)
+        if not shown and verdict != "dismissed":
+            raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
+        taught = await verdicts.decide(
+            call.app, call.server, card_id, verdict, call.member.id, shown
+        )
+        notes = [contradiction(outcome) for outcome in taught]
+    await _redraw(call, card_id)
+    if note := next(filter(None, notes), None):
+        await tell(call.interaction, note)
+
+
+async def _redraw(call: Call, card_id: int) -> None:
+    """Through the interaction, which does not wait behind the channel's rate limit."""
+    message = call.interaction.message
+    if message and message.flags.ephemeral:
+        embed, view = await private_copy(call, card_id)
+    else:
+        dossier, here = await _load(call, card_id), call.interaction.channel_id
+        hidden = [case for case in dossier.samples if is_veiled(call.guild, case, here)]
+        embed, view = drawing.draw(call.app, dossier, hidden)
+    await call.reply(embed=embed, view=view)
+
+
+async def private_copy(call: Call, card_id: int) -> drawing.Drawing:
+    """The card as this moderator may see it."""
+    dossier = await _load(call, card_id)
+    readable = await _readable(call, dossier.samples)
+    hidden = [case for case in dossier.samples if case not in readable]
+    return drawing.draw(call.app, dossier, hidden)
+
+
+async def _load(call: Call, card_id: int) -> Dossier:
+    card = await cards.get(call.app.db.reader, call.server.id, card_id)
+    if card is None:
+        raise verdicts.GoneError
+    return await dossiers.load(call.app, card)
+
+
+async def _with_cases(call: Call, card_id: int) -> Dossier:
+    dossier = await _load(call, card_id)
+    if not dossier.samples:
+        raise verdicts.GoneError
+    return dossier
+
+
+async def _readable(call: Call, among: list[Case]) -> list[Case]:
+    return [case for case in among if await can_read_case(call.member, call.settings, case)]
+
+
+async def _show(call: Call, dossier: Dossier) -> None:
+    db, card_id = call.app.db.reader, dossier.card.id
+
+    async def render(call: Call, page: int) -> discord.Embed:
+        listed = await cases.of_card(db, card_id, limit=CASES_A_PAGE, offset=page * CASES_A_PAGE)
+        readable, room = await _readable(call, listed), drawing.ROOM_FOR_SEVERAL
+        parts = [exhibit(c, room, None if c in readable else display.HIDDEN) for c in listed]
+        return discord.Embed(title=drawing.title(dossier), description="\n\n".join(parts))
+
+    if dossier.totals.cases > 1:
+        await Pages(call, dossier.totals.cases, CASES_A_PAGE, render).show(call)
+    else:
+        await _show_one(call, dossier.samples[0])
+
+
+async def _show_one(call: Call, case: Case) -> None:
+    if not await _readable(call, [case]):
+        raise BayeliffError("That message is from a channel that you cannot read.")
+    whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
+    embed = discord.Embed(description=exhibit(case, ROOM_TO_SHOW, None))
+    await call.reply(embed=embed, file=whole if len(case.text) > ROOM_TO_SHOW else None)

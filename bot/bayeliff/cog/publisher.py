@@ -1,0 +1,169 @@
+"""Bringing the review channel up to date with the cards and notices in the database."""
+
+import asyncio
+import hashlib
+
+import aiohttp
+import discord
+
+from bayeliff.cog import cards as drawing
+from bayeliff.cog.access import is_veiled, missing_permissions
+from bayeliff.cog.calls import NO_PINGS
+from bayeliff.cog.exhibits import link
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation import dossier as dossiers
+from bayeliff.moderation.app import App
+from bayeliff.moderation.dossier import Dossier
+from bayeliff.moderation.server import Server
+from bayeliff.store import cards, notices
+from bayeliff.store.cards import Card
+
+# A growing raid would otherwise spend the channel's whole rate limit on edits of one card.
+RAID_PAUSE_SECONDS = 1.5
+# The server's AutoMod, or Discord's link filter, refused the text.
+BLOCKED = (200000, 240000)
+NETWORK_ERRORS = (OSError, aiohttp.ClientError)
+
+
+def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
+    """Checked before each request, since Discord blocks a bot that is refused too often."""
+    review = guild.get_channel(server.settings.review_channel_id or 0)
+    if not isinstance(review, discord.TextChannel):
+        raise BayeliffError("The review channel is gone; run `/bayeliff-admin setup` again.")
+    if missing := missing_permissions(review)[0]:
+        raise BayeliffError(f"I lack {', '.join(missing)} in {review.mention}.")
+    return review
+
+
+class Publisher:
+    def __init__(self, app: App, client: discord.Client) -> None:
+        self._app = app
+        self._client = client
+        # Posted but not yet recorded. If the write fails, the retry must not post again.
+        self._unrecorded: dict[int, Card] = {}
+        self._unrecorded_notices: set[int] = set()
+
+    async def publish(self, server_id: int) -> None:
+        guild, server = self._client.get_guild(server_id), self._app.servers.get(server_id)
+        if guild is None or guild.unavailable or server is None:
+            return
+        try:
+            await self._post_notices(guild, server)
+            while card := await cards.next_stale(self._app.db.reader, server_id):
+                await self._publish_card(guild, server, card)
+        except discord.HTTPException as error:
+            problem = f"Discord answered {error.status} (code {error.code}) in the review channel."
+            raise BayeliffError(problem) from error
+        except NETWORK_ERRORS as error:
+            raise BayeliffError("Discord could not be reached.") from error
+
+    async def _post_notices(self, guild: discord.Guild, server: Server) -> None:
+        for notice_id, text in await notices.waiting(self._app.db.reader, server.id):
+            if notice_id not in self._unrecorded_notices:
+                review, nonce = review_channel(guild, server), _nonce(text, server.id, notice_id)
+                await review.send(text, nonce=nonce, allowed_mentions=NO_PINGS)
+                self._unrecorded_notices.add(notice_id)
+            async with self._app.db.write() as tx:
+                await notices.delete(tx, notice_id)
+            self._unrecorded_notices.remove(notice_id)
+
+    async def _publish_card(self, guild: discord.Guild, server: Server, card: Card) -> None:
+        dossier = await dossiers.load(self._app, card)
+        if card.id not in self._unrecorded:
+            self._unrecorded[card.id] = await self._show(guild, server, dossier)
+        async with self._app.db.write() as tx:
+            changed_again = await cards.mark_shown(tx, self._unrecorded[card.id])
+        del self._unrecorded[card.id]
+        if changed_again and dossier.is_raid:
+            await asyncio.sleep(RAID_PAUSE_SECONDS)
+
+    async def _show(self, guild: discord.Guild, server: Server, dossier: Dossier) -> Card:
+        """Returns the card as Discord now has it."""
+        card = dossier.card
+        if card.message_id is None and card.state != "open" and not card.automatic:
+            return card  # decided from the queue or by command: nobody needs it any more
+        role_id = server.settings.ping_role_id
+        role = guild.get_role(role_id or 0) if await self._pings(role_id, dossier) else None
+        try:
+            card = await self._send(guild, server, dossier, role, veil_all=False)
+        except discord.HTTPException as error:
+            if error.code not in BLOCKED:
+                raise
+            card = await self._send(guild, server, dossier, role, veil_all=True)
+        return card._replace(pinged_at=self._app.now()) if role else card
+
+    async def _pings(self, role_id: int | None, dossier: Dossier) -> bool:
+        return role_id is not None and await dossiers.deserves_ping(self._app, dossier)
+
+    async def _send(
+        self,
+        guild: discord.Guild,
+        server: Server,
+        dossier: Dossier,
+        role: discord.Role | None,
+        *,
+        veil_all: bool,
+    ) -> Card:
+        card = dossier.card
+        if card.message_id is not None:
+            if await self._edit(guild, dossier, veil_all=veil_all):
+                if role:
+                    await _ping_later(review_channel(guild, server), dossier, role)
+                return card
+            if card.state != "open":
+                return card
+        review = review_channel(guild, server)
+        embed, view = self._draw(guild, dossier, review.id, veil_all=veil_all)
+        message = await review.send(
+            role.mention if role else None,
+            embed=embed,
+            view=view,
+            nonce=_nonce("card", server.id, card.id, card.created_at, card.message_id),
+            allowed_mentions=_only(role),
+        )
+        return card._replace(channel_id=review.id, message_id=message.id)
+
+    async def _edit(self, guild: discord.Guild, dossier: Dossier, *, veil_all: bool) -> bool:
+        """False if the card's message is gone, or is out of reach in a former review channel."""
+        channel_id, message_id = dossier.card.channel_id or 0, dossier.card.message_id or 0
+        channel = guild.get_channel(channel_id)
+        if not isinstance(channel, discord.TextChannel):
+            return False
+        if missing_permissions(channel)[0]:
+            review_channel(guild, self._app.servers[guild.id])  # raises if it is the present one
+            return False
+        embed, view = self._draw(guild, dossier, channel_id, veil_all=veil_all)
+        try:
+            message = channel.get_partial_message(message_id)
+            await message.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
+        except discord.NotFound:
+            return False
+        return True
+
+    def _draw(
+        self, guild: discord.Guild, dossier: Dossier, channel_id: int, *, veil_all: bool
+    ) -> drawing.Drawing:
+        hidden = [
+            case for case in dossier.samples if veil_all or is_veiled(guild, case, channel_id)
+        ]
+        return drawing.draw(self._app, dossier, hidden)
+
+
+async def _ping_later(review: discord.TextChannel, dossier: Dossier, role: discord.Role) -> None:
+    """An edit pings nobody, so a card that grew into a raid needs a message of its own."""
+    card = dossier.card
+    await review.send(
+        f"{role.mention} {drawing.title(dossier)}. "
+        f"{link(card.server_id, card.channel_id, card.message_id)}",
+        nonce=_nonce("ping", card.server_id, card.id, card.created_at),
+        allowed_mentions=_only(role),
+    )
+
+
+def _only(role: discord.Role | None) -> discord.AllowedMentions:
+    return NO_PINGS.merge(discord.AllowedMentions(roles=[role])) if role else NO_PINGS
+
+
+def _nonce(*identity: object) -> str:
+    """Discord drops a repeat of a nonce, so a retried request makes no second message."""
+    return hashlib.blake2b(repr(identity).encode(), digest_size=12).hexdigest()

@@ -1,0 +1,134 @@
+"""The card's Delete, Time out and Ban buttons. None of them teaches."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from functools import partial
+from typing import Self
+
+import discord
+
+from bayeliff.cog.calls import Call
+from bayeliff.cog.cards import ACTIONS_SHOWN, describe_action
+from bayeliff.cog.display import plural
+from bayeliff.cog.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
+from bayeliff.cog.views import Confirm, PrivateView
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
+from bayeliff.moderation.dossier import Dossier
+from bayeliff.store import actions, cases
+from bayeliff.store.actions import Action, Kind, Tally
+from bayeliff.store.cases import Case, Trait
+
+_PERMISSIONS = {
+    "timeout": ("moderate_members", "Timeout Members"),
+    "ban": ("ban_members", "Ban Members"),
+}
+
+
+async def delete(call: Call, dossier: Dossier) -> None:
+    await call.reply(await punish(call, dossier, "delete"))
+
+
+async def time_out(call: Call, dossier: Dossier) -> None:
+    _check(call, "timeout")
+    await call.reply(f"Time out {_whom(dossier)} for how long?", view=Lengths(call, dossier))
+
+
+async def ban(call: Call, dossier: Dossier) -> None:
+    _check(call, "ban")
+    mixed = " They did not all write the same; Show lists them." if dossier.totals.texts > 1 else ""
+    question = f"Ban {_whom(dossier)}?{mixed if dossier.totals.accounts > 1 else ''}"
+    view = Confirm(call, "Ban", lambda call: punish(call, dossier, "ban"))
+    await call.reply(f"{question} Moderators are left out.", view=view)
+
+
+class Lengths(PrivateView):
+    def __init__(self, call: Call, dossier: Dossier) -> None:
+        super().__init__(call)
+        self._dossier = dossier
+        for label, seconds in TIMEOUTS.items():
+            button = discord.ui.Button[Self](label=label)
+            button.callback = partial(self._choose, seconds)  # type: ignore[method-assign]
+            self.add_item(button)
+
+    async def _choose(self, seconds: int, interaction: discord.Interaction) -> None:
+        call = await self.resume(interaction)
+        await call.reply(await punish(call, self._dossier, "timeout", call.app.now() + seconds))
+
+
+def _whom(dossier: Dossier) -> str:
+    first = dossier.samples[0]
+    if dossier.totals.accounts == 1 and not first.traits & Trait.WEBHOOK:
+        return f"<@{first.author_id}>"
+    return f"**{plural(dossier.totals.accounts, 'account')}**"
+
+
+def _check(call: Call, kind: Kind) -> None:
+    """Deleting is checked for each channel instead."""
+    if kind in _PERMISSIONS and not getattr(call.member.guild_permissions, _PERMISSIONS[kind][0]):
+        raise BayeliffError(f"You need the {_PERMISSIONS[kind][1]} permission for that.")
+
+
+async def punish(call: Call, dossier: Dossier, kind: Kind, until: float | None = None) -> str:
+    """Act on the cases that the card held when the button was pressed, and say how it went."""
+    _check(call, kind)
+    desk, job = call.cog.desk, (dossier.card.id, kind)
+    if job in desk.punishing:
+        return "Another moderator is doing that right now."
+    desk.punishing.add(job)
+    try:
+        return _report(await _carry_out(call, dossier, kind, until))
+    finally:
+        desk.punishing.remove(job)
+
+
+async def _carry_out(call: Call, dossier: Dossier, kind: Kind, until: float | None) -> list[Action]:
+    if kind != "delete" and dossier.totals.accounts > MEMBERS_AT_ONCE:
+        await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
+    enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
+    tried: list[Action] = []
+    reached: set[int] = set()
+    async for batch in _outstanding(call, dossier, kind, until):
+        fresh = [case for case in batch if kind == "delete" or case.author_id not in reached]
+        reached.update(case.author_id for case in fresh)
+        if fresh:
+            tried += await enforcer.perform([Action(c, kind, call.member.id, until) for c in fresh])
+            call.cog.desk.wake(call.guild.id)
+    return tried
+
+
+async def _outstanding(
+    call: Call, dossier: Dossier, kind: Kind, until: float | None
+) -> AsyncIterator[list[Case]]:
+    db, after = call.app.db.reader, 0
+    size = DELETIONS_AT_ONCE if kind == "delete" else MEMBERS_AT_ONCE
+    while batch := await cases.of_card(db, dossier.card.id, limit=size, after=after):
+        after = batch[-1].id
+        done = await actions.done(db, batch, kind, until and until - SAME_TIMEOUT_SECONDS)
+        agreed = [case for case in batch if case.id <= dossier.totals.last_id]
+        yield [case for case in agreed if case.id not in done and _applies(kind, case)]
+        if after >= dossier.totals.last_id:
+            return
+
+
+def _applies(kind: Kind, case: Case) -> bool:
+    if case.verdict == "fine":
+        return False
+    if kind == "delete":
+        return not case.deleted or bool(case.traits & Trait.SPLIT)
+    return not case.traits & Trait.WEBHOOK
+
+
+def _report(tried: list[Action]) -> str:
+    by_problem: defaultdict[str | None, list[Action]] = defaultdict(list)
+    for action in tried:
+        by_problem[action.problem].append(action)
+    lines = [describe_action(_tally(group)) for group in by_problem.values()]
+    return "\n".join(sorted(lines)[:ACTIONS_SHOWN]) or "That has already been done."
+
+
+def _tally(group: list[Action]) -> Tally:
+    _, kind, moderator_id, until, problem = group[0]
+    messages = {action.case.message_id for action in group}
+    accounts = {action.case.author_id for action in group}
+    return Tally(kind, False, moderator_id, problem, len(messages), len(accounts), until)

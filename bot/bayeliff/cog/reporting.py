@@ -1,0 +1,27 @@
+"""The members' menu, Report to moderators."""
+
+import discord
+
+from bayeliff.cog import capture
+from bayeliff.cog.calls import begin
+from bayeliff.cog.messages import text_of
+from bayeliff.cog.scanner import is_chat
+from bayeliff.errors import BayeliffError
+from bayeliff.moderation.evidence import with_evidence
+from bayeliff.moderation.filing import Finding
+
+
+async def report(interaction: discord.Interaction, message: discord.Message) -> None:
+    call = await begin(interaction, "member")
+    server, desk, text = call.server, call.cog.desk, text_of(message)
+    if not is_chat(message):
+        raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
+    case = capture.from_message(server, message, text, call.app.now())
+    judgement = await desk.scanner.judged(server, text, message.channel)
+    finding = Finding(with_evidence(case, judgement), [message.id], "report")
+    if not await desk.reports.file(server, finding, call.member.id):
+        await call.reply("Thank you. Moderators have already looked at that message.")
+        return
+    desk.intake.watch(finding)
+    desk.wake(server.id)
+    await call.reply("Thank you. Moderators will see your report; its author will not be told.")

@@ -1,0 +1,163 @@
+"""From Discord's events to findings. A harmless message must cost almost nothing here."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection
+from typing import Any
+
+import discord
+
+from bayeliff.cog import capture
+from bayeliff.cog.access import places
+from bayeliff.cog.messages import text_of
+from bayeliff.moderation.app import App
+from bayeliff.moderation.evidence import with_evidence
+from bayeliff.moderation.filing import Deletion, Edit, Finding
+from bayeliff.moderation.fragments import LONGEST_FRAGMENT, Fragments
+from bayeliff.moderation.histogram import today
+from bayeliff.moderation.intake import Intake
+from bayeliff.moderation.judge import Judge, Judgement
+from bayeliff.moderation.server import Server
+from bayeliff.moderation.spot_checks import Sampler
+from bayeliff.store.cards import Kind
+from bayeliff.store.cases import Trait
+from bayeliff.store.connection import StoreError
+
+log = logging.getLogger(__name__)
+
+# Pins and link previews arrive as edits too, with the time of the last real edit, if any.
+FRESH_EDIT_SECONDS = 15 * 60
+
+_DEFAULT, _REPLY = discord.MessageType.default, discord.MessageType.reply
+
+
+class Scanner:
+    def __init__(self, app: App, intake: Intake) -> None:
+        # For each server, how many messages in a row came with no content of any kind.
+        self.blank: Counter[int] = Counter()
+        self.sampler = Sampler()
+        self._app = app
+        self._intake = intake
+        self._fragments = Fragments(lambda word: word in app.starter._lexicon.counts)
+
+    def watching(self, guild: discord.Guild | None, channel: Any, author: Any) -> Server | None:
+        """The server, if text from that channel and author is to be scanned."""
+        server = self._app.servers.get(guild.id) if guild is not None else None
+        if server is None:
+            return None
+        settings = server.settings
+        review = settings.review_channel_id
+        if review is None or review == channel.id:
+            return None
+        if type(channel) is discord.Thread and review == channel.parent_id:
+            return None
+        if settings.paused_until and settings.paused_until > self._app.now():
+            return None
+        exempt = settings.exempt_channel_ids
+        if exempt and not exempt.isdisjoint(places(channel)):
+            return None
+        roles = settings.exempt_role_ids
+        if roles and isinstance(author, discord.Member) and any(map(author.get_role, roles)):
+            return None
+        return server
+
+    async def load_judge(self, server: Server) -> Judge:
+        try:
+            return await self._app.judge(server)
+        except StoreError as error:
+            # The revision matches no ledger's, so the next refresh replaces this judge.
+            log.warning("Server %s is scanned by the starter model for now. %s", server.id, error)
+            server.judge = Judge(self._app.starter, revision=-1)
+            return server.judge
+
+    def scan(self, server: Server, judge: Judge, message: discord.Message) -> None:
+        text, channel, settings = message.content, message.channel, server.settings
+        if not text or message.message_snapshots or message.poll is not None:
+            text = text_of(message)
+            if not text:
+                self._note_blank(server, message)
+                return
+        if self.blank and not message.mentions:  # a mention of the bot is never blanked
+            self.blank.pop(server.id, None)
+        threshold = settings.threshold(places(channel) if settings.sensitivity_overrides else ())
+        judgement = judge.judge(text, threshold)
+        counted_in = channel.parent_id if type(channel) is discord.Thread else channel.id
+        server.count(counted_in, judgement.result.probability)
+        speaker = channel.id, message.author.name if message.webhook_id else message.author.id
+        if judgement.flagged:
+            self._fragments.runs.pop(speaker, None)
+            self._submit(server, message, text, judgement)
+        elif len(text) > LONGEST_FRAGMENT:
+            self._fragments.runs.pop(speaker, None)
+        elif joined := self._fragments.add(speaker, (message.id, text), judge, threshold):
+            case = capture.from_message(server, message, joined.text, self._app.now(), Trait.SPLIT)
+            case = with_evidence(case._replace(message_id=joined.message_ids[0]), joined.judgement)
+            self._intake.submit(server.id, Finding(case, joined.message_ids))
+            return
+        if settings.spot_checks and not judgement.flagged:
+            self._spot_check(server, message, text, judgement, threshold)
+
+    async def edited(self, message: discord.Message) -> None:
+        if message.guild is None or message.edited_at is None or not is_chat(message):
+            return
+        text = text_of(message)
+        if message.id in self._intake.watched:
+            self._intake.submit(message.guild.id, Edit(message.id, self._app.starter.key(text)))
+        server = self.watching(message.guild, message.channel, message.author)
+        if server and self._app.now() - message.edited_at.timestamp() < FRESH_EDIT_SECONDS:
+            judgement = await self.judged(server, text, message.channel)
+            if judgement.flagged:
+                self._submit(server, message, text, judgement, traits=Trait.EDITED)
+
+    def deleted(self, guild_id: int | None, message_ids: Collection[int]) -> None:
+        watched = [each for each in message_ids if each in self._intake.watched]
+        if guild_id and watched:
+            self._intake.submit(guild_id, Deletion(watched))
+
+    async def titled(self, thread: discord.Thread, traits: int = 0) -> None:
+        server = self.watching(thread.guild, thread, thread.owner)
+        if server is None or (thread.owner and thread.owner.bot):
+            return
+        judgement = await self.judged(server, thread.name, thread)
+        if judgement.flagged:
+            case = capture.from_title(server, thread, self._app.now(), traits)
+            self._intake.submit(server.id, Finding(with_evidence(case, judgement), [thread.id]))
+
+    async def judged(self, server: Server, text: str, channel: object) -> Judgement:
+        judge = server.judge or await self.load_judge(server)
+        return judge.judge(text, server.settings.threshold(places(channel)))
+
+    def tidy(self) -> None:
+        self._fragments.forget_old(discord.utils.time_snowflake(discord.utils.utcnow()))
+        self.sampler.begin_day(today(self._app))
+
+    def _submit(
+        self,
+        server: Server,
+        message: discord.Message,
+        text: str,
+        judgement: Judgement,
+        kind: Kind = "flag",
+        traits: int = 0,
+    ) -> None:
+        case = capture.from_message(server, message, text, self._app.now(), traits)
+        self._intake.submit(server.id, Finding(with_evidence(case, judgement), [message.id], kind))
+
+    def _spot_check(
+        self, server: Server, message: discord.Message, text: str, judged: Judgement, limit: float
+    ) -> None:
+        if kind := self.sampler.pick(server.id, server.settings.spot_checks, judged, limit):
+            self._submit(server, message, text, judged, kind)
+
+    def _note_blank(self, server: Server, message: discord.Message) -> None:
+        others = message.attachments, message.stickers, message.embeds, message.message_snapshots
+        if not any(others):
+            self.blank[server.id] += 1
+
+
+def is_chat(message: discord.Message) -> bool:
+    """Whether a person wrote it, directly or through a webhook: no bot and no system message."""
+    if message.type is not _DEFAULT and message.type is not _REPLY:
+        return False
+    # A bot's answers to interactions also come by webhook, under the application's own id.
+    return not message.author.bot or message.webhook_id not in (None, message.application_id)

@@ -1,0 +1,185 @@
+"""Cases: the evidence against one message, or against one text split over several."""
+
+import json
+from collections.abc import Collection, Iterable, Sequence
+from enum import IntFlag, auto
+from typing import NamedTuple
+
+from bayeliff.store.connection import Connection, Parameters
+
+
+class Trait(IntFlag):
+    """What was true of a message when it was stored. The bits are on disk: only append."""
+
+    EDITED = auto()
+    QUOTED = auto()
+    FORWARDED = auto()
+    POLL = auto()
+    SPLIT = auto()
+    TITLE = auto()
+    WEBHOOK = auto()
+    STAFF = auto()
+    PRIVATE = auto()  # the review channel's readers may not all see its channel
+
+
+class Case(NamedTuple):
+    server_id: int
+    channel_id: int
+    message_id: int
+    author_id: int
+    author_name: str
+    created_at: float
+    text: str
+    traits: int = 0
+    top_role_id: int | None = None
+    reply_author_id: int | None = None
+    reply_text: str | None = None
+    key: str = ""
+    score: float = 0.0
+    reason: str = "model"
+    drivers: str = "[]"
+    verdict: str | None = None
+    edited: bool = False
+    deleted: bool = False
+    card_id: int = 0
+    id: int = 0  # until it is stored
+
+
+class Totals(NamedTuple):
+    messages: int
+    accounts: int
+    texts: int
+    channels: int
+    deleted: int
+    cases: int
+    last_id: int
+
+
+# A list as one parameter, since SQLite limits how many a statement may have.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+_COLUMNS = ", ".join(Case._fields)
+_INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES ({'?, ' * (len(Case._fields) - 1)}NULL)"
+_OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
+_OLD_UNLABELLED = (
+    "SELECT id FROM cases WHERE created_at < ? AND (verdict IS NULL OR verdict = 'dismissed') "
+    "LIMIT ?"
+)
+
+
+def listed(ids: Iterable[int]) -> str:
+    """The parameter for `IN_LIST`."""
+    return json.dumps(list(ids))
+
+
+async def select(db: Connection, condition: str, parameters: Parameters) -> list[Case]:
+    rows = await db.all(f"SELECT {_COLUMNS} FROM cases WHERE {condition}", parameters)
+    return [Case(*row) for row in rows]
+
+
+async def add(tx: Connection, case: Case, message_ids: Sequence[int]) -> Case:
+    case_id = await tx.value(f"{_INSERT} RETURNING id", case[:-1])
+    await tx.run(
+        "INSERT INTO case_messages SELECT ?, value FROM json_each(?)",
+        (case_id, listed(message_ids)),
+    )
+    return case._replace(id=case_id)
+
+
+async def of_message(db: Connection, server_id: int, message_id: int) -> list[Case]:
+    # Here and below, a unary plus keeps SQLite from choosing an index that starts with the server.
+    return await select(db, f"+server_id = ? AND {_OF_MESSAGES}", (server_id, listed([message_id])))
+
+
+async def of_card(
+    db: Connection, card_id: int, *, limit: int, offset: int = 0, after: int = 0
+) -> list[Case]:
+    condition = "card_id = ? AND id > ? ORDER BY id LIMIT ? OFFSET ?"
+    return await select(db, condition, (card_id, after, limit, offset))
+
+
+async def samples(db: Connection, card_id: int, limit: int) -> list[Case]:
+    """The first case of each of a card's first different texts."""
+    firsts = "SELECT min(id) FROM cases WHERE card_id = ? GROUP BY key ORDER BY 1 LIMIT ?"
+    return await select(db, f"id IN ({firsts}) ORDER BY id", (card_id, limit))
+
+
+async def totals(db: Connection, card_id: int) -> Totals:
+    (row,) = await db.all(
+        "SELECT count(DISTINCT message_id), "
+        "count(DISTINCT author_id) FILTER (WHERE NOT traits & ?), count(DISTINCT key), "
+        "count(DISTINCT channel_id), count(DISTINCT message_id) FILTER (WHERE deleted), "
+        "count(*), coalesce(max(id), 0) FROM cases WHERE card_id = ?",
+        (Trait.WEBHOOK, card_id),
+    )
+    return Totals(*row)
+
+
+async def count(db: Connection, card_id: int) -> int:
+    return int(await db.value("SELECT count(*) FROM cases WHERE card_id = ?", (card_id,)))
+
+
+async def message_ids(db: Connection, of: Sequence[Case]) -> list[int]:
+    sql = f"SELECT DISTINCT message_id FROM case_messages WHERE case_id {IN_LIST}"
+    return [message_id for (message_id,) in await db.all(sql, (listed(case.id for case in of),))]
+
+
+async def newest_message_ids(db: Connection, limit: int) -> list[int]:
+    """Oldest first."""
+    sql = "SELECT message_id FROM case_messages ORDER BY message_id DESC LIMIT ?"
+    return [message_id for (message_id,) in reversed(await db.all(sql, (limit,)))]
+
+
+async def mark_edited(tx: Connection, message_id: int, key: str) -> list[int]:
+    """Note that a message now has this key. Returns the cards that changed."""
+    rows = await tx.all(
+        f"UPDATE cases SET edited = NOT edited WHERE {_OF_MESSAGES} AND NOT traits & ? "
+        "AND edited != (key != ?) RETURNING card_id",
+        (listed([message_id]), Trait.TITLE, key),
+    )
+    return [card_id for (card_id,) in rows]
+
+
+async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int]:
+    """Returns the cards that changed."""
+    rows = await tx.all(
+        f"UPDATE cases SET deleted = 1 WHERE {_OF_MESSAGES} AND NOT traits & ? AND NOT deleted "
+        "RETURNING card_id",
+        (listed(deleted_ids), Trait.TITLE),
+    )
+    return [card_id for (card_id,) in rows]
+
+
+async def earlier_cards(db: Connection, case: Case, *, or_automatic: bool = False) -> int:
+    """On how many other cards the author was confirmed, or else acted on and not yet cleared."""
+    return int(
+        await db.value(
+            "SELECT count(DISTINCT card_id) FROM cases WHERE server_id = ? AND author_id = ? "
+            "AND card_id != ? AND created_at <= ? AND (verdict = 'abusive' OR (? "
+            "AND verdict IS NULL AND id IN (SELECT case_id FROM actions "
+            "WHERE case_id = cases.id AND automatic)))",
+            (case.server_id, case.author_id, case.card_id, case.created_at, or_automatic),
+        )
+    )
+
+
+async def add_report(tx: Connection, case: Case, reporter_id: int) -> None:
+    await tx.run("INSERT OR IGNORE INTO reports VALUES (?, ?)", (case.id, reporter_id))
+
+
+async def reporters(db: Connection, card_id: int) -> list[int]:
+    rows = await db.all(
+        "SELECT DISTINCT reporter_id FROM cases JOIN reports ON case_id = id WHERE card_id = ?",
+        (card_id,),
+    )
+    return [reporter_id for (reporter_id,) in rows]
+
+
+async def any_unlabelled(db: Connection, before: float) -> bool:
+    return await db.one(_OLD_UNLABELLED, (before, 1)) is not None
+
+
+async def delete_unlabelled(tx: Connection, before: float, limit: int) -> set[int]:
+    """Delete old cases that were left open or dismissed. Returns their cards."""
+    sql = f"DELETE FROM cases WHERE id IN ({_OLD_UNLABELLED}) RETURNING card_id"
+    return {card_id for (card_id,) in await tx.all(sql, (before, limit))}
