@@ -5,8 +5,8 @@ from typing import Any, NoReturn, cast
 import discord
 from discord.ext import commands
 
+from bayeliff.cog.command_sync import sync_commands
 from bayeliff.cog.core import Bayeliff
-from bayeliff.cog.publishing import publish_commands
 from bayeliff.config import Config
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
@@ -34,7 +34,7 @@ class StandAloneBot(commands.AutoShardedBot):
         await self.add_cog(Bayeliff(cast("commands.Bot", self), self.config))
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
-            await publish_commands(self)
+            await sync_commands(self)
 
     @property
     def on_message(self) -> NoReturn:

@@ -31,7 +31,7 @@ COMPARED_FIELDS = (
 Definitions = Iterable[Mapping[str, Any]]
 
 
-async def publish_commands(bot: commands.AutoShardedBot) -> None:
+async def sync_commands(bot: commands.AutoShardedBot) -> None:
     wanted = [command.to_dict(bot.tree) for command in bot.tree.get_commands()]
     assert bot.application_id is not None
     try:
