@@ -42,8 +42,7 @@ async def _examine_server(client: discord.Client, server: Server | None) -> Find
     except (discord.NotFound, discord.Forbidden):
         return Finding("problem", "the review channel is gone or hidden. Run setup again.")
     assert not isinstance(review, discord.Thread)
-    guild._add_member(await guild.fetch_member(client.user.id))  # Without a gateway, no `me`.
-    for_cards, for_actions = missing_permissions(review)
+    for_cards, for_actions = missing_permissions(review, await guild.fetch_member(client.user.id))
     if for_cards:
         return Finding("problem", f"cards cannot be posted without {', '.join(for_cards)}.")
     if for_actions:
