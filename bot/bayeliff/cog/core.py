@@ -64,6 +64,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def on_message(self, message: discord.Message) -> None:
         if show := self.shows.by_channel.get(message.channel.id):
             show.hear(message)
+            return
         scanner = self.desk.scanner
         server = scanner.watching(message.guild, message.channel, message.author)
         if server is not None and is_chat(message):
@@ -71,7 +72,9 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        await self.desk.scanner.edited(event.message)
+        on_show = event.channel_id in self.shows.by_channel
+        if not on_show or event.message_id in self.desk.intake.watched:
+            await self.desk.scanner.edited(event.message)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:

@@ -1,20 +1,29 @@
 """The small server in which the tour and the playground take place."""
 
+import asyncio
 import contextlib
 import itertools
+import sys
 import tempfile
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import cast
 
 from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.calls import COG_NAME
+from bayeliff.cog.core import Bayeliff
 from bayeliff.config import Config
 from bayeliff.demo.standin import Channel, Member, Message, Reply, StandIn
+from bayeliff.demo.standin.driver import PATIENCE_SECONDS, POLL_SECONDS
+from bayeliff.store import cards, cases
 
 NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena")
 READY_SECONDS = 0.05  # The stand-in sends its servers at once.
 
 
 class Community:
+    _cog: Bayeliff
+
     def __init__(self, stage: StandIn, database: Path) -> None:
         self.stage = stage
         self.server = stage.add_server("Demo server")
@@ -31,7 +40,22 @@ class Community:
         """The same bot as `bayeliff run`. Entering again is a restart on the same database."""
         bot = StandAloneBot(self._config, guild_ready_timeout=READY_SECONDS)
         async with self.stage.connected(bot):
+            self._cog = cast("Bayeliff", bot.get_cog(COG_NAME))
             yield
+
+    async def idle(self) -> None:
+        """Wait until the bot has dealt with every message so far, however slow the machine."""
+        app, intake = self._cog.app, self._cog.desk.intake
+        await self.stage.caught_up()
+        await app.learner.refresh(app.servers[self.server.id])  # Scanning waits for the model too.
+        await self.stage.until(lambda: not intake.waiting)
+        async with asyncio.timeout(PATIENCE_SECONDS):
+            while await cards.servers_with_work(app.db.reader):  # noqa: ASYNC110
+                await asyncio.sleep(POLL_SECONDS)
+
+    async def flagged(self) -> list[int]:
+        """The ids of the messages that are stored as cases."""
+        return await cases.newest_message_ids(self._cog.app.db.reader, sys.maxsize)
 
     async def set_up(self) -> Reply:
         return await self.stage.command(

@@ -10,7 +10,6 @@ from bayeliff.demo.transcript import Tell, lines_of
 from bayeliff.files import Row
 
 CARDS_SHOWN = 3
-QUIET_SECONDS = 1.0
 
 
 async def replay(rows: Iterable[Row], tell: Tell) -> None:
@@ -20,13 +19,16 @@ async def replay(rows: Iterable[Row], tell: Tell) -> None:
         started = time.perf_counter()
         await community.stage.pump(community.chat, _as_chat(rows, community.server, counts))
         seconds = time.perf_counter() - started
-        await community.stage.settle(QUIET_SECONDS)
+        await community.idle()
+        flagged = len(await community.flagged())
         await _report(community, tell)
     tell("heading", "The replay")
     tell("note", f"Sent: {counts['sent']:,} in {seconds:.1f} s, each from a different member.")
     if counts["skipped"]:
         tell("note", f"Skipped as empty or too long for Discord: {counts['skipped']:,}.")
-    tell("note", f"Cards posted: {len(community.review.messages):,}.")
+    tell("note", f"Flagged: {flagged:,}. Cards posted: {len(community.review.messages):,}.")
+    if flagged > len(community.review.messages):
+        tell("note", "Repeats share a card, and so does a flood, which a fast replay is.")
 
 
 def _as_chat(

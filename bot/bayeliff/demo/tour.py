@@ -55,7 +55,7 @@ class Tour:
         cards = len(review.messages)
         message = self._community.newcomer_says(text)
         self._tell("person", f"{message.author.name}: {text}")
-        await self._stage.settle()
+        await self._community.idle()
         for card in review.messages[cards:]:
             self._tell("note", f"Flagged. This card appears in #{review.name}:")
             self._quote(card)

@@ -36,7 +36,7 @@ def _plain(line: str, server: Server) -> str:
     def replace(match: re.Match[str]) -> str:
         if match["id"]:
             named = server.find(match["id"])
-            return match["sigil"] + (named.name if named else "unknown")
+            return match["sigil"] + (named.name if named else "member")
         return match["escaped"] or match["label"] or ""
 
     return _MARKUP.sub(replace, line).strip()

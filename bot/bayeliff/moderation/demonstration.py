@@ -14,6 +14,7 @@ from bayeliff.model.validation import taught_words
 from bayeliff.text.features import word_id
 
 BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
+LEAST_SHIFT = 0.05  # Anything smaller would be shown as 0.0.
 MASK = "\N{BULLET}"
 HARSH_ALONE = 0.3  # A word that scores this much by itself is never repeated,
 HARSH_PUSH = 1.0  # nor one that pushes its sentence this far,
@@ -93,7 +94,11 @@ class Demonstration:
             taught_words, self._starter, self._layer, self._taught, limit
         )
         moved = sorted([*abusive, *fine], key=lambda pair: -pair[1])
-        return [(self.repeatable(word, shift), shift) for word, shift in moved]
+        return [
+            (self.repeatable(word, shift), shift)
+            for word, shift in moved
+            if abs(shift) >= LEAST_SHIFT
+        ]
 
     def repeatable(self, word: str, push: float) -> str:
         """The word, masked unless it is known to be mild.

@@ -42,7 +42,7 @@ SUGGESTIONS = (
     Suggestion(
         "Show the working",
         "Start a demonstration, and the bot answers each message here word by word. "
-        "Your votes teach a throwaway model.",
+        "Your votes teach a throwaway model. Until you run it again to stop, there are no cards.",
         draft="/bayeliff-admin demo",
     ),
 )

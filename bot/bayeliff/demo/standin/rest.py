@@ -13,7 +13,6 @@ from bayeliff.demo.standin.traffic import API, ApiError, respond
 from bayeliff.demo.standin.world import BOT_ID, Channel, Member, Message, Server, new_id
 
 BULK_DELETE = range(2, 101)
-MAX_BULK_BAN = 200
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008, "upload": 0}
 
 T = TypeVar("T")
@@ -58,7 +57,6 @@ class Rest:
             web.get(server + r"/members/{member:\d+}", self.get_member),
             web.patch(server + r"/members/{member:\d+}", self.time_out),
             web.put(server + r"/bans/{member:\d+}", self.ban),
-            web.post(server + "/bulk-ban", self.ban_many),
         ]
 
     async def get_upload(self, request: web.Request) -> web.Response:
@@ -149,17 +147,12 @@ class Rest:
     async def ban(self, request: web.Request) -> web.Response:
         server = self._server(request)
         require(server.bot.permissions().ban_members)
-        require(_ban(server, int(request.match_info["member"])))
+        # Somebody who has already left can be banned too.
+        if member := server.members.get(int(request.match_info["member"])):
+            require(_outranked(member))
+            member.banned = True
+            del server.members[member.id]
         return respond()
-
-    async def ban_many(self, request: web.Request) -> web.Response:
-        server = self._server(request)
-        require(server.bot.permissions().ban_members and server.bot.permissions().manage_guild)
-        ids = (await request.json())["user_ids"]
-        if len(ids) > MAX_BULK_BAN:
-            raise invalid("a bulk ban takes up to 200 users")
-        banned = [each for each in ids if _ban(server, int(each))]
-        return respond({"banned_users": banned, "failed_users": list(set(ids) - set(banned))})
 
     def _server(self, request: web.Request) -> Server:
         return find(request, "server", {server.id: server for server in self._state.servers})
@@ -180,13 +173,3 @@ class Rest:
 
 def _outranked(member: Member) -> bool:
     return member is not member.server.owner and member.rank < member.server.bot.rank
-
-
-def _ban(server: Server, user_id: int) -> bool:
-    """Whether the ban is allowed. Somebody who has already left can be banned too."""
-    if member := server.members.get(user_id):
-        if not _outranked(member):
-            return False
-        member.banned = True
-        del server.members[user_id]
-    return True

@@ -18,7 +18,7 @@ export class Composer {
     this.input.onblur = () => this.list([]);
     this.box.querySelector(".slash").onclick = () => this.draft("/");
     this.box.onsubmit = (event) => this.submit(event);
-    this.form.onkeydown = (event) => event.key === "Escape" && this.close();
+    this.form.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
   }
 
   /** Puts text in the box for the visitor to send, or opens the command that it names. */

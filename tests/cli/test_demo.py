@@ -1,0 +1,54 @@
+"""`bayeliff demo`: the tour, a replay, and the playground's process."""
+
+import re
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from bayeliff.cli import main
+from bayeliff.demo import lines
+
+
+def test_the_tour_shows_the_bot_flag_miss_learn_and_remember(capsys, db_path):
+    assert main(["demo"]) == 0
+    _, *scenes = re.split(r"\n\d\. ", capsys.readouterr().out)
+    assert [scene.count("Flagged.") for scene in scenes] == [0, 1, 0, 0, 1, 1]
+    assert "[Abusive] [Fine]" in scenes[1]
+    assert scenes[3].count("Labelled abusive") == len(lines.LESSONS)
+    assert "Nothing was forgotten" in scenes[5]
+    assert not db_path.exists()
+
+
+def test_a_replay_reports_what_the_bot_did(capsys, tmp_path):
+    path = tmp_path / "chat.csv"
+    path.write_text("\n".join(["text", "good game", "you worthless idiot \x1b[2J", "x" * 4001]))
+    assert main(["demo", "--replay", str(path)]) == 0
+    told = capsys.readouterr().out
+    assert "Sent: 2 " in told
+    assert "too long for Discord: 1." in told
+    assert "Cards posted: 1." in told
+    assert "\x1b" not in told
+
+
+@pytest.mark.parametrize(
+    ("arguments", "problem"),
+    [(["--replay", "absent.csv"], "absent.csv"), (["--port", "1"], "--web")],
+)
+def test_mistakes_are_explained(capsys, arguments, problem):
+    assert main(["demo", *arguments]) == 1
+    assert problem in capsys.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_the_playground_cleans_up_when_stopped(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    command = [sys.executable, "-m", "bayeliff", "demo", "--web", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        announcement, while_running = process.stdout.readline(), list(tmp_path.iterdir())
+        process.send_signal(signal.SIGTERM)
+        assert process.wait() == 0
+    assert "http://127.0.0.1:" in announcement
+    assert while_running
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,35 @@
+"""A demonstration with a crowd, under the stand-in's rate limits at thirty times the speed."""
+
+import asyncio
+from http import HTTPStatus
+
+from bayeliff.cog.demonstration import show
+from bayeliff.demo.community import Community
+from bayeliff.demo.standin import StandIn
+
+SECOND = 1 / 30
+CROWD = 200
+
+
+async def test_a_crowd_is_sampled_and_all_its_votes_count(db_path, monkeypatch):
+    monkeypatch.setattr(show, "BEAT_SECONDS", show.BEAT_SECONDS * SECOND)
+    async with StandIn(second=SECOND) as stage:
+        community = Community(stage, db_path)
+        chat, admin = community.chat, community.moderator
+        async with community.bot_running():
+            question = await stage.command(admin, chat, "bayeliff-admin demo")
+            await stage.click(admin, question.message, "Start, and learn from votes")
+            crowd = []
+            for number in range(CROWD):
+                crowd.append(community.newcomer_says(f"hello number {number}").author)
+                await asyncio.sleep(SECOND / 10)
+            await stage.settle(10 * SECOND)
+            answers = [message for message in chat.messages if message.reply_to]
+            await asyncio.gather(*(stage.click(each, answers[0], "Abusive") for each in crowd))
+            await stage.until(lambda: f"{CROWD} abusive" in answers[0].text)
+
+    assert not [call for call in stage.calls() if call.status >= HTTPStatus.BAD_REQUEST]
+    assert len(answers) < CROWD / 2
+    assert len(stage.calls("PATCH /channels/*")) < CROWD / 2
+    assert answers[-1].reply_to.author is crowd[-1]
+    assert any("sampling" in answer.text for answer in answers)

@@ -1,0 +1,20 @@
+"""Headless Chromium, kept off the network."""
+
+import contextlib
+import shutil
+
+from playwright.async_api import async_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+FLAGS += ["--disable-background-networking", "--disable-component-update"]
+
+
+@contextlib.asynccontextmanager
+async def new_page(**options):
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
+        try:
+            yield await browser.new_page(**options)
+        finally:
+            await browser.close()
