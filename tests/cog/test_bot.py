@@ -88,8 +88,8 @@ async def test_doctor_names_what_the_invited_bot_lacks(stage, app, lacking, stat
     place.server.everyone.permissions = discord.Permissions.none()
     place.server.bot_role.permissions = discord.Permissions(INVITE_PERMISSIONS.value, **lacking)
     await app.configure(place.server.id, review_channel_id=place.review.id)
-    *others, server = [finding async for finding in examine_discord(app.servers)]
-    assert [finding.status for finding in (*others, server)] == ["ok", "ok", status]
+    *others, server = [remark async for remark in examine_discord(app.servers)]
+    assert [remark.status for remark in (*others, server)] == ["ok", "ok", status]
     assert text in server.text
     assert not stage.state.gateway.sessions
 
@@ -98,6 +98,6 @@ async def test_doctor_finds_a_disabled_intent_a_lost_channel_and_a_missing_setup
     lost, _ = Place(stage), Place(stage)
     stage.state.message_content = False
     await app.configure(lost.server.id, review_channel_id=1)
-    findings = "\n".join([": ".join(finding) async for finding in examine_discord(app.servers)])
+    remarks = "\n".join([": ".join(remark) async for remark in examine_discord(app.servers)])
     for expected in ("problem: The Message Content", "review channel is gone", "not set up"):
-        assert expected in findings
+        assert expected in remarks

@@ -10,7 +10,7 @@ from bayeliff.cli.output import print_json, printable
 from bayeliff.errors import BayeliffError
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.findings import Finding
+    from bayeliff.moderation.health import Remark
     from bayeliff.moderation.server import Server
 
 
@@ -25,47 +25,47 @@ def add_parser(subparsers: options.Subparsers) -> None:
 def run(args: Namespace) -> int:
     import asyncio
 
-    findings = asyncio.run(_examine(args))
-    healthy = all(finding.status != "problem" for finding in findings)
+    remarks = asyncio.run(_examine(args))
+    healthy = all(remark.status != "problem" for remark in remarks)
     if args.json:
-        print_json({"healthy": healthy, "findings": [each._asdict() for each in findings]})
+        print_json({"healthy": healthy, "remarks": [each._asdict() for each in remarks]})
     else:
-        print(*(f"{status:<7}  {printable(text)}" for status, text in findings), sep="\n")
+        print(*(f"{status:<7}  {printable(text)}" for status, text in remarks), sep="\n")
     return 0 if healthy else 1
 
 
-async def _examine(args: Namespace) -> list["Finding"]:
+async def _examine(args: Namespace) -> list["Remark"]:
     """A fault in one part does not hide those in the other."""
-    from bayeliff.moderation.findings import Finding
+    from bayeliff.moderation.health import Remark
 
-    findings: list[Finding] = []
+    remarks: list[Remark] = []
     servers: dict[int, Server] = {}
     for part in (_this_machine(args, servers), _discord(servers)):
         try:
-            async for finding in part:
-                findings.append(finding)  # noqa: PERF401 (those before a failure are kept)
+            async for remark in part:
+                remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
         except BayeliffError as error:
-            findings.append(Finding("problem", str(error)))
-    return findings
+            remarks.append(Remark("problem", str(error)))
+    return remarks
 
 
-async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncIterator["Finding"]:
+async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cli.database import read_config
-    from bayeliff.moderation.findings import Finding, examine_database
+    from bayeliff.moderation.health import Remark, examine_database
 
     config = read_config(args)
-    yield Finding("ok", "The settings are valid.")
-    async for finding in examine_database(config, servers):
-        yield finding
+    yield Remark("ok", "The settings are valid.")
+    async for remark in examine_database(config, servers):
+        yield remark
 
 
-async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Finding"]:
+async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cog.diagnosis import examine_discord
     from bayeliff.cog.running import TOKEN_VARIABLE
-    from bayeliff.moderation.findings import Finding
+    from bayeliff.moderation.health import Remark
 
     if not os.environ.get(TOKEN_VARIABLE):
-        yield Finding("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked.")
+        yield Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked.")
         return
-    async for finding in examine_discord(servers):
-        yield finding
+    async for remark in examine_discord(servers):
+        yield remark

@@ -15,34 +15,34 @@ from bayeliff.store import backup
 LOW_DISK_BYTES = 100 * 2**20
 
 
-class Finding(NamedTuple):
+class Remark(NamedTuple):
     status: Literal["ok", "warning", "problem"]
     text: str
 
 
-async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncIterator[Finding]:
+async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncIterator[Remark]:
     """Neither creates nor upgrades the database. Fills `servers` if they can be read."""
     path = config.db_path
-    for finding in _examine_place(path):
-        yield finding
+    for remark in _examine_place(path):
+        yield remark
     if not path.exists():
-        yield Finding("warning", f"There is no database at {path} yet; `bayeliff run` makes it.")
+        yield Remark("warning", f"There is no database at {path} yet; `bayeliff run` makes it.")
     elif await backup.verify(path):
-        yield Finding("warning", f"The next start will upgrade {path}. Back it up first.")
+        yield Remark("warning", f"The next start will upgrade {path}. Back it up first.")
     else:
         app = await App.open(config)
         await app.close()
         servers.update(app.servers)
-        yield Finding("ok", f"The database {path} is sound. Servers in it: {len(servers):,}.")
+        yield Remark("ok", f"The database {path} is sound. Servers in it: {len(servers):,}.")
 
 
-def _examine_place(path: Path) -> Iterator[Finding]:
+def _examine_place(path: Path) -> Iterator[Remark]:
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     for place in (folder, path):
         if place.exists() and not os.access(place, os.W_OK):
-            yield Finding("problem", f"{place} cannot be written. Check its permissions.")
+            yield Remark("problem", f"{place} cannot be written. Check its permissions.")
     if (free := shutil.disk_usage(folder).free) < LOW_DISK_BYTES:
-        yield Finding("warning", f"Only {free // 2**20} MiB are free in {folder}.")
+        yield Remark("warning", f"Only {free // 2**20} MiB are free in {folder}.")
     shared = stat.S_IRWXG | stat.S_IRWXO
     if os.name == "posix" and path.is_file() and path.stat().st_mode & shared:
-        yield Finding("warning", f"Other users can read {path}. Run chmod 600 on it.")
+        yield Remark("warning", f"Other users can read {path}. Run chmod 600 on it.")
