@@ -1,0 +1,53 @@
+"""The command line, as whole processes."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from bayeliff.files import write_labels
+from scripts.speed.chat import Chat, Table
+
+SIZES = (1000, 100_000, 1_000_000)
+
+
+def measure(chat: Chat) -> Table:
+    rows = [["bayeliff ...", "Seconds", "Peak MB"]]
+    rows.append(["check", *min(_run("check", "see you at eight") for _ in range(3))])
+    rows.append(["textbook", *min(_run("textbook", "stupid garbage") for _ in range(3))])
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "rows.jsonl")
+            write_labels(file, chat.many_labels(size))
+            server = ("--db", Path(folder, "bayeliff.db"), "--server", "1")
+            commands = [
+                ("scan", file, "--json"),
+                ("evaluate", file),
+                ("import", file, *server),
+                ("check", "see you at eight", *server),
+                ("export", Path(folder, "labels.csv"), *server),
+            ]
+            rows += [[f"{command[0]}, {size:,} rows", *_run(*command)] for command in commands]
+    return rows
+
+
+def _run(*arguments: str | Path) -> list[str]:
+    began = time.perf_counter()
+    command = [sys.executable, "-m", "bayeliff", *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    peak = _peak_megabytes(process)
+    if process.returncode:
+        raise RuntimeError(process.stderr.read().decode())
+    return [f"{time.perf_counter() - began:.2f}", f"{peak:.0f}"]
+
+
+def _peak_megabytes(process: subprocess.Popen) -> float:
+    """Sampled, since the kernel's own peak includes the parent's size at the fork."""
+    peak, watched = 0, psutil.Process(process.pid)
+    while process.poll() is None:
+        peak = max(peak, watched.memory_info().rss)
+        time.sleep(0.01)
+    return peak / 2**20
