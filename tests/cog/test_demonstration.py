@@ -73,6 +73,11 @@ async def test_harsh_and_unknown_words_are_not_repeated(newcomer, word):
     assert word.replace("3", "e")[-4:] not in working
 
 
+async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
+    await start(newcomer)
+    assert not {"傻", "逼"} <= set(text_of(await exhibit(newcomer, "你这个傻逼")))
+
+
 async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):
     await start(newcomer)
     before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)

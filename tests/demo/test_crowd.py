@@ -3,6 +3,8 @@
 import asyncio
 from http import HTTPStatus
 
+from discord.utils import as_chunks
+
 from bayeliff.cog.demonstration import show
 from bayeliff.demo.community import Community
 from bayeliff.demo.standin import StandIn
@@ -25,7 +27,8 @@ async def test_a_crowd_is_sampled_and_all_its_votes_count(db_path, monkeypatch):
                 await asyncio.sleep(SECOND / 10)
             await stage.settle(10 * SECOND)
             answers = [message for message in chat.messages if message.reply_to]
-            await asyncio.gather(*(stage.click(each, answers[0], "Abusive") for each in crowd))
+            for voters in as_chunks(crowd, 25):
+                await asyncio.gather(*(stage.click(each, answers[0], "Abusive") for each in voters))
             await stage.until(lambda: f"{CROWD} abusive" in answers[0].text)
 
     assert not [call for call in stage.calls() if call.status >= HTTPStatus.BAD_REQUEST]

@@ -19,6 +19,7 @@ MASK = "\N{BULLET}"
 HARSH_ALONE = 0.3  # A word that scores this much by itself is never repeated,
 HARSH_PUSH = 1.0  # nor one that pushes its sentence this far,
 EVERYDAY_SHARE = 0.002  # unless it is in this share of everyday messages, like "you".
+HARSH_SYLLABLE_PUSH = 0.2  # A Chinese or Korean character is a word, and may be half of a slur.
 
 
 @dataclass(slots=True, eq=False)
@@ -107,6 +108,8 @@ class Demonstration:
         """
         usage = self._starter.usage(np.array([word_id(word)]))
         gentle = push < HARSH_PUSH or usage.shares[0] >= EVERYDAY_SHARE
+        if len(word) == 1 and not word.isascii():
+            gentle = push < HARSH_SYLLABLE_PUSH
         if usage.counts[0] and gentle and self._starter.classify(word).probability < HARSH_ALONE:
             return word
         return word[: len(word) // 3].ljust(len(word), MASK)
