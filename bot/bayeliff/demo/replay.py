@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from bayeliff.demo.community import Community, temporary_community
+from bayeliff.demo.community import temporary_community
 from bayeliff.demo.standin import MAX_MESSAGE, Member, Server
 from bayeliff.demo.transcript import Tell, lines_of
 from bayeliff.files import Row
@@ -21,13 +21,17 @@ async def replay(rows: Iterable[Row], tell: Tell) -> None:
         seconds = time.perf_counter() - started
         await community.idle()
         flagged = len(await community.flagged())
-        await _report(community, tell)
+    cards = community.review.messages
+    for number, card in enumerate(cards[:CARDS_SHOWN], 1):
+        tell("heading", f"Card {number} of {len(cards):,}")
+        for line in lines_of(card):
+            tell("bot", line)
     tell("heading", "The replay")
     tell("note", f"Sent: {counts['sent']:,} in {seconds:.1f} s, each from a different member.")
     if counts["skipped"]:
         tell("note", f"Skipped as empty or too long for Discord: {counts['skipped']:,}.")
-    tell("note", f"Flagged: {flagged:,}. Cards posted: {len(community.review.messages):,}.")
-    if flagged > len(community.review.messages):
+    tell("note", f"Flagged: {flagged:,}. Cards posted: {len(cards):,}.")
+    if flagged > len(cards):
         tell("note", "Repeats share a card, and so does a flood, which a fast replay is.")
 
 
@@ -40,13 +44,3 @@ def _as_chat(
         counts["sent" if possible else "skipped"] += 1
         if possible:
             yield Member(server, f"row {row.number}"), row.text
-
-
-async def _report(community: Community, tell: Tell) -> None:
-    cards = community.review.messages[:CARDS_SHOWN]
-    shown = [(f"Card {number}", card) for number, card in enumerate(cards, 1)]
-    stats = await community.stage.command(community.moderator, community.review, "bayeliff stats")
-    for heading, message in [*shown, ("/bayeliff stats", stats.message)]:
-        tell("heading", heading)
-        for line in lines_of(message):
-            tell("bot", line)
