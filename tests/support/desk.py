@@ -1,6 +1,7 @@
 """Looking at cards as a moderator does, and making cases without Discord."""
 
 import discord
+from simcord.backend import serializers
 
 from bayeliff.moderation import filing
 from bayeliff.moderation.evidence import with_evidence
@@ -74,3 +75,16 @@ def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, kind="flag", **
 async def file(app, server, *args, **options):
     async with app.db.write() as tx:
         return await filing.file(tx, server.settings, finding(app, *args, **options))
+
+
+def skip(community, seconds):
+    """Move the clock without running every tick of the timers in between."""
+    community.env.backend.advance_clock(seconds)
+
+
+async def repeat(community, event, message, **changes):
+    """Have Discord send a message again, as after a resume, a pin or a link preview."""
+    backend = community.env.backend
+    stored = backend.get_message(message.channel.id, message.id)
+    backend.emit(event, serializers.message_payload(backend, stored) | changes)
+    await community.env.settle()

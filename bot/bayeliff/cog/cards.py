@@ -14,7 +14,7 @@ from bayeliff.store.cases import Case, Trait
 
 # Characters of text. Escaping can double them, and an embed's description holds 4,096.
 ROOM_FOR_ONE = 1000
-ROOM_FOR_SEVERAL = 200
+ROOM_FOR_SEVERAL = 160
 ACTIONS_SHOWN = 5
 REPORTERS_SHOWN = 5
 

@@ -26,7 +26,7 @@ async def about(interaction: discord.Interaction) -> None:
     lines = [
         "Bayeliff scores messages on its operator's machine, and sends them to no other service.",
         (
-            f"- A message is stored only if it is flagged, reported or labelled by a moderator{spot}. "
+            f"- A message is stored only if it is flagged, reported or labelled{spot}. "
             "With it go your id, name and highest role, the channel, the score, any action taken, "
             "and the start of the message it replied to."
         ),

@@ -53,7 +53,7 @@ class Lengths(PrivateView):
 
     async def _choose(self, seconds: int, interaction: discord.Interaction) -> None:
         call = await self.resume(interaction)
-        await call.reply(await punish(call, self._dossier, "timeout", call.app.now() + seconds))
+        await call.reply(await punish(call, self._dossier, "timeout", seconds))
 
 
 def _whom(dossier: Dossier) -> str:
@@ -69,7 +69,7 @@ def _check(call: Call, kind: Kind) -> None:
         raise BayeliffError(f"You need the {_PERMISSIONS[kind][1]} permission for that.")
 
 
-async def punish(call: Call, dossier: Dossier, kind: Kind, until: float | None = None) -> str:
+async def punish(call: Call, dossier: Dossier, kind: Kind, seconds: int = 0) -> str:
     """Act on the cases that the card held when the button was pressed, and say how it went."""
     _check(call, kind)
     desk, job = call.cog.desk, (dossier.card.id, kind)
@@ -77,38 +77,39 @@ async def punish(call: Call, dossier: Dossier, kind: Kind, until: float | None =
         return "Another moderator is doing that right now."
     desk.punishing.add(job)
     try:
-        return _report(await _carry_out(call, dossier, kind, until))
+        return _report(await _carry_out(call, dossier, kind, seconds))
     finally:
         desk.punishing.remove(job)
 
 
-async def _carry_out(call: Call, dossier: Dossier, kind: Kind, until: float | None) -> list[Action]:
+async def _carry_out(call: Call, dossier: Dossier, kind: Kind, seconds: int) -> list[Action]:
     if kind != "delete" and dossier.totals.accounts > MEMBERS_AT_ONCE:
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
     enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
     tried: list[Action] = []
     reached: set[int] = set()
-    async for batch in _outstanding(call, dossier, kind, until):
-        fresh = [case for case in batch if kind == "delete" or case.author_id not in reached]
-        reached.update(case.author_id for case in fresh)
+    async for batch in _batches(call, dossier, kind):
+        # Counted from now, since a large raid takes minutes to get through.
+        until = call.app.now() + seconds if seconds else None
+        nearly = until and until - SAME_TIMEOUT_SECONDS
+        done = await actions.done(call.app.db.reader, batch, kind, nearly)
+        fresh = [case for case in batch if case.id not in done and case.author_id not in reached]
+        if kind != "delete":
+            reached.update(case.author_id for case in batch)
         if fresh:
             tried += await enforcer.perform([Action(c, kind, call.member.id, until) for c in fresh])
             call.cog.desk.wake(call.guild.id)
     return tried
 
 
-async def _outstanding(
-    call: Call, dossier: Dossier, kind: Kind, until: float | None
-) -> AsyncIterator[list[Case]]:
-    db, after = call.app.db.reader, 0
+async def _batches(call: Call, dossier: Dossier, kind: Kind) -> AsyncIterator[list[Case]]:
+    db, after, last = call.app.db.reader, 0, dossier.totals.last_id
     size = DELETIONS_AT_ONCE if kind == "delete" else MEMBERS_AT_ONCE
-    while batch := await cases.of_card(db, dossier.card.id, limit=size, after=after):
+    while after < last and (
+        batch := await cases.of_card(db, dossier.card.id, limit=size, after=after)
+    ):
         after = batch[-1].id
-        done = await actions.done(db, batch, kind, until and until - SAME_TIMEOUT_SECONDS)
-        agreed = [case for case in batch if case.id <= dossier.totals.last_id]
-        yield [case for case in agreed if case.id not in done and _applies(kind, case)]
-        if after >= dossier.totals.last_id:
-            return
+        yield [case for case in batch if case.id <= last and _applies(kind, case)]
 
 
 def _applies(kind: Kind, case: Case) -> bool:

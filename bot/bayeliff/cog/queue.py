@@ -42,16 +42,19 @@ class Queue(Pages):
         super().__init__(call, count, CARDS_A_PAGE, self._draw_page)
         self._count, self._newest = count, newest
         self._listed: list[Card] = []
+        self._menu = discord.ui.Select[Self](placeholder="Open a card here")
+        self._menu.callback = self._pick  # type: ignore[method-assign]
+        self.add_item(self._menu)
 
     async def _draw_page(self, call: Call, page: int) -> discord.Embed:
         self._listed = await cards.worst_open(
             call.app.db.reader, call.guild.id, self._newest, CARDS_A_PAGE, page * CARDS_A_PAGE
         )
-        self.pick.options = [
+        self._menu.options = [
             discord.SelectOption(label=f"Card {card.id}", value=str(card.id))
             for card in self._listed
         ] or [discord.SelectOption(label="None")]
-        self.pick.disabled = self.dismiss_page.disabled = not self._listed
+        self._menu.disabled = self.dismiss_page.disabled = not self._listed
         lines = [await _entry(call, card) for card in self._listed]
         title = f"{display.plural(self._count, 'open card')}, worst first"
         return discord.Embed(title=title, description="\n\n".join(lines) or "All decided.")
@@ -79,9 +82,8 @@ class Queue(Pages):
         question = f"Dismiss {display.plural(self._count, 'open card')}? That teaches nothing."
         await call.reply(question, view=Confirm(call, "Dismiss", act))
 
-    @discord.ui.select(placeholder="Open a card here")
-    async def pick(self, interaction: discord.Interaction, menu: discord.ui.Select[Self]) -> None:
-        card_id = int(menu.values[0])
+    async def _pick(self, interaction: discord.Interaction) -> None:
+        card_id = int(self._menu.values[0])
         embed, view = await private_copy(await self.resume(interaction), card_id)
         await interaction.followup.send(
             embed=embed, view=view, ephemeral=True, allowed_mentions=NO_PINGS

@@ -77,8 +77,9 @@ async def _card_for(
 async def _card_for_flag(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
     """A decided card takes no more cases: nobody would look at it again."""
     for other in earlier:
-        if other.verdict is None:
-            return other.card_id
+        card = await cards.get(tx, case.server_id, other.card_id)
+        if card and card.state == "open" and card.kind in ("flag", "flood"):
+            return card.id
     if repeated := await cards.repeated_by(tx, case, case.created_at - REPEAT_SECONDS):
         return repeated
     since = case.created_at - FLOOD_SECONDS

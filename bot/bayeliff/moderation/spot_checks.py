@@ -21,7 +21,6 @@ class Sampler:
     """Gives each candidate the same chance, set so that a day like the last fills the quota."""
 
     def __init__(self) -> None:
-        self._random = random.Random()
         self._day = 0
         self._today: Counter[tuple[int, Kind]] = Counter()
         self._yesterday: Counter[tuple[int, Kind]] = Counter()
@@ -44,4 +43,4 @@ class Sampler:
         pool = server_id, kind
         self._today[pool] += 1
         expected = max(self._today[pool], self._yesterday[pool], FEWEST_CANDIDATES[kind])
-        return self._random.random() * expected < quota(kind, a_day)
+        return random.random() * expected < quota(kind, a_day)

@@ -1,0 +1,45 @@
+"""Whatever members write, a card shows it literally and stays within Discord's limits."""
+
+import pytest
+
+from bayeliff.cog import cards
+from bayeliff.cog.capture import storable
+from bayeliff.cog.exhibits import marked
+from bayeliff.model import Evidence
+from bayeliff.moderation import dossier
+from bayeliff.store import cards as stored_cards
+from bayeliff.store.cases import Trait
+from tests.support.community import ABUSE
+from tests.support.desk import file
+
+BREAK = "\N{ZERO WIDTH SPACE}"
+
+
+@pytest.mark.parametrize(
+    ("text", "spans", "limit", "expected"),
+    [
+        ("you big fool", [(8, 12)], 50, "you big **fool**"),
+        ("you big fool", [(8, 12), (4, 7)], 50, "you **big fool**"),
+        ("你是白痴", [(2, 3), (3, 4)], 50, "你是**白痴**"),
+        ("f*ol\n\n# hi", [(0, 4)], 50, r"**f\*ol** \# hi"),
+        ("@everyone", [], 50, f"@{BREAK}everyone"),
+        ("a b c d fool e f g h", [(8, 12)], 12, "…b c d **fool** e…"),
+    ],
+)
+def test_marking(text, spans, limit, expected):
+    assert marked(text, [Evidence("", *span, 1.0) for span in spans], limit) == expected
+
+
+@pytest.mark.parametrize("filler", ["*", "@", "\N{PILE OF POO}", "a\n", "\ud83d"])
+@pytest.mark.parametrize("texts", [1, 9])
+async def test_the_fullest_card_fits(app, server, filler, texts):
+    big, noise = 2**63 - 99, storable(filler * 1900)
+    every_tag = ~(Trait.TITLE | Trait.WEBHOOK)
+    extras = {"reply_author_id": big, "reply_text": noise, "edited": True, "deleted": True}
+    extras |= {"author_id": big, "channel_id": big, "author_name": noise, "traits": every_tag}
+    for number in range(texts):
+        await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
+    card = await stored_cards.get(app.db.reader, server.id, 1)
+    embed, _ = cards.draw(app, await dossier.load(app, card), [])
+    assert len(embed.description.encode("utf-16-le")) // 2 <= 4096
+    assert len(embed) <= 6000

@@ -1,0 +1,149 @@
+"""Deleting, timing out and banning: by a moderator's button, and automatically."""
+
+import discord
+import pytest
+
+from tests.support.community import ABUSE, answer, said, text_of
+from tests.support.desk import (
+    buttons,
+    card,
+    cards,
+    counts,
+    labels_in_force,
+    notices,
+    press,
+    requests,
+    shown,
+    skip,
+    timeout_left,
+)
+
+
+async def time_out(community, length, label="Time out"):
+    return await community.mod.click(answer(await press(community, label)), label=length)
+
+
+@pytest.fixture
+async def automated(community):
+    """Every flag is above the threshold, whatever the starter model makes of the text."""
+    offer = await community.administer("actions", mode="timeout", score=90.0)
+    await community.admin.click(answer(offer), label="Turn on")
+    await community.app.configure(community.guild.id, auto_threshold=0.5)
+    return community
+
+
+async def test_delete_removes_a_message_once_and_teaches_nothing(community):
+    message = await community.member.send(community.chat, "hello everyone")
+    await community.mod2.context_menu(community.chat, "Report to moderators", message)
+    untaught = await counts(community)
+    assert "Deleted 1 message" in said(await press(community, "Delete"))
+    (request,) = requests(community, "DELETE", f"/messages/{message.id}")
+    assert str(community.mod.id) in request.reason
+    assert f"Deleted 1 message, by {community.mod.mention}" in shown(community)
+    assert buttons(card(community)) == ["Abusive", "Fine", "Dismiss", "Time out"]
+    assert not await labels_in_force(community)
+    assert await counts(community) == untaught
+
+
+async def test_a_timeout_is_set_once_and_never_shortened(community):
+    await community.member.send(community.chat, ABUSE)
+    for length, minutes in [("10 minutes", 10), ("1 day", 1440), ("1 day", 1440), ("1 hour", 1440)]:
+        await time_out(community, length)
+        assert timeout_left(community, community.member) == minutes
+    sent = requests(community, "PATCH", "/members/")
+    assert [str(community.mod.id) in request.reason for request in sent] == [True, True]
+
+
+async def test_role_order_and_absence_are_explained(community):
+    junior = community.guild.create_role(
+        "junior", permissions=discord.Permissions(manage_messages=True, moderate_members=True)
+    )
+    community.review = community.private_channel("desk", community.mod_role, junior)
+    await community.setup()
+    await community.mod2.send(community.chat, ABUSE)
+    assert "not below yours" in said(await time_out(community, "1 hour"))
+    refused = await press(community, "Delete", community.join("junior", junior))
+    assert "above yours" in said(refused)
+    community.guild.remove_member(community.mod2)
+    assert "left the server" in said(await time_out(community, "1 hour"))
+    assert not requests(community, "PATCH", "/members/")
+
+
+async def test_discords_refusal_is_explained_and_a_second_try_works(community):
+    await community.member.send(community.chat, ABUSE)
+    community.env.inject_error("DELETE", "/channels/*/messages/*", status=403, code=60003)
+    assert "two-factor" in said(await press(community, "Delete"))
+    await press(community, "Delete")
+    assert "Could not" not in shown(community)
+    assert not community.chat.history(viewer=community.member)
+
+
+async def test_a_raid_takes_one_verdict_one_ping_and_one_click_for_each_action(community):
+    await community.setup(ping_role=community.mod_role)
+    raiders = [community.join(f"raider{number}") for number in range(4)]
+    for sender in (*raiders, community.mod2):
+        await sender.send(community.chat, ABUSE)
+    assert "Raid: 5 messages from 5 accounts" in shown(community)
+    assert sum(community.mod_role.mention in m.content for m in community.review.history()) == 1
+    await press(community, "Abusive")
+    assert await labels_in_force(community) == [(ABUSE, 1)]
+    await press(community, "Delete all")
+    assert len(requests(community, "POST", "/bulk-delete")) == 1
+    assert "Timed out 4 members" in said(await time_out(community, "1 hour", "Time out all"))
+    question = await press(community, "Ban all")
+    assert not requests(community, "PUT", "/bans/")
+    await community.mod.click(answer(question), label="Ban")
+    assert all(community.guild.get_ban(raider) for raider in raiders)
+    assert not community.guild.get_ban(community.mod2)
+
+
+async def test_automatic_actions_wait_for_a_confirmation_after_a_preview(community):
+    await community.member.send(community.chat, ABUSE)
+    await press(community, "Fine")
+    await community.app.configure(community.guild.id, auto_threshold=0.5)
+    offer = await community.administer("actions", mode="delete")
+    assert "1 decided case, 50% would have hit 0 confirmed as abusive, **1 found" in said(offer)
+    assert community.server.settings.auto_action == "off"
+    await community.admin.click(answer(offer), label="Turn on")
+    assert "**on**" in said(await community.administer("actions"))
+    assert "**off**" in said(await community.administer("actions", mode="off"))
+
+
+async def test_automatic_timeouts_grow_and_fine_lifts_the_last(automated):
+    for minutes in (10, 60, 1440):
+        skip(automated, 3700)
+        await automated.member.send(automated.chat, ABUSE)
+        assert timeout_left(automated, automated.member) == minutes
+    assert "Deleted 1 message, automatically" in text_of(cards(automated)[-1])
+    assert len(requests(automated, "DELETE", "/messages/")) == 3
+    await press(automated, "Fine")
+    assert timeout_left(automated, automated.member) is None
+    assert "Lifted the timeout" in text_of(cards(automated)[-1])
+
+
+async def test_fine_leaves_a_moderators_own_timeout(automated):
+    await automated.member.send(automated.chat, ABUSE)
+    await time_out(automated, "1 day")
+    await press(automated, "Fine")
+    assert timeout_left(automated, automated.member) == 1440
+
+
+async def test_moderators_quotes_and_forwards_are_never_hit(automated):
+    await automated.member.send(automated.chat, f"> {ABUSE}\nmods, someone just sent me this")
+    assert "quoted" in shown(automated)
+    original = await automated.mod2.send(automated.chat, ABUSE)
+    await automated.member.forward(original, automated.chat)
+    assert not requests(automated, "DELETE", "/messages/")
+    assert not requests(automated, "PATCH", "/members/")
+
+
+async def test_automatic_actions_stop_when_overturned_and_say_so_once(automated):
+    for number, ending in enumerate(["today", "again", "honestly"]):
+        assert automated.server.settings.auto_action == "timeout"
+        await automated.setup(learn=False)
+        await automated.join(f"member{number}").send(automated.chat, f"{ABUSE} {ending}")
+        await press(automated, "Fine")
+    await automated.member.send(automated.chat, ABUSE)
+    assert timeout_left(automated, automated.member) is None
+    (notice,) = notices(automated)
+    assert "overturned 3 of the last 3" in notice

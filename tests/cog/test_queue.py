@@ -1,0 +1,120 @@
+"""The queue, the status and the statistics."""
+
+from simcord.backend.models import Overwrite
+
+from bayeliff.moderation import filing
+from tests.support.community import ABUSE, CALM, answer, said, text_of
+from tests.support.desk import (
+    THREAT,
+    buttons,
+    card,
+    cards,
+    finding,
+    labels_in_force,
+    press,
+    repeat,
+    rows,
+    shown,
+    skip,
+)
+
+SEND_MESSAGES = 1 << 11
+
+
+async def open_cards(community, count):
+    app = community.app
+    where = {"server_id": community.guild.id, "channel_id": community.chat.id}
+    async with app.db.write() as tx:
+        for n in range(count):
+            one = finding(app, n, f"case {n}", at=app.now(), kind="report", score=n / 20, **where)
+            await filing.file(tx, community.server.settings, one)
+
+
+async def test_the_queue_pages_worst_first_and_dismisses_in_bulk(community):
+    assert "no open cases" in said(await community.moderate("queue"))
+    await open_cards(community, 18)
+    page = answer(await community.moderate("queue"))
+    text = text_of(page).replace("**", "")
+    assert text.index("case 17") < text.index("case 10")
+    page = answer(await community.mod.click(page, label="Next"))
+    assert "Page 2 of 3" in text_of(page)
+    page = answer(await community.mod.click(page, label="Dismiss this page"))
+    assert "10 open cards" in text_of(page)
+    question = answer(await community.mod.click(page, label="Dismiss all"))
+    await community.member.send(community.chat, ABUSE)
+    assert "Dismissed 10 cards" in said(await community.mod.click(question, label="Dismiss"))
+    assert await rows(community, "SELECT id FROM cards WHERE state = 'open'") == [(19,)]
+    assert not await labels_in_force(community)
+
+
+async def test_a_card_opened_from_the_queue_decides_the_posted_one(community):
+    await community.member.send(community.chat, ABUSE)
+    copy = answer(await community.mod.select(answer(await community.moderate("queue")), ["1"]))
+    await community.mod.click(copy, label="Abusive")
+    assert "Undo" in buttons(card(community))
+
+
+async def test_a_card_that_cannot_be_posted_is_explained_and_posted_later(community):
+    assert "All is well" in said(await community.administer("status"))
+    backend, review, bot_id = community.env.backend, community.review, community.env.bot.user.id
+    (usual,) = [o for o in backend.get_channel(review.id).overwrites if o.target_id == bot_id]
+    backend.set_overwrite(review.id, Overwrite(bot_id, usual.type, usual.allow, SEND_MESSAGES))
+    await community.member.send(community.chat, ABUSE)
+    status = said(await community.administer("status"))
+    assert "I lack Send Messages" in status
+    assert "Waiting to be posted: 1 card" in status
+    await community.restart()
+    backend.set_overwrite(review.id, usual)
+    await community.env.advance_time(20)
+    assert ABUSE in shown(community)
+    assert "All is well" in said(await community.administer("status"))
+
+
+async def test_status_names_a_lost_channel_and_empty_content(community):
+    community.env.backend.delete_channel(community.review.id)
+    picture = await community.member.send(community.chat, attachments=[("a.png", b"x")])
+    for _ in range(3):
+        await repeat(community, "MESSAGE_CREATE", picture, attachments=[])
+    status = said(await community.administer("status"))
+    assert "review channel is gone" in status
+    assert "last 3 messages arrived with empty content" in status
+    await community.member.send(community.chat, ABUSE)
+    community.review = community.private_channel("new", community.mod_role)
+    await community.setup()
+    await community.env.advance_time(10)
+    assert ABUSE in shown(community)
+    assert "All is well" in said(await community.administer("status"))
+
+
+async def test_a_card_that_automod_blocks_is_posted_without_its_text(community):
+    community.env.inject_error("POST", "/channels/*/messages", status=400, code=200000)
+    await community.member.send(community.chat, ABUSE)
+    assert ABUSE not in shown(community)
+    assert "Show" in buttons(card(community))
+
+
+async def test_a_deleted_card_comes_back_when_its_case_changes(community):
+    await community.member.send(community.chat, ABUSE)
+    await community.mod.delete(card(community))
+    await community.member.send(community.chat, ABUSE)
+    assert "2 messages" in shown(community)
+
+
+async def test_stats(community):
+    assert "No verdicts yet" in said(await community.moderate("stats"))
+    missed = await community.member.send(community.chat, CALM)
+    for text, verdict in ((ABUSE, "Abusive"), (THREAT, "Fine")):
+        await community.member.send(community.chat, text)
+        skip(community, 180)
+        await press(community, verdict)
+    await community.moderate("label", message=missed.jump_url, verdict="abusive")
+    reply = await community.moderate("stats", days=7)
+    for line in (
+        "Messages scanned: 3",
+        f"Cards: {len(cards(community))}",
+        "50% of 2 judged (95% interval: 9% to 91%)",
+        "Misses that moderators labelled: 1",
+        "Time to decision: 3 minutes",
+    ):
+        assert line in said(reply)
+    assert [file.filename for file in answer(reply).attachments] == ["cards.png"]

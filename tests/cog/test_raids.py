@@ -1,0 +1,96 @@
+"""Raids and faults on the stand-in, which has rate limits, nonces and resumes."""
+
+import asyncio
+import contextlib
+import time
+
+import pytest
+
+from bayeliff.cog import publisher
+from bayeliff.cog.bot import StandAloneBot
+from bayeliff.config import Config
+from bayeliff.demo.standin import StandIn
+from bayeliff.model import training
+from bayeliff.moderation.filing import FLOOD_CARDS
+from tests.support.community import ABUSE
+from tests.support.deployment import Place
+
+
+@contextlib.asynccontextmanager
+async def serving(db_path, second=0.0):
+    async with StandIn(second=second) as stage:
+        place = Place(stage)
+        bot = StandAloneBot(Config(db=str(db_path)), guild_ready_timeout=0.02)
+        async with stage.connected(bot):
+            options = {"review_channel": place.review, "ping_role": place.server.moderators}
+            await place.command("bayeliff-admin setup", learn=True, **options)
+            place.app = bot.get_cog("Bayeliff").app
+            yield place
+
+
+@pytest.mark.parametrize(("accounts", "varied"), [(60, False), (300, True)])
+async def test_a_raid_makes_few_cards_and_loses_no_case(db_path, monkeypatch, accounts, varied):
+    monkeypatch.setattr(publisher, "RAID_PAUSE_SECONDS", 0.02)
+    async with serving(db_path, second=0.02) as place:
+        stage, sent = place.stage, []
+        for number in range(accounts):
+            text = f"{ABUSE}. {number}" if varied else ABUSE
+            sent.append(stage.say(place.server.add_member(f"raider{number}"), place.chat, text))
+        last = accounts - FLOOD_CARDS if varied else accounts
+        (card,) = [m for m in await place.card(f"Raid: {last} messages") if m.embeds]
+        posts = place.review.messages
+        assert sum(bool(m.embeds) for m in posts) == (FLOOD_CARDS + 1 if varied else 1)
+        assert sum("<@&" in m.content for m in posts) == 1
+        assert await place.app.db.reader.value("SELECT count(*) FROM cases") == accounts
+
+        await stage.click(place.server.owner, card, "Delete all")
+        await place.card(f"Deleted {last} messages")
+        assert sum(message.deleted for message in sent) == last
+        await stage.click(place.server.owner, card, "Abusive")
+        await place.card("Decision")
+        labels = await place.app.db.reader.value("SELECT count(*) FROM labels")
+        assert labels == (4 if varied else 1)
+
+
+async def test_replays_and_retried_requests_double_no_card_or_action(db_path):
+    async with serving(db_path) as place:
+        stage = place.stage
+        await place.app.configure(place.server.id, auto_action="timeout", auto_threshold=0.5)
+        # The first post arrives but its answer is lost, as when a proxy times out.
+        stage.fail("POST /channels/*/messages", 502, applied=True)
+        stage.fail("DELETE /channels/*", 429)
+        message = place.say(f"{ABUSE} https://example.org")
+        await place.card("Timed out 1 member")
+        stage.state.gateway.dispatch(place.server, "MESSAGE_UPDATE", stage.state.payload(message))
+        await stage.disconnect(replay=20)
+        await stage.online()
+        await stage.settle()
+        assert len(place.review.messages) == 1
+        assert [call.status for call in stage.calls("DELETE /channels/*")] == [429, 204]
+        assert len(stage.calls("PATCH /guilds/*")) == 1
+
+
+async def test_a_click_during_a_rebuild_is_acknowledged_and_kept(db_path, monkeypatch):
+    fit, rebuilding, released = training.Trainer.fit, [], []
+
+    def slow_fit(trainer, labels):
+        rebuilding.append(True)
+        while not released:
+            time.sleep(0.005)
+        return fit(trainer, labels)
+
+    async with serving(db_path) as place:
+        place.say(ABUSE)
+        (card,) = await place.card("idiot")
+        monkeypatch.setattr(training.Trainer, "fit", slow_fit)
+        stage, server = place.stage, place.app.servers[place.server.id]
+        try:
+            retrain = asyncio.create_task(place.command("bayeliff retrain"))
+            await stage.until(lambda: rebuilding)
+            answered = len(stage.calls("POST /interactions/*"))
+            click = asyncio.create_task(stage.click(place.server.owner, card, "Fine"))
+            await stage.until(lambda: len(stage.calls("POST /interactions/*")) > answered)
+        finally:
+            released.append(True)
+        await asyncio.gather(retrain, click)
+        assert not server.judge.judge(ABUSE, 0.5).flagged
