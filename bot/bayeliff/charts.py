@@ -1,6 +1,7 @@
 """Small charts as PNG. Run as a module, it turns a JSON chart on stdin into a picture."""
 
 import asyncio
+import contextlib
 import io
 import sys
 from typing import TYPE_CHECKING, Literal
@@ -54,7 +55,13 @@ async def render(*charts: Chart) -> bytes:
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", __name__, stdin=pipe, stdout=pipe, stderr=pipe
     )
-    picture, _ = await process.communicate(msgspec.json.encode(charts))
+    try:
+        picture, _ = await process.communicate(msgspec.json.encode(charts))
+    except asyncio.CancelledError:
+        with contextlib.suppress(ProcessLookupError):
+            process.kill()
+        await process.wait()
+        raise
     if process.returncode:
         raise BayeliffError("The chart could not be drawn. Is matplotlib installed?")
     return picture
