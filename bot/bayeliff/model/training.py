@@ -1,44 +1,80 @@
-"""Making a server's counts from its labels."""
+"""Making a server's counts from its labels.
 
+Counting each label once would drown a quiet server's model in whatever its moderators happened to
+label. So a label counts by how much it still surprises the model, each feature gives way according
+to its stiffness, and the counts are the one point at which the two balance:
+
+    stiffness * log ratio = the surprise of the feature's abusive labels - that of its fine ones
+
+That point is the minimum of a convex cost, so it depends on nothing but the set of labels.
+"""
+
+import threading
 from collections.abc import Mapping
 
 import numpy as np
 
-from bayeliff.model.classifier import Classifier, Features
+from bayeliff.model.classifier import Classifier
+from bayeliff.model.descent import dot, minimise
+from bayeliff.model.incidence import Vector
 from bayeliff.model.layer import Layer
+from bayeliff.model.lessons import Cache, Lessons
+from bayeliff.model.stiffness import Stiffness, stiffness
 
-VERSION = 1
-ROUNDS = 30
-DECAY = 0.15
+# Raise this whenever the same labels would give other counts; stored counts are then rebuilt.
+VERSION = 2
+
+# A label surprises until its log-odds clear this margin, so the lesson holds in other sentences.
+ABUSIVE_MARGIN = 2.0
+FINE_MARGIN = 1.5
+# A long message says less about each of its words: a label's say is its length to this power.
+LENGTH_POWER = -0.9
+# Stands for p * (1 - p) in the solver's guess at the curvature. It affects only the speed.
+TYPICAL_DOUBT = 0.1
 
 
 class Trainer:
-    """Fits layers, and keeps the features of the last fit's labels for the next."""
+    """Fits one server's layer, and keeps its labels' features for the next fit."""
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._cache: dict[str, Features] = {}
+        self._cache = Cache(starter)
+        # A cancelled task's thread runs on, and may meet the next fit.
+        self._caching = threading.Lock()
 
     def fit(self, labels: Mapping[str, bool]) -> Layer:
-        keys = sorted(labels)
-        self._cache = {key: self._cache.get(key) or self._starter.features(key) for key in keys}
-        if not keys:
-            return Layer()
-        found = list(self._cache.values())
-        sizes = np.array([len(features.ids) for features in found])
-        ids, columns = np.unique(np.concatenate([f.ids for f in found]), return_inverse=True)
-        rows = np.repeat(np.arange(len(keys)), sizes)
-        abusive = np.array([labels[key] for key in keys], bool)
-        scale, base = np.array([(f.scale, f.log_odds) for f in found]).T
-        usage = self._starter.usage(ids)
-        smoothing = 1 + np.log1p(usage.counts / 6) + 20 * usage.shares * (len(keys) + 50)
-        mass, last, step = np.zeros(len(keys)), np.zeros(len(keys)), np.minimum(0.25, 25 / sizes)
-        layer = Layer(ids, *np.zeros((2, len(ids)), np.float32))
-        for _ in range(ROUNDS):
-            odds = base + scale * np.bincount(rows, layer.weights[columns])
-            update = np.abs(abusive - 0.5 - 0.5 * np.tanh(odds / 2)) - DECAY * mass
-            step[update * last < 0] /= 2
-            mass, last = np.maximum(mass + step * update, 0), update
-            counts = [np.bincount(columns, (mass * side)[rows]) for side in (abusive, ~abusive)]
-            layer = Layer(ids, *(counts / smoothing).astype(np.float32))
-        return layer
+        """`labels` says whether each key is abusive. This blocks: call it in a worker thread."""
+        with self._caching:
+            if not any(labels):
+                self._cache = Cache(self._starter)
+                return Layer()
+            lessons = self._cache.lessons(labels)
+        balance = _Balance(lessons, stiffness(lessons, self._starter.usage(lessons.ids)))
+        log_ratios = minimise(balance.cost, balance.curvatures())
+        order = lessons.ids.argsort(kind="stable")
+        return Layer.with_ratios(lessons.ids[order], log_ratios[order])
+
+
+class _Balance:
+    """The labels' logistic loss, plus the price of moving each feature."""
+
+    def __init__(self, lessons: Lessons, stiffness: Stiffness) -> None:
+        self._lessons, self._stiffness = lessons, stiffness
+        signs = np.where(lessons.abusive, 1.0, -1.0)
+        margins = np.where(lessons.abusive, ABUSIVE_MARGIN, FINE_MARGIN)
+        self._shortfalls = margins - signs * lessons.log_odds
+        self._pulls = signs * lessons.scales
+        self._says = lessons.lengths**LENGTH_POWER
+
+    def cost(self, log_ratios: Vector) -> tuple[float, Vector]:
+        shortfalls = self._shortfalls - self._pulls * self._lessons.label_sums(log_ratios)
+        losses = np.logaddexp(0, shortfalls)
+        surprises = np.exp(shortfalls - losses)
+        resistance = log_ratios * np.where(log_ratios > 0, *self._stiffness)
+        slope = resistance - self._lessons.feature_sums(self._says * self._pulls * surprises)
+        return dot(self._says, losses) + dot(resistance, log_ratios) / 2, slope
+
+    def curvatures(self) -> Vector:
+        rising = self._lessons.feature_sums(self._pulls) > 0
+        of_labels = self._lessons.feature_sums(self._says * self._pulls**2)
+        return np.where(rising, *self._stiffness) + TYPICAL_DOUBT * of_labels

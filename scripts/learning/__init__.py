@@ -1,0 +1,1 @@
+"""The trials behind benchmark_learning.py."""
