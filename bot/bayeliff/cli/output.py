@@ -53,7 +53,7 @@ def progress(rows: Iterable[T], activity: str) -> Iterable[T]:
         return rows
     from tqdm import tqdm
 
-    return tqdm(rows, activity, unit=" rows", unit_scale=True, leave=False)
+    return tqdm(rows, activity, unit=" rows", leave=False)
 
 
 def line_printer() -> Callable[[str], None]:

@@ -65,7 +65,7 @@ def refusals_explained() -> Iterator[None]:
         raise BayeliffError(cause) from error
     except discord.HTTPException as error:
         raise BayeliffError(f"Discord answered with error {error.status}. Try again.") from error
-    except (aiohttp.ClientError, discord.GatewayNotFound, OSError) as error:
+    except (aiohttp.ClientError, discord.GatewayNotFound, TimeoutError) as error:
         raise BayeliffError("Cannot reach Discord. Check the network and try again.") from error
 
 

@@ -1,0 +1,70 @@
+"""Every released schema must open whole, through whatever migrations came after it."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from bayeliff.config import load_config
+from bayeliff.moderation.app import App
+from bayeliff.store import backup
+
+FIXTURES = sorted(Path(__file__).with_name("released").glob("schema-*.sql"))
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute(sql).fetchall()
+
+
+def row_counts(path):
+    tables = query(path, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    return {name: query(path, f"SELECT count(*) FROM {name}")[0][0] for (name,) in tables}
+
+
+@pytest.fixture(params=FIXTURES, ids=lambda path: path.stem)
+def released(request, tmp_path):
+    path = tmp_path / "released.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(request.param.read_text(encoding="utf-8"))
+    return path
+
+
+@pytest.fixture
+async def upgraded(released, monkeypatch):
+    before = row_counts(released)
+    monkeypatch.setenv("BAYELIFF_DB", str(released))
+    app = await App.open(load_config())
+    yield app, before
+    await app.close()
+
+
+async def test_no_row_is_lost(released, upgraded):
+    _, before = upgraded
+    assert all(before.values())
+    assert row_counts(released).items() >= before.items()
+    assert await backup.verify(released) == 0
+    assert query(released, "PRAGMA foreign_key_check") == []
+
+
+async def test_the_schema_is_that_of_a_new_database(released, upgraded, app, db_path):
+    """This fails if a released migration is edited, where a new one should be added."""
+    schema = "SELECT name, sql FROM sqlite_master ORDER BY name"
+    assert query(released, schema) == query(db_path, schema)
+
+
+@pytest.mark.parametrize(
+    ("text", "flagged", "reason"),
+    [
+        ("you absolute glorpwaffle", True, "label"),
+        ("nice one, potato", False, "label"),
+        ("taught by mistake", False, "model"),
+        ("get free nitro here", True, "phrase"),
+    ],
+)
+async def test_what_was_taught_still_holds(upgraded, text, flagged, reason):
+    app, _ = upgraded
+    (server,) = app.servers.values()
+    judgement = (await app.judge(server)).judge(text, server.settings.threshold())
+    assert (judgement.flagged, judgement.reason) == (flagged, reason)
