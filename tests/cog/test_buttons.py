@@ -6,6 +6,7 @@ import pytest
 
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import dossier, verdicts
+from bayeliff.moderation.phrases import set_phrase
 from bayeliff.store import cards as stored_cards
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
@@ -151,3 +152,19 @@ async def test_a_long_message_is_cut_around_its_abuse_and_show_has_all_of_it(com
     assert ABUSE in shown(community)
     (whole,) = answer(await press(community, "Show")).attachments
     assert whole.size == len(text)
+
+
+async def test_an_always_flag_phrase_is_marked_through_its_disguise(community):
+    await set_phrase(community.app, community.server, "purple teapot", flag=True)
+    await community.member.send(community.chat, "a purple sky and a PURPLE t3apot here")
+    assert "a purple sky and a **PURPLE t3apot** here" in text_of(card(community))
+
+
+async def test_a_card_from_before_a_restored_backup_does_not_act_on_another_case(community):
+    await community.member.send(community.chat, ABUSE)
+    stale = card(community)
+    async with community.app.db.write() as tx:
+        await tx.run("DELETE FROM cards")
+        await tx.run("DELETE FROM sqlite_sequence WHERE name = 'cards'")
+    await community.mod2.send(community.chat, THREAT)
+    assert "no longer in use" in said(await community.mod.click(stale, label="Delete"))

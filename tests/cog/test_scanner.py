@@ -119,6 +119,7 @@ async def test_thread_titles_and_posts_are_read(community):
     await community.env.settle()
     await press(community, "Dismiss")
     await community.member.send(thread, ABUSE)
+    await thread_in(community, forum, THREAT)
     assert len(cards(community)) == 3
 
 

@@ -5,9 +5,10 @@ import sqlite3
 
 import pytest
 
-from bayeliff.moderation import intake
+from bayeliff.moderation import intake, privacy, verdicts
 from bayeliff.moderation.filing import FLOOD_CARDS
 from bayeliff.moderation.intake import Intake
+from bayeliff.store.cases import Trait
 from tests.support.desk import file, finding
 
 
@@ -63,3 +64,33 @@ async def test_cases_wait_for_a_locked_database_within_a_bound(app, server, db_p
     assert await app.db.reader.value("SELECT count(*) FROM cases") == 3
     assert queue.lost[server.id] == 2
     assert not queue.worker.failures
+
+
+async def test_an_event_that_cannot_be_stored_holds_up_no_other(app, server):
+    queue = Intake(app, lambda _: None)
+    for name in ("first", None, "last"):
+        queue.submit(server.id, finding(app, len(name or ""), author_name=name))
+    await queue.close(5)
+    assert await app.db.reader.all("SELECT author_name FROM cases") == [("first",), ("last",)]
+    assert queue.lost[server.id] == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [(Trait.TITLE, 0, 2), (0, Trait.TITLE, 1), (Trait.TITLE, Trait.TITLE, 1)],
+)
+async def test_a_title_never_stands_in_for_its_post(app, server, first, second, count):
+    filed = [await file(app, server, 9, traits=traits) for traits in (first, second)]
+    assert len({case.id for case in filed}) == count
+    assert len({case.card_id for case in filed}) == 1
+
+
+async def test_old_cards_go_only_once_they_have_no_cases(app, server):
+    for number in (1, 2):
+        await file(app, server, number, f"fool {number}", author_id=number)
+    await verdicts.decide(app, server, 2, "abusive", 5, [])
+    await privacy.expire(app)
+    async with app.db.write() as tx:
+        await tx.run("UPDATE cards SET shown = revision")
+    await privacy.prune(app)
+    assert await app.db.reader.all("SELECT id FROM cards") == [(2,)]

@@ -1,5 +1,6 @@
 """A card's buttons. Each holds only the card's number, so they outlive a restart."""
 
+import contextlib
 import io
 import re
 from typing import Any, Self
@@ -57,22 +58,23 @@ async def _press(interaction: discord.Interaction, verb: str, card_id: int) -> N
     }
     if handler := answers_privately.get(verb):
         call = await begin(interaction, "moderator")
-        await handler(call, await _with_cases(call, card_id))
+        await handler(call, await _pressed(call, card_id))
         return
     call = await begin(interaction, "moderator", in_place=True)
     try:
-        await _judge(call, verb, card_id)
+        await _judge(call, verb, await _pressed(call, card_id))
     finally:
         call.cog.desk.wake(call.guild.id)
 
 
-async def _judge(call: Call, verb: str, card_id: int) -> None:
+async def _judge(call: Call, verb: str, dossier: Dossier) -> None:
+    card_id = dossier.card.id
     notes: list[str | None] = []
     if verb == "undo":
         await verdicts.undo(call.app, call.server, card_id, call.member.id)
     else:
         verdict = _VERDICTS[verb]
-        shown = await _readable(call, (await _with_cases(call, card_id)).samples)
+        shown = await _readable(call, dossier.samples)
         if not shown and verdict != "dismissed":
             raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
         taught = await verdicts.decide(
@@ -93,7 +95,9 @@ async def _redraw(call: Call, card_id: int) -> None:
         dossier, here = await _load(call, card_id), call.interaction.channel_id
         hidden = [case for case in dossier.samples if is_veiled(call.guild, case, here)]
         embed, view = drawing.draw(call.app, dossier, hidden)
-    await call.reply(embed=embed, view=view)
+    # The decision is stored either way, and the publisher draws the card again.
+    with contextlib.suppress(discord.HTTPException):
+        await call.reply(embed=embed, view=view)
 
 
 async def private_copy(call: Call, card_id: int) -> drawing.Drawing:
@@ -111,10 +115,17 @@ async def _load(call: Call, card_id: int) -> Dossier:
     return await dossiers.load(call.app, card)
 
 
-async def _with_cases(call: Call, card_id: int) -> Dossier:
-    dossier = await _load(call, card_id)
+async def _pressed(call: Call, card_id: int) -> Dossier:
+    dossier, message = await _load(call, card_id), call.interaction.message
     if not dossier.samples:
         raise verdicts.GoneError
+    # After a backup is restored, an old card's number may belong to another case.
+    if (
+        message
+        and not message.flags.ephemeral
+        and dossier.card.message_id not in (None, message.id)
+    ):
+        raise BayeliffError("This card is no longer in use; `/bayeliff queue` has the open ones.")
     return dossier
 
 

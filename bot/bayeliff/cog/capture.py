@@ -23,9 +23,10 @@ def from_message(
     return case._replace(reply_author_id=replied.author.id, reply_text=excerpt)
 
 
-def from_title(server: Server, thread: discord.Thread, now: float, traits: int = 0) -> Case:
-    owner, title = thread.owner, storable(thread.name)
-    name = owner.name if owner else UNKNOWN_NAME
+def from_title(
+    server: Server, thread: discord.Thread, owner: discord.Member | None, now: float, traits: int
+) -> Case:
+    name, title = owner.name if owner else UNKNOWN_NAME, storable(thread.name)
     case = Case(server.id, thread.id, thread.id, thread.owner_id, name, now, title)
     return _situated(case._replace(traits=traits | Trait.TITLE), server, thread, owner)
 

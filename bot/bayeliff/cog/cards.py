@@ -103,7 +103,8 @@ def _score(dossier: Dossier, hidden: list[Case]) -> str:
     worst = max(dossier.samples, key=lambda case: case.score)
     prefix = "Up to " if dossier.totals.texts > 1 else ""
     score = f"{prefix}**{display.percent(dossier.card.score)}**"
-    words = [] if worst in hidden else [(word.word, word.weight) for word in drivers_of(worst)]
+    drivers = [] if worst in hidden else drivers_of(worst)
+    words = [(word.word, word.weight) for word in drivers if word.weight]
     return DOT.join(filter(None, [score, _REASONS.get(worst.reason), display.weighed(words)]))
 
 

@@ -7,6 +7,7 @@ from bayeliff.cog.publisher import Publisher
 from bayeliff.cog.scanner import Scanner
 from bayeliff.moderation import automatic, privacy
 from bayeliff.moderation.app import App
+from bayeliff.moderation.histogram import today
 from bayeliff.moderation.intake import Intake
 from bayeliff.moderation.reports import Reports
 from bayeliff.moderation.worker import Worker
@@ -27,6 +28,7 @@ class Desk:
         self.punishing: set[tuple[int, str]] = set()  # the card and kind of each running action
         self._app = app
         self._client = client
+        self._pruned_on: int | None = None
 
     def wake(self, server_id: int) -> None:
         """Call this after any change to a server's cases or cards."""
@@ -42,6 +44,9 @@ class Desk:
         self.reports.forget_old()
         try:
             await privacy.expire(self._app)
+            if self._pruned_on != today(self._app):
+                await privacy.prune(self._app)
+                self._pruned_on = today(self._app)
         finally:
             await self.resume()
 

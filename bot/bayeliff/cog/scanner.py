@@ -1,5 +1,6 @@
 """From Discord's events to findings. A harmless message must cost almost nothing here."""
 
+import contextlib
 import logging
 from collections import Counter
 from collections.abc import Collection
@@ -13,7 +14,7 @@ from bayeliff.cog.messages import text_of
 from bayeliff.moderation.app import App
 from bayeliff.moderation.evidence import with_evidence
 from bayeliff.moderation.filing import Deletion, Edit, Finding
-from bayeliff.moderation.fragments import LONGEST_FRAGMENT, Fragments
+from bayeliff.moderation.fragments import LONGEST_FRAGMENT, Fragments, Joined
 from bayeliff.moderation.histogram import today
 from bayeliff.moderation.intake import Intake
 from bayeliff.moderation.judge import Judge, Judgement
@@ -35,7 +36,7 @@ class Scanner:
     def __init__(self, app: App, intake: Intake) -> None:
         # For each server, how many messages in a row came with no content of any kind.
         self.blank: Counter[int] = Counter()
-        self.sampler = Sampler()
+        self._sampler = Sampler()
         self._app = app
         self._intake = intake
         self._fragments = Fragments(lambda word: word in app.starter._lexicon.counts)
@@ -90,9 +91,7 @@ class Scanner:
         elif len(text) > LONGEST_FRAGMENT:
             self._fragments.runs.pop(speaker, None)
         elif joined := self._fragments.add(speaker, (message.id, text), judge, threshold):
-            case = capture.from_message(server, message, joined.text, self._app.now(), Trait.SPLIT)
-            case = with_evidence(case._replace(message_id=joined.message_ids[0]), joined.judgement)
-            self._intake.submit(server.id, Finding(case, joined.message_ids))
+            self._submit_joined(server, message, joined)
             return
         if settings.spot_checks and not judgement.flagged:
             self._spot_check(server, message, text, judgement, threshold)
@@ -115,13 +114,15 @@ class Scanner:
             self._intake.submit(guild_id, Deletion(watched))
 
     async def titled(self, thread: discord.Thread, traits: int = 0) -> None:
-        server = self.watching(thread.guild, thread, thread.owner)
-        if server is None or (thread.owner and thread.owner.bot):
+        server = self.watching(thread.guild, thread, None)
+        if server is None or not (judged := await self.judged(server, thread.name, thread)).flagged:
             return
-        judgement = await self.judged(server, thread.name, thread)
-        if judgement.flagged:
-            case = capture.from_title(server, thread, self._app.now(), traits)
-            self._intake.submit(server.id, Finding(with_evidence(case, judgement), [thread.id]))
+        owner = thread.owner
+        with contextlib.suppress(discord.HTTPException):  # the title matters even without them
+            owner = owner or await thread.guild.fetch_member(thread.owner_id)
+        if self.watching(thread.guild, thread, owner) and not (owner and owner.bot):
+            case = capture.from_title(server, thread, owner, self._app.now(), traits)
+            self._intake.submit(server.id, Finding(with_evidence(case, judged), [thread.id]))
 
     async def judged(self, server: Server, text: str, channel: object) -> Judgement:
         judge = server.judge or await self.load_judge(server)
@@ -129,7 +130,7 @@ class Scanner:
 
     def tidy(self) -> None:
         self._fragments.forget_old(discord.utils.time_snowflake(discord.utils.utcnow()))
-        self.sampler.begin_day(today(self._app))
+        self._sampler.begin_day(today(self._app))
 
     def _submit(
         self,
@@ -143,10 +144,15 @@ class Scanner:
         case = capture.from_message(server, message, text, self._app.now(), traits)
         self._intake.submit(server.id, Finding(with_evidence(case, judgement), [message.id], kind))
 
+    def _submit_joined(self, server: Server, last: discord.Message, joined: Joined) -> None:
+        case = capture.from_message(server, last, joined.text, self._app.now(), Trait.SPLIT)
+        case = with_evidence(case._replace(message_id=joined.message_ids[0]), joined.judgement)
+        self._intake.submit(server.id, Finding(case, joined.message_ids))
+
     def _spot_check(
         self, server: Server, message: discord.Message, text: str, judged: Judgement, limit: float
     ) -> None:
-        if kind := self.sampler.pick(server.id, server.settings.spot_checks, judged, limit):
+        if kind := self._sampler.pick(server.id, server.settings.spot_checks, judged, limit):
             self._submit(server, message, text, judged, kind)
 
     def _note_blank(self, server: Server, message: discord.Message) -> None:

@@ -52,7 +52,7 @@ def _storing(call: Call) -> Iterator[str]:
         waiting = display.plural(len(desk.intake.waiting.get(server_id, ())), "event")
         yield f"Held in memory until they can be stored: {waiting}. {failure.reason}"
     if lost := desk.intake.lost[server_id]:
-        yield f"Dropped because too many were waiting to be stored: {lost:,}."
+        yield f"Events that could not be stored and were dropped: {lost:,}. The bot's log says why."
     if failure := desk.following_up.failures.get(server_id):
         yield f"Automatic actions and erasures are held up. {failure.reason}"
 

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Sequence
 
-from bayeliff.model import Evidence
+from bayeliff.model import Classifier, Evidence, Result
 from bayeliff.moderation.judge import Judgement
 from bayeliff.store.cases import Case, Trait
 
 MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
+# Below this score no word is suspect, and marking one would mislead.
+LOWEST_MARKED_SCORE = 0.1
 
 _QUOTE_MARKS = [
     ('"', '"'),
@@ -38,8 +40,7 @@ _QUOTATION = re.compile(
 
 def with_evidence(case: Case, judgement: Judgement) -> Case:
     result = judgement.result
-    pushes = [item for item in result.evidence if item.weight > 0][:MOST_DRIVERS]
-    drivers = [item for item in pushes if item.weight >= DRIVER_SHARE * pushes[0].weight]
+    drivers = _phrase_words(case.text, judgement.phrase) if judgement.phrase else _drivers(result)
     quoted = is_quoted(case.text, drivers if judgement.reason == "model" else ())
     return case._replace(
         key=result.key,
@@ -48,6 +49,22 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
         drivers=json.dumps(drivers),
         traits=case.traits | (Trait.QUOTED if quoted else 0),
     )
+
+
+def _drivers(result: Result) -> list[Evidence]:
+    if result.probability < LOWEST_MARKED_SCORE:
+        return []
+    pushes = [item for item in result.evidence if item.weight > 0][:MOST_DRIVERS]
+    return [item for item in pushes if item.weight >= DRIVER_SHARE * pushes[0].weight]
+
+
+def _phrase_words(text: str, phrase: str) -> list[Evidence]:
+    """Where the phrase stands in the text, however it is spelt there. Its words weigh nothing."""
+    reader = Classifier.starter()
+    words, wanted = reader.words(text), reader.key(phrase).split(" ")
+    runs = (words[start : start + len(wanted)] for start in range(len(words)))
+    match = next((run for run in runs if [word.text for word in run] == wanted), [])
+    return [Evidence(*word, 0.0) for word in match[:MOST_DRIVERS]]
 
 
 def drivers_of(case: Case) -> list[Evidence]:

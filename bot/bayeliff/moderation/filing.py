@@ -49,9 +49,8 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
     """Returns the case, new or known. None if the day's spot checks are used up."""
     case, message_ids, kind = finding
     earlier = await cases.of_message(tx, case.server_id, message_ids[-1])
-    for other in earlier:
-        if other.key == case.key or case.traits & Trait.SPLIT:
-            return other
+    if known := next((other for other in earlier if _is_known(case, other)), None):
+        return known
     card_id = await _card_for(tx, settings, finding, earlier)
     if card_id is None:
         return None
@@ -59,6 +58,15 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
     acted = kind == "flag" and await automatic.plan(tx, settings, case)
     await cards.note_case(tx, case, automatic=acted)
     return case
+
+
+def _is_known(case: Case, other: Case) -> bool:
+    """`other` is an earlier case of the same message. A thread shares its first message's id."""
+    if case.traits & Trait.TITLE and not other.traits & Trait.TITLE:
+        return other.key.startswith(case.key)  # Discord names a thread after its message
+    if other.traits & Trait.TITLE and not case.traits & Trait.TITLE:
+        return False
+    return other.key == case.key or bool(case.traits & Trait.SPLIT)
 
 
 async def _card_for(
@@ -76,7 +84,7 @@ async def _card_for(
 
 async def _card_for_flag(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
     """A decided card takes no more cases: nobody would look at it again."""
-    for other in earlier:
+    for other in (each for each in earlier if each.author_id == case.author_id):
         card = await cards.get(tx, case.server_id, other.card_id)
         if card and card.state == "open" and card.kind in ("flag", "flood"):
             return card.id

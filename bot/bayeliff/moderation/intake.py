@@ -8,8 +8,10 @@ from collections.abc import Callable
 from bayeliff.moderation import filing
 from bayeliff.moderation.app import App
 from bayeliff.moderation.filing import Event, Finding
+from bayeliff.moderation.server import Server
 from bayeliff.moderation.worker import Worker
 from bayeliff.store import cases
+from bayeliff.store.connection import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -65,12 +67,26 @@ class Intake:
         queue = self.waiting[server_id]
         while batch := list(itertools.islice(queue, BATCH)):
             if server := self._app.servers.get(server_id):
-                async with self._app.db.write() as tx:
-                    for event in batch:
-                        await filing.apply(tx, server.settings, event)
+                await self._store(server, batch)
             self._size -= sum(_size(queue.popleft()) for _ in batch)
             self._on_filed(server_id)
         del self.waiting[server_id]
+
+    async def _store(self, server: Server, batch: list[Event]) -> None:
+        try:
+            async with self._app.db.write() as tx:
+                for event in batch:
+                    await filing.apply(tx, server.settings, event)
+        except StoreError:
+            raise
+        except Exception:
+            # One event that can never be stored must not hold up all that follow it.
+            if len(batch) == 1:
+                log.exception("Server %s: an event could not be stored", server.id)
+                self.lost[server.id] += 1
+                return
+            for event in batch:
+                await self._store(server, [event])
 
 
 def _size(event: Event) -> int:

@@ -97,6 +97,10 @@ async def expire(app: App) -> None:
             await cards.expire_empty(tx, card_ids)
             await cards.touch(tx, card_ids)
             await rulings.settle(tx, card_ids)
+    await app.db.scrub()
+
+
+async def prune(app: App) -> None:
+    """Delete the cards that have no cases left and are too old for the statistics."""
     async with app.db.write() as tx:
         await cards.prune(tx, app.now() - DAYS_KEPT * DAY)
-    await app.db.scrub()

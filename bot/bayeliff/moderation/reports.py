@@ -8,6 +8,8 @@ from bayeliff.moderation.server import Server
 from bayeliff.store import cards, cases
 
 MOST_REPORTS = 5
+# From all members together, so that a raid cannot bury the review channel in reports.
+MOST_CARDS = 50
 WINDOW_SECONDS = 10 * 60
 
 
@@ -22,6 +24,9 @@ class Reports:
         """Returns False if moderators have already decided on that message."""
         self._count(server.id, reporter_id)
         async with self._app.db.write() as tx:
+            since = self._app.now() - WINDOW_SECONDS
+            if await cards.count_since(tx, server.id, "report", since) >= MOST_CARDS:
+                raise BayeliffError("Too many reports have just come in; try again in a while.")
             case = await filing.file(tx, server.settings, finding)
             if case is None or case.verdict is not None:
                 return False
