@@ -4,14 +4,11 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
 from bayeliff.moderation.app import App
 from bayeliff.store import labels, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label
-
-MOST_ROWS = 1_000_000
 
 
 @dataclass(slots=True)
@@ -94,8 +91,6 @@ def _votes(
     votes: dict[str, tuple[str, int, int]] = {}
     for row in rows:
         report.rows += 1
-        if report.rows > MOST_ROWS:
-            raise BayeliffError(f"An import can hold {MOST_ROWS:,} rows. Nothing was imported.")
         if row.label is None:
             report.unlabelled += 1
         elif key := key_of(row.text):
