@@ -1,8 +1,11 @@
 """What a server's labels have taught, and how well. These block: call them in a worker thread."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import pairwise
+from math import log1p
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +15,7 @@ from bayeliff.model.evaluation import Confusion, confusion
 from bayeliff.model.layer import Layer
 from bayeliff.model.lessons import in_order
 from bayeliff.model.training import Trainer
-from bayeliff.text.features import pair_id
+from bayeliff.text.features import pair_id, word_feature_ids
 
 FOLDS = 5
 FEWEST_OF_EACH = 10
@@ -20,7 +23,7 @@ FEWEST_OF_EACH = 10
 MOST_CHARACTERS = 300_000
 # In log-odds. A smaller shift is only a side effect of other words' spelling.
 LEAST_SHIFT = 0.1
-# A pair that weighs this much is listed as a phrase.
+# A pair that weighs this much, and more than its words, is listed as a phrase.
 PHRASE_WEIGHT = 2.0
 
 Shifts: TypeAlias = list[tuple[str, float]]
@@ -67,35 +70,37 @@ def taught_words(
 
     A shift is the change in the log-odds of a message that says only that.
     """
-    shifts = list(_shifts(starter, layer, keys))
-    return _strongest(shifts, 1, limit), _strongest(shifts, -1, limit)
-
-
-def _shifts(starter: Classifier, layer: Layer, keys: Iterable[str]) -> Iterator[tuple[str, float]]:
     weights = {
         int(id_): float(weight) for id_, weight in zip(layer.ids, layer.weights, strict=True)
     }
-    seen = set()
-    for key in keys:
-        for term in _terms(key.split(), weights):
-            if term not in seen:
-                seen.add(term)
-                found = starter.features(term)
-                yield term, found.scale * sum(weights.get(id_, 0.0) for id_ in found.ids)
+
+    def total(ids: Iterable[int]) -> float:
+        return sum(weights.get(id_, 0.0) for id_ in ids)
+
+    @cache
+    def alone(word: str) -> float:
+        return abs(total(word_feature_ids(word)))
+
+    def joined(first: str, second: str) -> bool:
+        together = abs(weights.get(pair_id(first, second), 0.0))
+        return together > PHRASE_WEIGHT and together > alone(first) + alone(second)
+
+    uses = Counter(term for key in keys for term in _terms(key.split(), joined))
+    found = ((term, starter.features(term)) for term in uses)
+    shifts = {term: features.scale * total(features.ids) for term, features in found}
+    return _strongest(shifts, uses, 1, limit), _strongest(shifts, uses, -1, limit)
 
 
-def _terms(words: list[str], weights: Mapping[int, float]) -> Iterator[str]:
-    """The words, joined where the lesson is in the pair: an in-joke, or a Chinese word."""
-    run = words[:1]
-    for first, second in pairwise(words):
-        if abs(weights.get(pair_id(first, second), 0.0)) < PHRASE_WEIGHT:
-            yield " ".join(run)
-            run = []
-        run.append(second)
-    if run:
-        yield " ".join(run)
+def _terms(words: list[str], joined: Callable[[str, str], bool]) -> Iterator[str]:
+    """The words, joined where the lesson lies in the pair: an in-joke, or a Chinese word."""
+    cuts = [place for place, pair in enumerate(pairwise(words), 1) if not joined(*pair)]
+    return (" ".join(words[start:end]) for start, end in pairwise([0, *cuts, len(words)]))
 
 
-def _strongest(shifts: Shifts, sign: int, limit: int) -> Shifts:
-    moved = (shift for shift in shifts if sign * shift[1] >= LEAST_SHIFT)
-    return heapq.nsmallest(limit, moved, key=lambda shift: (-sign * shift[1], shift[0]))
+def _strongest(shifts: Mapping[str, float], uses: Counter[str], sign: int, limit: int) -> Shifts:
+    """Chosen by use as well, or one insult's misspellings would fill the list."""
+    moved = (term for term, shift in shifts.items() if sign * shift >= LEAST_SHIFT)
+    chosen = heapq.nlargest(
+        limit, moved, lambda term: (abs(shifts[term]) * log1p(uses[term]), term)
+    )
+    return sorted(((term, shifts[term]) for term in chosen), key=lambda pair: -abs(pair[1]))
