@@ -9,7 +9,7 @@ import numpy as np
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
 from bayeliff.files import Row
-from bayeliff.model.evaluation import Confusion, confusion, roc_auc
+from bayeliff.model.evaluation import confusion, roc_auc
 from bayeliff.model.training import Trainer
 from bayeliff.moderation.judge import Judge
 from learning.bench import Bench, Figure, at_least, at_most, flag_rate, texts_of
@@ -90,8 +90,8 @@ async def drift(bench: Bench, server: str) -> AsyncIterator[Figure]:
         yield Figure("  own fine rows flagged", f"{own_before:.1%} -> {flag_rate(model, own):.1%}")
 
 
-def _replay(bench: Bench, server: str, seed: int) -> Iterator[Classifier]:
-    """The model after each verdict on a flagged or reported message. Repeats count as verdicts."""
+def _replay(bench: Bench, server: str, seed: int) -> Iterator[Judge]:
+    """The judge after each verdict on a flagged or reported message. Repeats count as verdicts."""
     chance, trainer = random.Random(seed), Trainer(bench.starter)
     labels: dict[str, bool] = {}
     judge = Judge(bench.starter)
@@ -100,25 +100,30 @@ def _replay(bench: Bench, server: str, seed: int) -> Iterator[Classifier]:
         if result.key and (flagged or (row.label and chance.random() < MISSES_REPORTED)):
             labels[result.key] = bool(row.label)
             judge = Judge(bench.starter.with_layer(trainer.fit(labels)), labels)
-            yield judge.classifier
+            yield judge
 
 
-def _queue_outcomes(bench: Bench, server: str, seed: int) -> Iterator[Confusion]:
+def _queue_run(bench: Bench, server: str, seed: int) -> Iterator[list[float]]:
+    """At each stop: the catch and false-alarm rate of the bot, then of its model alone."""
     test = bench.test(server)
-    for count, model in enumerate(islice(_replay(bench, server, seed), max(QUEUE_LABELS)), 1):
+    for count, judge in enumerate(islice(_replay(bench, server, seed), max(QUEUE_LABELS)), 1):
         if count in QUEUE_LABELS:
-            yield confusion([model.classify(row.text).flagged for row in test], _labels(test))
+            found = [judge.judge(row.text, bench.starter.threshold) for row in test]
+            bot = confusion([each.flagged for each in found], _labels(test))
+            model = confusion([each.result.flagged for each in found], _labels(test))
+            yield [bot.recall, bot.alarm_rate, model.recall, model.alarm_rate]
 
 
 async def queue(bench: Bench, server: str) -> AsyncIterator[Figure]:
-    """The model's own flags, without the verdicts on labelled texts; the mean of several runs."""
     peer = confusion(bench.detoxify(server) > DETOXIFY_THRESHOLD, _labels(bench.test(server)))
-    runs = [list(_queue_outcomes(bench, server, seed)) for seed in range(QUEUE_SEEDS)]
-    for count, outcomes in zip(QUEUE_LABELS, zip(*runs, strict=True), strict=True):
-        caught, alarms = np.array([(o.recall, o.alarm_rate) for o in outcomes]).T
+    limit = peer.alarm_rate / 2
+    runs = np.array([list(_queue_run(bench, server, seed)) for seed in range(QUEUE_SEEDS)])
+    for count, outcomes in zip(QUEUE_LABELS, runs.swapaxes(0, 1), strict=True):
+        caught, alarms, model_caught, model_alarms = outcomes.mean(axis=0)
         name = f"{server}: queue, {count:,} labels, caught"
-        yield at_least(name, caught.mean(), peer.recall, ".1%", f"{peer.recall:.1%}")
-        limit, theirs = peer.alarm_rate / 2, f"{peer.alarm_rate:.1%}"
-        yield at_most("  false alarms", alarms.mean(), limit, ".2%", theirs)
-        met = np.sum((caught > peer.recall) & (alarms <= limit))
+        yield at_least(name, caught, peer.recall, ".1%", f"{peer.recall:.1%}")
+        yield at_most("  false alarms", alarms, limit, ".2%", f"{peer.alarm_rate:.1%}")
+        met = np.sum((outcomes[:, 0] > peer.recall) & (outcomes[:, 1] <= limit))
         yield Figure("  runs that meet both", f"{met} of {QUEUE_SEEDS}")
+        alone = f"{model_caught:.1%} at {model_alarms:.2%}"
+        yield Figure("  without the verdicts on labelled texts", alone)

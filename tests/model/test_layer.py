@@ -5,7 +5,7 @@ import pytest
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.layer import MOST_WEIGHT, Layer
+from bayeliff.model.layer import Layer
 
 
 @pytest.mark.parametrize(
@@ -16,14 +16,12 @@ def test_a_weight_is_the_smoothed_log_ratio_of_the_counts(abusive, fine, weight)
     assert Layer([7], [abusive], [fine]).weights == pytest.approx([weight])
 
 
-def test_counts_made_for_ratios_have_them_and_stay_finite():
-    layer = Layer.with_ratios(np.arange(4), np.array([2.5, 1e-9, -0.5, 1e6]))
-    assert layer.ids.tolist() == [0, 2, 3]
-    assert layer.weights == pytest.approx([2.5, -0.5, MOST_WEIGHT])
-    assert min(*layer.abusive, *layer.fine) == 0
+def test_pruning_sorts_the_features_and_drops_those_that_weigh_nothing():
+    layer = Layer.pruned(np.array([9, 5, 2]), np.array([3.0, 7.0, 0.0]), np.array([1.0, 7.0, 4.0]))
+    assert layer == Layer([2, 9], [0, 3], [4, 1])
 
 
-@pytest.mark.parametrize("layer", [Layer(), Layer([1, 2**62], [0.1, 0], [0, 1e30])])
+@pytest.mark.parametrize("layer", [Layer(), Layer([1, 2**62], [0.1, 0], [0, 1e12])])
 def test_a_layer_survives_storage(layer):
     stored = Layer.from_bytes(layer.to_bytes())
     assert {stored} == {layer}

@@ -17,8 +17,8 @@ STARTER = Classifier.starter()
 def test_the_trainer_scores_a_label_as_the_classifier_does(texts):
     keys = sorted(map(STARTER.key, texts))
     found = Cache(STARTER).lessons(dict.fromkeys(keys, True))
-    weights, order = 1 + np.random.default_rng(0).random(len(found.ids)), found.ids.argsort()
-    model = STARTER.with_layer(Layer.with_ratios(found.ids[order], weights[order]))
+    weights = 1 + np.random.default_rng(0).random(len(found.ids))
+    model = STARTER.with_layer(Layer.pruned(found.ids, np.expm1(weights), 0 * weights))
     expected = [model.classify(key).log_odds for key in keys]
     assert found.log_odds + found.scales * found.label_sums(weights) == pytest.approx(expected)
 

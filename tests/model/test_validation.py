@@ -53,8 +53,8 @@ def test_taught_words_are_listed_both_ways_strongest_first():
 
 
 def test_a_lesson_that_lies_in_a_pair_is_listed_as_a_phrase():
-    abusive, _ = words_of(dict.fromkeys(["你是绿壶", "绿壶来了", "那个绿壶走了"], True))
-    assert abusive[0] == "绿 壶"
+    abusive, _ = words_of(dict.fromkeys(["你是木包", "木包来了", "那个木包走了"], True))
+    assert abusive[0] == "木 包"
 
 
 def test_an_empty_layer_has_taught_nothing():

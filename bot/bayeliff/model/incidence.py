@@ -8,16 +8,17 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-Ids: TypeAlias = NDArray[np.int64]
+from bayeliff.text.features import Ids
+
 Vector: TypeAlias = NDArray[np.float64]
 
 BLOCK_BYTES = 2_000_000
 ID_BYTES = 8
 
 
-def pack(ids: Sequence[int] | Ids) -> bytes:
+def pack(ids: ArrayLike) -> bytes:
     """One row. As bytes it is small, and the garbage collector never has to visit it."""
     return np.asarray(ids, np.int64).tobytes()
 

@@ -6,17 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeliff.errors import BayeliffError
+from bayeliff.text.features import Ids
 
 # A weight this small changes no verdict, and would only take up memory.
 LEAST_WEIGHT = 0.005
-# Counts are 32-bit floats, which end near e^88.
-MOST_WEIGHT = 80.0
 
 _ROW = np.dtype([("id", "<i8"), ("abusive", "<f4"), ("fine", "<f4")])
 
 
+def log_ratios(abusive: NDArray[np.floating], fine: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Smoothed by one, so a feature without counts weighs nothing."""
+    return np.log((abusive + 1) / (fine + 1), dtype=np.float64)
+
+
 class Layer:
-    """Two counts for each of the sorted `ids`. `Layer()` changes no score."""
+    """Two counts for each of the sorted `ids`. ."""
 
     __slots__ = ("abusive", "fine", "ids", "weights")
 
@@ -24,15 +28,14 @@ class Layer:
         self.ids = np.array(ids, np.int64)
         self.abusive = np.array(abusive, np.float32)
         self.fine = np.array(fine, np.float32)
-        # log((abusive + 1) / (fine + 1)): smoothed, so a feature without counts weighs nothing.
-        self.weights = np.log1p(self.abusive) - np.log1p(self.fine)
+        self.weights = log_ratios(self.abusive, self.fine).astype(np.float32)
 
     @classmethod
-    def with_ratios(cls, ids: NDArray[np.int64], log_ratios: NDArray[np.float64]) -> Self:
-        """The smallest counts that have these log ratios: what both classes share cancels."""
-        kept = np.abs(log_ratios) >= LEAST_WEIGHT
-        sides = (side.clip(0, MOST_WEIGHT) for side in (log_ratios[kept], -log_ratios[kept]))
-        return cls(ids[kept], *map(np.expm1, sides))
+    def pruned(cls, ids: Ids, abusive: NDArray[np.float64], fine: NDArray[np.float64]) -> Self:
+        """The features that weigh something, from ids in any order."""
+        kept = np.flatnonzero(np.abs(log_ratios(abusive, fine)) >= LEAST_WEIGHT)
+        kept = kept[ids[kept].argsort(kind="stable")]
+        return cls(ids[kept], abusive[kept], fine[kept])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

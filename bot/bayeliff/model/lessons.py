@@ -8,8 +8,9 @@ from itertools import islice
 import numpy as np
 
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.incidence import Ids, Incidence, Vector, pack, tally
+from bayeliff.model.incidence import Incidence, Vector, pack, tally
 from bayeliff.text import features
+from bayeliff.text.features import Ids
 
 # Sorting more keys than this in one call would hold the GIL for too long.
 KEYS_A_SORT = 20_000

@@ -1,36 +1,36 @@
 """Making a server's counts from its labels.
 
-Counting each label once would drown a quiet server's model in whatever its moderators happened to
-label. So a label counts by how much it still surprises the model, each feature gives way according
-to its stiffness, and the counts are the one point at which the two balance:
-
-    stiffness * log ratio = the surprise of the feature's abusive labels - that of its fine ones
-
-That point is the minimum of a convex cost, so it depends on nothing but the set of labels.
+A label adds its mass to its class's count of every feature that it holds. With a mass of one each,
+whatever moderators happened to label would drown the model. So a label's mass is how much it still
+surprises the model, and since that depends on the counts, the two are settled together. Every fit
+starts afresh, so the result depends on nothing but the set of labels.
 """
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.descent import dot, minimise
 from bayeliff.model.incidence import Vector
-from bayeliff.model.layer import Layer
+from bayeliff.model.layer import Layer, log_ratios
 from bayeliff.model.lessons import Cache, Lessons
-from bayeliff.model.stiffness import Stiffness, stiffness
+from bayeliff.model.smoothing import Smoothing, smoothing
 
 # Raise this whenever the same labels would give other counts; stored counts are then rebuilt.
-VERSION = 2
+VERSION = 3
 
 # A label surprises until its log-odds clear this margin, so the lesson holds in other sentences.
 ABUSIVE_MARGIN = 2.0
-FINE_MARGIN = 1.5
+FINE_MARGIN = 1.6
 # A long message says less about each of its words: a label's say is its length to this power.
-LENGTH_POWER = -0.9
-# Stands for p * (1 - p) in the solver's guess at the curvature. It affects only the speed.
-TYPICAL_DOUBT = 0.1
+LENGTH_POWER = -0.7
+
+# Surprise spans many orders of magnitude, so it is settled as a logarithm, in steps of at most 1.
+ROUNDS = 24
+FIRST_LOG_SURPRISE = -4.0
+FIRST_RATE, TOP_RATE = 0.3, 0.6
+SPEEDING, BRAKING = 1.15, 0.5
 
 
 class Trainer:
@@ -45,36 +45,43 @@ class Trainer:
     def fit(self, labels: Mapping[str, bool]) -> Layer:
         """`labels` says whether each key is abusive. This blocks: call it in a worker thread."""
         with self._caching:
-            if not any(labels):
+            if not any(labels):  # no key has words
                 self._cache = Cache(self._starter)
                 return Layer()
             lessons = self._cache.lessons(labels)
-        balance = _Balance(lessons, stiffness(lessons, self._starter.usage(lessons.ids)))
-        log_ratios = minimise(balance.cost, balance.curvatures())
-        order = lessons.ids.argsort(kind="stable")
-        return Layer.with_ratios(lessons.ids[order], log_ratios[order])
+        tally = _Tally(lessons, smoothing(lessons, self._starter.usage(lessons.ids)))
+        log_surprises = _settle(tally.log_surprises, len(lessons.abusive))
+        return Layer.pruned(lessons.ids, *tally.counts(log_surprises))
 
 
-class _Balance:
-    """The labels' logistic loss, plus the price of moving each feature."""
+class _Tally:
+    def __init__(self, lessons: Lessons, smoothing: Smoothing) -> None:
+        self._lessons, self._smoothing = lessons, smoothing
+        self._signs = np.where(lessons.abusive, 1.0, -1.0)
+        self._margins = np.where(lessons.abusive, ABUSIVE_MARGIN, FINE_MARGIN)
+        self._says = lessons.scales * lessons.lengths**LENGTH_POWER
 
-    def __init__(self, lessons: Lessons, stiffness: Stiffness) -> None:
-        self._lessons, self._stiffness = lessons, stiffness
-        signs = np.where(lessons.abusive, 1.0, -1.0)
-        margins = np.where(lessons.abusive, ABUSIVE_MARGIN, FINE_MARGIN)
-        self._shortfalls = margins - signs * lessons.log_odds
-        self._pulls = signs * lessons.scales
-        self._says = lessons.lengths**LENGTH_POWER
+    def counts(self, log_surprises: Vector) -> tuple[Vector, Vector]:
+        """Each feature's abusive and fine mass, in units of its smoothing."""
+        masses = self._says * np.exp(log_surprises)
+        abusive = self._lessons.feature_sums(masses * self._lessons.abusive)
+        fine = self._lessons.feature_sums(masses * ~self._lessons.abusive)
+        unit = np.where(abusive > fine, *self._smoothing)
+        return abusive / unit, fine / unit
 
-    def cost(self, log_ratios: Vector) -> tuple[float, Vector]:
-        shortfalls = self._shortfalls - self._pulls * self._lessons.label_sums(log_ratios)
-        losses = np.logaddexp(0, shortfalls)
-        surprises = np.exp(shortfalls - losses)
-        resistance = log_ratios * np.where(log_ratios > 0, *self._stiffness)
-        slope = resistance - self._lessons.feature_sums(self._says * self._pulls * surprises)
-        return dot(self._says, losses) + dot(resistance, log_ratios) / 2, slope
+    def log_surprises(self, earlier: Vector) -> Vector:
+        """The chance that the model gets each label wrong, once it has counted them as before."""
+        shifts = self._lessons.label_sums(log_ratios(*self.counts(earlier)))
+        log_odds = self._lessons.log_odds + self._lessons.scales * shifts
+        return -np.logaddexp(0, self._signs * log_odds - self._margins)
 
-    def curvatures(self) -> Vector:
-        rising = self._lessons.feature_sums(self._pulls) > 0
-        of_labels = self._lessons.feature_sums(self._says * self._pulls**2)
-        return np.where(rising, *self._stiffness) + TYPICAL_DOUBT * of_labels
+
+def _settle(update: Callable[[Vector], Vector], size: int) -> Vector:
+    """The fixed point of `update`. Each value brakes when it overshoots, as near-duplicates do."""
+    values, rates = np.full(size, FIRST_LOG_SURPRISE), np.full(size, FIRST_RATE)
+    gaps = np.zeros(size)
+    for _ in range(ROUNDS):
+        before, gaps = gaps, update(values) - values
+        rates = np.minimum(rates * np.where(gaps * before < 0, BRAKING, SPEEDING), TOP_RATE)
+        values += np.clip(rates * gaps, -1, 1)
+    return values

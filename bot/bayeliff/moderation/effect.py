@@ -25,10 +25,11 @@ class RetrainReport(NamedTuple):
         )
         if self.validation is None:
             return [head, "There are too few labels of each kind to measure the model yet."]
-        taught, starter = self.validation.taught, self.validation.starter
+        taught, starter, used = self.validation
+        sample = f"{used:,} of " if used < self.labels else ""
         return [
             head,
-            "Cross-validated on those labels:",
+            f"Cross-validated on {sample}those labels:",
             f"Precision (flags that are right): {_beside(taught.precision, starter.precision)}",
             f"Recall (abuse that is caught): {_beside(taught.recall, starter.recall)}",
         ]
