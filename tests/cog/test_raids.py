@@ -8,11 +8,12 @@ import pytest
 
 from bayeliff.cog import publisher
 from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.scanner import Scanner
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
 from bayeliff.moderation.filing import FLOOD_CARDS
-from tests.support.community import ABUSE
+from tests.support.community import ABUSE, CALM
 from tests.support.deployment import Place
 
 
@@ -94,3 +95,34 @@ async def test_a_click_during_a_rebuild_is_acknowledged_and_kept(db_path, monkey
             released.append(True)
         await asyncio.gather(retrain, click)
         assert not server.judge.judge(ABUSE, 0.5).flagged
+
+
+async def test_harmless_chat_touches_neither_disk_nor_network(db_path):
+    async with serving(db_path) as place:
+        stage, statements = place.stage, []
+        await place.app.judge(place.app.servers[place.server.id])
+        await stage.settle(quiet=0.05)
+        async with place.app.db.write() as tx:
+            for connection in (tx, place.app.db.reader):
+                await connection.sqlite.set_trace_callback(statements.append)
+        statements.clear()
+        requests = len(stage.calls())
+        for text in (CALM, "good", "morning"):
+            message = place.say(text)
+            stage.edit(message, f"{text} then")
+            stage.state.delete(message)
+        await stage.settle(quiet=0.05)
+        assert sum(place.app.servers[place.server.id].tally.values()) == 3
+        assert set(statements) <= {"PRAGMA data_version"}  # the timer's look for outside changes
+        assert len(stage.calls()) == requests
+
+
+async def test_a_fault_in_scanning_does_not_stop_the_gateway(db_path, monkeypatch, caplog):
+    async with serving(db_path) as place:
+        await place.app.judge(place.app.servers[place.server.id])
+        with monkeypatch.context() as broken:
+            broken.setattr(Scanner, "scan", None)
+            place.say(CALM)
+            await place.stage.until(lambda: "could not be scanned" in caplog.text)
+        place.say(ABUSE)
+        assert await place.card("idiot")

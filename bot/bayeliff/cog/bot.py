@@ -1,13 +1,17 @@
 """The stand-alone bot: the cog, and as little else of discord.py as will carry it."""
 
+import logging
 from typing import Any, NoReturn, cast
 
 import discord
 from discord.ext import commands
 
+from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.command_sync import sync_commands
 from bayeliff.cog.core import Bayeliff
 from bayeliff.config import Config
+
+log = logging.getLogger(__name__)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 
@@ -35,6 +39,19 @@ class StandAloneBot(commands.AutoShardedBot):
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
             await sync_commands(self)
+
+    def dispatch(self, event_name: str, /, *args: Any, **kwargs: Any) -> None:
+        """Messages go straight to the cog: a task for each costs more than scoring it."""
+        if event_name != "message" or not self._heard(*args):
+            super().dispatch(event_name, *args, **kwargs)
+
+    def _heard(self, message: discord.Message) -> bool:
+        cog = cast("Bayeliff | None", self.get_cog(COG_NAME))
+        try:
+            return cog is not None and cog.hear(message) is None
+        except Exception:  # it would otherwise end the gateway's read loop
+            log.exception("A message could not be scanned")
+            return True
 
     @property
     def on_message(self) -> NoReturn:

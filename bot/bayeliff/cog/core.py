@@ -16,6 +16,7 @@ from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import departures, histogram
 from bayeliff.moderation.app import App
+from bayeliff.moderation.server import Server
 from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
@@ -62,13 +63,23 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
+        if unready := self.hear(message):
+            await self.desk.scanner.load_judge(unready)
+            self.hear(message)
+
+    def hear(self, message: discord.Message) -> Server | None:
+        """Scan a message at once, or else return its server, whose model must be loaded first."""
         if show := self.shows.by_channel.get(message.channel.id):
             show.hear(message)
-            return
+            return None
         scanner = self.desk.scanner
         server = scanner.watching(message.guild, message.channel, message.author)
-        if server is not None and is_chat(message):
-            scanner.scan(server, server.judge or await scanner.load_judge(server), message)
+        if server is None or not is_chat(message):
+            return None
+        if server.judge is None:
+            return server
+        scanner.scan(server, server.judge, message)
+        return None
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:

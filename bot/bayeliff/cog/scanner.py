@@ -39,7 +39,7 @@ class Scanner:
         self._sampler = Sampler()
         self._app = app
         self._intake = intake
-        self._fragments = Fragments(lambda word: word in app.starter._lexicon.counts)
+        self._fragments = Fragments(app.starter.knows)
 
     def watching(self, guild: discord.Guild | None, channel: Any, author: Any) -> Server | None:
         """The server, if text from that channel and author is to be scanned."""
