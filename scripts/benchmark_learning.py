@@ -29,7 +29,12 @@ def _trials(bench: Bench, part: str) -> list[AsyncIterator[Figure]]:
     if part == "costs":
         return [costs.swaps(bench), costs.layers(bench), costs.large_fits(bench)]
     if part == "corrections":
-        trials = (corrections.insults, corrections.jokes, corrections.near_zero)
+        trials = (
+            corrections.insults,
+            corrections.jokes,
+            corrections.victims,
+            corrections.near_zero,
+        )
         return [trial(bench, others) for trial in trials for others in OTHER_LABELS]
     trial = {"ranking": streams.ranking, "drift": streams.drift, "queue": streams.queue}[part]
     return [trial(bench, server) for server in SERVERS]

@@ -87,8 +87,18 @@ async def jokes(bench: Bench, others: int) -> AsyncIterator[Figure]:
     yield Figure("  insults with its rudest word still flagged", f"{1 - fmean(excused):.0%}")
 
 
+async def victims(bench: Bench, others: int) -> AsyncIterator[Figure]:
+    lesson, harmed = LESSONS["victims"], []
+    for server, (rows, before) in zip(SERVERS, await _backgrounds(bench, others), strict=True):
+        for name in lesson["names"]:
+            abuse = _shuffled(_fill(lesson["abuse"], name), name + server)[:LABELS]
+            after = await bench.taught(rows + _labelled(abuse, True))
+            harmed += _changed(before, after, _fill(lesson["chat"], name), True)
+    yield Figure(f"a victim's name, {others:,} other labels: passes", f"{1 - fmean(harmed):.0%}")
+
+
 async def near_zero(bench: Bench, others: int) -> AsyncIterator[Figure]:
-    chat = texts_of(bench.rows("eval/everyday_discord"), False)
+    chat = list(filter(bench.starter.key, texts_of(bench.rows("eval/everyday_discord"), False)))
     rises = []
     for rows, before in await _backgrounds(bench, others):
         for text in sorted(chat, key=lambda t: before.classify(t).log_odds)[:CALMEST_TRIED]:

@@ -6,6 +6,7 @@ import pytest
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
 from bayeliff.model.layer import Layer
+from bayeliff.text.features import gram_id, pair_id, word_id
 
 
 @pytest.mark.parametrize(
@@ -16,9 +17,10 @@ def test_a_weight_is_the_smoothed_log_ratio_of_the_counts(abusive, fine, weight)
     assert Layer([7], [abusive], [fine]).weights == pytest.approx([weight])
 
 
-def test_pruning_sorts_the_features_and_drops_those_that_weigh_nothing():
-    layer = Layer.pruned(np.array([9, 5, 2]), np.array([3.0, 7.0, 0.0]), np.array([1.0, 7.0, 4.0]))
-    assert layer == Layer([2, 9], [0, 3], [4, 1])
+def test_pruning_sorts_the_features_and_drops_all_but_words_that_weigh_nothing():
+    ids = np.array([gram_id("abc"), pair_id("a", "b"), word_id("a")])
+    layer = Layer.pruned(ids, np.array([3.0, 7.0, 2.0]), np.array([1.0, 7.0, 2.0]))
+    assert layer == Layer([word_id("a"), gram_id("abc")], [2, 3], [2, 1])
 
 
 @pytest.mark.parametrize("layer", [Layer(), Layer([1, 2**62], [0.1, 0], [0, 1e12])])

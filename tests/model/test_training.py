@@ -76,6 +76,17 @@ def test_three_labels_teach_an_insult_and_not_its_neighbours(language, insult, h
     assert sum(flags(model, lessons, harmless)) <= sum(flags(taught(others), lessons, harmless))
 
 
+def test_the_name_in_three_blatant_insults_does_not_become_one():
+    abuse = ["{} you are a worthless idiot", "shut the fuck up {}", "{} is a stupid bitch"]
+    model = taught({frame.format("quorvath"): True for frame in abuse})
+    assert not any(flags(model, ["hi {}", "{}", "are you coming {}"], "quorvath"))
+
+
+def test_a_label_that_the_starter_expected_is_still_counted():
+    layer = Trainer(STARTER).fit({"you are a worthless idiot": True})
+    assert layer.abusive.sum() > layer.fine.sum() == 0
+
+
 def test_three_fine_labels_clear_an_in_joke_and_no_real_insult():
     joke, new = "stupid idiot sandwich", ["{}", "haha {}", "hello {}", "{} again"]
     model = taught({frame.format(joke): False for frame in ["{} lol", "gg {}", "ok {} bye"]})

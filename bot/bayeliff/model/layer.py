@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayeliff.errors import BayeliffError
-from bayeliff.text.features import Ids
+from bayeliff.text.features import Ids, is_word
 
 # A weight this small changes no verdict, and would only take up memory.
 LEAST_WEIGHT = 0.005
@@ -32,8 +32,8 @@ class Layer:
 
     @classmethod
     def pruned(cls, ids: Ids, abusive: NDArray[np.float64], fine: NDArray[np.float64]) -> Self:
-        """The features that weigh something, from ids in any order."""
-        kept = np.flatnonzero(np.abs(log_ratios(abusive, fine)) >= LEAST_WEIGHT)
+        """Every word, and the other features that weigh something, from ids in any order."""
+        kept = np.flatnonzero(is_word(ids) | (np.abs(log_ratios(abusive, fine)) >= LEAST_WEIGHT))
         kept = kept[ids[kept].argsort(kind="stable")]
         return cls(ids[kept], abusive[kept], fine[kept])
 

@@ -53,6 +53,7 @@ class Lessons:
 
     def __init__(self, keys: Sequence[str], labels: Mapping[str, bool], cache: "Cache") -> None:
         self.abusive = np.fromiter((labels[key] for key in keys), bool)
+        self.signs = np.where(self.abusive, 1.0, -1.0)
         summaries = np.fromiter((_SUMMARY.unpack(cache.summaries[key]) for key in keys), "3f8")
         self.log_odds, self.scales, self.lengths = summaries.T
         rows = [cache.held[key] for key in keys]

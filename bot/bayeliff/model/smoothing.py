@@ -23,13 +23,16 @@ PAIR_SMOOTHING = 1.0
 # A word or pair that is rare elsewhere, yet recurs under one verdict, is probably the reason for
 # that verdict. Its smoothing all but vanishes, so it takes the blame and its neighbours do not.
 CULPRIT_LABELS = 3
-CULPRIT_LOG_GAIN = 25.0
+CULPRIT_LOG_GAIN = 35.0
 # At this share of everyday messages, or this count in the starter, a feature is half as rare.
 RARE_SHARE = 0.0008
-RARE_COUNT = 5.0
+RARE_COUNT = 8.0
 # In messages of more words than this, features also recur by chance.
 SHORT_MESSAGE = 5
-CHANCE_POWER = 0.7
+# A mistake needs a culprit, but a verdict that the starter expected does not: the name in three
+# blatant insults is their victim's. Right by only this much log-odds counts as half a mistake.
+MISTAKE_MARGIN = 1.5
+MISTAKE_POWER = 3
 
 # Moderators label what went wrong, so abusive labels with no fine ones beside them say more about
 # the queue than about the chat. At this many fine labels to each abusive one, half are in excess.
@@ -43,7 +46,7 @@ ANCHOR_PER_EXCESS = 6.0
 
 # Clearing is slower than accusing, so that a few fine labels do not excuse real insults.
 CLEARING_SMOOTHING = 3.0
-CLEARING_LOG_GAIN = 5.0
+CLEARING_LOG_GAIN = 8.0
 CLEARING_ANCHOR = 60.0
 
 
@@ -56,7 +59,7 @@ def smoothing(lessons: Lessons, usage: Usage) -> Smoothing:
     abusive = lessons.feature_sums(lessons.abusive * 1.0)
     fine = lessons.feature_sums(~lessons.abusive * 1.0)
     base = _by_kind(lessons.ids)
-    suspicion = _rarity(lessons.ids, usage) * _brevity(lessons, abusive + fine)
+    suspicion = _rarity(lessons.ids, usage) * _blame(lessons, abusive + fine)
     accusing = base * np.exp(-CULPRIT_LOG_GAIN * suspicion * _agreement(abusive, fine))
     clearing = base * np.exp(-CLEARING_LOG_GAIN * suspicion * _agreement(fine, abusive))
     excess = _excess(lessons.abusive)
@@ -85,15 +88,19 @@ def _rarity(ids: Ids, usage: Usage) -> Vector:
     return whole / (1 + usage.shares / RARE_SHARE) / (1 + usage.counts / RARE_COUNT)
 
 
-def _brevity(lessons: Lessons, uses: Vector) -> Vector:
-    """1 for a feature whose labels are short, and toward 0 as they lengthen."""
-    mean: Vector = lessons.feature_sums(SHORT_MESSAGE / lessons.lengths) / uses
-    return np.minimum(mean, 1) ** CHANCE_POWER
+def _blame(lessons: Lessons, uses: Vector) -> Vector:
+    """1 for a feature whose labels are short messages that the starter got wrong, else toward 0."""
+    brevity = lessons.feature_sums(SHORT_MESSAGE / lessons.lengths) / uses
+    mistakes = np.exp(-np.logaddexp(0, lessons.signs * lessons.log_odds - MISTAKE_MARGIN))
+    blame: Vector = (
+        np.minimum(brevity, 1) * (lessons.feature_sums(mistakes) / uses) ** MISTAKE_POWER
+    )
+    return blame
 
 
 def _agreement(agreeing: Vector, opposed: Vector) -> Vector:
     """1 once enough labels hold a feature and none of them disagrees."""
-    return (agreeing >= CULPRIT_LABELS) * (agreeing / (agreeing + opposed)) ** 2
+    return (agreeing >= CULPRIT_LABELS) * (agreeing / (agreeing + opposed)) ** 4
 
 
 def _excess(verdicts: Mask) -> float:

@@ -18,13 +18,13 @@ from bayeliff.model.lessons import Cache, Lessons
 from bayeliff.model.smoothing import Smoothing, smoothing
 
 # Raise this whenever the same labels would give other counts; stored counts are then rebuilt.
-VERSION = 3
+VERSION = 4
 
 # A label surprises until its log-odds clear this margin, so the lesson holds in other sentences.
 ABUSIVE_MARGIN = 2.0
-FINE_MARGIN = 1.6
+FINE_MARGIN = 2.0
 # A long message says less about each of its words: a label's say is its length to this power.
-LENGTH_POWER = -0.7
+LENGTH_POWER = -0.8
 
 # Surprise spans many orders of magnitude, so it is settled as a logarithm, in steps of at most 1.
 ROUNDS = 24
@@ -57,7 +57,6 @@ class Trainer:
 class _Tally:
     def __init__(self, lessons: Lessons, smoothing: Smoothing) -> None:
         self._lessons, self._smoothing = lessons, smoothing
-        self._signs = np.where(lessons.abusive, 1.0, -1.0)
         self._margins = np.where(lessons.abusive, ABUSIVE_MARGIN, FINE_MARGIN)
         self._says = lessons.scales * lessons.lengths**LENGTH_POWER
 
@@ -73,7 +72,7 @@ class _Tally:
         """The chance that the model gets each label wrong, once it has counted them as before."""
         shifts = self._lessons.label_sums(log_ratios(*self.counts(earlier)))
         log_odds = self._lessons.log_odds + self._lessons.scales * shifts
-        return -np.logaddexp(0, self._signs * log_odds - self._margins)
+        return -np.logaddexp(0, self._lessons.signs * log_odds - self._margins)
 
 
 def _settle(update: Callable[[Vector], Vector], size: int) -> Vector:
