@@ -75,7 +75,10 @@ async def test_harsh_and_unknown_words_are_not_repeated(newcomer, word):
 
 async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
     await start(newcomer)
-    assert not {"傻", "逼"} <= set(text_of(await exhibit(newcomer, "你这个傻逼")))
+    working = await exhibit(newcomer, "你这个傻逼")
+    await newcomer.member.click(working, label="Fine")
+    for shown in (working, latest(newcomer), await stop(newcomer)):
+        assert not {"傻", "逼"} & set(text_of(shown))
 
 
 async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):

@@ -1,7 +1,7 @@
 """What members say in the tour and the playground. All of it is model-written."""
 
 CALM = ("anyone up for a match tonight?", "sure, give me ten minutes to finish dinner")
-SWEARING = "holy shit, that last round was fucking amazing"
+SWEARING = "holy shit, that was an amazing round, well played"
 ABUSIVE = "shut up you worthless idiot, nobody wants you here"
 DISGUISED = "you are such a stup1d l0ser, everyone h4tes you"
 RAID = "you are all pathetic losers and this server is trash"
@@ -9,7 +9,7 @@ RAID = "you are all pathetic losers and this server is trash"
 MADE_UP = "snorfwaggle"
 LESSONS = (
     f"what a {MADE_UP}",
-    f"go back to the lobby, {MADE_UP}",
+    f"nice aim, {MADE_UP}",
     f"only a {MADE_UP} plays like that",
 )
 UNSEEN = f"here comes the {MADE_UP} again"

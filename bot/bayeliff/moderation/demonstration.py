@@ -4,22 +4,14 @@ import asyncio
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
-import numpy as np
-
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
 from bayeliff.model.training import Trainer
 from bayeliff.model.validation import taught_words
-from bayeliff.text.features import word_id
+from bayeliff.moderation.masking import repeatable
 
 BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
-LEAST_SHIFT = 0.05  # Anything smaller would be shown as 0.0.
-MASK = "\N{BULLET}"
-HARSH_ALONE = 0.3  # A word that scores this much by itself is never repeated,
-HARSH_PUSH = 1.0  # nor one that pushes its sentence this far,
-EVERYDAY_SHARE = 0.002  # unless it is in this share of everyday messages, like "you".
-HARSH_SYLLABLE_PUSH = 0.2  # A Chinese or Korean character is a word, and may be half of a slur.
 
 
 @dataclass(slots=True, eq=False)
@@ -35,11 +27,10 @@ class Exhibit:
 class Demonstration:
     def __init__(self, starter: Classifier, *, learns: bool) -> None:
         self.learns = learns
-        self.classifier = starter
+        self.starter = self.classifier = starter
         self.heard = 0
         self.exhibits: dict[int, Exhibit] = {}
         self.waiting: deque[tuple[int, str]] = deque(maxlen=BACKLOG)
-        self._starter = starter
         self._skipped = 0
         self._votes: defaultdict[str, dict[int, bool]] = defaultdict(dict)  # By text, then voter.
         self._taught: dict[str, bool] = {}
@@ -87,29 +78,14 @@ class Demonstration:
             taught = {key: lead > 0 for key, lead in leads.items() if lead}
             if taught != self._taught:
                 self._layer = await asyncio.to_thread(self._trainer.fit, taught)
-                self.classifier, self._taught = self._starter.with_layer(self._layer), taught
+                self.classifier, self._taught = self.starter.with_layer(self._layer), taught
 
     async def lessons(self, limit: int) -> list[tuple[str, float]]:
         """The words that votes moved most each way, safe to repeat, the most abusive first."""
         abusive, fine = await asyncio.to_thread(
-            taught_words, self._starter, self._layer, self._taught, limit
+            taught_words, self.starter, self._layer, self._taught, limit
         )
         moved = sorted([*abusive, *fine], key=lambda pair: -pair[1])
         return [
-            (self.repeatable(word, shift), shift)
-            for word, shift in moved
-            if abs(shift) >= LEAST_SHIFT
+            (" ".join(repeatable(self.starter, term.split(), term)), shift) for term, shift in moved
         ]
-
-    def repeatable(self, word: str, push: float) -> str:
-        """The word, masked unless it is known to be mild.
-
-        No list of slurs is complete, so a word that the starter never saw is masked too.
-        """
-        usage = self._starter.usage(np.array([word_id(word)]))
-        gentle = push < HARSH_PUSH or usage.shares[0] >= EVERYDAY_SHARE
-        if len(word) == 1 and not word.isascii():
-            gentle = push < HARSH_SYLLABLE_PUSH
-        if usage.counts[0] and gentle and self._starter.classify(word).probability < HARSH_ALONE:
-            return word
-        return word[: len(word) // 3].ljust(len(word), MASK)

@@ -7,8 +7,9 @@ import discord
 
 from bayeliff.charts import Chart, Series
 from bayeliff.cog import display
-from bayeliff.model import Result
+from bayeliff.model import Classifier, Result
 from bayeliff.moderation.demonstration import Demonstration, Exhibit
+from bayeliff.moderation.masking import repeatable
 
 MOST_WORDS = 10
 LOG_ODDS_A_SQUARE = 0.5
@@ -43,14 +44,15 @@ def working(demonstration: Demonstration, exhibit: Exhibit) -> discord.Embed:
     score = display.percent(result.probability)
     shown = change(exhibit.first, result) if demonstration.learns and abusive + fine else score
     total = f"`{result.log_odds:+z.1f}` **in all**, which as a probability is **{score}**"
+    rows = [_row(*push) for push in _pushes(demonstration.starter, exhibit.text, result)]
     embed = discord.Embed(
         title=f"{'Looks abusive' if result.flagged else 'Looks fine'}: {shown}",
-        description="\n".join([*(_row(*push) for push in _pushes(demonstration, result)), total]),
+        description="\n".join([*rows, total]),
         colour=discord.Colour.red() if result.flagged else discord.Colour.green(),
     )
     notes = [f"Votes: {abusive} abusive, {fine} fine." if abusive + fine else "Do you agree?"]
     if len(result.evidence) < len(result.key.split()):
-        notes.append("A message is scored by its worst sentence.")
+        notes.append("A message is scored by its worst passage.")
     if exhibit.skipped:
         notes.append(f"It is busy, so I am sampling: I skipped {exhibit.skipped:,} before this.")
     return embed.set_footer(text=" ".join(notes))
@@ -60,12 +62,13 @@ def change(before: Result, after: Result) -> str:
     return f" {display.ARROW} ".join(display.percent(side.probability) for side in (before, after))
 
 
-def _pushes(demonstration: Demonstration, result: Result) -> Lessons:
+def _pushes(starter: Classifier, text: str, result: Result) -> Lessons:
     """The prior, the strongest words in the order written, and the rest as one row."""
     strongest = sorted(result.evidence, key=lambda item: -abs(item.weight))
     pushes = [("*prior*", result.prior)]
-    for item in sorted(strongest[:MOST_WORDS], key=lambda item: item.start):
-        word = demonstration.repeatable(item.word, item.weight)
+    shown = sorted(strongest[:MOST_WORDS], key=lambda item: item.start)
+    words = repeatable(starter, (item.word for item in shown), text)
+    for word, item in zip(words, shown, strict=True):
         pushes.append((display.literal(word, display.LONGEST_WORD), item.weight))
     if rest := strongest[MOST_WORDS:]:
         pushes.append((f"*{display.plural(len(rest), 'other word')}*", sum(e.weight for e in rest)))

@@ -18,7 +18,7 @@ SUGGESTIONS = (
     Suggestion(
         "A disguise",
         "Digits and symbols are read as the letters they stand for. "
-        "Judge the card with Abusive or Fine, and watch the score move.",
+        "Press Abusive, or press Fine to watch the score fall and then Undo.",
         (lines.DISGUISED,),
     ),
     Suggestion(
