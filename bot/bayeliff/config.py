@@ -30,7 +30,7 @@ class Config(msgspec.Struct, frozen=True):
 
     @property
     def db_path(self) -> Path:
-        return Path(self.db).expanduser()
+        return Path(os.path.expanduser(self.db))  # noqa: PTH111 - Path's raises on "~nobody-here"
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -51,7 +51,7 @@ def _from_file(path: Path) -> dict[str, Any]:
     values = {name: _checked(name, value, f"{name} in {path}") for name, value in table.items()}
     if "db" in values:
         # Otherwise a start from another folder would quietly open an empty database.
-        values["db"] = str(path.resolve().parent / Path(values["db"]).expanduser())
+        values["db"] = str(path.resolve().parent / Config(db=values["db"]).db_path)
     return values
 
 

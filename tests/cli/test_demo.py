@@ -23,7 +23,7 @@ def test_the_tour_shows_the_bot_flag_miss_learn_and_remember(capsys, db_path):
 
 def test_a_replay_reports_what_the_bot_did(capsys, tmp_path):
     path = tmp_path / "chat.csv"
-    path.write_text("\n".join(["text", "good game", "you worthless idiot \x1b[2J", "x" * 4001]))
+    path.write_text("\n".join(["text", "good game", "you worthless idiot \x1b[2J", "x" * 30_000]))
     assert main(["demo", "--replay", str(path)]) == 0
     told = capsys.readouterr().out
     assert "Sent: 2 " in told

@@ -40,3 +40,9 @@ def test_doctor_names_a_mistyped_setting(tmp_path):
     ran = bayeliff("doctor", "--config", tmp_path / "a.toml")
     assert ran.code == 1
     assert "Did you mean allow_learning?" in ran.out
+
+
+def test_doctor_names_a_folder_given_as_the_database(tmp_path):
+    ran = bayeliff("doctor", "--db", tmp_path)
+    assert ran.code == 1
+    assert "is a folder" in ran.out

@@ -25,6 +25,11 @@ def test_every_command_and_option_is_documented(command):
     assert [option for option in options if f"`{option}" not in page] == []
 
 
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert bayeliff("--version") == (0, f"bayeliff {project['version']}\n", "")
+
+
 def test_the_example_settings_are_all_the_defaults():
     path = ROOT / "config/bayeliff.example.toml"
     assert {"db", *tomllib.loads(path.read_text())} == set(Config.__struct_fields__)

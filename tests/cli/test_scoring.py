@@ -6,6 +6,7 @@ from sklearn import metrics
 
 from bayeliff import Classifier
 from bayeliff.model.evaluation import catch_at
+from bayeliff.moderation import comparison
 from bayeliff.text import MAX_LENGTH
 from tests.support.terminal import INSULT, bayeliff, labels_file
 
@@ -26,6 +27,24 @@ def test_check_gives_the_librarys_score_and_its_working(text, verdict, db_path):
 def test_check_refuses_a_text_past_the_limit():
     ran = bayeliff("check", "a" * (MAX_LENGTH + 1))
     assert (ran.code, ran.out, ran.err.count("\n")) == (1, "", 1)
+
+
+def test_check_names_the_passage_that_decided():
+    assert f"worst passage: {INSULT}\n" in bayeliff("check", f"{CALM}. {INSULT}").out
+    assert "passage" not in bayeliff("check", CALM).out
+
+
+def test_a_database_without_a_server_is_not_silently_ignored():
+    assert "--db is not read" in bayeliff("check", CALM, "--db", "mine.db").err
+
+
+def test_scan_goes_on_past_a_text_that_is_too_long_and_then_fails(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{CALM}\n{'a' * (MAX_LENGTH + 1)}\n{INSULT}\n")
+    ran = bayeliff("scan", tmp_path / "a.txt", "--json")
+    rows = [json.loads(line) for line in ran.out.splitlines()]
+    assert [row["reason"] for row in rows] == ["model", "too long", "model"]
+    assert (rows[1]["probability"], rows[2]["flagged"], ran.code) == (None, True, 1)
+    assert "Not scored: row 2." in ran.err
 
 
 def test_scan_gives_a_json_line_for_each_row_in_order(tmp_path):
@@ -93,3 +112,17 @@ def test_evaluate_prints_a_table_and_draws_a_chart(measured, tmp_path):
 def test_evaluate_leaves_out_what_one_class_cannot_show(tmp_path):
     report = bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", [(CALM, 0)]), "--json").json
     assert (report["bayeliff"]["auc"], report["textbook"]) == (None, None)
+
+
+def test_evaluate_does_without_the_textbook_model_when_it_finds_no_words(tmp_path):
+    labels = [("\N{CLOWN FACE}" * n, n % 2) for n in range(1, 20)]
+    assert not bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", labels), "--json").json[
+        "textbook"
+    ]
+
+
+def test_a_large_file_of_alternating_labels_is_sampled_from_both(tmp_path, monkeypatch):
+    monkeypatch.setattr(comparison, "MAX_FOLD_TRAINING", 60)
+    labels = [(f"{INSULT if n % 2 else CALM} {n}", n % 2) for n in range(100)]
+    report = bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", labels), "--json").json
+    assert report["textbook"]["auc"] == 1

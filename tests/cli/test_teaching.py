@@ -38,6 +38,12 @@ def test_a_dry_run_makes_nothing(lessons, db_path):
     assert not db_path.exists()
 
 
+def test_a_file_without_labels_creates_no_server(tmp_path, db_path):
+    ran = bayeliff("import", labels_file(tmp_path / "a.jsonl", [("hi", None)]), "--server", 1)
+    assert "holds no labelled rows" in ran.err
+    assert not db_path.exists()
+
+
 def test_a_bad_row_stops_the_whole_import(lessons, tmp_path):
     bayeliff("import", lessons, "--server", 1)
     bad = labels_file(tmp_path / "bad.jsonl", [("one more", 1), ("and this", "perhaps")])
@@ -56,7 +62,7 @@ def test_options_reach_the_reader(tmp_path):
     ("arguments", "message"),
     [
         ("import gone.csv --server 1", "Cannot read gone.csv"),
-        ("import empty.csv --server 1", "holds no rows"),
+        ("import empty.csv --server 1", "holds no labelled rows"),
         ("import empty.csv --server general", "Copy Server ID"),
         (f"import empty.csv --server {2**63}", "Copy Server ID"),
         ("evaluate empty.csv", "holds no labelled rows"),
@@ -64,6 +70,9 @@ def test_options_reach_the_reader(tmp_path):
         ("export a.csv --server 1", "There is no database"),
         ("retrain --server 1", "There is no database"),
         ("check hi --server 1", "There is no database"),
+        ("backup unmounted/", "there is no folder unmounted/"),
+        ("backup -", "name a file or a folder"),
+        ("backup --db ~no-such-user/a.db", "There is no database"),
         ("backup", "There is no database"),
     ],
 )

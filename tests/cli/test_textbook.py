@@ -30,7 +30,7 @@ def training(tmp_path):
     ("arguments", "probability", "winner"),
     [
         (["love my dalmation"], 0.0764202, "fine"),
-        (["stupid garbage"], 0.9060638, "abusive"),
+        (["stupid", "garbage"], 0.9060638, "abusive"),
         (["love my dalmation", "--smoothing", "two"], 0.1060379, "fine"),
         (["stupid garbage", "--smoothing", "two"], 0.9246025, "abusive"),
         (["stupid stupid", "--words", "bag"], 224**2 / (224**2 + 51**2), "abusive"),
@@ -69,7 +69,11 @@ def test_any_strings_can_be_classes(textbook, training):
 
 @pytest.mark.parametrize(
     ("labels", "options", "abusive"),
-    [((1, 0, 0), [], "1"), (("spam", "ham", "ham"), ["--abusive-label", "spam"], "spam")],
+    [
+        ((1, 0, 0), [], "1"),
+        ((1.0, 0.0, 0.0), [], "1.0"),
+        (("spam", "ham", "ham"), ["--abusive-label", "SPAM"], "spam"),
+    ],
 )
 def test_the_abusive_class_is_found_by_its_label(textbook, training, labels, options, abusive):
     result = textbook("pills", "--train", training(*labels), *options, "--json")

@@ -43,6 +43,8 @@ def pairs(rows):
         ("list.json", json.dumps(OBJECTS)),
         ("list.jsonl", json.dumps(OBJECTS)),
         ("pretty.json", json.dumps(OBJECTS, indent=2)),
+        ("ids.json", json.dumps([{"id": 2**64} | each for each in OBJECTS])),
+        ("floats.json", json.dumps([{"text": t, "label": float(v)} for t, v in PAIRS])),
         ("plain.csv", TABLE),
         ("LOUD.CSV.GZ", gzip.compress(TABLE.encode())),
         ("excel.csv", BOM + TABLE.replace("\n", "\r\n")),
@@ -84,6 +86,13 @@ def test_options_name_what_is_unusual(read, content, options):
     ("name", "content", "texts"),
     [
         ("chat.txt", "[12:30] hi\n\n{shrug}, ok\r\n", ["[12:30] hi", "", "{shrug}, ok"]),
+        (
+            "chat.txt",
+            "ok, message\nyou idiot\nwell, hi\n",
+            ["ok, message", "you idiot", "well, hi"],
+        ),
+        ("title.txt", "From May\n\ntext\tlabel\nhi\t0\n", ["hi"]),
+        ("late.txt", "\n" * 99 + "hi", [""] * 99 + ["hi"]),
         ("one.csv", 'text\nwell, hi\n""\n\n"a\nb"\ntext\n', ["well, hi", "", "a\nb", "text"]),
         ("odd.jsonl", '{"text": ""}\n{"text": null}\n{"text": 42, "label": "?"}', ["", "", "42"]),
         ("half.jsonl", '{"text": "hi \\ud83d"}', ["hi \N{REPLACEMENT CHARACTER}"]),
@@ -150,7 +159,11 @@ def test_quotes_can_be_plain_text(read):
         ("a.json", json.dumps(OBJECTS)[:-1], "row 1: the JSON is broken or cut short"),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-9], "a.jsonl.gz is damaged"),
         ("a.jsonl.gz", LINES, "Cannot read a.jsonl.gz: Not a gzipped file"),
+        ("a.json", json.dumps({"data": OBJECTS}, indent=1), 'has no "messages"'),
+        ("a.csv", f"text,label\n{'a' * 200_000},0", "row 2: .*Shorten the cell"),
         ("a.xlsx", "PK", "Save it as CSV"),
+        ("train.csv.zip", "PK", "Unpack it"),
+        ("chat.html", "<!DOCTYPE html>", "Export it as JSON or CSV"),
     ],
     ids=lambda value: str(value)[:30],
 )
@@ -196,7 +209,15 @@ def test_a_missing_file_is_named(tmp_path):
         list(read_rows(tmp_path / "gone.csv"))
 
 
-def test_classes_may_be_any_strings(tmp_path):
+@pytest.mark.parametrize(
+    ("column", "labels", "classes"),
+    [
+        ("label", ["Spam", "", " ham", "spam", "0.7"], ["Spam", "ham", "Spam", "0.7"]),
+        ("toxic", ["1", "-1", "0"], ["1", "0"]),
+        ("target", ["0.8", "0.0", "0.1", "2"], ["1", "0", "0", "2"]),
+    ],
+)
+def test_classes_may_be_any_strings(tmp_path, column, labels, classes):
     path = tmp_path / "a.csv"
-    path.write_text("text,label\nbuy now,Spam\nhmm,\nhi, ham\n")
-    assert list(read_classes(path)) == [("buy now", "Spam"), ("hi", "ham")]
+    path.write_text(f"text,{column}\n" + "".join(f"hi,{label}\n" for label in labels))
+    assert [label for _, label in read_classes(path)] == classes

@@ -40,7 +40,7 @@ def fit_reference(rows, words):
 def test_the_classic_posts(text, smoothing, expected):
     model = Textbook.train(smoothing=smoothing)
     assert len(model.vocabulary) == 32
-    assert model.posterior(text)["abusive"] == pytest.approx(expected, abs=5e-8)
+    assert model.explain(text).posterior[0] == pytest.approx(expected, abs=5e-8)
 
 
 @pytest.mark.parametrize(("words", "count"), [("set", 1), ("bag", 2)])
@@ -84,18 +84,18 @@ def test_shape_is_log_length_and_share_of_capitals():
 
 @pytest.mark.parametrize("text", ["", "STUPID", "stupid " * 5000])
 def test_neither_long_texts_nor_zero_variance_break_the_posterior(text):
-    posterior = Textbook.train(words="bag", shape=True).posterior(text)
-    assert sum(posterior.values()) == pytest.approx(1)
+    posterior = Textbook.train(words="bag", shape=True).explain(text).posterior
+    assert posterior.sum() == pytest.approx(1)
 
 
 def test_log_odds_still_rank_texts_whose_posterior_is_one():
     model = Textbook.train(words="bag")
-    assert model.posterior("stupid " * 100)["abusive"] == 1
+    assert model.explain("stupid " * 100).posterior[0] == 1
     assert model.log_odds("stupid " * 100, "abusive") == pytest.approx(100 * np.log(4 / 51 * 56))
 
 
 def test_a_single_class_is_certain():
-    assert Textbook.train([("hello", "only")]).posterior("hello there") == {"only": 1}
+    assert Textbook.train([("hello", "only")]).explain("hello there").posterior == [1]
 
 
 @pytest.mark.parametrize("rows", [[], [("...", "a"), ("", "b")]])
@@ -108,3 +108,15 @@ def test_a_table_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(textbook, "MAX_CELLS", 63)
     with pytest.raises(BayeliffError, match="2 classes by 32 words"):
         Textbook.train()
+
+
+def test_log_odds_set_one_class_against_all_the_others():
+    model = Textbook.train(random_rows(5, ["a", "b", "c"]), shape=True)
+    for text, _ in random_rows(6, ["a"], 5):
+        share = model.explain(text).posterior[1]
+        assert model.log_odds(text, "b") == pytest.approx(np.log(share / (1 - share)))
+
+
+def test_a_phones_apostrophe_is_an_apostrophe():
+    model = Textbook.train([("don't", "a")])
+    assert model.explain("Don\N{RIGHT SINGLE QUOTATION MARK}t").vector == {"don't": 1}

@@ -1,6 +1,7 @@
 """`bayeliff backup`: a checked copy of a live database."""
 
-from argparse import Namespace
+import os
+from argparse import ArgumentTypeError, Namespace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,7 +18,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
     parser.add_argument(
         "target",
         nargs="?",
-        type=Path,
+        type=_target,
         metavar="PATH",
         help="a new file, or a folder for a dated one; default: the database's folder",
     )
@@ -41,6 +42,15 @@ def run(args: Namespace) -> int:
     else:
         print(f"Backed up to {printable(str(target))}")
     return 0
+
+
+def _target(name: str) -> Path:
+    """Otherwise a folder that is missing, or not mounted, would become the backup's name."""
+    if name == "-":
+        raise ArgumentTypeError("a backup cannot go to standard output; name a file or a folder")
+    if name.endswith(("/", os.sep)) and not Path(name).is_dir():
+        raise ArgumentTypeError(f"there is no folder {printable(name)}")
+    return Path(name)
 
 
 def _new_file(target: Path, database: Path) -> Path:

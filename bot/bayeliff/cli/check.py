@@ -28,7 +28,7 @@ def run(args: Namespace) -> int:
         evidence = [word._asdict() for word in judgement.result.evidence]
         print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})
     else:
-        print(_verdict(judgement), *_weights(judgement, text), sep="\n")
+        print(_verdict(judgement), *_passage(judgement, text), *_weights(judgement, text), sep="\n")
     return 0
 
 
@@ -40,6 +40,14 @@ def _verdict(judgement: "Judgement") -> str:
     }
     verdict = "Flagged" if judgement.flagged else "Passed"
     return f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
+
+
+def _passage(judgement: "Judgement", text: str) -> list[str]:
+    """Why some of the text's words have no weight below."""
+    result = judgement.result
+    if len(result.evidence) == len(result.key.split()):
+        return []
+    return [f"Scored by its worst passage: {excerpt(text[slice(*result.span)])}"]
 
 
 def _weights(judgement: "Judgement", text: str) -> list[str]:

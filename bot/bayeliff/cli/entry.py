@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -29,12 +29,23 @@ INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
+class _Version(Action):
+    """Unlike argparse's own, this looks the version up only when asked, which is slow."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(parser.prog, version("bayeliff"))
+        parser.exit()
+
+
 def build_parser() -> ArgumentParser:
     parser = ArgumentParser(
         prog="bayeliff",
         description="Flags likely abuse on Discord with naive Bayes, and learns from moderators.",
         epilog="Start with `bayeliff demo`. `bayeliff COMMAND --help` lists a command's options.",
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in COMMANDS:
         import_module(f"{__package__}.{name}").add_parser(subparsers)

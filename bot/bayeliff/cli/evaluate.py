@@ -1,6 +1,6 @@
 """`bayeliff evaluate`: how well the model does on a labelled file."""
 
-from argparse import Namespace
+from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
 
 def _png(name: str) -> Path:
     if not name.lower().endswith(".png"):
-        raise FileError(f"The chart is a PNG picture, so {name} must end in .png.")
+        raise ArgumentTypeError("the chart is a PNG picture, so its name must end in .png")
     return Path(name)
 
 
@@ -90,7 +90,7 @@ def _column(name: str, measures: "Measures") -> list[str]:
 
 def _textbook_note(comparison: "Comparison", *, cross_validated: bool) -> str:
     if comparison.textbook is None:
-        textbook = "There are too few labels of each kind to train the textbook model."
+        textbook = "There are too few labelled words of each kind to train the textbook model."
     elif cross_validated:
         textbook = "The textbook model was cross-validated on this file: a home advantage."
     else:

@@ -42,9 +42,12 @@ def _headline(report: "ImportReport", *, dry_run: bool) -> str:
 def _rows(args: Namespace) -> Iterator[Row]:
     """Start reading now, so that a wrong file is refused before a database is made for it."""
     rows = read_rows(args.file, options.read_options(args), labelled=True)
-    if first := next(rows, None):
-        return itertools.chain([first], rows)
-    raise FileError(f"{args.file} holds no rows. Nothing was imported.")
+    head = []
+    for row in rows:
+        head.append(row)
+        if row.label is not None:
+            return itertools.chain(head, rows)
+    raise FileError(f"{args.file} holds no labelled rows. Nothing was imported.")
 
 
 def _import(args: Namespace, rows: Iterator[Row]) -> "ImportReport":

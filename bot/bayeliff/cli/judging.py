@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bayeliff.cli.output import note
 from bayeliff.model import Classifier
 from bayeliff.moderation.judge import Judge, Judgement
 
@@ -17,6 +18,8 @@ Judging = Callable[[str], Judgement]
 
 def load_judge(args: Namespace) -> Judging:
     if args.server is None:
+        if args.db:
+            note("Without --server, the starter model is used and --db is not read.")
         starter = Classifier.starter()
         return partial(Judge(starter).judge, threshold=starter.threshold)
     from bayeliff.cli.database import with_server

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from pathlib import Path
 from typing import TypeAlias
@@ -40,7 +41,7 @@ def add_file(parser: ArgumentParser, *, labelled: bool) -> None:
 
 def add_file_options(parser: ArgumentParser, *, labelled: bool) -> None:
     group = parser.add_argument_group("for unusual files")
-    group.add_argument("--format", choices=FORMATS, help="default: by extension or first line")
+    group.add_argument("--format", choices=FORMATS, help="default: by extension or first lines")
     group.add_argument("--encoding", metavar="NAME", help="default: UTF-8")
     group.add_argument("--text-column", metavar="NAME", help="the column or key of the text")
     group.add_argument(
@@ -64,6 +65,6 @@ def read_options(args: Namespace) -> ReadOptions:
 
 
 def _server_id(text: str) -> int:
-    if not (text.isdecimal() and int(text) <= MAX_ID):
+    if not (re.fullmatch("[0-9]{1,19}", text) and int(text) <= MAX_ID):
         raise ArgumentTypeError("give the number from Discord's Copy Server ID")
     return int(text)

@@ -3,10 +3,18 @@
 import json
 from argparse import Namespace
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from bayeliff.cli import options
 from bayeliff.cli.output import excerpt, line_printer, note, percent, progress
-from bayeliff.files import read_rows
+from bayeliff.errors import BayeliffError
+from bayeliff.files import Row, read_rows
+from bayeliff.text import MAX_LENGTH
+
+if TYPE_CHECKING:
+    from bayeliff.moderation.judge import Judgement
+
+UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
 
 
 @dataclass
@@ -14,6 +22,13 @@ class Tally:
     scanned: int = 0
     flagged: int = 0
     flagged_texts: set[int] = field(default_factory=set)
+    too_long: list[int] = field(default_factory=list)  # row numbers
+
+    def count(self, judgement: "Judgement") -> None:
+        self.scanned += 1
+        if judgement.flagged:
+            self.flagged += 1
+            self.flagged_texts.add(hash(judgement.result.key))
 
     def describe(self) -> str:
         share = percent(self.flagged / self.scanned if self.scanned else 0)
@@ -35,16 +50,31 @@ def run(args: Namespace) -> int:
     from bayeliff.cli.judging import load_judge, summary
 
     judge, tally, emit = load_judge(args), Tally(), line_printer()
-    for number, text, _ in progress(read_rows(args.file, options.read_options(args)), "Scanning"):
-        judgement = judge(text)
-        tally.scanned += 1
-        if judgement.flagged:
-            tally.flagged += 1
-            tally.flagged_texts.add(hash(judgement.result.key))
+    for row in progress(read_rows(args.file, options.read_options(args)), "Scanning"):
+        judgement = judge(row.text) if len(row.text) <= MAX_LENGTH else None
+        if judgement is None:
+            tally.too_long.append(row.number)
+        else:
+            tally.count(judgement)
         if args.json:
-            emit(json.dumps({"row": number, **summary(judgement), "text": text}))
-        elif judgement.flagged or args.all:
-            mark = "flagged" if judgement.flagged else "passed"
-            emit(f"{number:>7}  {percent(judgement.probability):>6}  {mark:<7}  {excerpt(text)}")
+            verdict = summary(judgement) if judgement else UNSCORED
+            emit(json.dumps({"row": row.number, **verdict, "text": row.text}))
+        elif judgement and (judgement.flagged or args.all):
+            emit(_line(row, judgement))
     (note if args.json else print)(tally.describe())
+    _refuse_unscored(tally.too_long)
     return 0
+
+
+def _line(row: Row, judgement: "Judgement") -> str:
+    mark = "flagged" if judgement.flagged else "passed"
+    return f"{row.number:>7}  {percent(judgement.probability):>6}  {mark:<7}  {excerpt(row.text)}"
+
+
+def _refuse_unscored(rows: list[int]) -> None:
+    """Only at the end, so that one such row does not cost the rest of a long scan."""
+    if rows:
+        others = f" and {len(rows) - 1:,} more" if rows[1:] else ""
+        raise BayeliffError(
+            f"Not scored: row {rows[0]}{others}. The limit for a text is {MAX_LENGTH:,} characters."
+        )

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from bayeliff.cli import options
 from bayeliff.cli.output import print_json, printable, progress, table
-from bayeliff.files import ReadOptions, read_classes
-from bayeliff.files.labels import USUAL_LABELS
+from bayeliff.files import read_classes
+from bayeliff.files.labels import LabelReader
 
 if TYPE_CHECKING:
     from bayeliff.model.textbook import Textbook, Working
@@ -20,8 +20,8 @@ WIDTH = 88
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "textbook", "Show textbook naive Bayes at work")
-    parser.add_argument("text", metavar="TEXT", help="the text to classify")
+    parser = options.add_command(subparsers, "textbook", "show textbook naive Bayes at work")
+    parser.add_argument("text", nargs="+", metavar="TEXT", help="the text to classify")
     parser.add_argument(
         "--words", choices=("set", "bag"), default="set", help="count a word once, or each time"
     )
@@ -46,9 +46,9 @@ def run(args: Namespace) -> int:
     reading = options.read_options(args)
     rows = progress(read_classes(args.train, reading), "Counting") if args.train else CLASSIC_POSTS
     model = Textbook.train(rows, args.words, args.smoothing, args.shape)
-    working = model.explain(args.text)
+    working = model.explain(" ".join(args.text))
     if args.json:
-        print_json(_as_json(model, working, reading))
+        print_json(_as_json(model, working, LabelReader(reading)))
     else:
         print("\n\n".join(_steps(model, working)))
     return 0
@@ -60,18 +60,12 @@ def _most_probable(model: "Textbook", working: "Working") -> list[str]:
     return [label for label, score in scores if math.isclose(score, best, rel_tol=1e-12)]
 
 
-def _means_abusive(label: str, reading: ReadOptions) -> bool:
-    if label in reading.abusive_labels or label in reading.fine_labels:
-        return label in reading.abusive_labels
-    return bool(USUAL_LABELS.get(label.casefold()))
-
-
-def _as_json(model: "Textbook", working: "Working", reading: ReadOptions) -> dict[str, object]:
+def _as_json(model: "Textbook", working: "Working", labels: LabelReader) -> dict[str, object]:
     def by_class(values: Any) -> dict[str, Any]:
         return dict(zip(model.classes, values.tolist(), strict=True))
 
     posterior = by_class(working.posterior)
-    abusive = [share for label, share in posterior.items() if _means_abusive(label, reading)]
+    abusive = [share for label, share in posterior.items() if labels.means_abusive(label)]
     likelihoods = map(by_class, model.likelihoods(working.vector).T)
     return {
         "probability": sum(abusive) if abusive else None,

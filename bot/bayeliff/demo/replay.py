@@ -40,7 +40,7 @@ def _as_chat(
 ) -> Iterator[tuple[Member, str]]:
     """At this speed the bot would read one author's rows as a single burst."""
     for row in rows:
-        possible = 0 < len(row.text.strip()) <= MAX_MESSAGE
+        possible = row.text.strip() and len(row.text) <= MAX_MESSAGE
         counts["sent" if possible else "skipped"] += 1
         if possible:
             yield Member(server, f"row {row.number}"), row.text

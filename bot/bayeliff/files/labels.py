@@ -1,5 +1,7 @@
 """What the values in a label column mean."""
 
+import math
+
 from bayeliff.files.columns import fold
 from bayeliff.files.rows import FileError, ReadOptions, Record, RowError, quote
 
@@ -14,37 +16,52 @@ ABUSIVE_SHARE = 0.5
 UNRATED = ("toxic", -1)
 
 
-def spelling(value: object) -> str:
-    return "" if value is None else str(value).strip()
+def class_of(record: Record) -> str:
+    """The label as it is written, except that Jigsaw's numbers become 0, 1 or a blank."""
+    label = _written(record)
+    column, number = fold(record.label_column), _number(label)
+    if column in SHARE_COLUMNS and 0 <= number <= 1:
+        return str(int(number >= ABUSIVE_SHARE))
+    return "" if (column, number) == UNRATED else label
 
 
 class LabelReader:
     """Turns labels into verdicts; None stands for a row that was left unlabelled."""
 
     def __init__(self, options: ReadOptions) -> None:
-        abusive = {label.strip().casefold(): True for label in options.abusive_labels}
-        fine = {label.strip().casefold(): False for label in options.fine_labels}
+        abusive = {_plain(label): True for label in options.abusive_labels}
+        fine = {_plain(label): False for label in options.fine_labels}
         if both := abusive.keys() & fine.keys():
             raise FileError(f"The label {quote(min(both))} cannot be both abusive and fine.")
         self._known = USUAL_LABELS | abusive | fine
 
-    def verdict(self, record: Record) -> bool | None:
-        label = spelling(record.label).casefold()
-        return self._known[label] if label in self._known else self._numeric(label, record)
+    def means_abusive(self, label: str) -> bool:
+        return bool(self._known.get(_plain(label)))
 
-    def _numeric(self, label: str, record: Record) -> bool | None:
-        try:
-            number = float(label.replace(",", "."))
-        except ValueError:
-            raise _unknown(record) from None
-        column = fold(record.label_column)
-        if number.is_integer() and str(int(number)) in self._known:
-            return self._known[str(int(number))]
-        if column in SHARE_COLUMNS and 0 <= number <= 1:
-            return number >= ABUSIVE_SHARE
-        if (column, number) == UNRATED:
-            return None
-        raise _unknown(record)
+    def verdict(self, record: Record) -> bool | None:
+        label = _written(record)
+        if label not in self._known and (label := _plain(label)) not in self._known:
+            label = class_of(record)
+        if label not in self._known:
+            raise _unknown(record)
+        return self._known[label]
+
+
+def _written(record: Record) -> str:
+    return "" if record.label is None else str(record.label).strip()
+
+
+def _plain(label: str) -> str:
+    """One spelling for `Yes` and `yes`, and for `1`, `1.0` and `1,0`."""
+    number = _number(label)
+    return str(int(number)) if number.is_integer() else label.strip().casefold()
+
+
+def _number(label: str) -> float:
+    try:
+        return float(label.replace(",", "."))
+    except ValueError:
+        return math.nan
 
 
 def _unknown(record: Record) -> RowError:

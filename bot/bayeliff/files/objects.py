@@ -41,7 +41,7 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
     """Stream the items of a list, or of an object's `messages`."""
     line, count = 0, 0
     items = ijson.sendable_list()
-    parser = ijson.items_coro(items, "item" if is_list else "messages.item", use_float=True)
+    parser = ijson.items_coro(items, "item" if is_list else "messages.item")
     try:
         for line, piece in enumerate(pieces, 1):  # noqa: B007
             parser.send(piece.encode())
@@ -51,7 +51,10 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
                 items.clear()
         parser.close()
     except (ijson.JSONError, UnicodeError) as error:
-        raise RowError(line, "the JSON is broken or cut short. Export it again.") from error
+        advice = "Export it again, or give --format lines if it is plain chat."
+        raise RowError(line, f"the JSON is broken or cut short. {advice}") from error
+    if not (count or is_list):
+        raise RowError(1, 'this object has no "messages". Give a list, or one object a line.')
 
 
 def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:

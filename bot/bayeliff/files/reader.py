@@ -4,11 +4,11 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 
 from bayeliff.files import objects, tables
-from bayeliff.files.labels import LabelReader, spelling
+from bayeliff.files.labels import LabelReader, class_of
 from bayeliff.files.rows import (
     FORMATS,
     MAX_LABELLED_ROWS,
@@ -24,7 +24,11 @@ from bayeliff.files.source import open_text, read_pieces, whole_lines
 from bayeliff.text import MAX_LENGTH
 
 DEFAULTS = ReadOptions()
-WORKBOOKS = frozenset({"xlsx", "xls", "ods", "numbers"})
+UNREADABLE = {
+    **dict.fromkeys(("xlsx", "xls", "ods", "numbers"), "a workbook. Save it as CSV UTF-8"),
+    **dict.fromkeys(("zip", "7z", "rar", "tar", "bz2", "xz"), "an archive. Unpack it"),
+    **dict.fromkeys(("html", "htm", "pdf", "docx"), "a document. Export it as JSON or CSV"),
+}
 # A message that merely starts with a bracket, such as "[12:30] hi", does not match.
 JSON_START = re.compile(r'\s*(?:\{\s*(?:"|$)|\[\s*(?:[{"]|$))')
 # Half an emoji, cut by another program, cannot be stored or printed.
@@ -37,6 +41,7 @@ def read_rows(
     """Yield a file's messages in order; `-` is standard input.
 
     Labels are read only if `labelled`, and a row left unlabelled then has the label None.
+    Only then is a text past MAX_LENGTH refused: a scan can pass over it and go on.
     """
     labels = LabelReader(options)
     with _explained(path):
@@ -46,10 +51,11 @@ def read_rows(
 
 def read_classes(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[tuple[str, str]]:
     """Yield (text, label) for each labelled row, with any string as the label."""
+    spellings: dict[str, str] = {}  # Letter case is ignored, and the first spelling kept.
     with _explained(path):
         for record in _records(path, options, labelled=True):
-            if label := spelling(record.label):
-                yield _text(record), label
+            if label := class_of(record):
+                yield _text(record), spellings.setdefault(label.casefold(), label)
 
 
 @contextmanager
@@ -67,11 +73,15 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 def _records(path: Path, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
-    if extension(path) in WORKBOOKS:
-        raise FileError(f"{path.name} is a workbook. Save it as CSV UTF-8 first.")
+    if not options.format and (what := UNREADABLE.get(extension(path))):
+        raise FileError(f"{path.name} is {what} first.")
     with open_text(path, options) as stream:
         first, pieces = _peek(read_pieces(stream, options))
+        if not first:
+            return
         kind = options.format or _format(path, first, options, labelled=labelled)
+        if kind is None:
+            kind, pieces = _table_or_lines(first, pieces, options, is_live=path == STANDARD_STREAM)
         records = _parse(kind, first, pieces, options, labelled=labelled)
         yield from _limited(records) if labelled else records
 
@@ -84,7 +94,7 @@ def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
     return "", iter(())
 
 
-def _format(path: Path, first: str, options: ReadOptions, *, labelled: bool) -> str:
+def _format(path: Path, first: str, options: ReadOptions, *, labelled: bool) -> str | None:
     named = extension(path)
     if named == "jsonl":
         return "json" if first.lstrip().startswith("[") else named
@@ -92,15 +102,22 @@ def _format(path: Path, first: str, options: ReadOptions, *, labelled: bool) -> 
         return named
     if named == "json" or JSON_START.match(first):
         return "jsonl" if objects.is_json_line(first) else "json"
-    is_table = labelled or options.text_column or tables.is_header(first, options)
-    return "csv" if is_table else "lines"
+    return "csv" if labelled or options.text_column else None
+
+
+def _table_or_lines(
+    first: str, pieces: Iterator[str], options: ReadOptions, *, is_live: bool
+) -> tuple[str, Iterator[str]]:
+    """Live input is kept waiting only if its first line could be a header."""
+    if is_live and not tables.is_table([first], options):
+        return "lines", pieces
+    head = list(islice(pieces, tables.MAX_TITLE_LINES))
+    return "csv" if tables.is_table(head, options) else "lines", chain(head, pieces)
 
 
 def _parse(
     kind: str, first: str, pieces: Iterator[str], options: ReadOptions, *, labelled: bool
 ) -> Iterator[Record]:
-    if not first:
-        return iter(())
     if kind == "json":
         values = objects.document_values(pieces, is_list=first.lstrip().startswith("["))
         return objects.read_objects(values, options, labelled=labelled)
@@ -119,6 +136,9 @@ def _limited(records: Iterator[Record]) -> Iterator[Record]:
         if count > MAX_LABELLED_ROWS:
             cause = f"a file may hold {MAX_LABELLED_ROWS:,} labelled rows. Split it."
             raise RowError(record.number, cause)
+        if isinstance(record.text, str) and len(record.text) > MAX_LENGTH:
+            cause = f"the text has {len(record.text):,} characters; the limit is {MAX_LENGTH:,}"
+            raise RowError(record.number, f"{cause}. Shorten it, or remove the row.")
         yield record
 
 
@@ -126,7 +146,4 @@ def _text(record: Record) -> str:
     if isinstance(record.text, dict | list):
         raise RowError(record.number, "the text is a list or an object. It must be a string.")
     text = "" if record.text is None else str(record.text)
-    if len(text) > MAX_LENGTH:
-        cause = f"the text has {len(text):,} characters; the limit is {MAX_LENGTH:,}. Shorten it."
-        raise RowError(record.number, cause)
     return text if text.isascii() else HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)

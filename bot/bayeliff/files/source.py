@@ -11,7 +11,10 @@ from typing import TextIO
 from bayeliff.files.rows import STANDARD_STREAM, FileError, ReadOptions, RowError, is_gzipped
 
 MAX_LINE = 2**20
-ENCODING_ADVICE = "Save the file as UTF-8, or give --encoding (such as cp1252 or utf-16)."
+ENCODING_ADVICE = (
+    "Save the file as UTF-8 (in Excel: CSV UTF-8), or give --encoding: "
+    "utf-16 for Excel's Unicode Text, or a code page such as cp1252 for its plain CSV."
+)
 
 
 @contextmanager

@@ -34,16 +34,23 @@ def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) ->
             yield Record(number, unguard(cells[text]), value, label_name)
 
 
-def is_header(line: str, options: ReadOptions) -> bool:
-    """Whether a line names several columns, the text among them."""
-    header = _as_header(1, line, options)
-    return len(header.names) > 1 and _merit(header, options, labelled=False) > 0
+def is_table(head: Sequence[str], options: ReadOptions) -> bool:
+    """Whether a header names several columns, the text among them, and most rows fill them.
+
+    The rows matter because chat such as "ok, message" also looks like a header.
+    """
+    header = _find_header(head, options, labelled=False)
+    if len(header.names) < 2 or not _merit(header, options, labelled=False):
+        return False
+    widths = [len(row) for row in _rows(head[header.number :], header.delimiter) if row]
+    return 2 * widths.count(len(header.names)) > len(widths) or not widths
 
 
 def _find_header(head: Sequence[str], options: ReadOptions, *, labelled: bool) -> Header:
     """The first line that names the most of what is needed; any above it are a title."""
     headers = [_as_header(n, line, options) for n, line in enumerate(head, 1) if line.strip()]
-    return max(headers, key=lambda header: _merit(header, options, labelled=labelled))
+    blank = Header(1, [], NO_DELIMITER, padded=False)
+    return max(headers, key=lambda each: _merit(each, options, labelled=labelled), default=blank)
 
 
 def _merit(header: Header, options: ReadOptions, *, labelled: bool) -> int:
@@ -62,8 +69,12 @@ def _as_header(number: int, line: str, options: ReadOptions) -> Header:
 
 
 def _names(line: str, delimiter: str) -> list[str]:
+    return next(iter(_rows([line], delimiter)), [])
+
+
+def _rows(lines: Iterable[str], delimiter: str) -> list[list[str]]:
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
     except csv.Error:
         return []
 
@@ -85,6 +96,8 @@ def _split(
             number = header.number + reader.line_num + 1
     except csv.Error as error:
         advice = "Mend its quotes, or give --no-quotes if they are only text."
+        if "limit" in str(error):
+            advice = f"Shorten the cell. If none is that long, a quote is left open. {advice}"
         raise RowError(number, f"this row cannot be split ({error}). {advice}") from error
 
 

@@ -23,7 +23,7 @@ def write_labels(path: Path, labels: Labels) -> int:
     if path == STANDARD_STREAM:
         return _write_json_lines(sys.stdout, labels)
     if extension(path) not in WRITERS:
-        raise FileError(f"{path.name} must end in .jsonl or .csv, which chooses the format.")
+        raise FileError(f"{path} must end in .jsonl or .csv, which chooses the format.")
     write, encoding = WRITERS[extension(path)]
     opener = gzip.open if is_gzipped(path) else open
     with replacing(path) as draft, opener(draft, "wt", encoding=encoding, newline="") as file:

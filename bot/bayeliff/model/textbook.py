@@ -6,6 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self, TypeAlias
 
 import numpy as np
@@ -34,14 +35,18 @@ MAX_CELLS = 20_000_000
 _WORD = re.compile(r"\w+(?:'\w+)*")
 
 
-def count_words(text: str, words: WordModel) -> Counter[str]:
-    found = _WORD.findall(text.lower())
-    return Counter(found if words == "bag" else iter(dict.fromkeys(found)))
+def find_words(text: str, words: WordModel) -> Iterable[str]:
+    found = _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+    return found if words == "bag" else dict.fromkeys(found).keys()
 
 
 def measure_shape(text: str) -> tuple[float, float]:
     letters, capitals = sum(map(str.isalpha, text)), sum(map(str.isupper, text))
     return math.log(max(len(text), 1)), capitals / max(letters, capitals, 1)
+
+
+class NoWordsError(BayeliffError):
+    """There is nothing to count."""
 
 
 @dataclass(frozen=True)
@@ -106,7 +111,7 @@ class Textbook:
         shapes: dict[str, array[float]] = defaultdict(lambda: array("d"))
         for text, label in rows:
             texts[label] += 1
-            seen[label].update(count_words(text, words).elements())
+            seen[label].update(find_words(text, words))
             if shape:
                 shapes[label].extend(measure_shape(text))
         classes = tuple(sorted(texts))
@@ -125,32 +130,47 @@ class Textbook:
         return self.counts[:, [self.vocabulary[word] for word in words]] / self.totals[:, None]
 
     def explain(self, text: str) -> Working:
-        found = count_words(text, self.words)
+        found = Counter(find_words(text, self.words))
         vector = {word: count for word, count in found.items() if word in self.vocabulary}
         unknown = [word for word in found if word not in vector]
-        word_logs = np.log(self.likelihoods(vector)) @ np.array(list(vector.values()))
-        shape: tuple[float, ...] = ()
-        shape_logs = np.zeros((len(self.classes), 0))
-        if self.normals:
-            shape = measure_shape(text)
-            shape_logs = self.normals.log_densities(shape)
-        log_joint = np.log(self.priors) + word_logs + shape_logs.sum(axis=1)
+        shape = measure_shape(text) if self.normals else ()
+        none = np.zeros((len(self.classes), 0))
+        shape_logs = self.normals.log_densities(shape) if self.normals else none
+        word_logs, log_joint = self._word_logs(text), self._log_joint(text)
         return Working(vector, unknown, word_logs, shape, shape_logs, log_joint)
-
-    def posterior(self, text: str) -> dict[str, float]:
-        return dict(zip(self.classes, self.explain(text).posterior.tolist(), strict=True))
 
     def log_odds(self, text: str, label: str) -> float:
         """The class against all others. Unlike the posterior, it never rounds to 0 or 1."""
-        log_joint, row = self.explain(text).log_joint, self.classes.index(label)
-        return float(log_joint[row] - np.logaddexp.reduce(np.delete(log_joint, row)))
+        others: list[float] = self._log_joint(text).tolist()
+        own, best = others.pop(self.classes.index(label)), max(others)
+        return own - best - math.log(sum([math.exp(other - best) for other in others]))
+
+    def _log_joint(self, text: str) -> Floats:
+        total = self._log_priors + self._word_logs(text)
+        if self.normals:
+            total += self.normals.log_densities(measure_shape(text)).sum(axis=1)
+        return total
+
+    def _word_logs(self, text: str) -> Floats:
+        known = self.vocabulary
+        columns = [known[word] for word in find_words(text, self.words) if word in known]
+        sums: Floats = np.add.reduce(self._log_likelihoods.take(columns, axis=1), axis=1)
+        return sums
+
+    @cached_property
+    def _log_priors(self) -> Floats:
+        return np.log(self.priors)
+
+    @cached_property
+    def _log_likelihoods(self) -> Floats:
+        return np.log(self.likelihoods(self.vocabulary))
 
 
 def _tabulate(seen: list[Counter[str]]) -> tuple[dict[str, int], Floats]:
     """The vocabulary in alphabetical order, and each class's count of each word."""
     vocabulary = {word: column for column, word in enumerate(sorted(set[str]().union(*seen)))}
     if not vocabulary:
-        raise BayeliffError("There are no words to learn from. Give rows with a text and a label.")
+        raise NoWordsError("There are no words to learn from. Give rows with a text and a label.")
     if len(seen) * len(vocabulary) > MAX_CELLS:
         raise BayeliffError(
             f"{len(seen):,} classes by {len(vocabulary):,} words is more than the limit of "

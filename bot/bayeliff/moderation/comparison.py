@@ -9,7 +9,7 @@ import numpy as np
 
 from bayeliff.files import Row
 from bayeliff.model import evaluation
-from bayeliff.model.textbook import Textbook
+from bayeliff.model.textbook import NoWordsError, Textbook
 from bayeliff.moderation.judge import Judgement
 
 ALARM_RATES = (0.001, 0.01, 0.05)
@@ -125,26 +125,28 @@ def _worst(rows: list[Row], scored: list[_Scored], *, flagged: bool) -> list[Mis
 def _textbook_scores(
     rows: list[Row], training: Sequence[Row] | None, progress: Progress
 ) -> list[float] | None:
-    if training is None:
-        trained = [_train(_outside(fold, rows)) for fold in range(FOLDS)]
-    else:
-        trained = [_train(training)] * FOLDS
-    models = [model for model in trained if model is not None]
-    if len(models) < FOLDS:
+    try:
+        models = _one_a_fold(rows) if training is None else [_train(training)] * FOLDS
+    except NoWordsError:
         return None
-    return [models[_fold(row)].log_odds(row.text, ABUSIVE) for row in progress(rows, "Textbook")]
+    if any(len(model.classes) == 1 for model in models):
+        return None
+    scoring = progress(rows, "Textbook")
+    return [models[_digest(row) % FOLDS].log_odds(row.text, ABUSIVE) for row in scoring]
 
 
-def _fold(row: Row) -> int:
-    """By text, so that a repeated message is never scored by a model that has seen it."""
-    return zlib.crc32(row.text.casefold().encode()) % FOLDS
+def _digest(row: Row) -> int:
+    """Of the text, so that a repeated message is never scored by a model that has seen it."""
+    return zlib.crc32(row.text.casefold().encode())
 
 
-def _outside(fold: int, rows: list[Row]) -> list[Row]:
-    stride = len(rows) // MAX_FOLD_TRAINING + 1
-    return [row for row in rows[::stride] if _fold(row) != fold]
+def _one_a_fold(rows: list[Row]) -> list[Textbook]:
+    """Sampled by digest too: every second row of a file may well have the same label."""
+    sample = [(_digest(row) % FOLDS, row) for row in sorted(rows, key=_digest)[:MAX_FOLD_TRAINING]]
+    return [_train(row for fold, row in sample if fold != held) for held in range(FOLDS)]
 
 
-def _train(rows: Sequence[Row]) -> Textbook | None:
-    examples = [(text, ABUSIVE if label else FINE) for _, text, label in rows if label is not None]
-    return Textbook.train(examples) if len({label for _, label in examples}) > 1 else None
+def _train(rows: Iterable[Row]) -> Textbook:
+    return Textbook.train(
+        (text, ABUSIVE if label else FINE) for _, text, label in rows if label is not None
+    )

@@ -25,7 +25,9 @@ async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncI
     path = config.db_path
     for remark in _examine_place(path):
         yield remark
-    if not path.exists():
+    if path.is_dir():
+        yield Remark("problem", f"{path} is a folder. Give the path of a database file.")
+    elif not path.exists():
         yield Remark("warning", f"There is no database at {path} yet; `bayeliff run` makes it.")
     elif await backup.verify(path):
         yield Remark("warning", f"The next start will upgrade {path}. Back it up first.")
@@ -37,7 +39,7 @@ async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncI
 
 
 def _examine_place(path: Path) -> Iterator[Remark]:
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    folder = next((parent for parent in path.absolute().parents if parent.exists()), path)
     for place in (folder, path):
         if place.exists() and not os.access(place, os.W_OK):
             yield Remark("problem", f"{place} cannot be written. Check its permissions.")
