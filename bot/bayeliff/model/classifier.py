@@ -56,10 +56,9 @@ class Classifier:
 
     def classify(self, text: str) -> Result:
         vocabulary = self._vocabulary
-        chunks, stops = vocabulary.chunks, []
+        stops = []
         terms: list[Term] = []
-        for chunk in split_chunks(text):
-            found, ends_sentence = chunks[chunk]
+        for found, ends_sentence in map(vocabulary.chunks.__getitem__, split_chunks(text)):
             terms += found
             if ends_sentence:
                 stops.append(len(terms))

@@ -6,6 +6,7 @@ apart means that padding cannot bury an insult, and that a long message cannot a
 
 import math
 from collections.abc import Sequence
+from functools import cache
 
 from bayeliff.model.vocabulary import Term, Vocabulary
 
@@ -13,16 +14,16 @@ from bayeliff.model.vocabulary import Term, Vocabulary
 SCALE, SCALE_OFFSET, SCALE_POWER = 1.5, 30, -0.35
 
 # A longer sentence is cut into pieces, which overlap so that no phrase is lost in the cut.
-MAX_SENTENCE_WORDS = 40
+MAX_SENTENCE_WORDS = 80
 OVERLAP_WORDS = 6
-MAX_WHOLE_WORDS = 60
+MAX_WHOLE_SENTENCES, MAX_WHOLE_WORDS = 4, 80
 
 # A sentence this long is also judged by the phrase around its worst word, if that is bad enough.
 LONG_SENTENCE_WORDS = 12
 LEAST_PHRASE_WEIGHT = 3.0
 WORDS_BEFORE, WORDS_AFTER = 4, 2
 # A phrase is read out of its context, so its prior is lower by this much.
-PHRASE_DOUBT = 3.0
+PHRASE_DOUBT = 3.5
 
 # A message without words, such as a link, cannot be abuse that the model could see.
 WORDLESS_LOG_ODDS = -12.0
@@ -32,6 +33,7 @@ Span = tuple[int, int]  # of words
 Verdict = tuple[float, float, float, Sequence[Span]]
 
 
+@cache  # sizes are bounded by the longest passage
 def scale(size: int) -> float:
     """Features overlap, so the sum of `size` of them is worth less than independence claims."""
     return SCALE * math.pow(size + SCALE_OFFSET, SCALE_POWER)
@@ -48,6 +50,10 @@ def sentence_spans(stops: Sequence[int]) -> list[Span]:
             spans.append((start, stop))
         start = stop
     return spans
+
+
+def is_read_whole(sentences: int, words: int) -> bool:
+    return 1 < sentences <= MAX_WHOLE_SENTENCES and words <= MAX_WHOLE_WORDS
 
 
 def summed(terms: Sequence[Term], vocabulary: Vocabulary) -> tuple[float, int]:
@@ -75,7 +81,11 @@ def summed(terms: Sequence[Term], vocabulary: Vocabulary) -> tuple[float, int]:
 def worst_passage(terms: Sequence[Term], stops: Sequence[int], vocabulary: Vocabulary) -> Verdict:
     if not terms:
         return WORDLESS_LOG_ODDS, WORDLESS_LOG_ODDS, 0.0, ()
-    prior, verdicts = vocabulary.starter.prior, []
+    prior, count = vocabulary.starter.prior, len(terms)
+    if stops[0] == count < LONG_SENTENCE_WORDS:  # most chat: the only passage is the whole
+        total, size = summed(terms, vocabulary)
+        return _verdict(prior, total, size, ((0, count),))
+    verdicts = []
     distinct: dict[tuple[float, int], Span] = {}  # a repeated sentence counts once
     for start, end in sentence_spans(stops):
         total, size = found = summed(terms[start:end], vocabulary)
@@ -84,7 +94,7 @@ def worst_passage(terms: Sequence[Term], stops: Sequence[int], vocabulary: Vocab
         if end - start >= LONG_SENTENCE_WORDS and (phrase := _worst_phrase(terms, start, end)):
             total, size = summed(terms[phrase[0] : phrase[1]], vocabulary)
             verdicts.append(_verdict(prior - PHRASE_DOUBT, total, size, (phrase,)))
-    if len(distinct) > 1 and len(terms) <= MAX_WHOLE_WORDS:
+    if is_read_whole(len(distinct), len(terms)):
         totals, sizes = zip(*distinct, strict=True)
         verdicts.append(_verdict(prior, sum(totals), sum(sizes), tuple(distinct.values())))
     return max(verdicts) if len(verdicts) > 1 else verdicts[0]

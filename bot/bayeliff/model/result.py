@@ -6,6 +6,8 @@ from itertools import pairwise
 from math import exp
 from typing import NamedTuple
 
+import msgspec
+
 from bayeliff.model.passages import Verdict
 from bayeliff.model.vocabulary import Term, Vocabulary
 from bayeliff.text import features, read_words
@@ -23,18 +25,13 @@ class Evidence(NamedTuple):
     weight: float
 
 
-class Result:
+class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
-    __slots__ = ("_terms", "_text", "_verdict", "_vocabulary")
-
-    def __init__(
-        self, text: str, terms: Sequence[Term], verdict: Verdict, vocabulary: Vocabulary
-    ) -> None:
-        self._text = text
-        self._terms = terms
-        self._verdict = verdict
-        self._vocabulary = vocabulary
+    _text: str
+    _terms: Sequence[Term]
+    _verdict: Verdict
+    _vocabulary: Vocabulary
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, flagged={self.flagged})"
@@ -93,7 +90,7 @@ def _features(terms: Sequence[Term], vocabulary: Vocabulary) -> Iterator[tuple[f
         before, after, at = *map(vocabulary.terms.__getitem__, pair), pairs.index(pair)
         weight = before.followers.get(after.name, 0.0) + before.taught.get(after.hash, 0.0)
         yield weight, [place for place in (at - 1, at) if 0 <= place < len(terms)]
-    classed = {place: term.mark.strip() for place, term in enumerate(terms) if term.mark}
+    classed = {place: term.mark for place, term in enumerate(terms) if term.mark}
     for feature in features.class_features(list(classed.values())):
         weight = vocabulary.starter.class_features.get(feature, 0.0)
         yield weight, [place for place, name in classed.items() if name in feature]

@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from math import log
 from pathlib import Path
@@ -17,7 +17,7 @@ PATH = Path(__file__).with_name("starter.sqlite")
 ONE = 1000
 # How many times a feature of each kind is counted. A word has a dozen n-grams that all say the
 # same thing, and naive Bayes would take them for a dozen witnesses.
-EMPHASIS = {"word": 2.5, "gram": 0.75, "pair": 3.5, "class": 5.0, "meeting": 2.5, "run": 3.0}
+EMPHASIS = {"word": 3.0, "gram": 0.75, "pair": 3.5, "class": 6.0, "meeting": 2.5, "run": 3.0}
 CLASS_KINDS = ("class", "meeting", "run")  # features of one, two and three classes
 
 
@@ -44,8 +44,9 @@ class Starter:
             self.words = _weights(database, "word")
             self.grams = _weights(database, "gram")
             self.followers = _by_first_word(_weights(database, "pair"))
+            self.marks = _marks(self.classes.values())
             self.class_features = {
-                tuple(name.split(" ")): weight
+                tuple(map(self.marks.__getitem__, name.split(" "))): weight
                 for kind in CLASS_KINDS
                 for name, weight in _weights(database, kind).items()
             }
@@ -64,6 +65,11 @@ def _weights(database: sqlite3.Connection, kind: str) -> dict[str, float]:
         name: emphasis * log((abusive + ONE) / (fine + ONE))
         for name, abusive, fine in read_counts(database, kind)
     }
+
+
+def _marks(classes: Iterable[str]) -> dict[str, str]:
+    """One character for each class, in the names' order, so that a passage's are a short key."""
+    return {"": ""} | {name: chr(code) for code, name in enumerate(sorted(set(classes)))}
 
 
 def _by_first_word(pairs: dict[str, float]) -> dict[str, dict[str, float]]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import repeat
 from typing import TYPE_CHECKING, TypeVar
 from weakref import WeakValueDictionary
+
+import msgspec
 
 from bayeliff.model.starter import Starter
 from bayeliff.text import Lexicon, features, read_chunk
@@ -22,13 +23,15 @@ _NO_FOLLOWERS: Mapping[str, float] = {}
 _NOTHING_TAUGHT: Mapping[int, float] = {}
 
 
-@dataclass(slots=True)
-class Term:
-    """A word, with all that scoring needs to know of it."""
+class Term(msgspec.Struct, gc=False):
+    """A word, with all that scoring needs to know of it.
+
+    The garbage collector is told to skip it: walking the caches would pause every thread.
+    """
 
     word: str
     name: str  # as the starter counts it
-    mark: str  # its class and a space, or nothing
+    mark: str  # one character for its class, or nothing
     size: int  # features: itself, its n-grams and the pair that it ends
     weight: float  # of itself and its n-grams
     followers: Mapping[str, float]  # the starter's pair weights, by the next word's name
@@ -59,6 +62,8 @@ class Budget:
 
 class Cache(dict[str, _Value]):
     """A dict that fills itself, so that a hit runs no Python."""
+
+    __slots__ = ("__weakref__", "_budget", "_compute", "_longest")
 
     def __init__(self, compute: Callable[[str], _Value], budget: Budget, longest: int) -> None:
         self._compute, self._budget, self._longest = compute, budget, longest
@@ -112,9 +117,9 @@ def _starter_term(starter: Starter, word: str) -> Term:
     """A feature that the starter lacks weighs nothing: smoothing alone would make it accuse."""
     word_class = starter.classes.get(word, "")
     name, grams = features.starter_spelling(word, word_class)
-    weight = sum(map(starter.grams.get, grams, repeat(0.0)), starter.words.get(name, 0.0))
+    weight = sum(filter(None, map(starter.grams.get, grams)), starter.words.get(name, 0.0))
     followers = starter.followers.get(name, _NO_FOLLOWERS)
-    mark, size = word_class and word_class + " ", len(grams) + 2 if word else 1
+    mark, size = starter.marks[word_class], len(grams) + 2 if word else 1
     return Term(
         word, name, mark, size, weight, followers, _NOTHING_TAUGHT, features.pair_hash(word)
     )
@@ -122,13 +127,14 @@ def _starter_term(starter: Starter, word: str) -> Term:
 
 def _taught_term(terms: Mapping[str, Term], layer: "Layer", word: str) -> Term:
     term, own = terms[word], features.word_feature_ids(word) if word else []
-    first_pair = features.pair_id(word, word) & ~features.HASH_MASK
+    first_pair = features.first_pair_id(term.hash)
     wanted = [first_pair, first_pair + features.HASH_MASK + 1, *own]
     start, end, *places = layer.ids.searchsorted(wanted).tolist()
     ids, weights = layer.ids.data, layer.weights.data
-    shift = sum(
-        weights[at] for at, i in zip(places, own, strict=True) if at < len(ids) and ids[at] == i
-    )
+    shift, size = 0.0, len(ids)
+    for at, feature in zip(places, own, strict=True):
+        if at < size and ids[at] == feature:
+            shift += weights[at]
     if not shift and start == end:
         return term
     taught = {ids[at] - first_pair: weights[at] for at in range(start, end)}
@@ -137,5 +143,5 @@ def _taught_term(terms: Mapping[str, Term], layer: "Layer", word: str) -> Term:
 
 
 def _pattern_weight(starter: Starter, marks: str) -> float:
-    found = features.class_features(marks.split())
-    return sum(map(starter.class_features.get, found, repeat(0.0)), 0.0)
+    found = features.class_features(marks)
+    return sum(filter(None, map(starter.class_features.get, found)), 0.0)

@@ -80,7 +80,12 @@ def gram_id(gram: str) -> int:
 
 
 def pair_id(first: str, second: str) -> int:
-    return _PAIR | pair_hash(first) << HASH_BITS | pair_hash(second)
+    return first_pair_id(pair_hash(first)) | pair_hash(second)
+
+
+def first_pair_id(first_hash: int) -> int:
+    """The lowest id of a pair that starts with this word."""
+    return _PAIR | first_hash << HASH_BITS
 
 
 def word_feature_ids(word: str) -> list[int]:

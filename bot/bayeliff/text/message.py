@@ -12,8 +12,8 @@ WIDE_STOPS = (
     "\N{IDEOGRAPHIC FULL STOP}\N{HALFWIDTH IDEOGRAPHIC FULL STOP}"
     "\N{FULLWIDTH EXCLAMATION MARK}\N{FULLWIDTH QUESTION MARK}"
 )
-_CUTS = WIDE_STOPS + "\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}"
-_CHUNK = re.compile(rf"[^\s{_CUTS}]+[{_CUTS}]*|[{_CUTS}]+|\n")
+CUTS = WIDE_STOPS + "\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}"
+_CHUNK = re.compile(rf"[^\s{CUTS}]+[{CUTS}]*|[{CUTS}]+|\n")
 
 # Three or more lone characters in a row, matched on the text's shape.
 _LONE = r"[ik]*+[aodsr][ik]*+"

@@ -9,7 +9,7 @@ from bayeliff.text.characters import FOLDS, SHAPES
 from bayeliff.text.clusters import Found, read_cluster, relocate
 from bayeliff.text.lexicon import Lexicon
 from bayeliff.text.markup import clear_markup
-from bayeliff.text.message import WIDE_STOPS, locate_chunks
+from bayeliff.text.message import CUTS, WIDE_STOPS, locate_chunks
 from bayeliff.text.unicode_data import is_flag
 
 VERSION = 3  # raise it whenever any text would be read differently
@@ -44,6 +44,9 @@ def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
         return (word,), False
     if (word := word.rstrip(".,!?:;)")) in lexicon.counts:
         return (word,), _ends_sentence(chunk)
+    # A Chinese clause is seldom seen twice, so it is worth sparing it the spans.
+    if not chunk.isascii() and not (clause := chunk.rstrip(CUTS)).translate(SHAPES).strip("c"):
+        return tuple(map(FOLDS.__getitem__, map(ord, clause))), _ends_sentence(chunk)
     return tuple([found[0] for found in _read(chunk, lexicon)]), _ends_sentence(chunk)
 
 
