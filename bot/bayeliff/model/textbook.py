@@ -163,7 +163,8 @@ class Textbook:
 
     @cached_property
     def _log_likelihoods(self) -> Floats:
-        return np.log(self.likelihoods(self.vocabulary))
+        # `take` would copy the whole table for each text, were it in any other order.
+        return np.log(self.likelihoods(self.vocabulary), order="C")
 
 
 def _tabulate(seen: list[Counter[str]]) -> tuple[dict[str, int], Floats]:
