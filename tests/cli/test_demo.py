@@ -52,3 +52,10 @@ def test_the_playground_cleans_up_when_stopped(tmp_path, monkeypatch):
     assert "http://127.0.0.1:" in announcement
     assert while_running
     assert not list(tmp_path.iterdir())
+
+
+def test_a_replays_first_card_is_its_first_flagged_row(capsys, tmp_path):
+    path = tmp_path / "chat.txt"
+    path.write_text("\n".join([lines.ABUSIVE, *[lines.CALM[0]] * 3000, lines.RAID]))
+    assert main(["demo", "--replay", str(path)]) == 0
+    assert re.findall(r"\(row (\d+)\)", capsys.readouterr().out) == ["1", "3002"]

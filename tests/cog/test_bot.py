@@ -69,6 +69,12 @@ async def test_an_unreachable_discord_is_explained():
         await serve(new_bot(), stopped.token)
 
 
+@pytest.mark.parametrize("given", ["a.b-c", ' "a.b-c"\r', "'a.b-c'"])
+def test_quotes_and_spaces_are_no_part_of_a_token(monkeypatch, given):
+    monkeypatch.setenv("DISCORD_TOKEN", given)
+    assert read_token() == "a.b-c"
+
+
 def test_a_token_that_cannot_be_sent_is_refused(monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "two\nlines")
     with pytest.raises(BayeliffError, match="not a valid bot token"):

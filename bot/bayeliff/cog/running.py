@@ -37,7 +37,8 @@ INVITE_PERMISSIONS = discord.Permissions(
 
 
 def read_token() -> str:
-    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    # Docker's --env-file and Windows' `set` keep the quotes that a shell would remove.
+    token = os.environ.get(TOKEN_VARIABLE, "").strip().strip("\"'")
     if not token:
         raise BayeliffError(
             f"Set {TOKEN_VARIABLE} to the token from {BOT_PAGE}. `bayeliff demo` needs none."

@@ -15,6 +15,7 @@ CARDS_SHOWN = 3
 async def replay(rows: Iterable[Row], tell: Tell) -> None:
     async with temporary_community() as community, community.bot_running():
         await community.set_up()
+        await community.idle()  # Otherwise later rows overtake those that wait for the model.
         counts: Counter[str] = Counter()
         started = time.perf_counter()
         await community.stage.pump(community.chat, _as_chat(rows, community.server, counts))

@@ -82,6 +82,7 @@ class Show:
         self._wake()
 
     def silence(self) -> None:
+        self.demonstration.waiting.clear()  # A vote still under way will wake the speaker again.
         for pending in filter(None, (self.timer, self._speaker)):
             pending.cancel()
 
