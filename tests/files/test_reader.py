@@ -221,3 +221,16 @@ def test_classes_may_be_any_strings(tmp_path, column, labels, classes):
     path = tmp_path / "a.csv"
     path.write_text(f"text,{column}\n" + "".join(f"hi,{label}\n" for label in labels))
     assert [label for _, label in read_classes(path)] == classes
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "hello,0\nmessage,1\nbye,0\n", "row 2: .*lines above it look like rows"),
+        ("a.csv", "hi\nho\nhum\ntext\nbye\n", "row 4: .*lines above it look like rows"),
+        ("a.tsv", 'text\tlabel\n"so\t0\nhe said"\t1\n', "row 2: .*--no-quotes"),
+    ],
+)
+def test_rows_are_never_swallowed_in_silence(read, name, content, cause):
+    with pytest.raises(FileError, match=cause):
+        read(name, content, labelled=False)

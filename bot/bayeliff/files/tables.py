@@ -1,6 +1,7 @@
 """CSV and TSV as people save them."""
 
 import csv
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
@@ -13,6 +14,10 @@ DELIMITERS = ",;\t|"
 # A table of one column needs no delimiter, and its commas are then part of the text.
 NO_DELIMITER = "\N{INFORMATION SEPARATOR ONE}"
 MAX_TITLE_LINES = 50
+# This many lines right above a header, and as wide as it, are a table and not a title.
+ROWS_UNLIKE_A_TITLE = 3
+# Inside a quoted cell of a TSV file: the last cell of a row, and then a line break.
+_SWALLOWED_ROW = re.compile(r"\S\t\w{1,8}\r?\n")
 
 
 class Header(NamedTuple):
@@ -26,6 +31,7 @@ def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) ->
     head = list(islice(lines, MAX_TITLE_LINES + 1))
     header = _find_header(head, options, labelled=labelled)
     text, label = find_columns(header.names, header.number, options, labelled=labelled)
+    _refuse_rows_above(head, header)
     label_name = "" if label is None else header.names[label]
     for number, cells in _split(chain(head[header.number :], lines), header, options):
         if _is_data(cells, header):
@@ -51,6 +57,18 @@ def _find_header(head: Sequence[str], options: ReadOptions, *, labelled: bool) -
     headers = [_as_header(n, line, options) for n, line in enumerate(head, 1) if line.strip()]
     blank = Header(1, [], NO_DELIMITER, padded=False)
     return max(headers, key=lambda each: _merit(each, options, labelled=labelled), default=blank)
+
+
+def _refuse_rows_above(head: Sequence[str], header: Header) -> None:
+    """In a file with no header, a message such as "text" could pass for one."""
+    above = head[: header.number - 1][-ROWS_UNLIKE_A_TITLE:]
+    widths = [sum(map(bool, _names(line.strip(), header.delimiter))) for line in above]
+    has_a_value = any(name.strip().isdigit() for name in header.names)
+    alike = widths.count(len(header.names))
+    if alike == ROWS_UNLIKE_A_TITLE or (has_a_value and widths[-1:] == [len(header.names)]):
+        cause = "this looks like the header, but the lines above it look like rows"
+        advice = "Put a header on the first line, or an empty line under the title"
+        raise RowError(header.number, f"{cause}. {advice}.")
 
 
 def _merit(header: Header, options: ReadOptions, *, labelled: bool) -> int:
@@ -92,6 +110,8 @@ def _split(
     number = header.number + 1
     try:
         for cells in reader:
+            if header.delimiter == "\t" and any(map(_SWALLOWED_ROW.search, cells)):
+                raise csv.Error("a quoted cell seems to hold the next row")
             yield number, cells
             number = header.number + reader.line_num + 1
     except csv.Error as error:
