@@ -58,8 +58,7 @@ async def test_a_verdict_after_a_restart_and_its_undo(community, label, state, t
     await press(community, label)
     assert f"{state}, by {community.mod.mention}" in shown(community)
     assert await labels_in_force(community) == taught
-    if label != "Abusive":  # a verdict that the model was already sure of may move no count
-        assert (await counts(community) != untaught) == bool(taught)
+    assert (await counts(community) != untaught) == bool(taught)
     assert not requests(community, "PATCH", "/members/")
     assert community.chat.history()
 
@@ -169,3 +168,31 @@ async def test_a_card_from_before_a_restored_backup_does_not_act_on_another_case
         await tx.run("DELETE FROM sqlite_sequence WHERE name = 'cards'")
     await community.mod2.send(community.chat, THREAT)
     assert "no longer in use" in said(await community.mod.click(stale, label="Delete"))
+
+
+async def test_a_reset_leaves_decided_cards_closed(community):
+    await community.member.send(community.chat, ABUSE)
+    await press(community, "Fine")
+    await community.admin.click(answer(await community.administer("reset")), label="Withdraw")
+    await community.moderate("teach", text=CALM, verdict="fine")
+    await community.moderate("undo")
+    assert not await labels_in_force(community)
+    assert "Decision: Fine" in shown(community)
+
+
+async def test_a_card_shows_markup_literally_and_pings_nobody(community):
+    await community.member.send(community.chat, f"||{ABUSE}|| @everyone ```")
+    assert rf"\|\|{ABUSE}\|\|" in shown(community)
+    assert "@everyone" not in shown(community)
+    assert "```" not in shown(community)
+    (post,) = requests(community, "POST", f"/channels/{community.review.id}/messages")
+    assert post.json["allowed_mentions"] == {"parse": []}
+
+
+async def test_a_card_names_the_driving_words_in_the_sentence_that_holds_them(community):
+    await community.member.send(community.chat, f"Thanks for the cake. Sam, {ABUSE}. Safe travels.")
+    (embed,) = card(community).embeds
+    before, _, after = embed.description.partition("Sam")
+    assert "**" not in before + after.partition("Safe")[2]
+    assert "idiot**" in after
+    assert "idiot (+" in shown(community)

@@ -69,10 +69,14 @@ async def test_role_order_and_absence_are_explained(community):
     assert not requests(community, "PATCH", "/members/")
 
 
-async def test_discords_refusal_is_explained_and_a_second_try_works(community):
+@pytest.mark.parametrize(
+    ("status", "code", "cause"),
+    [(403, 60003, "two-factor"), (400, 50083, "archived"), (403, 160005, "locked")],
+)
+async def test_discords_refusal_is_explained_and_a_second_try_works(community, status, code, cause):
     await community.member.send(community.chat, ABUSE)
-    community.env.inject_error("DELETE", "/channels/*/messages/*", status=403, code=60003)
-    assert "two-factor" in said(await press(community, "Delete"))
+    community.env.inject_error("DELETE", "/channels/*/messages/*", status=status, code=code)
+    assert cause in said(await press(community, "Delete"))
     await press(community, "Delete")
     assert "Could not" not in shown(community)
     assert not community.chat.history(viewer=community.member)

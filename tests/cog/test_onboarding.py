@@ -25,6 +25,16 @@ async def test_setup_names_a_missing_permission(newcomer):
     assert "without:** Embed Links" in said(await newcomer.setup(review_channel=channel))
 
 
+async def test_setup_and_status_name_the_same_faults(newcomer):
+    helpers = newcomer.guild.create_role("helpers")
+    verified = newcomer.guild.create_role("verified")
+    leaky = newcomer.private_channel("leaky", verified, newcomer.mod_role)
+    setup = await newcomer.setup(review_channel=leaky, moderator_role=helpers)
+    for reply in (setup, await newcomer.administer("status")):
+        assert "Ordinary members can read" in said(reply)
+        assert f"{helpers.mention} cannot see the cards" in said(reply)
+
+
 async def test_labelling_waits_for_setup_but_checking_does_not(newcomer):
     assert "setup" in said(await newcomer.moderate("teach", text=CALM, verdict="fine"))
     assert "Would pass" in said(await newcomer.moderate("check", text=CALM))

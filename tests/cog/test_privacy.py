@@ -3,6 +3,10 @@
 import json
 import logging
 
+import discord
+import pytest
+
+from bayeliff.cog.publisher import Publisher
 from bayeliff.moderation import privacy
 from bayeliff.moderation.histogram import DAY
 from tests.support.community import ABUSE, CALM, answer, said, text_of
@@ -95,7 +99,9 @@ async def test_erasing_removes_a_member_from_other_peoples_cases(community, db_p
     assert CALM.encode() not in on_disk(db_path)
     assert bystander.mention not in shown(community)
     assert await labels_in_force(community) == [(ABUSE, 1)]
-    assert not notices(community)
+    (notice,) = notices(community)
+    assert "Their labels stay: 1" in notice
+    assert bystander.mention not in notice
 
 
 async def test_unlabelled_cases_expire_and_close_their_cards(community, db_path):
@@ -115,3 +121,45 @@ async def test_unlabelled_cases_expire_and_close_their_cards(community, db_path)
     assert "moron" not in text_of(dismissed) + text_of(expired)
     assert "Expired" in text_of(expired)
     assert not buttons(expired)
+
+
+async def test_an_open_card_warns_that_deciding_it_will_erase_it(community):
+    await community.member.send(community.chat, ABUSE)
+    await erase(community, community.member)
+    assert "Delete or time out first" in shown(community)
+
+
+@pytest.mark.parametrize("how", ["button", "menu"])
+@pytest.mark.parametrize("asks_first", [False, True])
+async def test_one_raiders_erasure_keeps_the_verdict_on_the_others(
+    community, db_path, how, asks_first
+):
+    first = await community.member.send(community.chat, ABUSE.upper())
+    await community.join("raider").send(community.chat, ABUSE)
+    if asks_first:
+        await erase(community, community.member)
+    if how == "button":
+        await press(community, "Abusive")
+    else:
+        await community.mod.context_menu(community.chat, "Label abusive", first)
+    if not asks_first:
+        await erase(community, community.member)
+    assert await labels_in_force(community) == [(ABUSE, 1)]
+    for trace in (b"WORTHLESS", community.member.id.to_bytes(8), first.id.to_bytes(8)):
+        assert trace not in on_disk(db_path)
+    await press(community, "Undo")
+    assert not await labels_in_force(community)
+
+
+async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(community, monkeypatch):
+    reply = discord.Interaction.edit_original_response
+
+    async def overtaken(interaction, **content):
+        await privacy.erase(community.app, community.server, community.member.id)
+        await Publisher(community.app, community.env.bot).publish(community.guild.id)
+        await reply(interaction, **content)
+
+    await community.member.send(community.chat, ABUSE)
+    monkeypatch.setattr(discord.Interaction, "edit_original_response", overtaken)
+    await press(community, "Abusive")
+    assert "idiot" not in shown(community)

@@ -90,7 +90,24 @@ async def test_a_card_that_automod_blocks_is_posted_without_its_text(community):
     community.env.inject_error("POST", "/channels/*/messages", status=400, code=200000)
     await community.member.send(community.chat, ABUSE)
     assert ABUSE not in shown(community)
+    assert f"({community.member.name})" not in shown(community)
     assert "Show" in buttons(card(community))
+
+
+async def test_the_limit_on_editing_old_cards_holds_up_no_new_one(community):
+    message = await community.member.send(community.chat, ABUSE)
+    skip(community, 7200)
+    community.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=30046, times=1)
+    await community.member.delete(message)
+    await community.mod2.send(community.chat, THREAT)
+    old, new = map(text_of, cards(community))
+    assert "deleted" not in old
+    assert "moron" in new
+    assert "All is well" in said(await community.administer("status"))
+    skip(community, 300)
+    await community.cog.desk.upkeep()
+    await community.env.settle()
+    assert "deleted" in text_of(cards(community)[0])
 
 
 async def test_a_deleted_card_comes_back_when_its_case_changes(community):

@@ -142,11 +142,18 @@ async def test_exemptions_reach_later_channels_and_threads_but_not_voice_chat(co
     assert "2 messages" in shown(community)
 
 
+async def test_a_deleted_channel_leaves_the_exemptions(community):
+    gone = community.guild.create_text_channel("gone")
+    await community.administer("exempt", channel=gone)
+    community.env.backend.delete_channel(gone.id)
+    assert gone.mention not in said(await community.administer("exempt", channel=community.chat))
+
+
 async def test_a_pause_ends_by_itself(community):
     await community.administer("pause", minutes=10)
     await community.member.send(community.chat, ABUSE)
     assert not cards(community)
-    assert "Paused" in said(await community.administer("status"))
+    assert "paused" in said(await community.administer("status"))
     skip(community, 601)
     await community.member.send(community.chat, ABUSE)
     assert len(cards(community)) == 1
@@ -218,12 +225,16 @@ async def test_private_text_stays_behind_show(community):
         ({"everyone": False, "mod": True}, True),
         ({"mod": False}, True),
         ({"mods": False}, True),
+        ({"jailed": False}, True),
+        ({"jailed": False, "mods": True}, False),
+        ({"mod": False, "mods": True}, True),
         ("private thread", True),
     ],
 )
 async def test_which_channels_count_as_private(community, overwrites, hidden):
     guild, bot = community.guild, community.env.bot.user
     targets = {"everyone": guild.default_role, "mods": community.mod_role, "mod": community.mod}
+    targets["jailed"] = guild.create_role("jailed")
     if overwrites == "private thread":
         channel = await thread_in(community, community.chat, type=ChannelType.PRIVATE_THREAD)
     else:

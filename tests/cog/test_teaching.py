@@ -49,6 +49,7 @@ async def test_a_bad_reference_is_explained_and_leaks_nothing(community):
     elsewhere = f"https://discord.com/channels/{10**17}/{secret.id}/{hidden.id}"
     causes = {
         "nonsense": "not a message link",
+        "9" * 19: "not a message link",
         hidden.jump_url: "that you can read",
         gone.jump_url: "deleted",
         elsewhere: "not in this server",
@@ -82,6 +83,15 @@ async def test_history_pages_and_hides_unreadable_channels(community):
     await community.mod.click(answer(first), label="Next")
     assert "cannot read" in said(first)
     assert "secret plan" not in said(first)
+
+
+async def test_words_leaves_out_what_only_an_unreadable_channel_taught(community):
+    secret = community.private_channel("secret", community.mod2)
+    for text in INSULTS:
+        message = await community.mod2.send(secret, text)
+        await community.mod2.context_menu(secret, "Label abusive", message)
+    assert "grobnik" in said(await community.mod2.slash(community.chat, "bayeliff words"))
+    assert "grobnik" not in said(await community.moderate("words"))
 
 
 async def test_rollback_withdraws_one_moderators_last_hour_after_a_confirmation(community):
@@ -148,5 +158,12 @@ async def test_the_longest_message_fits_every_answer(community, text):
 async def test_scoring_never_teaches(community):
     before = await community.app.learner.layer(community.server)
     for text in (ABUSE, CALM):
-        await community.member.send(community.chat, text)
+        sent = await community.member.send(community.chat, text)
+        message = await community.env.bot.get_channel(community.chat.id).fetch_message(sent.id)
+        for _ in range(499):
+            message.id += 1
+            community.cog.hear(message)
+    await community.env.settle()
+    assert sum(community.server.tally.values()) == 1000
+    await community.moderate("retrain")
     assert await community.app.learner.layer(community.server) == before

@@ -1,4 +1,6 @@
 import os
+import random
+import re
 import sqlite3
 from contextlib import closing
 
@@ -52,3 +54,20 @@ async def test_a_failed_transaction_is_never_seen(app, server):
     with pytest.raises(KeyError):
         await fail_midway()
     assert await servers.get(app.db.reader, server.id)
+
+
+async def test_a_rewrite_removes_the_copies_that_moved_rows_left_behind(app, db_path):
+    """Without it, SQLite 3.40 keeps five of these texts."""
+    chance = random.Random(2)
+    words = [chance.randbytes(10).hex() + " x" * chance.randrange(40) for _ in range(10_000)]
+    doomed = words[::2]
+    async with app.db.write() as tx:
+        await tx.run("CREATE TABLE texts (text TEXT PRIMARY KEY)")
+        await tx.run_many("INSERT INTO texts VALUES (?)", zip(words))
+        await tx.run_many("DELETE FROM texts WHERE text = ?", zip(doomed))
+    await app.db.scrub()
+    await app.db.rewrite()
+    content = b"".join(path.read_bytes() for path in db_path.parent.iterdir())
+    found = set(re.findall(rb"(?=([0-9a-f]{20}))", content))
+    assert [word for word in words if word[:20].encode() in found] == words[1::2]
+    assert not await app.db.reader.all("SELECT * FROM scrubs")

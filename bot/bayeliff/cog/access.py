@@ -85,15 +85,22 @@ def may_leak(channel: object, review_id: int | None) -> bool:
     if review is None:
         return not _reads(source, source.guild.default_role)
     # Being shut out of both channels, as a muted role often is, gives nothing away.
-    if _overwritten(source, allowed=False) - _overwritten(review, allowed=False):
-        return True
-    if _reads(source, source.guild.default_role):
+    shut_out = _overwritten(source, allowed=False) - _overwritten(review, allowed=False)
+    if not shut_out and _reads(source, source.guild.default_role):
         return False
-    named = _overwritten(review, allowed=True) - _overwritten(source, allowed=True)
-    if any(source.guild.get_role(each) is None for each in named - {source.guild.me.id}):
+    guild, let_in = source.guild, _overwritten(source, allowed=True)
+    named = _overwritten(review, allowed=True) - let_in - {guild.me.id}
+    if any(guild.get_role(each) is None for each in named | shut_out):
         return True  # a member whose roles are unknown
-    readers = (role for role in source.guild.roles if review.permissions_for(role).view_channel)
-    return any(not _reads(source, role) for role in readers if role != source.guild.self_role)
+    readers = (
+        role
+        for role in guild.roles
+        if role != guild.self_role
+        and not role.permissions.administrator
+        and review.permissions_for(role).view_channel
+    )
+    # A reader may also hold a role that is shut out, unless an overwrite of their own outweighs it.
+    return any(not _reads(source, r) or (shut_out and r.id not in let_in) for r in readers)
 
 
 def _reads(channel: discord.abc.GuildChannel, role: discord.Role) -> bool:

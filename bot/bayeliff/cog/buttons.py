@@ -1,4 +1,4 @@
-"""A card's buttons. Each holds only the card's number, so they outlive a restart."""
+"""A card's buttons. Each holds the card's number and no state, so they outlive a restart."""
 
 import contextlib
 import io
@@ -10,7 +10,7 @@ import discord
 from bayeliff.cog import cards as drawing
 from bayeliff.cog import display, punishing
 from bayeliff.cog.access import can_read_case, is_veiled
-from bayeliff.cog.calls import Call, begin, explain_error, tell
+from bayeliff.cog.calls import Call, begin, explaining, tell
 from bayeliff.cog.exhibits import exhibit
 from bayeliff.cog.labelling import contradiction
 from bayeliff.cog.views import Pages
@@ -20,21 +20,24 @@ from bayeliff.moderation import verdicts
 from bayeliff.moderation.dossier import Dossier
 from bayeliff.store import cards, cases
 from bayeliff.store.cases import Case
-from bayeliff.store.rulings import Verdict
 
 CASES_A_PAGE = 4
 ROOM_TO_SHOW = 1600
 
-_VERDICTS: dict[str, Verdict] = {"abusive": "abusive", "fine": "fine", "dismiss": "dismissed"}
+WHY_VEILED = (
+    "Hidden because some who read the review channel may not see that one. "
+    "If they should, allow their roles View Channel there."
+)
 
 
 class CardButton(
     discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
-    template=rf"{drawing.BUTTON_PREFIX}:(?P<verb>[a-z]+):(?P<card>\d{{1,18}})",
+    template=rf"{drawing.BUTTON_PREFIX}:(?P<verb>[a-z]+):(?P<card>\d{{1,18}})(?::(?P<texts>\d))?",
 ):
     def __init__(self, match: re.Match[str]) -> None:
         super().__init__(discord.ui.Button(custom_id=match[0]))
         self._verb, self._card_id = match["verb"], int(match["card"])
+        self._texts_seen = int(match["texts"] or 0)
 
     @classmethod
     async def from_custom_id(
@@ -43,13 +46,11 @@ class CardButton(
         return cls(match)
 
     async def callback(self, interaction: discord.Interaction) -> None:
-        try:
-            await _press(interaction, self._verb, self._card_id)
-        except Exception as error:  # noqa: BLE001 - discord.py would leave the click unanswered
-            await explain_error(interaction, error)
+        async with explaining(interaction):  # discord.py would leave the click unanswered
+            await _press(interaction, self._verb, self._card_id, self._texts_seen)
 
 
-async def _press(interaction: discord.Interaction, verb: str, card_id: int) -> None:
+async def _press(interaction: discord.Interaction, verb: str, card_id: int, texts: int) -> None:
     answers_privately = {
         "show": _show,
         "delete": punishing.delete,
@@ -62,42 +63,45 @@ async def _press(interaction: discord.Interaction, verb: str, card_id: int) -> N
         return
     call = await begin(interaction, "moderator", in_place=True)
     try:
-        await _judge(call, verb, await _pressed(call, card_id))
+        note = await _judge(call, verb, await _pressed(call, card_id), texts)
+        await _redraw(call, card_id)
+        if note:
+            await tell(interaction, note)
     finally:
         call.cog.desk.wake(call.guild.id)
 
 
-async def _judge(call: Call, verb: str, dossier: Dossier) -> None:
-    card_id = dossier.card.id
-    notes: list[str | None] = []
+async def _judge(call: Call, verb: str, dossier: Dossier, texts_seen: int) -> str | None:
+    """Returns what else the moderator should know."""
+    card, by = dossier.card, call.member.id
     if verb == "undo":
-        await verdicts.undo(call.app, call.server, card_id, call.member.id)
-    else:
-        verdict = _VERDICTS[verb]
-        shown = await _readable(call, dossier.samples)
-        if not shown and verdict != "dismissed":
-            raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
-        taught = await verdicts.decide(
-            call.app, call.server, card_id, verdict, call.member.id, shown
-        )
-        notes = [contradiction(outcome) for outcome in taught]
-    await _redraw(call, card_id)
-    if note := next(filter(None, notes), None):
-        await tell(call.interaction, note)
+        await verdicts.undo(call.app, call.server, card.id, by)
+        return None
+    if card.state == "open" and len(dossier.samples) > texts_seen:
+        return "Another text has just joined this card, so nothing was decided. Look again."
+    verdict, shown = drawing.VERDICTS[verb], await _readable(call, dossier.samples)
+    if not shown and verdict != "dismissed":
+        raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
+    taught = await verdicts.decide(call.app, call.server, card.id, verdict, by, shown)
+    return next(filter(None, map(contradiction, taught)), None)
 
 
 async def _redraw(call: Call, card_id: int) -> None:
     """Through the interaction, which does not wait behind the channel's rate limit."""
-    message = call.interaction.message
+    message, dossier = call.interaction.message, await _load(call, card_id)
     if message and message.flags.ephemeral:
         embed, view = await private_copy(call, card_id)
     else:
-        dossier, here = await _load(call, card_id), call.interaction.channel_id
+        here = call.interaction.channel_id
         hidden = [case for case in dossier.samples if is_veiled(call.guild, case, here)]
         embed, view = drawing.draw(call.app, dossier, hidden)
     # The decision is stored either way, and the publisher draws the card again.
     with contextlib.suppress(discord.HTTPException):
         await call.reply(embed=embed, view=view)
+    # This drawing may have landed on top of a newer one, such as that of an erased case.
+    if await cards.get(call.app.db.reader, call.guild.id, card_id) != dossier.card:
+        async with call.app.db.write() as tx:
+            await cards.touch(tx, [card_id])
 
 
 async def private_copy(call: Call, card_id: int) -> drawing.Drawing:
@@ -134,9 +138,8 @@ async def _readable(call: Call, among: list[Case]) -> list[Case]:
 
 
 async def _show(call: Call, dossier: Dossier) -> None:
-    db, card_id = call.app.db.reader, dossier.card.id
-
     async def render(call: Call, page: int) -> discord.Embed:
+        db, card_id = call.app.db.reader, dossier.card.id
         listed = await cases.of_card(db, card_id, limit=CASES_A_PAGE, offset=page * CASES_A_PAGE)
         readable, room = await _readable(call, listed), drawing.ROOM_FOR_SEVERAL
         parts = [exhibit(c, room, None if c in readable else display.HIDDEN) for c in listed]
@@ -153,4 +156,6 @@ async def _show_one(call: Call, case: Case) -> None:
         raise BayeliffError("That message is from a channel that you cannot read.")
     whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
     embed = discord.Embed(description=exhibit(case, ROOM_TO_SHOW, None))
+    if is_veiled(call.guild, case, call.settings.review_channel_id):
+        embed.set_footer(text=WHY_VEILED)
     await call.reply(embed=embed, file=whole if len(case.text) > ROOM_TO_SHOW else None)

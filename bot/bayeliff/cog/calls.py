@@ -1,6 +1,8 @@
 """One interaction: acknowledging it, checking who made it, and answering in private."""
 
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, cast
 
@@ -61,6 +63,8 @@ class Call:
         file: discord.File | None = None,
     ) -> None:
         """Fill in the deferred answer. After a button, that is the message it sits on."""
+        if self.interaction.is_expired():  # banning a large raid can outlast the token
+            return
         await self.interaction.edit_original_response(
             content=content,
             embed=embed,
@@ -101,15 +105,23 @@ async def tell(interaction: discord.Interaction, content: str, **extras: Any) ->
     await send(content, ephemeral=True, allowed_mentions=NO_PINGS, **extras)
 
 
+@asynccontextmanager
+async def explaining(interaction: discord.Interaction) -> AsyncIterator[None]:
+    """Whatever fails inside is answered here, and goes no further."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 - logged there unless it was expected
+        await explain_error(interaction, error)
+
+
 async def explain_error(interaction: discord.Interaction, error: Exception) -> None:
     """Answer a failed command or button with one sentence."""
-    cause = getattr(error, "original", error)
-    if isinstance(cause, BayeliffError):
-        sentence = str(cause)
-    elif isinstance(cause, app_commands.TransformerError):
+    if isinstance(error, BayeliffError):
+        sentence = str(error)
+    elif isinstance(error, app_commands.TransformerError):
         sentence = "I cannot use one of those options. Pick it from the list that Discord offers."
     else:
-        log.error("An interaction failed", exc_info=cause)
+        log.error("An interaction failed", exc_info=error)
         sentence = "That failed unexpectedly. The bot's log has the details."
     try:
         await tell(interaction, sentence[:2000])

@@ -10,7 +10,8 @@ from bayeliff.moderation.app import App
 from bayeliff.moderation.dossier import Dossier
 from bayeliff.moderation.evidence import drivers_of
 from bayeliff.store.actions import Tally
-from bayeliff.store.cases import Case, Trait
+from bayeliff.store.cases import BORROWED, Case, Trait
+from bayeliff.store.rulings import Verdict
 
 # Characters of text. Escaping can double them, and an embed's description holds 4,096.
 ROOM_FOR_ONE = 1000
@@ -20,6 +21,7 @@ REPORTERS_SHOWN = 5
 
 VEILED = "*The text is hidden here. Press Show.*"
 BUTTON_PREFIX = "bayeliff:card"
+VERDICTS: dict[str, Verdict] = {"abusive": "abusive", "fine": "fine", "dismiss": "dismissed"}
 
 _SPOT_CHECK = "Spot check: not flagged, "
 _TITLES = {
@@ -53,6 +55,7 @@ def draw(app: App, dossier: Dossier, hidden: list[Case]) -> Drawing:
         "Earlier": display.plural(dossier.earlier, "confirmed case") if dossier.earlier else "",
         "Reported by": display.listing([f"<@{i}>" for i in dossier.reporters], REPORTERS_SHOWN),
         "Actions": "\n".join(map(describe_action, dossier.actions[:ACTIONS_SHOWN])),
+        "Before you decide": _cautions(dossier),
         "Decision": _decision(app, dossier),
     }
     for name, value in fields.items():
@@ -108,6 +111,18 @@ def _score(dossier: Dossier, hidden: list[Case]) -> str:
     return DOT.join(filter(None, [score, _REASONS.get(worst.reason), display.weighed(words)]))
 
 
+def _cautions(dossier: Dossier) -> str:
+    if dossier.card.state != "open":
+        return ""
+    borrowed = any(case.traits & BORROWED for case in dossier.samples)
+    cautions = {
+        "Fine lets these words pass from anyone. To clear only the sender, Dismiss.": borrowed,
+        "A sender here asked to be erased, so their case goes once it is decided. "
+        "Delete or time out first.": dossier.totals.erasing,
+    }
+    return "\n".join(caution for caution, applies in cautions.items() if applies)
+
+
 def describe_action(tally: Tally) -> str:
     messages = display.plural(tally.messages, "message")
     members = display.plural(tally.accounts, "member")
@@ -155,6 +170,8 @@ def _buttons(dossier: Dossier, hidden: list[Case]) -> discord.ui.View:
         for verb, label in names.items():
             style = styles.get(verb, discord.ButtonStyle.secondary)
             custom_id = f"{BUTTON_PREFIX}:{verb}:{dossier.card.id}"
+            if verb in VERDICTS:  # so that a click never judges a text that came after it was drawn
+                custom_id += f":{len(dossier.samples)}"
             view.add_item(discord.ui.Button(label=label, style=style, custom_id=custom_id, row=row))
     # Clicks are routed by their id, so discord.py need not keep the view.
     view.stop()
@@ -164,7 +181,7 @@ def _buttons(dossier: Dossier, hidden: list[Case]) -> discord.ui.View:
 def _verdicts(dossier: Dossier, hidden: list[Case]) -> dict[str, str]:
     if not dossier.samples:
         return {}
-    verbs = ["abusive", "fine", "dismiss"] if dossier.card.state == "open" else ["undo"]
+    verbs = list(VERDICTS) if dossier.card.state == "open" else ["undo"]
     cut = any(len(case.text) > _room(dossier) for case in dossier.samples)
     if hidden or cut or dossier.totals.messages > 1:
         verbs.append("show")

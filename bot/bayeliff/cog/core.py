@@ -42,8 +42,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.desk = Desk(self.app, self.bot)
         try:
             await self.desk.intake.load()
-            for command in self._commands:
-                self.bot.tree.add_command(command)
+            tree.add(self.bot.tree, self._commands)
         except BaseException:
             await self.cog_unload()
             raise

@@ -47,6 +47,7 @@ class Desk:
             if self._pruned_on != today(self._app):
                 await privacy.prune(self._app)
                 self._pruned_on = today(self._app)
+                await self._app.db.rewrite()
         finally:
             await self.resume()
 

@@ -20,7 +20,13 @@ BULK_DELETE_LIMIT = 100
 BULK_DELETE_AGE = 14 * DAY - 600  # Discord's limit, less a margin
 # A timeout that ends this near the wanted time is not set again.
 SAME_TIMEOUT_SECONDS = 60
-TWO_FACTOR_NEEDED = 60003
+
+_REFUSALS = {
+    10007: "they have left the server.",
+    50083: "the thread is archived; reopen it first.",
+    60003: "this server requires the bot's owner to use two-factor authentication.",
+    160005: "the thread is locked; unlock it first.",
+}
 
 
 class Enforcer:
@@ -173,8 +179,8 @@ async def _problem_of(attempt: Awaitable[None]) -> str:
     except BayeliffError as refusal:
         return str(refusal)
     except discord.HTTPException as error:
-        if error.code == TWO_FACTOR_NEEDED:
-            return "this server requires the bot's owner to use two-factor authentication."
+        if error.code in _REFUSALS:
+            return _REFUSALS[error.code]
         if isinstance(error, discord.Forbidden):
             return "Discord says that I lack the permission."
         return f"Discord answered {error.status} (code {error.code})."

@@ -30,6 +30,8 @@ async def exempt(
     for field, target in (("exempt_role_ids", role), ("exempt_channel_ids", channel)):
         if target:
             ids = getattr(call.server.settings, field)
+            # A deleted role or channel cannot be picked for removal, so it goes here.
+            ids = frozenset(i for i in ids if call.guild.get_role(i) or call.guild.get_channel(i))
             changed = ids - {target.id} if remove else ids | {target.id}
             await call.app.configure(call.server.id, **{field: changed})
     await call.reply(f"Exempt from scanning: {exempted(call.server.settings)}")

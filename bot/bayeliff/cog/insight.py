@@ -58,15 +58,25 @@ async def retrain(interaction: discord.Interaction) -> None:
 @app_commands.command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    abusive, fine = await effect.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    taught = await effect.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    abusive, fine = [await _from_readable_channels(call, shifts) for shifts in taught]
     if not (abusive or fine):
-        await call.reply("No label has moved a word yet.")
+        await call.reply("No label that you can read has moved a word yet.")
         return
     embed = discord.Embed(title="What this server has taught")
     embed.add_field(name="More abusive", value=display.weighed(abusive, "\n") or "Nothing")
     embed.add_field(name="More fine", value=display.weighed(fine, "\n") or "Nothing")
     embed.set_footer(text="Change in log-odds from the starter model")
     await call.reply(embed=embed)
+
+
+async def _from_readable_channels(call: Call, shifts: effect.Shifts) -> effect.Shifts:
+    """A taught term can be a name or a whole phrase, known only from a private channel."""
+    db, server_id = call.app.db.reader, call.guild.id
+    sources = {term: await labels.channels_of(db, server_id, term) for term, _ in shifts}
+    channels = {channel for found in sources.values() for channel in found}
+    readable = {channel for channel in channels if await can_read(call.member, channel)}
+    return [(term, shift) for term, shift in shifts if readable & sources[term]]
 
 
 @app_commands.command(description="Page through this server's labels, newest first")

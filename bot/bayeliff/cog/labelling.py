@@ -43,7 +43,6 @@ async def undo(
 ) -> None:
     call = await begin(interaction, "moderator")
     entry, standing = await labels.undo(call.app, call.server, call.member.id, number)
-    await verdicts.follow_ledger(call.app, call.server)
     call.cog.desk.wake(call.guild.id)
     now = f"{_cite(standing)} stands" if standing else "no label stands"
     await call.reply(f"Withdrew {_cite(entry)}. For that text, {now}.")

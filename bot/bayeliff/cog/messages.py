@@ -8,6 +8,8 @@ from bayeliff.cog.access import can_read, find_channel
 from bayeliff.cog.calls import Call
 from bayeliff.errors import BayeliffError
 
+LARGEST_ID = 2**63 - 1
+
 # A link, `channel-message` or a bare id: the three forms that Discord copies.
 _REFERENCE = re.compile(
     r"<?(?:https?://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?P<guild>\d+|@me)/)?"
@@ -22,7 +24,7 @@ def is_reference(text: str) -> bool:
 async def fetch(call: Call, reference: str) -> discord.Message:
     """The message, provided that it is in this server and the caller may read it."""
     match = _REFERENCE.fullmatch(reference.strip())
-    if match is None:
+    if match is None or max(int(match["channel"] or 0), int(match["message"])) > LARGEST_ID:
         raise BayeliffError("That is not a message link or id; use Copy Message Link.")
     if match["guild"] not in (None, str(call.guild.id)):
         raise BayeliffError("That message is not in this server.")

@@ -1,5 +1,7 @@
 """`/bayeliff-admin setup`."""
 
+from collections.abc import Iterator
+
 import discord
 from discord import app_commands
 
@@ -13,6 +15,11 @@ from bayeliff.store.labels import Selection, totals
 LEARN_OPTION = (
     "Learn from labels? Discord's policy forbids training on messages without its permission"
 )
+MODERATOR_ROLE_DUTY = (
+    "may judge without Manage Messages; for it to see `/bayeliff`, "
+    "allow it under Server Settings, Integrations"
+)
+INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and in the bot's code."
 TRAINING_RULE = (
     "Discord's Developer Policy (rule 21) forbids training a model on message content unless "
     "Discord permits it, and names no exception for moderation. Choosing to learn here is not "
@@ -40,32 +47,60 @@ async def setup(
     await call.app.configure(
         call.guild.id, review_channel_id=review_channel.id, learn=learn, left_at=None, **given
     )
-    lines = [f"Scanning is on, and cards go to {review_channel.mention}."]
-    lines += [*_roles(call), *_warnings(call, review_channel), "", _learning(call), TRAINING_RULE]
+    lines = [f"Scanning is {scanning(call)}, and cards go to {review_channel.mention}."]
+    lines += [
+        *_roles(call),
+        *blindness(call),
+        *faults(call, review_channel),
+        "",
+        _learning(call),
+        TRAINING_RULE,
+    ]
     await _reply_with_offer(call, "\n".join(lines))
+
+
+def scanning(call: Call) -> str:
+    until = call.settings.paused_until
+    return f"**paused** until <t:{until:.0f}:f>" if until > call.app.now() else "on"
 
 
 def _roles(call: Call) -> list[str]:
     duties = [
-        (call.settings.moderator_role_id, "may judge without Manage Messages"),
+        (call.settings.moderator_role_id, MODERATOR_ROLE_DUTY),
         (call.settings.ping_role_id, "is pinged for raids and very high scores"),
     ]
     return [f"<@&{role_id}> {duty}." for role_id, duty in duties if role_id]
 
 
-def _warnings(call: Call, channel: discord.TextChannel) -> list[str]:
-    warnings = []
-    if readers := _ordinary_readers(call, channel):
-        warnings.append(
-            f"**Ordinary members can read that channel** ({', '.join(readers[:5])}), "
+def blindness(call: Call) -> Iterator[str]:
+    """The intents that a host bot left out."""
+    intents = call.interaction.client.intents
+    if not intents.message_content:
+        yield f"Message content arrives empty, so scanning is blind. {INTENT_ADVICE}"
+    if not intents.guild_messages:
+        yield "No messages arrive: the bot's code must ask for the Guild Messages intent."
+
+
+def faults(call: Call, review: discord.TextChannel) -> Iterator[str]:
+    """What is wrong with the review channel, the bot's permissions and the two roles."""
+    if readers := _ordinary_readers(call, review):
+        yield (
+            f"**Ordinary members can read {review.mention}** ({', '.join(readers[:5])}), "
             "and so every flagged message. Make it private."
         )
-    for_cards, for_actions = missing_permissions(channel)
+    for_cards, for_actions = missing_permissions(review)
     if for_cards:
-        warnings.append(f"**I cannot post cards there without:** {', '.join(for_cards)}.")
+        yield f"**I cannot post cards there without:** {', '.join(for_cards)}."
     if for_actions:
-        warnings.append(f"The cards' action buttons need me to have: {', '.join(for_actions)}.")
-    return warnings
+        yield f"The cards' action buttons need me to have: {', '.join(for_actions)}."
+    judges = call.guild.get_role(call.settings.moderator_role_id or 0)
+    if judges and not review.permissions_for(judges).view_channel:
+        yield f"{judges.mention} cannot see the cards without View Channel in {review.mention}."
+    pinged = call.guild.get_role(call.settings.ping_role_id or 0)
+    if pinged and not (
+        pinged.mentionable or review.permissions_for(call.guild.me).mention_everyone
+    ):
+        yield f"Pings reach nobody until {pinged.mention} is made mentionable."
 
 
 def _ordinary_readers(call: Call, channel: discord.TextChannel) -> list[str]:

@@ -59,7 +59,8 @@ async def erase(interaction: discord.Interaction) -> None:
     question = (
         "Erase your stored messages, your id, and what the filter learned from them? This cannot "
         "be undone. A case that moderators have yet to review goes as soon as it is decided or "
-        "expires, and they are told when confirmed cases are erased."
+        "expires; until then its card says that you asked. They are also told when confirmed "
+        "cases are erased."
     )
     await call.reply(question, view=Confirm(call, "Erase", _erase))
 

@@ -22,6 +22,11 @@ from bayeliff.store.cards import Card
 RAID_PAUSE_SECONDS = 1.5
 # The server's AutoMod, or Discord's link filter, refused the text.
 BLOCKED = (200000, 240000)
+HIDDEN_NAME = "name hidden"
+# Discord limits edits of messages older than an hour, as when many cases expire at once.
+TOO_MANY_OLD_EDITS = 30046
+OLD_SECONDS = 3600
+OLD_EDITS_PAUSE_SECONDS = 5 * 60
 NETWORK_ERRORS = (OSError, aiohttp.ClientError)
 
 
@@ -42,6 +47,7 @@ class Publisher:
         # Posted but not yet recorded. If the write fails, the retry must not post again.
         self._unrecorded: dict[int, Card] = {}
         self._unrecorded_notices: set[int] = set()
+        self._old_edits_resume: dict[int, float] = {}
 
     async def publish(self, server_id: int) -> None:
         guild, server = self._client.get_guild(server_id), self._app.servers.get(server_id)
@@ -49,13 +55,21 @@ class Publisher:
             return
         try:
             await self._post_notices(guild, server)
-            while card := await cards.next_stale(self._app.db.reader, server_id):
+            while card := await self._next_card(server_id):
                 await self._publish_card(guild, server, card)
         except discord.HTTPException as error:
+            if error.code == TOO_MANY_OLD_EDITS:  # no failure, or new cards would wait as well
+                self._old_edits_resume[server_id] = self._app.now() + OLD_EDITS_PAUSE_SECONDS
+                return
             problem = f"Discord answered {error.status} (code {error.code}) in the review channel."
             raise BayeliffError(problem) from error
         except NETWORK_ERRORS as error:
             raise BayeliffError("Discord could not be reached.") from error
+
+    async def _next_card(self, server_id: int) -> Card | None:
+        card, now = await cards.next_stale(self._app.db.reader, server_id), self._app.now()
+        old = card and card.message_id and now - card.created_at > OLD_SECONDS
+        return None if old and now < self._old_edits_resume.get(server_id, 0) else card
 
     async def _post_notices(self, guild: discord.Guild, server: Server) -> None:
         for notice_id, text in await notices.waiting(self._app.db.reader, server.id):
@@ -89,6 +103,9 @@ class Publisher:
         except discord.HTTPException as error:
             if error.code not in BLOCKED:
                 raise
+            # A name can be what was refused, and one stuck card would hold up all the others.
+            nameless = [case._replace(author_name=HIDDEN_NAME) for case in dossier.samples]
+            dossier = dossier._replace(samples=nameless)
             card = await self._send(guild, server, dossier, role, veil_all=True)
         return card._replace(pinged_at=self._app.now()) if role else card
 

@@ -14,7 +14,7 @@ from bayeliff.cog.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
-from bayeliff.moderation.dossier import Dossier
+from bayeliff.moderation.dossier import SURE_SCORE, Dossier, bystanders
 from bayeliff.store import actions, cases
 from bayeliff.store.actions import Action, Kind, Tally
 from bayeliff.store.cases import Case, Trait
@@ -23,6 +23,9 @@ _PERMISSIONS = {
     "timeout": ("moderate_members", "Timeout Members"),
     "ban": ("ban_members", "Ban Members"),
 }
+_BYSTANDER = (
+    f"only quoted or forwarded, or sent a stray text under {SURE_SCORE:.0%} during the flood"
+)
 
 
 async def delete(call: Call, dossier: Dossier) -> None:
@@ -31,15 +34,17 @@ async def delete(call: Call, dossier: Dossier) -> None:
 
 async def time_out(call: Call, dossier: Dossier) -> None:
     _check(call, "timeout")
-    await call.reply(f"Time out {_whom(dossier)} for how long?", view=Lengths(call, dossier))
+    whom, spared = await _targets(call, dossier)
+    await call.reply(f"Time out {whom} for how long?{spared}", view=Lengths(call, dossier))
 
 
 async def ban(call: Call, dossier: Dossier) -> None:
     _check(call, "ban")
-    mixed = " They did not all write the same; Show lists them." if dossier.totals.texts > 1 else ""
-    question = f"Ban {_whom(dossier)}?{mixed if dossier.totals.accounts > 1 else ''}"
+    whom, spared = await _targets(call, dossier)
+    mixed = dossier.totals.texts > 1 and dossier.totals.accounts > 1
+    warning = " They did not all write the same; Show lists them." if mixed else ""
     view = Confirm(call, "Ban", lambda call: punish(call, dossier, "ban"))
-    await call.reply(f"{question} Moderators are left out.", view=view)
+    await call.reply(f"Ban {whom}?{warning} Moderators are never banned.{spared}", view=view)
 
 
 class Lengths(PrivateView):
@@ -56,11 +61,16 @@ class Lengths(PrivateView):
         await call.reply(await punish(call, self._dossier, "timeout", seconds))
 
 
-def _whom(dossier: Dossier) -> str:
-    first = dossier.samples[0]
-    if dossier.totals.accounts == 1 and not first.traits & Trait.WEBHOOK:
-        return f"<@{first.author_id}>"
-    return f"**{plural(dossier.totals.accounts, 'account')}**"
+async def _targets(call: Call, dossier: Dossier) -> tuple[str, str]:
+    """Whom a timeout or a ban would hit, and a sentence on whom it would not."""
+    first, accounts = dossier.samples[0], dossier.totals.accounts
+    if accounts == 1 and not first.traits & Trait.WEBHOOK:
+        return f"<@{first.author_id}>", ""
+    spared = len(await bystanders(call.app, dossier))
+    if spared >= accounts:
+        raise BayeliffError(f"Every account here {_BYSTANDER}. Show lists them, to act on by hand.")
+    note = f" Left out: {plural(spared, 'account')} that {_BYSTANDER}." if spared else ""
+    return f"**{plural(accounts - spared, 'account')}**", note
 
 
 def _check(call: Call, kind: Kind) -> None:
@@ -87,15 +97,15 @@ async def _carry_out(call: Call, dossier: Dossier, kind: Kind, seconds: int) -> 
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
     enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
     tried: list[Action] = []
-    reached: set[int] = set()
+    passed_over = set() if kind == "delete" else await bystanders(call.app, dossier)
     async for batch in _batches(call, dossier, kind):
         # Counted from now, since a large raid takes minutes to get through.
         until = call.app.now() + seconds if seconds else None
         nearly = until and until - SAME_TIMEOUT_SECONDS
         done = await actions.done(call.app.db.reader, batch, kind, nearly)
-        fresh = [case for case in batch if case.id not in done and case.author_id not in reached]
+        fresh = [c for c in batch if c.id not in done and c.author_id not in passed_over]
         if kind != "delete":
-            reached.update(case.author_id for case in batch)
+            passed_over.update(case.author_id for case in batch)
         if fresh:
             tried += await enforcer.perform([Action(c, kind, call.member.id, until) for c in fresh])
             call.cog.desk.wake(call.guild.id)

@@ -24,4 +24,4 @@ async def report(interaction: discord.Interaction, message: discord.Message) -> 
         return
     desk.intake.watch(finding)
     desk.wake(server.id)
-    await call.reply("Thank you. Moderators will see your report; its author will not be told.")
+    await call.reply("Thank you. Only moderators will see your report, and that it is yours.")

@@ -12,7 +12,6 @@ from bayeliff.cog.insight import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.labels import withdraw
-from bayeliff.moderation.verdicts import follow_ledger
 from bayeliff.store import labels
 from bayeliff.store.labels import Selection
 
@@ -42,14 +41,15 @@ async def rollback(
     )
     if selection == Selection():
         raise BayeliffError(f"Name a moderator, an import or a time.{await _imports(call)}")
-    await _offer(call, selection, "Labels that they replaced will stand again.")
+    consequence = "Labels that they replaced will stand again, and cards that they decided reopen."
+    await _offer(call, selection, consequence, reopen=True)
 
 
 @app_commands.command(description="Withdraw every label, and go back to the starter model")
 async def reset(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
-    note = "Settings and phrases stay. `/bayeliff-admin export` saves the labels first."
-    await _offer(call, Selection(), f"The model goes back to the starter. {note}")
+    note = "Settings, phrases and decided cards stay. To keep the labels, export them first."
+    await _offer(call, Selection(), f"The model goes back to the starter. {note}", reopen=False)
 
 
 def parse_time(text: str, now: float) -> float:
@@ -67,7 +67,7 @@ async def _imports(call: Call) -> str:
     return "".join(f"\nImport {number}: {display.one_line(name, 80)}" for number, name in recent)
 
 
-async def _offer(call: Call, selection: Selection, consequence: str) -> None:
+async def _offer(call: Call, selection: Selection, consequence: str, *, reopen: bool) -> None:
     db, server = call.app.db.reader, call.server
     totals = await labels.totals(db, server.id, selection)
     if not totals.in_force:
@@ -76,8 +76,8 @@ async def _offer(call: Call, selection: Selection, consequence: str) -> None:
     previewed = selection._replace(up_to_id=totals.last_id)
 
     async def act(call: Call) -> str:
-        count = await withdraw(call.app, server, previewed, call.member.id)
-        await follow_ledger(call.app, server)
+        # From this click's own call: the cog may have been reloaded since the preview.
+        count = await withdraw(call.app, call.server, previewed, call.member.id, reopen=reopen)
         call.cog.desk.wake(server.id)
         return f"Withdrew {display.plural(count, 'label')} and retrained."
 

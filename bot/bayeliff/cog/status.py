@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import discord
 from discord import app_commands
 
-from bayeliff.cog import automation, display
-from bayeliff.cog.access import missing_permissions, places
+from bayeliff.cog import automation, display, onboarding
+from bayeliff.cog.access import places
 from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.exemptions import exempted
 from bayeliff.cog.publisher import review_channel
@@ -16,8 +16,6 @@ from bayeliff.store import cards
 # This many messages in a row with nothing in them do not happen by chance.
 BLANKS_TO_WORRY = 3
 CHANNELS_NAMED = 10
-
-_INTENT = "Enable the Message Content intent in the Developer Portal and in the bot's code."
 
 
 @app_commands.command(description="Show the settings, and anything that keeps the bot from working")
@@ -38,12 +36,10 @@ async def status(interaction: discord.Interaction) -> None:
 
 def _reading(call: Call) -> Iterator[str]:
     blank = call.cog.desk.scanner.blank[call.guild.id]
-    if not call.interaction.client.intents.message_content:
-        yield f"Message content arrives empty, so scanning is blind. {_INTENT}"
+    if causes := list(onboarding.blindness(call)):
+        yield from causes
     elif blank >= BLANKS_TO_WORRY:
-        yield f"The last {blank:,} messages arrived with empty content. {_INTENT}"
-    if not call.interaction.client.intents.guild_messages:
-        yield "No messages arrive: the bot's code must ask for the Guild Messages intent."
+        yield f"The last {blank:,} messages arrived with empty content. {onboarding.INTENT_ADVICE}"
 
 
 def _storing(call: Call) -> Iterator[str]:
@@ -59,27 +55,21 @@ def _storing(call: Call) -> Iterator[str]:
 
 def _posting(call: Call, unposted: int) -> Iterator[str]:
     try:
-        if missing := missing_permissions(review_channel(call.guild, call.server))[1]:
-            yield f"The cards' action buttons need me to have: {', '.join(missing)}."
+        yield from onboarding.faults(call, review_channel(call.guild, call.server))
     except BayeliffError as error:
         yield str(error)
     if failure := call.cog.desk.publishing.failures.get(call.guild.id):
         yield failure.reason
     if unposted:
         yield f"Waiting to be posted: {display.plural(unposted, 'card')}. See `/bayeliff queue`."
-    role = call.guild.get_role(call.settings.ping_role_id or 0)
-    if role and not (role.mentionable or call.guild.me.guild_permissions.mention_everyone):
-        yield f"Pings reach nobody until {role.mention} is made mentionable."
 
 
 def _settings(call: Call) -> dict[str, str]:
     settings = call.settings
-    paused = settings.paused_until > call.app.now()
-    scanning = f"**Paused** until <t:{settings.paused_until:.0f}:f>" if paused else "On"
     overrides = display.plural(len(settings.sensitivity_overrides), "override")
     forbidden = "" if call.app.config.allow_learning else " (the bot's operator forbids it)"
     return {
-        "Scanning": f"{scanning}; cards go to <#{settings.review_channel_id}>",
+        "Scanning": f"Now {onboarding.scanning(call)}; cards go to <#{settings.review_channel_id}>",
         "Sensitivity": f"{settings.sensitivity}, with {overrides}",
         "Learning": "On" if call.app.learns(call.server) else f"Off{forbidden}",
         "Spot checks": f"{settings.spot_checks} a day" if settings.spot_checks else "Off",

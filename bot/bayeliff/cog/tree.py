@@ -1,6 +1,8 @@
 """Which commands exist, and who sees them."""
 
-from collections.abc import Sequence
+import functools
+import logging
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 import discord
@@ -22,17 +24,25 @@ from bayeliff.cog import (
     status,
     transfer,
 )
-from bayeliff.cog.calls import explain_error
+from bayeliff.cog.calls import explain_error, explaining
 from bayeliff.cog.demonstration import demo
+
+log = logging.getLogger(__name__)
 
 Command = app_commands.Group | app_commands.ContextMenu
 Subcommand = app_commands.Command[Any, ..., None]
+Callback = Callable[..., Coroutine[Any, Any, None]]
 
 _MODERATORS = discord.Permissions(manage_messages=True)
 _ADMINS = discord.Permissions(manage_guild=True)
+# Stated in full, or a host bot's defaults would offer the commands where the bot is not.
+_CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=False, private_channel=False)
+_INSTALLS = app_commands.AppInstallationType(guild=True, user=False)
 
 
 class _Group(app_commands.Group):
+    """Explains what fails before a callback runs, such as an option that cannot be resolved."""
+
     async def on_error(self, interaction: discord.Interaction, error: Exception, /) -> None:
         await explain_error(interaction, error)
 
@@ -68,10 +78,21 @@ def build() -> list[Command]:
         _group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),
         _group("bayeliff-admin", "Set up and manage the filter", _ADMINS, admins),
         _group("bayeliff-privacy", "What this bot keeps about you", None, members),
+        # First, since no slash command does its job if a host has no room for every menu.
+        _menu("Report to moderators", reporting.report, None),
         _menu("Label abusive", labelling.label_abusive, _MODERATORS),
         _menu("Label fine", labelling.label_fine, _MODERATORS),
-        _menu("Report to moderators", reporting.report, None),
     ]
+
+
+def add(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> None:
+    for command in commands:
+        try:
+            tree.add_command(command)
+        except app_commands.CommandLimitReached:
+            if isinstance(command, app_commands.Group):
+                raise
+            log.warning('This bot has no room for the message menu "%s".', command.name)
 
 
 def remove(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> None:
@@ -88,19 +109,35 @@ def _group(
     permissions: discord.Permissions | None,
     commands: Sequence[Subcommand],
 ) -> app_commands.Group:
-    group = _Group(
-        name=name, description=description, default_permissions=permissions, guild_only=True
-    )
+    group = _Group(name=name, description=description)
+    _restrict(group, permissions)
     for command in commands:
-        group.add_command(command)
+        callback = _answering(command.callback)
+        group.add_command(
+            Subcommand(name=command.name, description=command.description, callback=callback)
+        )
     return group
 
 
 def _menu(
-    name: str, callback: Any, permissions: discord.Permissions | None
+    name: str, callback: Callback, permissions: discord.Permissions | None
 ) -> app_commands.ContextMenu:
-    menu = app_commands.ContextMenu(name=name, callback=callback)
-    menu.default_permissions = permissions
-    menu.guild_only = True
-    menu.error(explain_error)
+    menu = app_commands.ContextMenu(name=name, callback=_answering(callback))
+    _restrict(menu, permissions)
     return menu
+
+
+def _restrict(command: Command, permissions: discord.Permissions | None) -> None:
+    command.default_permissions, command.guild_only = permissions, True
+    command.allowed_contexts, command.allowed_installs = _CONTEXTS, _INSTALLS
+
+
+def _answering(callback: Callback) -> Callback:
+    """An error that left the callback would also reach the host's handler, and be told twice."""
+
+    @functools.wraps(callback)
+    async def answer(interaction: discord.Interaction, /, *target: Any, **options: Any) -> None:
+        async with explaining(interaction):
+            await callback(interaction, *target, **options)
+
+    return answer

@@ -7,13 +7,13 @@ from bayeliff.moderation.server import Server
 from bayeliff.moderation.settings import Settings
 from bayeliff.store import actions, cards, cases, notices
 from bayeliff.store.actions import Action
-from bayeliff.store.cases import Case, Trait
+from bayeliff.store.cases import BORROWED, Case, Trait
 from bayeliff.store.connection import Connection
 
 # A first case gets the first; each earlier one moves a step along.
 TIMEOUTS = {"10 minutes": 600, "1 hour": 3600, "1 day": 86_400}
 # These words may not be the sender's own, or were put together by the bot.
-SPARED = Trait.STAFF | Trait.QUOTED | Trait.FORWARDED | Trait.SPLIT | Trait.TITLE
+SPARED = BORROWED | Trait.STAFF | Trait.SPLIT | Trait.TITLE
 
 OVERTURNS = 3
 VERDICTS_WATCHED = 10

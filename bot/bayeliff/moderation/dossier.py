@@ -12,6 +12,8 @@ from bayeliff.store.cases import Case, Totals, Trait
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
 RAID_ACCOUNTS = 3
+# Below this, a lone text on a flood card may be a false alarm that came at a busy time.
+SURE_SCORE = 0.9
 PING_SCORE = 0.99
 PING_COOL_DOWN = 10 * 60
 
@@ -37,6 +39,14 @@ async def load(app: App, card: Card) -> Dossier:
     earlier = await cases.earlier_cards(db, samples[0]) if alone else 0
     tallies, reporters = await actions.tallies(db, card.id), await cases.reporters(db, card.id)
     return Dossier(card, samples, totals, tallies, reporters, earlier)
+
+
+async def bystanders(app: App, dossier: Dossier) -> set[int]:
+    """The members on a shared card whom a timeout or a ban of all must leave out."""
+    if dossier.totals.accounts < 2:
+        return set()
+    lowest = SURE_SCORE if dossier.card.kind == "flood" else 0.0
+    return await cases.doubtful_authors(app.db.reader, dossier.card.id, lowest, RAID_ACCOUNTS)
 
 
 async def deserves_ping(app: App, dossier: Dossier) -> bool:

@@ -10,7 +10,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.moderation.app import App
 from bayeliff.moderation.judge import Judge, Judgement
 from bayeliff.moderation.server import Server
-from bayeliff.store import labels, servers
+from bayeliff.store import labels, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Selection
 
@@ -84,20 +84,30 @@ async def outcome(app: App, server: Server, written: Written, before: Judge) -> 
     return Outcome(written, was, after.judge(text, threshold), contradicts)
 
 
-async def withdraw(app: App, server: Server, selection: Selection, by: int | None) -> int:
+async def withdraw(
+    app: App, server: Server, selection: Selection, by: int | None, *, reopen: bool = True
+) -> int:
     """Withdraw labels, so that those they replaced stand again. Returns how many."""
     async with app.db.write() as tx:
-        count = await mark_withdrawn(tx, app, server, selection, by)
+        count = await mark_withdrawn(tx, app, server, selection, by, reopen=reopen)
     await app.learner.refresh(server)
     return count
 
 
 async def mark_withdrawn(
-    tx: Connection, app: App, server: Server, selection: Selection, by: int | None
+    tx: Connection,
+    app: App,
+    server: Server,
+    selection: Selection,
+    by: int | None,
+    *,
+    reopen: bool = True,
 ) -> int:
+    """With `reopen`, the cards that those labels decided go back to what they were before."""
     count = await labels.withdraw(tx, server.id, selection, by, app.now())
     if count:
         await servers.revise(tx, server.id)
+        await (rulings.drop_withdrawn if reopen else rulings.outlive_withdrawn)(tx, server.id)
     return count
 
 

@@ -39,15 +39,28 @@ async def erase(app: App, server: Server, member_id: int) -> Erased:
     theirs = Selection(author_id=member_id)
     async with app.db.write() as tx:
         marked = await members.mark_for_erasure(tx, server.id, member_id)
+        await members.hand_over(tx, server.id)
         closed = await members.erasable(tx, server.id)
         confirmed_labels = (await totals(tx, server.id, theirs)).abusive
         label_count = await labels.erase(tx, server, theirs)
         await _erase_cases(tx, server, closed, confirmed_labels)
-        await forget_moderator(tx, server.id, member_id)
-        await cards.touch(tx, await members.forget_mentions(tx, server.id, member_id))
+        await _erase_moderator(tx, server, member_id)
+        await cards.touch(tx, {*marked, *await members.forget_mentions(tx, server.id, member_id)})
     await _unlearn(app, server)
     gone = sum(case.author_id == member_id for case in closed)
-    return Erased(gone, label_count, marked - gone)
+    return Erased(gone, label_count, len(marked) - gone)
+
+
+async def _erase_moderator(tx: Connection, server: Server, member_id: int) -> None:
+    """Admins are told, since this would otherwise hide bad labels from a rollback."""
+    given = await totals(tx, server.id, Selection(moderator_id=member_id))
+    await forget_moderator(tx, server.id, member_id)
+    if given.in_force:
+        notice = (
+            f"A moderator had their id erased. **Their labels stay: {given.in_force:,}**, up to "
+            f"number {given.last_id} in `/bayeliff history`. Rollback now finds them only by time."
+        )
+        await notices.add(tx, server.id, notice)
 
 
 async def finish_erasing(app: App, server: Server) -> None:
@@ -55,6 +68,7 @@ async def finish_erasing(app: App, server: Server) -> None:
     if not await members.erasable(app.db.reader, server.id):
         return
     async with app.db.write() as tx:
+        await members.hand_over(tx, server.id)
         await _erase_cases(tx, server, await members.erasable(tx, server.id))
     await _unlearn(app, server)
 
@@ -76,7 +90,7 @@ def _notice(confirmed: Sequence[Case], confirmed_labels: int) -> str:
     card_ids = sorted({case.card_id for case in confirmed})[-CARDS_NAMED:]
     where = f" (card {', '.join(map(str, card_ids))})" if card_ids else ""
     return (
-        "A member had their data erased, and the model has forgotten what it learned from it. "
+        "A member had their data erased, with what the model had learned from it alone. "
         f"**Confirmed cases erased: {max(len(confirmed), confirmed_labels):,}**{where}."
     )
 

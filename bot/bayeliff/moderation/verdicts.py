@@ -34,7 +34,8 @@ async def decide(
             raise BayeliffError(f"{first} got there first: this card is marked **{card.state}**.")
         given = [_label(case, verdict, by) for case in taught]
         written = [await labels.write(tx, app, server, label) for label in given]
-        label_ids: list[int | None] = [each.entry.id for each in written]
+        # A label that was already there is not this click's, so its Undo must leave it.
+        label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
         await rulings.add(tx, [Ruling(card_id, verdict, by, now, i) for i in label_ids or [None]])
     return [await labels.outcome(app, server, each, before) for each in written]
@@ -52,7 +53,6 @@ async def undo(app: App, server: Server, card_id: int, by: int) -> None:
             raise BayeliffError("That decision has already been undone.")
         for label_id in await rulings.drop_last_turn(tx, card_id):
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
-        await rulings.drop_withdrawn(tx, server.id)
     await app.learner.refresh(server)
 
 
@@ -75,12 +75,6 @@ async def label_message(app: App, server: Server, label: Label) -> labels.Outcom
         same = [case for case in found if app.starter.key(case.text) == written.entry.key]
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
     return await labels.outcome(app, server, written, before)
-
-
-async def follow_ledger(app: App, server: Server) -> None:
-    """After labels were withdrawn, put the cards that they decided back as they were."""
-    async with app.db.write() as tx:
-        await rulings.drop_withdrawn(tx, server.id)
 
 
 async def dismiss(app: App, server: Server, card_ids: Sequence[int], by: int) -> int:

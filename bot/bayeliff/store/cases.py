@@ -22,6 +22,10 @@ class Trait(IntFlag):
     PRIVATE = auto()  # the review channel's readers may not all see its channel
 
 
+# The words may be someone else's, as when a member shows what was sent to them.
+BORROWED = Trait.QUOTED | Trait.FORWARDED
+
+
 class Case(NamedTuple):
     server_id: int
     channel_id: int
@@ -51,6 +55,7 @@ class Totals(NamedTuple):
     texts: int
     channels: int
     deleted: int
+    erasing: int
     cases: int
     last_id: int
 
@@ -65,6 +70,18 @@ _OLD_UNLABELLED = (
     "SELECT id FROM cases WHERE created_at < ? AND (verdict IS NULL OR verdict = 'dismissed') "
     "LIMIT ?"
 )
+# A verdict on a whole card says little about a quote or a stray flag that nobody was shown.
+_CONFIRMED = f"""verdict = 'abusive' AND (
+    NOT traits & {BORROWED:d} AND (SELECT kind FROM cards WHERE id = card_id) != 'flood'
+    OR author_id IN (SELECT labels.author_id FROM rulings JOIN labels ON labels.id = label_id
+                     WHERE rulings.card_id = cases.card_id))"""
+_DOUBTFUL_AUTHORS = f"""
+    WITH here AS (SELECT author_id, traits, reason, score, key FROM cases WHERE card_id = ?1)
+    SELECT author_id FROM here WHERE NOT traits & {Trait.WEBHOOK:d} GROUP BY author_id HAVING min(
+        traits & {BORROWED:d} AND EXISTS (SELECT 1 FROM here WHERE NOT traits & {BORROWED:d})
+        OR reason = 'model' AND score < ?2 AND key NOT IN (
+            SELECT key FROM here GROUP BY key HAVING count(DISTINCT author_id) >= ?3))
+"""
 
 
 def listed(ids: Iterable[int]) -> str:
@@ -109,7 +126,8 @@ async def totals(db: Connection, card_id: int) -> Totals:
         "SELECT count(DISTINCT message_id), "
         "count(DISTINCT author_id) FILTER (WHERE NOT traits & ?), count(DISTINCT key), "
         "count(DISTINCT channel_id), count(DISTINCT message_id) FILTER (WHERE deleted), "
-        "count(*), coalesce(max(id), 0) FROM cases WHERE card_id = ?",
+        "count(*) FILTER (WHERE erasing), count(*), coalesce(max(id), 0) "
+        "FROM cases WHERE card_id = ?",
         (Trait.WEBHOOK, card_id),
     )
     return Totals(*row)
@@ -155,12 +173,17 @@ async def earlier_cards(db: Connection, case: Case, *, or_automatic: bool = Fals
     return int(
         await db.value(
             "SELECT count(DISTINCT card_id) FROM cases WHERE server_id = ? AND author_id = ? "
-            "AND card_id != ? AND created_at <= ? AND (verdict = 'abusive' OR (? "
+            f"AND card_id != ? AND created_at <= ? AND ({_CONFIRMED} OR (? "
             "AND verdict IS NULL AND id IN (SELECT case_id FROM actions "
             "WHERE case_id = cases.id AND automatic)))",
             (case.server_id, case.author_id, case.card_id, case.created_at, or_automatic),
         )
     )
+
+
+async def doubtful_authors(db: Connection, card_id: int, score: float, accounts: int) -> set[int]:
+    """Who only passed words on, or scored lower with a text that fewer accounts sent."""
+    return {author for (author,) in await db.all(_DOUBTFUL_AUTHORS, (card_id, score, accounts))}
 
 
 async def add_report(tx: Connection, case: Case, reporter_id: int) -> None:

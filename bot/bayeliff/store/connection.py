@@ -3,7 +3,7 @@
 import asyncio
 import sqlite3
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -49,10 +49,20 @@ def explained(path: Path) -> Iterator[None]:
 class Connection:
     def __init__(self, sqlite: aiosqlite.Connection, path: Path) -> None:
         self.sqlite = sqlite
+        self.closed = False
         self._path = path
 
+    async def close(self) -> None:
+        self.closed = True
+        await self.sqlite.close()
+
+    def _in_use(self) -> AbstractContextManager[None]:
+        if self.closed:  # a command can outlive the cog
+            raise StoreError("Bayeliff was stopped before it had finished. Try again in a moment.")
+        return explained(self._path)
+
     async def all(self, sql: str, parameters: Parameters = ()) -> list[Row]:
-        with explained(self._path):
+        with self._in_use():
             return await self.sqlite.execute_fetchall(sql, parameters)  # type: ignore[return-value]
 
     async def one(self, sql: str, parameters: Parameters = ()) -> Row | None:
@@ -75,10 +85,10 @@ class Connection:
 
     async def run(self, sql: str, parameters: Parameters = ()) -> int:
         """Execute a statement, and return how many rows it changed."""
-        with explained(self._path):
+        with self._in_use():
             return (await self.sqlite.execute(sql, parameters)).rowcount
 
     async def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         """`rows` is consumed on the connection's thread, so a generator costs the loop nothing."""
-        with explained(self._path):
+        with self._in_use():
             await self.sqlite.executemany(sql, rows)

@@ -51,8 +51,8 @@ class Database:
 
     async def close(self) -> None:
         async with self._writing:
-            await self.reader.sqlite.close()
-            await self._writer.sqlite.close()
+            await self.reader.close()
+            await self._writer.close()
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[Connection]:
@@ -63,7 +63,8 @@ class Database:
                 yield self._writer
                 await self._writer.run("COMMIT")
             except BaseException:
-                await self._writer.sqlite.rollback()
+                if not self._writer.closed:
+                    await self._writer.sqlite.rollback()
                 raise
 
     async def outside_changes(self) -> int:
@@ -71,9 +72,25 @@ class Database:
         return int(await self._writer.value("PRAGMA data_version"))
 
     async def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds deleted rows."""
+        """Empty the write-ahead log, which still holds deleted rows, and ask for a `rewrite`."""
         async with self._writing:
-            await self._writer.all("PRAGMA wal_checkpoint(TRUNCATE)")
+            await self._writer.run("INSERT INTO scrubs DEFAULT VALUES")
+            await self._empty_log()
+
+    async def rewrite(self) -> None:
+        """After a scrub, build the file anew. Other writes wait, so do it seldom.
+
+        `secure_delete` misses the stale copy that a row leaves when it moves between pages.
+        """
+        async with self._writing:
+            if newest := await self._writer.value("SELECT max(id) FROM scrubs"):
+                await self._writer.run("VACUUM")
+                if await self._empty_log():
+                    await self._writer.run("DELETE FROM scrubs WHERE id <= ?", (newest,))
+
+    async def _empty_log(self) -> bool:
+        """False if another program is still reading from it."""
+        return not await self._writer.value("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 async def _connect(path: Path, on_failure: AsyncExitStack) -> Connection:

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from bayeliff.store.connection import Connection
 
+SOURCES_SAMPLED = 20
+
 
 class Label(NamedTuple):
     """A verdict on a text, and where the text came from."""
@@ -158,6 +160,16 @@ async def standing_texts(db: Connection, server_id: int) -> list[tuple[str, bool
         f"(SELECT max(id) FROM labels WHERE {_IN_FORCE} GROUP BY key) ORDER BY id",
         {"server": server_id},
     )
+
+
+async def channels_of(db: Connection, server_id: int, words: str) -> set[int | None]:
+    """Where some of the labelled texts that hold these normalised words came from."""
+    rows = await db.all(
+        f"SELECT channel_id FROM labels WHERE {_IN_FORCE} "
+        "AND instr(' ' || key || ' ', :words) LIMIT :limit",
+        {"server": server_id, "words": f" {words} ", "limit": SOURCES_SAMPLED},
+    )
+    return {channel_id for (channel_id,) in rows}
 
 
 async def withdraw(

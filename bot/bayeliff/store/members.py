@@ -64,6 +64,24 @@ _MENTIONS = (
     "UPDATE cards SET decided_by = NULL WHERE server_id = ?1 AND decided_by = ?2 RETURNING id",
 )
 
+_MARKED = "cases AS marked INDEXED BY cases_erasing"
+_MARKED_IDS = f"SELECT id FROM {_MARKED} WHERE erasing AND server_id = ?1"
+_HEIR = """FROM cases WHERE server_id = ?1 AND key = labels.key AND NOT erasing
+    AND verdict = iif(labels.abusive, 'abusive', 'fine')
+    AND +card_id IN (SELECT card_id FROM rulings WHERE label_id = labels.id)"""
+_HAND_OVERS = (
+    f"""UPDATE labels SET (text, author_id, channel_id, message_id) =
+            (SELECT text, author_id, channel_id, message_id {_HEIR} LIMIT 1)
+        WHERE id IN (SELECT label_id FROM {_MARKED} CROSS JOIN rulings USING (card_id)
+                     JOIN labels AS given ON given.id = label_id
+                     WHERE erasing AND marked.server_id = ?1 AND given.author_id = marked.author_id)
+            AND EXISTS (SELECT 1 {_HEIR})""",
+    f"""UPDATE rulings SET case_id = coalesce((
+            SELECT heir.id FROM cases AS named JOIN cases AS heir USING (card_id, key)
+            WHERE named.id = case_id AND NOT heir.erasing), case_id)
+        WHERE case_id IN ({_MARKED_IDS})""",
+)
+
 
 async def export(db: Connection, server_id: int, member_id: int) -> dict[str, list[Any]]:
     """Each kind of record, as a list of JSON texts."""
@@ -78,16 +96,25 @@ async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set
     return {card for sql in _MENTIONS for (card,) in await tx.all(sql, (server_id, member_id))}
 
 
-async def mark_for_erasure(tx: Connection, server_id: int, member_id: int) -> int:
-    sql = "UPDATE cases SET erasing = 1 WHERE server_id = ? AND author_id = ?"
-    return await tx.run(sql, (server_id, member_id))
+async def mark_for_erasure(tx: Connection, server_id: int, member_id: int) -> list[int]:
+    """Returns the card of each case."""
+    sql = "UPDATE cases SET erasing = 1 WHERE server_id = ? AND author_id = ? RETURNING card_id"
+    return [card_id for (card_id,) in await tx.all(sql, (server_id, member_id))]
+
+
+async def hand_over(tx: Connection, server_id: int) -> None:
+    """Move labels and rulings from marked cases to others of the same text on the same card.
+
+    One raider's erasure must not undo a verdict on what sixty of them wrote.
+    """
+    for sql in _HAND_OVERS:
+        await tx.run(sql, (server_id,))
 
 
 async def erasable(db: Connection, server_id: int) -> list[Case]:
     """The marked cases whose cards have closed."""
     closed = "(SELECT state FROM cards WHERE cards.id = card_id) != 'open'"
-    marked = "SELECT id FROM cases INDEXED BY cases_erasing WHERE erasing AND server_id = ?"
-    return await cases.select(db, f"id IN ({marked}) AND {closed}", (server_id,))
+    return await cases.select(db, f"id IN ({_MARKED_IDS}) AND {closed}", (server_id,))
 
 
 async def labels_on(db: Connection, server_id: int, of: Sequence[Case]) -> list[int]:

@@ -18,6 +18,7 @@ class Ruling(NamedTuple):
     case_id: int | None = None  # limits it to the cases with that case's text
 
 
+_WITHDRAWN = "label_id IN (SELECT id FROM labels WHERE server_id = ? AND withdrawn_at IS NOT NULL)"
 _SETTLE_CASES = f"""
     UPDATE cases SET verdict = (
         SELECT rulings.verdict FROM rulings LEFT JOIN cases AS named ON named.id = case_id
@@ -61,13 +62,13 @@ async def drop_last_turn(tx: Connection, card_id: int) -> list[int]:
 
 async def drop_withdrawn(tx: Connection, server_id: int) -> None:
     """A ruling falls with its label, and its card goes back to what it was before."""
-    rows = await tx.all(
-        "DELETE FROM rulings WHERE label_id IN "
-        "(SELECT id FROM labels WHERE server_id = ? AND withdrawn_at IS NOT NULL) "
-        "RETURNING card_id",
-        (server_id,),
-    )
+    rows = await tx.all(f"DELETE FROM rulings WHERE {_WITHDRAWN} RETURNING card_id", (server_id,))
     await settle(tx, {card_id for (card_id,) in rows})
+
+
+async def outlive_withdrawn(tx: Connection, server_id: int) -> None:
+    """Let rulings stand without their labels."""
+    await tx.run(f"UPDATE rulings SET label_id = NULL WHERE {_WITHDRAWN}", (server_id,))
 
 
 async def settle(tx: Connection, card_ids: Collection[int]) -> None:

@@ -100,3 +100,6 @@ CREATE TABLE notices (
     server_id INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
     text      TEXT NOT NULL
 );
+
+-- Each deletion of members' data since the file was last rewritten.
+CREATE TABLE scrubs (id INTEGER PRIMARY KEY AUTOINCREMENT);
