@@ -85,6 +85,8 @@ def _draw_panel(axes: "Axes", chart: Chart) -> None:
 def _set_ticks(axes: "Axes", chart: Chart) -> None:
     from matplotlib.ticker import MaxNLocator
 
+    if all(y % 1 == 0 for series in chart.series for y in series.y):  # no half cards
+        axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
     if chart.log_x:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")

@@ -13,6 +13,7 @@ from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
 from bayeliff.moderation.filing import FLOOD_CARDS
+from bayeliff.moderation.learning import Learner
 from tests.support.community import ABUSE, CALM
 from tests.support.deployment import Place
 
@@ -126,3 +127,23 @@ async def test_a_fault_in_scanning_does_not_stop_the_gateway(db_path, monkeypatc
             await place.stage.until(lambda: "could not be scanned" in caplog.text)
         place.say(ABUSE)
         assert await place.card("idiot")
+
+
+async def test_messages_that_wait_for_the_model_are_scanned_in_order(db_path, monkeypatch):
+    save, released = Learner._save, asyncio.Event()
+
+    async def slow_save(*arguments):
+        await released.wait()
+        await save(*arguments)
+
+    monkeypatch.setattr(Learner, "_save", slow_save)
+    async with serving(db_path) as place:
+        server = place.app.servers[place.server.id]
+        place.say(f"{ABUSE}. 1")
+        await place.stage.until(lambda: server.judge)
+        place.say(f"{ABUSE}. 2")
+        await place.stage.settle(quiet=0.05)
+        released.set()
+        await place.card("2 messages")
+        stored = await place.app.db.reader.all("SELECT text FROM cases ORDER BY id")
+        assert [text[-1] for (text,) in stored] == ["1", "2"]

@@ -13,6 +13,20 @@ async def test_a_bad_upload_is_explained_literally_and_imports_nothing(community
     assert "0 labels" in said(await community.moderate("history"))
 
 
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"text,label\ncaf\xe9,0\n", "UTF-8"),
+        (b"text,label\nhello,maybe\n", "Change it."),
+        (b"first,second\nhello,0\n", "text_column"),
+    ],
+)
+async def test_advice_names_no_option_that_discord_lacks(community, content, advice):
+    reply = said(await community.administer("import", file=("list.csv", content))).replace("\\", "")
+    assert advice in reply
+    assert "--" not in reply
+
+
 @pytest.mark.parametrize("kind", ["csv", "jsonl.gz"])
 async def test_an_export_brings_back_the_model_after_a_rollback(community, kind):
     upload = ("list.csv", SHEET.encode("utf-8-sig"))

@@ -106,8 +106,7 @@ def _score(dossier: Dossier, hidden: list[Case]) -> str:
     worst = max(dossier.samples, key=lambda case: case.score)
     prefix = "Up to " if dossier.totals.texts > 1 else ""
     score = f"{prefix}**{display.percent(dossier.card.score)}**"
-    drivers = [] if worst in hidden else drivers_of(worst)
-    words = [(word.word, word.weight) for word in drivers if word.weight]
+    words = [] if worst in hidden else display.summed(drivers_of(worst))
     return DOT.join(filter(None, [score, _REASONS.get(worst.reason), display.weighed(words)]))
 
 

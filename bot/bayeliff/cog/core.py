@@ -63,8 +63,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
         if unready := self.hear(message):
-            await self.desk.scanner.load_judge(unready)
-            self.hear(message)
+            await self.desk.scanner.scan_in_turn(unready, message)
 
     def hear(self, message: discord.Message) -> Server | None:
         """Scan a message at once, or else return its server, whose model must be loaded first."""
@@ -75,7 +74,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         server = scanner.watching(message.guild, message.channel, message.author)
         if server is None or not is_chat(message):
             return None
-        if server.judge is None:
+        if server.judge is None or server.id in scanner.backlogs:
             return server
         scanner.scan(server, server.judge, message)
         return None

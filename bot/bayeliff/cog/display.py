@@ -1,13 +1,15 @@
 """Showing users' text literally, and scores in plain words."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from bayeliff.model import Result
+from bayeliff.model import Evidence, Result
+from bayeliff.moderation.evidence import MOST_DRIVERS
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 ARROW = "\N{RIGHTWARDS ARROW}"
-MOST_DRIVERS = 5
+LEAST_PUSH = 0.05  # anything less would be shown as 0.0
 LONGEST_WORD = 30
 HIDDEN = "*From a channel that you cannot read.*"
 
@@ -64,8 +66,16 @@ def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:
     return separator.join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
 
 
+def summed(evidence: Iterable[Evidence]) -> list[tuple[str, float]]:
+    """Each word once, with the log-odds of all its uses; the strongest first."""
+    pushes: defaultdict[str, float] = defaultdict(float)
+    for item in evidence:
+        pushes[item.word] += item.weight
+    felt = [(word, push) for word, push in pushes.items() if abs(push) >= LEAST_PUSH]
+    return sorted(felt, key=lambda pair: -abs(pair[1]))
+
+
 def drivers(result: Result, *, abusive: bool = True) -> str:
     """The words that pushed the score hardest one way, with their log-odds."""
-    pushes = [(item.word, item.weight) for item in result.evidence if abs(item.weight) >= 0.05]
-    chosen = [(word, push) for word, push in pushes if (push > 0) == abusive]
-    return weighed(sorted(chosen, key=lambda pair: -abs(pair[1]))[:MOST_DRIVERS])
+    chosen = [(word, push) for word, push in summed(result.evidence) if (push > 0) == abusive]
+    return weighed(chosen[:MOST_DRIVERS])

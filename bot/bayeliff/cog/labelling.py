@@ -65,7 +65,7 @@ def describe(outcome: labels.Outcome) -> str:
         return f"You had already labelled this **{verdict}**, and it counts once. Score: {after}."
     lines = [
         f"Labelled **{verdict}**. Score: {before} {display.ARROW} {after}.",
-        f"The same text will {'always be flagged' if entry.abusive else 'pass'} from now on.",
+        f"From now on the same text {'is flagged' if entry.abusive else 'passes'} at any score.",
     ]
     if warning := contradiction(outcome):
         lines.append(warning)

@@ -1,8 +1,9 @@
 """From Discord's events to findings. A harmless message must cost almost nothing here."""
 
+import asyncio
 import contextlib
 import logging
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection
 from typing import Any
 
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 # Pins and link previews arrive as edits too, with the time of the last real edit, if any.
 FRESH_EDIT_SECONDS = 15 * 60
+BACKLOG_AT_ONCE = 200
 
 _DEFAULT, _REPLY = discord.MessageType.default, discord.MessageType.reply
 
@@ -36,6 +38,8 @@ class Scanner:
     def __init__(self, app: App, intake: Intake) -> None:
         # For each server, how many messages in a row came with no content of any kind.
         self.blank: Counter[int] = Counter()
+        # For each server whose model is loading, the messages that came meanwhile.
+        self.backlogs: dict[int, deque[discord.Message]] = {}
         self._sampler = Sampler()
         self._app = app
         self._intake = intake
@@ -62,7 +66,28 @@ class Scanner:
             return None
         return server
 
-    async def load_judge(self, server: Server) -> Judge:
+    async def scan_in_turn(self, server: Server, message: discord.Message) -> None:
+        """Load the model, then scan in order: split abuse makes sense in no other."""
+        if server.id in self.backlogs:
+            self.backlogs[server.id].append(message)
+            return
+        backlog = self.backlogs[server.id] = deque([message])
+        try:
+            while backlog:
+                judge = await self._judge(server)
+                for _ in range(min(len(backlog), BACKLOG_AT_ONCE)):
+                    self._scan_or_log(server, judge, backlog.popleft())
+                await asyncio.sleep(0)
+        finally:
+            del self.backlogs[server.id]
+
+    def _scan_or_log(self, server: Server, judge: Judge, message: discord.Message) -> None:
+        try:
+            self.scan(server, judge, message)
+        except Exception:  # the messages behind it must still be scanned
+            log.exception("A message could not be scanned")
+
+    async def _judge(self, server: Server) -> Judge:
         try:
             return await self._app.judge(server)
         except StoreError as error:
@@ -125,7 +150,7 @@ class Scanner:
             self._intake.submit(server.id, Finding(with_evidence(case, judged), [thread.id]))
 
     async def judged(self, server: Server, text: str, channel: object) -> Judgement:
-        judge = server.judge or await self.load_judge(server)
+        judge = await self._judge(server)
         return judge.judge(text, server.settings.threshold(places(channel)))
 
     def tidy(self) -> None:

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import re
 import tempfile
 from pathlib import Path, PurePosixPath
 from typing import Literal
@@ -19,6 +20,10 @@ from bayeliff.store.labels import standing_texts
 
 LARGEST_UPLOAD = 10 * 2**20
 LARGEST_UNPACKED = 40 * 2**20
+
+# The reader's advice names the command line's options. Discord has only those for columns.
+_COLUMN_OPTION = re.compile(r"--(text|label)-column")
+_OTHER_OPTION = re.compile(r", or give [a-z ]*--.*")
 
 
 @app_commands.command(name="import", description="Teach from a file of labelled texts")
@@ -72,6 +77,7 @@ async def _import_upload(
         except BayeliffError as error:
             # The message may quote the file's cells.
             cause = str(error).replace(str(path), file.filename).replace(path.name, file.filename)
+            cause = _OTHER_OPTION.sub(".", _COLUMN_OPTION.sub(r"\1_column", cause))
             raise BayeliffError(display.literal(cause, 1500)) from error
 
 
