@@ -113,7 +113,7 @@ def test_a_label_moves_its_text_however_sure_the_model_was(text, abusive, others
 def test_long_contradictory_near_duplicates_cancel_out():
     shared = " ".join(list(OTHERS)[:40])
     model = taught({f"{shared} {number}": number % 2 == 0 for number in range(40)})
-    assert 0.2 < model.classify(shared).probability < 0.8
+    assert abs(model.classify(shared).log_odds) < 3
 
 
 @pytest.mark.parametrize("labels", [{}, {"": True}])

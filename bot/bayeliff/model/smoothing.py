@@ -15,18 +15,21 @@ from bayeliff.text.features import Ids, Mask
 
 # Spelling carries over to a word's other forms, and the two ends of a message single out the short
 # messages that chat repeats. Most other pairs are chance.
-GRAM_SMOOTHING = 0.07
-WORD_SMOOTHING = 0.2
-END_SMOOTHING = 0.2
+GRAM_SMOOTHING = 0.15
+WORD_SMOOTHING = 0.05
+END_SMOOTHING = 0.03
 PAIR_SMOOTHING = 1.0
+# Of an abusive label's words, the one that the starter already leans against is the likelier cause.
+LEANING_LOG_GAIN = 0.5
+LEANING_RANGE = (-2, 3)
 
 # A word or pair that is rare elsewhere, yet recurs under one verdict, is probably the reason for
 # that verdict. Its smoothing all but vanishes, so it takes the blame and its neighbours do not.
 CULPRIT_LABELS = 3
-CULPRIT_LOG_GAIN = 35.0
+CULPRIT_LOG_GAIN = 38.0
 # At this share of everyday messages, or this count in the starter, a feature is half as rare.
-RARE_SHARE = 0.0008
-RARE_COUNT = 8.0
+RARE_SHARE = 0.0006
+RARE_COUNT = 7.0
 # In messages of more words than this, features also recur by chance.
 SHORT_MESSAGE = 5
 # A mistake needs a culprit, but a verdict that the starter expected does not: the name in three
@@ -39,13 +42,13 @@ MISTAKE_POWER = 3
 HALF_OFFSET = 0.04
 OFFSET_POWER = 1.7
 # This much excess doubles the smoothing.
-DOUBLING_EXCESS = 10.0
+DOUBLING_EXCESS = 25.0
 # Everyday chat, which nobody labels, holds a feature still in proportion to its share of that chat.
-ANCHOR = 36.0
-ANCHOR_PER_EXCESS = 6.0
+ANCHOR = 35.0
+ANCHOR_PER_EXCESS = 7.0
 
 # Clearing is slower than accusing, so that a few fine labels do not excuse real insults.
-CLEARING_SMOOTHING = 3.0
+CLEARING_SMOOTHING = 2.5
 CLEARING_LOG_GAIN = 8.0
 CLEARING_ANCHOR = 60.0
 
@@ -60,7 +63,8 @@ def smoothing(lessons: Lessons, usage: Usage) -> Smoothing:
     fine = lessons.feature_sums(~lessons.abusive * 1.0)
     base = _by_kind(lessons.ids)
     suspicion = _rarity(lessons.ids, usage) * _blame(lessons, abusive + fine)
-    accusing = base * np.exp(-CULPRIT_LOG_GAIN * suspicion * _agreement(abusive, fine))
+    leaning = LEANING_LOG_GAIN * lessons.leanings.clip(*LEANING_RANGE)
+    accusing = base * np.exp(-leaning - CULPRIT_LOG_GAIN * suspicion * _agreement(abusive, fine))
     clearing = base * np.exp(-CLEARING_LOG_GAIN * suspicion * _agreement(fine, abusive))
     excess = _excess(lessons.abusive)
     anchor = ANCHOR + ANCHOR_PER_EXCESS * excess

@@ -18,16 +18,16 @@ from bayeliff.model.lessons import Cache, Lessons
 from bayeliff.model.smoothing import Smoothing, smoothing
 
 # Raise this whenever the same labels would give other counts; stored counts are then rebuilt.
-VERSION = 4
+VERSION = 5
 
 # A label surprises until its log-odds clear this margin, so the lesson holds in other sentences.
-ABUSIVE_MARGIN = 2.0
-FINE_MARGIN = 2.0
+ABUSIVE_MARGIN = 1.0
+FINE_MARGIN = 2.5
 # A long message says less about each of its words: a label's say is its length to this power.
-LENGTH_POWER = -0.8
+LENGTH_POWER = -0.9
 
 # Surprise spans many orders of magnitude, so it is settled as a logarithm, in steps of at most 1.
-ROUNDS = 24
+ROUNDS = 20
 FIRST_LOG_SURPRISE = -4.0
 FIRST_RATE, TOP_RATE = 0.3, 0.6
 SPEEDING, BRAKING = 1.15, 0.5
