@@ -24,7 +24,7 @@ from bayeliff.text import Lexicon, build_lexicon
 from bayeliff.text.lexicon_builder import MIN_KNOWN
 
 # The default threshold lets this share of the held-out chat raise an alarm.
-ALARM_RATE = 0.002
+ALARM_RATE = 0.0015
 # Long rows are unlike chat. Past the first length, one fine row in two is enough.
 LONG_ROW, LONGEST_ROW = 250, 700
 # A fine row that scores as abuse and holds a word of these classes is taken to be mislabelled.
@@ -48,10 +48,11 @@ def _is_chat_sized(row: Row) -> bool:
 
 def _training_rows(rows: Sequence[Row]) -> list[Row]:
     kept = [row for row in rows if _is_chat_sized(row) and not is_held_out(row)]
-    others = (written.OTHER_LINE, written.OTHER_TEMPLATE)
+    others = (written.CHINESE_LINE, written.OTHER_LINE, written.OTHER_TEMPLATE)
     english = [row for row in kept if not row.source.excess and row.source not in others]
     prose = [row for row in english if row.source in PROSE]
-    return [*kept, *augment.lone_words(english), *augment.fragments(prose)]
+    chat = [row for row in english if row.source is written.ENGLISH_LINE]
+    return [*kept, *augment.lone_words(english), *augment.fragments(prose), *augment.runs(chat)]
 
 
 def _fit(

@@ -1,4 +1,4 @@
-"""Short fine messages cut from long ones. Chat is far shorter than the corpora."""
+"""More fine messages, cut from or joined out of those that there are."""
 
 import re
 from collections import Counter
@@ -7,9 +7,11 @@ from random import Random
 
 from starter.corpora import Row, Source
 
-FRAGMENT = Source(1.5)
+FRAGMENT = Source(1.0)
 FRAGMENTS = 60_000
 FRAGMENT_WORDS = (2, 4)
+RUNS = 6000
+RUN_SENTENCES = (2, 4)
 LEAST_MESSAGES = 2
 MOST_ABUSIVE_SHARE = 0.35
 
@@ -37,3 +39,12 @@ def fragments(rows: Sequence[Row]) -> Iterator[Row]:
         words, size = row.text.split(" "), random.randint(*FRAGMENT_WORDS)
         start = random.randrange(len(words) - size + 1)
         yield Row(" ".join(words[start : start + size]), False, FRAGMENT)
+
+
+def runs(rows: Sequence[Row]) -> Iterator[Row]:
+    """Neighbouring fine lines as one message, so that talk of one topic does not add up."""
+    random = Random(0)
+    fine = [row.text for row in rows if not row.abusive]
+    for _ in range(RUNS):
+        start = random.randrange(len(fine))
+        yield Row("\n".join(fine[start : start + random.randint(*RUN_SENTENCES)]), False, FRAGMENT)

@@ -27,26 +27,25 @@ class Row(NamedTuple):
     source: Source
 
 
-OTHER_LANGUAGE = Source(1.0, excess=1.5)
 # Sources whose labels count mere swearing, or miss most kinds of abuse, weigh least.
 SOURCES = {
-    "civil_spans": Source(0.4),
-    "convabuse": Source(1.5),
-    "davidson": Source(0.3),
-    "edos": Source(0.4),
-    "goemotions": Source(3.0, assumed_fine=True),
-    "hatemoji": Source(1.5),
-    "hatexplain": Source(0.7),
-    "jigsaw_wiki": Source(1.5),
-    "paradetox": Source(0.15),
-    "ubuntu_irc": Source(7.0, assumed_fine=True),
-    "wiki_context": Source(4.0),
-    "de_germeval": OTHER_LANGUAGE,
-    "ko_beep": OTHER_LANGUAGE,
-    "ko_curse": OTHER_LANGUAGE,
-    "pt_toldbr": OTHER_LANGUAGE,
-    "zh_cold": OTHER_LANGUAGE,
-    "zh_swsr": OTHER_LANGUAGE,
+    "civil_spans": Source(0.2),
+    "convabuse": Source(0.7),
+    "davidson": Source(0.15),
+    "edos": Source(0.2),
+    "goemotions": Source(1.5, assumed_fine=True),
+    "hatemoji": Source(0.7),
+    "hatexplain": Source(0.3),
+    "jigsaw_wiki": Source(0.7),
+    "paradetox": Source(0.07),
+    "ubuntu_irc": Source(3.5, assumed_fine=True),
+    "wiki_context": Source(2.0),
+    "de_germeval": Source(3.0, excess=1.5),
+    "ko_beep": Source(1.2, excess=1.5),
+    "ko_curse": Source(1.2, excess=1.5),
+    "pt_toldbr": Source(1.2, excess=1.5),
+    "zh_cold": Source(0.7, excess=1.5),
+    "zh_swsr": Source(0.25, excess=1.5),
 }
 ANGRY_TAGS = ("anger", "annoyance", "disgust")
 HELD_OUT_SOURCE = SOURCES["ubuntu_irc"]

@@ -88,7 +88,7 @@ class Matrix:
                 contexts.add(self._context(sentence))
                 grouping.add([place])
                 owners.append(number)
-            if len(sentences) > 1 and sum(map(len, sentences)) <= passages.MAX_WHOLE_WORDS:
+            if passages.is_read_whole(len(sentences), sum(map(len, sentences))):
                 grouping.add(range(first, first + len(sentences)))
                 owners.append(number)
         self.owners = np.array(owners)  # each passage's message

@@ -13,10 +13,14 @@ WORD_CLASSES = Path(__file__).parent.parent / "word_classes"
 REAL_WORDS = Path(__file__).with_name("real_words.txt")
 
 DRAWS = 60
-ENGLISH_LINE, ENGLISH_TEMPLATE = Source(20.0), Source(1.5)
-OTHER_LINE, OTHER_TEMPLATE = Source(5.0), Source(0.6)
-LINES = (ENGLISH_LINE, OTHER_LINE)
-SOURCES = (*LINES, ENGLISH_TEMPLATE, OTHER_TEMPLATE)
+ENGLISH_LINE, ENGLISH_TEMPLATE = Source(7.0), Source(1.0)
+OTHER_LINE, OTHER_TEMPLATE = Source(1.5), Source(0.2)
+# The corpora mention identities mostly in abuse, so these frames must outweigh them.
+IDENTITY_TEMPLATE = Source(2.5)
+# The Chinese corpora hold opinions on groups, and almost no chat insults.
+CHINESE_LINE = Source(6.0)
+LINES = (ENGLISH_LINE, CHINESE_LINE, OTHER_LINE)
+SOURCES = (*LINES, ENGLISH_TEMPLATE, IDENTITY_TEMPLATE, OTHER_TEMPLATE)
 
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -50,15 +54,17 @@ def written_rows() -> Iterator[Row]:
         for path in sorted(EXAMPLES.glob(f"*/{label}/*.txt")):
             language = path.parent.parent
             for line in lines(path):
-                source = _source(language.name, is_template=bool(_SLOT.search(line)))
+                source = _source(language.name, line)
                 for text in _draws(line, language / "slots"):
                     yield Row(text, label == "abusive", source)
 
 
-def _source(language: str, *, is_template: bool) -> Source:
-    if language == "en":
-        return ENGLISH_TEMPLATE if is_template else ENGLISH_LINE
-    return OTHER_TEMPLATE if is_template else OTHER_LINE
+def _source(language: str, line: str) -> Source:
+    if not _SLOT.search(line):
+        return {"en": ENGLISH_LINE, "zh": CHINESE_LINE}.get(language, OTHER_LINE)
+    if language != "en":
+        return OTHER_TEMPLATE
+    return IDENTITY_TEMPLATE if "{group" in line else ENGLISH_TEMPLATE
 
 
 def _draws(line: str, slots: Path) -> list[str]:
