@@ -12,7 +12,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from bayeliff.cli.output import table
-from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 

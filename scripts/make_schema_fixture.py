@@ -11,7 +11,7 @@ from pathlib import Path
 
 import discord
 
-from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn, Upload
 from bayeliff.store.schema import APPLICATION_ID, MIGRATIONS

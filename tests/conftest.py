@@ -6,7 +6,6 @@ import simcord
 from hypothesis import settings
 
 from bayeliff.config import Config
-from bayeliff.errors import BayeliffError
 from bayeliff.moderation.app import App
 from tests.support.community import Community, make_bot
 
@@ -45,9 +44,7 @@ async def discord_env():
     finally:
         await env.bot.remove_cog("Bayeliff")
         await env.shutdown()
-    # A BayeliffError is an answer to the user, not a fault.
-    causes = [getattr(error, "original", error) for error in env.errors]
-    assert not [cause for cause in causes if not isinstance(cause, BayeliffError)]
+    env.raise_errors()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from discord import app_commands
 
-from bayeliff.cog import tree
+from bayeliff.cog.slash import tree
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -13,7 +13,7 @@ import discord
 import psutil
 from discord.ext import commands
 
-from bayeliff.cog.bot import INTENTS, StandAloneBot
+from bayeliff.cog.standalone.bot import INTENTS, StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn, pointed_at
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeliff.cog import publisher
+from bayeliff.cog.desk import publisher
 from bayeliff.demo.community import temporary_community
 
 INSULTS = [f"shut up you worthless {name}, you stupid idiot" for name in ("moron", "loser", "scum")]

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
 from bayeliff.demo.standin import StandIn
 from tests.support.deployment import Place, running

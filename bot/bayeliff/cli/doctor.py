@@ -60,8 +60,8 @@ async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncI
 
 
 async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
-    from bayeliff.cog.diagnosis import examine_discord
-    from bayeliff.cog.running import TOKEN_VARIABLE
+    from bayeliff.cog.standalone.diagnosis import examine_discord
+    from bayeliff.cog.standalone.running import TOKEN_VARIABLE
     from bayeliff.moderation.health import Remark
 
     if not os.environ.get(TOKEN_VARIABLE):

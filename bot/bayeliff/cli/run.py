@@ -25,8 +25,8 @@ def run(args: Namespace) -> int:
     import asyncio
 
     from bayeliff.cli.database import read_config
-    from bayeliff.cog.bot import StandAloneBot
-    from bayeliff.cog.running import read_token, serve
+    from bayeliff.cog.standalone.bot import StandAloneBot
+    from bayeliff.cog.standalone.running import read_token, serve
 
     config, shard_ids, token = read_config(args), _shard_ids(args), read_token()
     _start_logging(config.log_level)

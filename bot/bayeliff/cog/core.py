@@ -6,12 +6,12 @@ from collections.abc import Awaitable
 import discord
 from discord.ext import commands, tasks
 
-from bayeliff.cog import tree
-from bayeliff.cog.buttons import CardButton
 from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.demonstration import Shows, Vote
-from bayeliff.cog.desk import Desk
-from bayeliff.cog.scanner import is_chat
+from bayeliff.cog.desk.buttons import CardButton
+from bayeliff.cog.desk.scanner import is_chat
+from bayeliff.cog.desk.workers import Desk
+from bayeliff.cog.slash import tree
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import departures, histogram

@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import cast
 
-from bayeliff.cog.bot import StandAloneBot
 from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import Channel, Member, Message, Reply, StandIn
 from bayeliff.demo.standin.driver import PATIENCE_SECONDS, POLL_SECONDS

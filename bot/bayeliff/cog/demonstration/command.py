@@ -9,7 +9,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
 from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.demonstration.show import Show
-from bayeliff.cog.onboarding import TRAINING_RULE
+from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.demonstration import Demonstration

@@ -11,7 +11,7 @@ import discord
 
 from bayeliff import charts
 from bayeliff.cog import display, messages
-from bayeliff.cog.calls import NO_PINGS, Call, begin, explain_error
+from bayeliff.cog.calls import NO_PINGS, Call, begin, explaining
 from bayeliff.cog.demonstration import embeds
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.demonstration import Demonstration, Exhibit
@@ -44,11 +44,9 @@ class Vote(
         return cls(int(match["message"]), abusive=match["verdict"] == "abusive")
 
     async def callback(self, interaction: discord.Interaction) -> None:
-        try:
+        async with explaining(interaction):
             call = await begin(interaction, "member")
             await call.reply(await self._cast(call))
-        except Exception as error:  # noqa: BLE001 - discord.py would only log it.
-            await explain_error(interaction, error)
 
     async def _cast(self, call: Call) -> str:
         show = call.cog.shows.in_server(call.guild.id)
@@ -83,8 +81,9 @@ class Show:
 
     def silence(self) -> None:
         self.demonstration.waiting.clear()  # A vote still under way will wake the speaker again.
-        for pending in filter(None, (self.timer, self._speaker)):
-            pending.cancel()
+        for pending in (self.timer, self._speaker):
+            if pending:
+                pending.cancel()
 
     async def conclude(self) -> None:
         lessons = await self.demonstration.lessons(LESSONS_EACH_WAY)

@@ -7,9 +7,9 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
-from bayeliff.cog.buttons import private_copy
 from bayeliff.cog.calls import NO_PINGS, Call, begin
-from bayeliff.cog.exhibits import DOT, link, marked
+from bayeliff.cog.desk.buttons import private_copy
+from bayeliff.cog.desk.exhibits import DOT, link, marked
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.moderation import verdicts
 from bayeliff.moderation.evidence import drivers_of

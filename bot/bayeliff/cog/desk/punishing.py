@@ -8,9 +8,9 @@ from typing import Self
 import discord
 
 from bayeliff.cog.calls import Call
-from bayeliff.cog.cards import ACTIONS_SHOWN, describe_action
+from bayeliff.cog.desk.cards import ACTIONS_SHOWN, describe_action
+from bayeliff.cog.desk.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
 from bayeliff.cog.display import plural
-from bayeliff.cog.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS

@@ -6,9 +6,9 @@ import time
 
 import pytest
 
-from bayeliff.cog import publisher
-from bayeliff.cog.bot import StandAloneBot
-from bayeliff.cog.scanner import Scanner
+from bayeliff.cog.desk import publisher
+from bayeliff.cog.desk.scanner import Scanner
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model import training

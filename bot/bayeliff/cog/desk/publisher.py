@@ -6,10 +6,10 @@ import hashlib
 import aiohttp
 import discord
 
-from bayeliff.cog import cards as drawing
 from bayeliff.cog.access import is_veiled, missing_permissions
 from bayeliff.cog.calls import NO_PINGS
-from bayeliff.cog.exhibits import link
+from bayeliff.cog.desk import cards as drawing
+from bayeliff.cog.desk.exhibits import link
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import dossier as dossiers
 from bayeliff.moderation.app import App

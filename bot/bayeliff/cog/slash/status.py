@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import discord
 from discord import app_commands
 
-from bayeliff.cog import automation, display, onboarding
+from bayeliff.cog import display
 from bayeliff.cog.access import places
 from bayeliff.cog.calls import Call, begin
-from bayeliff.cog.exemptions import exempted
-from bayeliff.cog.publisher import review_channel
+from bayeliff.cog.desk.publisher import review_channel
+from bayeliff.cog.slash import automation, onboarding
+from bayeliff.cog.slash.exemptions import exempted
 from bayeliff.errors import BayeliffError
 from bayeliff.store import cards
 

@@ -9,8 +9,8 @@ from typing import Any
 
 import discord
 
-from bayeliff.cog import capture
 from bayeliff.cog.access import places
+from bayeliff.cog.desk import capture
 from bayeliff.cog.messages import text_of
 from bayeliff.moderation.app import App
 from bayeliff.moderation.evidence import with_evidence

@@ -8,6 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.moderation import labels
 from bayeliff.store.labels import Selection, totals
@@ -20,11 +21,6 @@ MODERATOR_ROLE_DUTY = (
     "allow it under Server Settings, Integrations"
 )
 INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and in the bot's code."
-TRAINING_RULE = (
-    "Discord's Developer Policy (rule 21) forbids training a model on message content unless "
-    "Discord permits it, and names no exception for moderation. Choosing to learn here is not "
-    "that permission. Scoring with the starter model is not training."
-)
 
 
 @app_commands.command(description="Choose where cards go and whether to learn, and start scanning")

@@ -2,9 +2,10 @@
 
 import pytest
 
-from bayeliff.cog import cards, display
-from bayeliff.cog.capture import storable
-from bayeliff.cog.exhibits import marked
+from bayeliff.cog import display
+from bayeliff.cog.desk import cards
+from bayeliff.cog.desk.capture import storable
+from bayeliff.cog.desk.exhibits import marked
 from bayeliff.model import Evidence
 from bayeliff.moderation import dossier
 from bayeliff.store import cards as stored_cards

@@ -1,10 +1,10 @@
 import discord
 import pytest
 
-from bayeliff.cog.bot import StandAloneBot
-from bayeliff.cog.command_sync import same_commands
-from bayeliff.cog.diagnosis import examine_discord
-from bayeliff.cog.running import INVITE_PERMISSIONS, read_token, serve
+from bayeliff.cog.standalone.bot import StandAloneBot
+from bayeliff.cog.standalone.command_sync import same_commands
+from bayeliff.cog.standalone.diagnosis import examine_discord
+from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, read_token, serve
 from bayeliff.config import load_config
 from bayeliff.demo.standin import StandIn, pointed_at
 from bayeliff.errors import BayeliffError

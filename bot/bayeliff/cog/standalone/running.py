@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import aiohttp
 import discord
 
-from bayeliff.cog.bot import StandAloneBot
+from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.errors import BayeliffError
 
 log = logging.getLogger(__name__)

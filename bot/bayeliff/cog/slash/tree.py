@@ -8,7 +8,9 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bayeliff.cog import (
+from bayeliff.cog.calls import explain_error, explaining
+from bayeliff.cog.demonstration import demo
+from bayeliff.cog.slash import (
     automation,
     exemptions,
     insight,
@@ -24,8 +26,6 @@ from bayeliff.cog import (
     status,
     transfer,
 )
-from bayeliff.cog.calls import explain_error, explaining
-from bayeliff.cog.demonstration import demo
 
 log = logging.getLogger(__name__)
 

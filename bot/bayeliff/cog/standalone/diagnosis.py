@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping
 import discord
 
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.running import INTENT_OFF, invite_link, read_token, refusals_explained
+from bayeliff.cog.standalone.running import INTENT_OFF, invite_link, read_token, refusals_explained
 from bayeliff.moderation.health import Remark
 from bayeliff.moderation.server import Server
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeliff.cog.rollback import parse_time
+from bayeliff.cog.slash.rollback import parse_time
 from tests.support.community import ABUSE, CALM, answer, said
 
 INSULTS = ["you are such a grobnik", "shut it, grobnik", "only a grobnik plays like that"]

@@ -6,7 +6,7 @@ import logging
 import discord
 import pytest
 
-from bayeliff.cog.publisher import Publisher
+from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.moderation import privacy
 from bayeliff.moderation.histogram import DAY
 from tests.support.community import ABUSE, CALM, answer, said, text_of

@@ -8,7 +8,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.calls import Call, begin
-from bayeliff.cog.insight import entry_lines
+from bayeliff.cog.slash.insight import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.labels import withdraw

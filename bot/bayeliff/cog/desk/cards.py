@@ -5,7 +5,7 @@ from typing import NamedTuple
 import discord
 
 from bayeliff.cog import display
-from bayeliff.cog.exhibits import DOT, exhibit
+from bayeliff.cog.desk.exhibits import DOT, exhibit
 from bayeliff.moderation.app import App
 from bayeliff.moderation.dossier import Dossier
 from bayeliff.moderation.evidence import drivers_of

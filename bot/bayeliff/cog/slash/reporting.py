@@ -2,10 +2,10 @@
 
 import discord
 
-from bayeliff.cog import capture
 from bayeliff.cog.calls import begin
+from bayeliff.cog.desk import capture
+from bayeliff.cog.desk.scanner import is_chat
 from bayeliff.cog.messages import text_of
-from bayeliff.cog.scanner import is_chat
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation.evidence import with_evidence
 from bayeliff.moderation.filing import Finding

@@ -7,12 +7,13 @@ from typing import Any, Self
 
 import discord
 
-from bayeliff.cog import cards as drawing
-from bayeliff.cog import display, punishing
+from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case, is_veiled
 from bayeliff.cog.calls import Call, begin, explaining, tell
-from bayeliff.cog.exhibits import exhibit
-from bayeliff.cog.labelling import contradiction
+from bayeliff.cog.desk import cards as drawing
+from bayeliff.cog.desk import punishing
+from bayeliff.cog.desk.exhibits import exhibit
+from bayeliff.cog.teaching import contradiction
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
 from bayeliff.moderation import dossier as dossiers

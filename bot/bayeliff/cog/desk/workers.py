@@ -2,9 +2,9 @@
 
 import discord
 
-from bayeliff.cog.enforcement import act_automatically
-from bayeliff.cog.publisher import Publisher
-from bayeliff.cog.scanner import Scanner
+from bayeliff.cog.desk.enforcement import act_automatically
+from bayeliff.cog.desk.publisher import Publisher
+from bayeliff.cog.desk.scanner import Scanner
 from bayeliff.moderation import automatic, privacy
 from bayeliff.moderation.app import App
 from bayeliff.moderation.histogram import today

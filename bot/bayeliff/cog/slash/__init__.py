@@ -1,0 +1,1 @@
+"""Slash commands and message menus. `tree` lists them."""

@@ -1,0 +1,1 @@
+"""Running without a host bot: `bayeliff run` and `bayeliff doctor`."""
