@@ -1,5 +1,6 @@
 """How familiar each feature is to the starter. Only learning needs this, so it loads late."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,11 @@ from numpy.typing import NDArray
 from bayeliff.model.starter import ONE, opened, read_counts
 from bayeliff.text.features import Ids, gram_id, pair_id, word_id
 
-_ID_OF = {"word": word_id, "gram": gram_id, "pair": lambda name: pair_id(*name.split(" "))}
+_ID_OF: dict[str, Callable[[str], int]] = {
+    "word": word_id,
+    "gram": gram_id,
+    "pair": lambda name: pair_id(*name.split(" ")),
+}
 _ROW = np.dtype([("id", np.int64), ("value", np.float64)])
 
 

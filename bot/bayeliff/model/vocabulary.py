@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakValueDictionary
 
 import msgspec
@@ -47,9 +47,9 @@ class Budget:
 
     def __init__(self, entries: int) -> None:
         self._entries = self._left = entries
-        self._caches: WeakValueDictionary[int, Cache[object]] = WeakValueDictionary()
+        self._caches: WeakValueDictionary[int, Cache[Any]] = WeakValueDictionary()
 
-    def spend(self, cache: "Cache[object]") -> None:
+    def spend(self, cache: "Cache[Any]") -> None:
         self._left -= 1
         if self._left < 0:
             self._left = self._entries

@@ -1,0 +1,128 @@
+import math
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from bayeliff import Classifier
+from bayeliff.errors import BayeliffError
+from bayeliff.model.training import Trainer
+from bayeliff.model.vocabulary import Budget, Cache
+from bayeliff.text import MAX_LENGTH, TextTooLongError
+from bayeliff.text.features import word_id
+
+WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t"
+chat = st.lists(st.sampled_from(WORDS.split(" ")), max_size=120).map(" ".join)
+seeded = settings(derandomize=True, deadline=None, max_examples=150)
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return Classifier.starter()
+
+
+@pytest.fixture(scope="module")
+def taught(starter):
+    abusive = ["you zorb", "what a zorb", "zorb go away", "such a zorb you are"]
+    labels = dict.fromkeys(abusive, True) | {"nice boss": False, "you are nice": False}
+    return starter.with_layer(Trainer(starter).fit(labels))
+
+
+@seeded
+@given(text=st.text(st.characters(), max_size=60) | chat)
+def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text):
+    for model in starter, taught:
+        result = model.classify(text)
+        weights = [word.weight for word in result.evidence]
+        assert 0 <= result.probability <= 1
+        assert result.prior + sum(weights) == pytest.approx(result.log_odds, abs=1e-6)
+        assert result.probability == pytest.approx(1 / (1 + math.exp(-result.log_odds)))
+        assert result.flagged == (result.probability >= model.threshold)
+        assert weights == sorted(weights, reverse=True)
+        start, end = result.span
+        assert 0 <= start <= end <= len(text)
+        assert all(start <= word.start < word.end <= end for word in result.evidence)
+
+
+@seeded
+@given(text=st.text(st.characters(), max_size=60) | chat)
+def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
+    key = " ".join(word.text for word in starter.words(text))
+    assert starter.key(text) == taught.key(text) == taught.classify(text).key == key
+
+
+@seeded
+@given(text=chat, other=chat)
+def test_another_sentence_never_lowers_a_sentence(starter, text, other):
+    sentence = " ".join(word for word in text.split() if word.isalpha())
+    both = starter.classify(f"{other}\n{sentence}").log_odds
+    assert both >= starter.classify(sentence).log_odds
+
+
+@pytest.mark.parametrize("text", ["", "  \n", "?!", "https://example.org", "<@123456>"])
+def test_a_wordless_message_scores_next_to_nothing(taught, text):
+    result = taught.classify(text)
+    assert (result.key, result.evidence, result.span) == ("", [], (0, 0))
+    assert result.probability < 1e-4
+
+
+def test_evidence_points_at_what_was_typed(starter):
+    text = "Hello there. You ID10T!"
+    strongest = starter.classify(text).evidence[0]
+    assert (strongest.word, text[strongest.start : strongest.end]) == ("idiot", "ID10T")
+
+
+def test_text_past_the_limit_is_refused(starter):
+    assert math.isfinite(starter.classify("a" * MAX_LENGTH).log_odds)
+    with pytest.raises(TextTooLongError, match="limit"):
+        starter.classify("a" * (MAX_LENGTH + 1))
+
+
+def test_a_layer_weighs_new_words_and_leaves_the_starter_alone(starter, taught):
+    before = starter.classify("total zorb").log_odds
+    assert taught.classify("total zorb").log_odds > before + 1
+    assert starter.classify("total zorb").log_odds == before
+    assert taught.version == starter.version
+
+
+def test_usage_tells_everyday_words_from_unknown_ones(starter):
+    usage = starter.usage(np.array([word_id(word) for word in ("the", "idiot", "zorb")]))
+    assert usage.shares[0] > 0.1 > usage.shares[1] > usage.shares[2] == 0
+    assert usage.counts[1] > usage.counts[2] == 0
+
+
+def test_threads_get_the_same_scores(taught):
+    texts = [f"you zorb{number} idiot number {number}" for number in range(2000)]
+    with ThreadPoolExecutor(4) as pool:
+        together = [result.log_odds for result in pool.map(taught.classify, texts)]
+    assert together == [taught.classify(text).log_odds for text in texts]
+
+
+def test_caches_share_one_bound_and_skip_long_keys():
+    budget = Budget(10)
+    caches = [Cache(str.upper, budget, longest=3) for _ in range(4)]
+    for number in range(200):
+        assert caches[number % 4][f"a{number}"] == f"A{number}"
+        assert sum(map(len, caches)) <= 11
+    assert all(len(key) <= 3 for cache in caches for key in cache)
+
+
+@pytest.mark.parametrize("content", [None, b"not a database" * 100])
+def test_a_missing_or_damaged_starter_says_what_to_do(tmp_path, content):
+    path = tmp_path / "starter.sqlite"
+    if content:
+        path.write_bytes(content)
+    with pytest.raises(BayeliffError, match="Install Bayeliff again"):
+        Classifier.load(path)
+
+
+def test_scoring_imports_neither_discord_nor_numpy():
+    code = (
+        "import sys; from bayeliff import Classifier; Classifier.starter().classify('hi').evidence;"
+        "print(sorted({'discord', 'numpy'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
