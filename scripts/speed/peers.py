@@ -45,9 +45,7 @@ def _passes(model: Path, texts: list[str]) -> list[float]:
 def _one_pass(model: Path, texts: list[str]) -> tuple[float, ...]:
     import fasttext
 
-    from bayeliff.text import preload
-
-    preload()
+    Classifier.starter().preload()
     classify = Classifier.starter().classify
     # The binding itself: the Python wrapper around it would only slow fastText down.
     predict = fasttext.FastText._FastText(str(model)).f.predict

@@ -9,7 +9,7 @@ from bayeliff.model.result import THRESHOLD, Result
 from bayeliff.model.starter import PATH, Starter
 from bayeliff.model.vocabulary import Term, Vocabulary
 from bayeliff.text import VERSION as READER_VERSION
-from bayeliff.text import Word, read_words, split_chunks
+from bayeliff.text import Word, preload, read_words, split_chunks
 from bayeliff.text.features import Ids, passage_ids
 
 if TYPE_CHECKING:
@@ -53,6 +53,11 @@ class Classifier:
     def with_layer(self, layer: "Layer") -> "Classifier":
         """The starter with this layer, in place of any other."""
         return Classifier(self._untaught, layer)
+
+    def preload(self) -> None:
+        """Load what unusual messages need. Otherwise the first of them waits some 0.1 s."""
+        preload()
+        self._starter.lexicon.preload()
 
     def classify(self, text: str) -> Result:
         vocabulary = self._vocabulary

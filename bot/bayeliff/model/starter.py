@@ -2,7 +2,7 @@
 
 import sqlite3
 import sys
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from math import log
@@ -41,30 +41,30 @@ class Starter:
         with opened(path) as database:
             about = database.execute("SELECT digest, prior, lexicon FROM about").fetchone()
             self.classes: dict[str, str] = dict(database.execute("SELECT * FROM word_classes"))
-            self.words = _weights(database, "word")
-            self.grams = _weights(database, "gram")
+            self.lexicon = Lexicon.from_bytes(about[2])
+            # Interned, so that each word is in memory once, whichever tables hold it.
+            deque(map(sys.intern, self.lexicon.counts), maxlen=0)
+            self.words = {sys.intern(word): weight for word, weight in _weights(database, "word")}
+            self.grams = dict(_weights(database, "gram"))
             self.followers = _by_first_word(_weights(database, "pair"))
             self.marks = _marks(self.classes.values())
             self.class_features = {
                 tuple(map(self.marks.__getitem__, name.split(" "))): weight
                 for kind in CLASS_KINDS
-                for name, weight in _weights(database, kind).items()
+                for name, weight in _weights(database, kind)
             }
         self.digest: str = about[0]
         self.prior: float = about[1]
-        self.lexicon = Lexicon.from_bytes(about[2])
 
 
 def read_counts(database: sqlite3.Connection, kind: str) -> Iterator[tuple[str, int, int]]:
     return database.execute("SELECT name, abusive, fine FROM counts WHERE kind = ?", (kind,))
 
 
-def _weights(database: sqlite3.Connection, kind: str) -> dict[str, float]:
+def _weights(database: sqlite3.Connection, kind: str) -> Iterator[tuple[str, float]]:
     emphasis = EMPHASIS[kind]
-    return {
-        name: emphasis * log((abusive + ONE) / (fine + ONE))
-        for name, abusive, fine in read_counts(database, kind)
-    }
+    for name, abusive, fine in read_counts(database, kind):
+        yield name, emphasis * log((abusive + ONE) / (fine + ONE))
 
 
 def _marks(classes: Iterable[str]) -> dict[str, str]:
@@ -72,9 +72,9 @@ def _marks(classes: Iterable[str]) -> dict[str, str]:
     return {"": ""} | {name: chr(code) for code, name in enumerate(sorted(set(classes)))}
 
 
-def _by_first_word(pairs: dict[str, float]) -> dict[str, dict[str, float]]:
+def _by_first_word(pairs: Iterable[tuple[str, float]]) -> dict[str, dict[str, float]]:
     followers: dict[str, dict[str, float]] = defaultdict(dict)
-    for name, weight in pairs.items():
+    for name, weight in pairs:
         first, second = name.split(" ")
         followers[first][sys.intern(second)] = weight
-    return dict(followers)
+    return {sys.intern(first): weights for first, weights in followers.items()}

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import msgspec
 
-from bayeliff import text
 from bayeliff.config import Config
 from bayeliff.model import Classifier
 from bayeliff.moderation.judge import Judge
@@ -34,8 +33,7 @@ class App:
     @classmethod
     async def open(cls, config: Config, clock: Clock = time.time) -> Self:
         starter = await asyncio.to_thread(Classifier.starter)
-        # Otherwise the first message outside ASCII would stall the loop on imports.
-        await asyncio.to_thread(text.preload)
+        await asyncio.to_thread(starter.preload)
         app = cls(config, await Database.open(config.db_path), starter, clock)
         try:
             await app.sync()

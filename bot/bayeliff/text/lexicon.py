@@ -83,6 +83,10 @@ class Lexicon:
     def common_index(self) -> WordIndex:
         return WordIndex(list(self.counts)[:GUESSABLE_WORDS])
 
+    def preload(self) -> None:
+        """Build every index now, so that no later message waits for one."""
+        _ = self.beginnings, self.rude_index, self.common_index
+
     def to_bytes(self) -> bytes:
         fields = [self.counts, list(self.rude), self.slips, self.pairs]
         return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())

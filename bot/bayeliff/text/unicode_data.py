@@ -55,9 +55,16 @@ def latin_letters(char: str) -> str:
 
 def look_alikes(char: str) -> list[str]:
     """Characters that Unicode lists as easy to mistake for this one."""
-    from confusable_homoglyphs.confusables import confusables_data
+    return _confusables().get(char, "").split("\0")[:-1]
 
-    return [entry["c"] for entry in confusables_data.get(char, ())]
+
+@cache
+def _confusables() -> dict[str, str]:
+    """Only the characters are kept: with their names, the table takes 10 MB."""
+    from confusable_homoglyphs.utils import load
+
+    table = load("confusables.json").items()
+    return {char: "".join(f"{twin['c']}\0" for twin in twins) for char, twins in table}
 
 
 def is_flag(pair: str) -> bool:

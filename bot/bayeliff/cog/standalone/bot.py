@@ -1,5 +1,6 @@
 """The stand-alone bot: the cog, and as little else of discord.py as will carry it."""
 
+import gc
 import logging
 from typing import Any, NoReturn, cast
 
@@ -36,6 +37,8 @@ class StandAloneBot(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         await self.add_cog(Bayeliff(cast("commands.Bot", self), self.config))
+        # What is loaded by now stays for good, and every full collection would stop to walk it.
+        gc.freeze()
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
             await sync_commands(self)
