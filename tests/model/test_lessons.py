@@ -20,7 +20,8 @@ def test_the_trainer_scores_a_label_as_the_classifier_does(texts):
     weights = 1 + np.random.default_rng(0).random(len(found.ids))
     model = STARTER.with_layer(Layer.pruned(found.ids, np.expm1(weights), 0 * weights))
     expected = [model.classify(key).log_odds for key in keys]
-    assert found.log_odds + found.scales * found.label_sums(weights) == pytest.approx(expected)
+    scores = found.log_odds + found.scales * found.label_sums(weights)
+    assert scores == pytest.approx(expected, abs=1e-5)  # a layer keeps single precision
 
 
 def test_nothing_is_kept_of_a_text_that_is_no_longer_labelled():

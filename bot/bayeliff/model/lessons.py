@@ -4,7 +4,6 @@ import heapq
 import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import TypeAlias
 
 import numpy as np
 
@@ -19,8 +18,6 @@ KEYS_A_SORT = 20_000
 MOST_FEATURES = 250_000
 ALWAYS_KEPT = 3
 
-Spelling: TypeAlias = tuple[bytes, float]  # a word's n-grams, and the starter's leaning on it
-
 _SUMMARY = struct.Struct("3d")  # the starter's log-odds, the scale, and the number of words
 
 
@@ -32,12 +29,10 @@ def in_order(keys: Iterable[str]) -> Iterator[str]:
 class Spellings:
     """The n-grams of the words among `ids`. Summing them once a word, not once a use, is cheap."""
 
-    def __init__(self, ids: Ids, known: Mapping[int, Spelling]) -> None:
+    def __init__(self, ids: Ids, grams: Mapping[int, bytes]) -> None:
         self._words = np.flatnonzero(features.is_word(ids))
         self._held = len(ids)
-        spellings = [known[int(word)] for word in ids[self._words]]
-        self._leanings = np.fromiter((leaning for _, leaning in spellings), float)
-        rows = [grams for grams, _ in spellings]
+        rows = [grams[int(word)] for word in ids[self._words]]
         gram_ids = _common(rows)
         self._grams = Incidence(rows, gram_ids)
         self.ids = np.concatenate([ids, gram_ids])
@@ -52,12 +47,6 @@ class Spellings:
         """Give each n-gram the sum of the words that hold it."""
         return np.concatenate([by_held, self._grams.column_sums(by_held[self._words])])
 
-    def leanings(self) -> Vector:
-        """The starter's log-odds for a word alone, less the prior; for an n-gram, the mean."""
-        leanings, words = np.zeros((2, self._held))
-        leanings[self._words], words[self._words] = self._leanings, 1
-        return self.spread(leanings) / np.maximum(self.spread(words), 1)
-
 
 class Lessons:
     """One row for each label, in the order of their keys, and one column for each of `ids`."""
@@ -70,8 +59,8 @@ class Lessons:
         rows = [cache.held[key] for key in keys]
         held = _common(rows)
         self._held = Incidence(rows, held)
-        self._spellings = Spellings(held, cache.spellings)
-        self.ids, self.leanings = self._spellings.ids, self._spellings.leanings()
+        self._spellings = Spellings(held, cache.grams)
+        self.ids = self._spellings.ids
 
     def label_sums(self, by_feature: Vector) -> Vector:
         return self._held.row_sums(self._spellings.fold(by_feature))
@@ -91,10 +80,9 @@ class Cache:
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._prior = starter.features("").log_odds
         self.held: dict[str, bytes] = {}  # every feature but the n-grams
         self.summaries: dict[str, bytes] = {}
-        self.spellings: dict[int, Spelling] = {}  # by word id
+        self.grams: dict[int, bytes] = {}  # by word id
 
     def lessons(self, labels: Mapping[str, bool]) -> Lessons:
         """Sorted by key, so that even the rounding depends only on the set of labels."""
@@ -106,20 +94,16 @@ class Cache:
                 self._read(key)
         lessons = Lessons(keys, labels, self)
         words = lessons.ids[features.is_word(lessons.ids)]
-        if len(words) < len(self.spellings):
-            self.spellings = {word: self.spellings[word] for word in map(int, words)}
+        if len(words) < len(self.grams):
+            self.grams = {word: self.grams[word] for word in map(int, words)}
         return lessons
 
     def _read(self, key: str) -> None:
         found, words = self._starter.features(key), key.split(" ")
         for word in words:
-            if (word_id := features.word_id(word)) not in self.spellings:
-                self.spellings[word_id] = self._spell(word)
+            if (word_id := features.word_id(word)) not in self.grams:
+                ids = np.array(features.word_feature_ids(word))
+                self.grams[word_id] = pack(ids[features.is_gram(ids)])
         ids = np.array(found.ids)
         self.summaries[key] = _SUMMARY.pack(found.log_odds, found.scale, len(words))
         self.held[key] = pack(ids[~features.is_gram(ids)])
-
-    def _spell(self, word: str) -> Spelling:
-        alone = self._starter.features(word)
-        ids = np.array(alone.ids)
-        return pack(ids[features.is_gram(ids)]), alone.log_odds - self._prior

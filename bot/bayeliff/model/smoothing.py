@@ -13,15 +13,12 @@ from bayeliff.model.usage import Usage
 from bayeliff.text import features
 from bayeliff.text.features import Ids, Mask
 
-# Spelling carries over to a word's other forms, and the two ends of a message single out the short
-# messages that chat repeats. Most other pairs are chance.
+# N-grams carry over to a word's other forms, but a word has many. The two ends of a message single
+# out the short messages that chat repeats. Most other pairs are chance.
 GRAM_SMOOTHING = 0.15
 WORD_SMOOTHING = 0.05
-END_SMOOTHING = 0.03
+END_SMOOTHING = 0.025
 PAIR_SMOOTHING = 1.0
-# Of an abusive label's words, the one that the starter already leans against is the likelier cause.
-LEANING_LOG_GAIN = 0.5
-LEANING_RANGE = (-2, 3)
 
 # A word or pair that is rare elsewhere, yet recurs under one verdict, is probably the reason for
 # that verdict. Its smoothing all but vanishes, so it takes the blame and its neighbours do not.
@@ -35,22 +32,27 @@ SHORT_MESSAGE = 5
 # A mistake needs a culprit, but a verdict that the starter expected does not: the name in three
 # blatant insults is their victim's. Right by only this much log-odds counts as half a mistake.
 MISTAKE_MARGIN = 1.5
-MISTAKE_POWER = 3
+# The more abusive labels there are, the more bystanders recur in three, so the power by which
+# expected verdicts lessen the blame grows with the logarithm of their number, in these units.
+MISTAKE_POWER = 3.0
+MISTAKE_CROWD = 30
 
 # Moderators label what went wrong, so abusive labels with no fine ones beside them say more about
 # the queue than about the chat. At this many fine labels to each abusive one, half are in excess.
-HALF_OFFSET = 0.04
-OFFSET_POWER = 1.7
+HALF_OFFSET = 0.055
+OFFSET_POWER = 3
 # This much excess doubles the smoothing.
-DOUBLING_EXCESS = 25.0
-# Everyday chat, which nobody labels, holds a feature still in proportion to its share of that chat.
-ANCHOR = 35.0
-ANCHOR_PER_EXCESS = 7.0
+DOUBLING_EXCESS = 40.0
+# Everyday chat, which nobody labels, holds a feature still: by its share of that chat to this
+# power, times an anchor that grows with the excess.
+SHARE_POWER = 1.2
+ANCHOR = 200.0
+ANCHOR_PER_EXCESS = 40.0
 
 # Clearing is slower than accusing, so that a few fine labels do not excuse real insults.
-CLEARING_SMOOTHING = 2.5
+CLEARING_SMOOTHING = 4.5
 CLEARING_LOG_GAIN = 8.0
-CLEARING_ANCHOR = 60.0
+CLEARING_ANCHOR = 90.0
 
 
 class Smoothing(NamedTuple):
@@ -63,13 +65,12 @@ def smoothing(lessons: Lessons, usage: Usage) -> Smoothing:
     fine = lessons.feature_sums(~lessons.abusive * 1.0)
     base = _by_kind(lessons.ids)
     suspicion = _rarity(lessons.ids, usage) * _blame(lessons, abusive + fine)
-    leaning = LEANING_LOG_GAIN * lessons.leanings.clip(*LEANING_RANGE)
-    accusing = base * np.exp(-leaning - CULPRIT_LOG_GAIN * suspicion * _agreement(abusive, fine))
+    accusing = base * np.exp(-CULPRIT_LOG_GAIN * suspicion * _agreement(abusive, fine))
     clearing = base * np.exp(-CLEARING_LOG_GAIN * suspicion * _agreement(fine, abusive))
     excess = _excess(lessons.abusive)
     anchor = ANCHOR + ANCHOR_PER_EXCESS * excess
     return Smoothing(
-        accusing * (1 + excess / DOUBLING_EXCESS) + usage.shares * anchor,
+        accusing * (1 + excess / DOUBLING_EXCESS) + usage.shares**SHARE_POWER * anchor,
         clearing * CLEARING_SMOOTHING + usage.shares * CLEARING_ANCHOR,
     )
 
@@ -96,9 +97,8 @@ def _blame(lessons: Lessons, uses: Vector) -> Vector:
     """1 for a feature whose labels are short messages that the starter got wrong, else toward 0."""
     brevity = lessons.feature_sums(SHORT_MESSAGE / lessons.lengths) / uses
     mistakes = np.exp(-np.logaddexp(0, lessons.signs * lessons.log_odds - MISTAKE_MARGIN))
-    blame: Vector = (
-        np.minimum(brevity, 1) * (lessons.feature_sums(mistakes) / uses) ** MISTAKE_POWER
-    )
+    power = MISTAKE_POWER * (1 + np.log1p(lessons.abusive.sum() / MISTAKE_CROWD))
+    blame: Vector = np.minimum(brevity, 1) * (lessons.feature_sums(mistakes) / uses) ** power
     return blame
 
 

@@ -18,13 +18,14 @@ from bayeliff.model.lessons import Cache, Lessons
 from bayeliff.model.smoothing import Smoothing, smoothing
 
 # Raise this whenever the same labels would give other counts; stored counts are then rebuilt.
-VERSION = 5
+VERSION = 6
 
 # A label surprises until its log-odds clear this margin, so the lesson holds in other sentences.
-ABUSIVE_MARGIN = 1.0
-FINE_MARGIN = 2.5
-# A long message says less about each of its words: a label's say is its length to this power.
-LENGTH_POWER = -0.9
+MARGIN = 2.3
+# A label's say is its length to this power. Few words of a long abusive message are to blame,
+# whereas a fine one vouches for them all.
+ABUSIVE_LENGTH_POWER = -0.95
+FINE_LENGTH_POWER = -0.55
 
 # Surprise spans many orders of magnitude, so it is settled as a logarithm, in steps of at most 1.
 ROUNDS = 20
@@ -57,8 +58,8 @@ class Trainer:
 class _Tally:
     def __init__(self, lessons: Lessons, smoothing: Smoothing) -> None:
         self._lessons, self._smoothing = lessons, smoothing
-        self._margins = np.where(lessons.abusive, ABUSIVE_MARGIN, FINE_MARGIN)
-        self._says = lessons.scales * lessons.lengths**LENGTH_POWER
+        powers = np.where(lessons.abusive, ABUSIVE_LENGTH_POWER, FINE_LENGTH_POWER)
+        self._says = lessons.scales * lessons.lengths**powers
 
     def counts(self, log_surprises: Vector) -> tuple[Vector, Vector]:
         """Each feature's abusive and fine mass, in units of its smoothing."""
@@ -72,7 +73,7 @@ class _Tally:
         """The chance that the model gets each label wrong, once it has counted them as before."""
         shifts = self._lessons.label_sums(log_ratios(*self.counts(earlier)))
         log_odds = self._lessons.log_odds + self._lessons.scales * shifts
-        return -np.logaddexp(0, self._lessons.signs * log_odds - self._margins)
+        return -np.logaddexp(0, self._lessons.signs * log_odds - MARGIN)
 
 
 def _settle(update: Callable[[Vector], Vector], size: int) -> Vector:
