@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,9 +46,11 @@ SOURCES = {
     "ko_curse": Source(1.2, excess=1.5),
     "pt_toldbr": Source(1.2, excess=1.5),
     "zh_cold": Source(0.7, excess=1.5),
-    "zh_swsr": Source(0.25, excess=1.5),
+    "zh_swsr": Source(0.4, excess=1.5),
 }
 ANGRY_TAGS = ("anger", "annoyance", "disgust")
+# These tweets name real accounts. Discord's mentions give no word, so neither should theirs.
+NAMING_SOURCE = SOURCES["de_germeval"]
 HELD_OUT_SOURCE = SOURCES["ubuntu_irc"]
 HELD_OUT_ONE_IN = 8
 
@@ -63,7 +66,8 @@ def public_rows(corpora: Path) -> Iterator[Row]:
     for name, source in SOURCES.items():
         for row in read_corpus(corpora / "train" / f"{name}.jsonl.gz"):
             if not any(tag in row.get("tag", "") for tag in ANGRY_TAGS):
-                yield Row(row["text"], bool(row["label"]), source)
+                text = re.sub(r"@\w+", "", row["text"]) if source is NAMING_SOURCE else row["text"]
+                yield Row(text, bool(row["label"]), source)
 
 
 def is_held_out(row: Row) -> bool:

@@ -22,7 +22,6 @@ MAX_WHOLE_SENTENCES, MAX_WHOLE_WORDS = 4, 80
 LONG_SENTENCE_WORDS = 12
 LEAST_PHRASE_WEIGHT = 2.5
 WORDS_BEFORE, WORDS_AFTER = 4, 2
-LEAST_TELLING_WEIGHT = 1.0  # lighter words without a class are trimmed from its ends
 # A phrase is read out of its context, so its prior is lower by this much.
 PHRASE_DOUBT = 3.5
 
@@ -111,6 +110,4 @@ def _worst_phrase(terms: Sequence[Term], start: int, end: int) -> Span | None:
     if (heaviest := max(weights)) < LEAST_PHRASE_WEIGHT:
         return None
     worst = start + weights.index(heaviest)
-    near = range(max(worst - WORDS_BEFORE, start), min(worst + WORDS_AFTER + 1, end))
-    telling = [at for at in near if terms[at].mark or terms[at].weight > LEAST_TELLING_WEIGHT]
-    return telling[0], telling[-1] + 1
+    return max(worst - WORDS_BEFORE, start), min(worst + WORDS_AFTER + 1, end)

@@ -8,6 +8,7 @@ MASK = "\N{BULLET}"
 NEVER_SAID = frozenset({"slur", "insult"})  # The insults include slurs on the disabled.
 # These word classes, and no class at all, hold a few slurs among many mild words.
 DOUBTFUL = frozenset({None, "beast", "body", "group", "jibe", "stupid"})
+DOUBTFUL_SYLLABLES = DOUBTFUL | {"bad", "filth", "person", "swear", "vile"}
 HARSH_ALONE = 0.3  # A doubtful word that scores this much by itself is masked.
 HARSH_SYLLABLE_PUSH = 0.2  # A Chinese or Korean character is a word, and may be half of a slur.
 
@@ -24,11 +25,12 @@ def repeatable(starter: Classifier, words: Iterable[str], text: str) -> list[str
 
 def _is_mild(starter: Classifier, word: str, push: float | None) -> bool:
     word_class = starter.word_class(word)
-    if word_class not in DOUBTFUL:
+    is_syllable = len(word) == 1 and word.isalpha() and not word.isascii()
+    if word_class not in (DOUBTFUL_SYLLABLES if is_syllable else DOUBTFUL):
         return word_class not in NEVER_SAID
     if starter.classify(word).probability >= HARSH_ALONE:
         return False
-    if len(word) == 1 and word.isalpha() and not word.isascii():
+    if is_syllable:
         return push is not None and push < HARSH_SYLLABLE_PUSH
     # No list of slurs is complete, least of all in languages that the starter never saw.
     return starter.knows(word) or not any(map(str.isalpha, word))
