@@ -23,8 +23,9 @@ from bayeliff.model.starter import PATH
 from bayeliff.text import Lexicon, build_lexicon
 from bayeliff.text.lexicon_builder import MIN_KNOWN
 
-# The default threshold lets this share of the held-out chat raise an alarm.
-ALARM_RATE = 0.0015
+# The default threshold lets this share of the held-out chat raise an alarm. It is the rate at
+# which the catch is defined. Do not tune it by the test sets: that would calibrate on them.
+ALARM_RATE = 0.001
 # Long rows are unlike chat. Past the first length, one fine row in two is enough.
 LONG_ROW, LONGEST_ROW = 250, 700
 # A fine row that scores as abuse and holds a word of these classes is taken to be mislabelled.
