@@ -84,7 +84,8 @@ def _is_end(ids: Ids) -> Mask:
     """Whether each id is a pair that starts or ends a message."""
     differs = ids ^ features.pair_id(features.EDGE, features.EDGE)
     starts, ends = differs >> features.HASH_BITS == 0, differs & features.HASH_MASK == 0
-    return features.is_pair(ids) & (starts | ends)
+    at_an_end: Mask = starts | ends
+    return features.is_pair(ids) & at_an_end
 
 
 def _rarity(ids: Ids, usage: Usage) -> Vector:

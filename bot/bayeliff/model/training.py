@@ -73,7 +73,8 @@ class _Tally:
         """The chance that the model gets each label wrong, once it has counted them as before."""
         shifts = self._lessons.label_sums(log_ratios(*self.counts(earlier)))
         log_odds = self._lessons.log_odds + self._lessons.scales * shifts
-        return -np.logaddexp(0, self._lessons.signs * log_odds - MARGIN)
+        log_surprises: Vector = -np.logaddexp(0, self._lessons.signs * log_odds - MARGIN)
+        return log_surprises
 
 
 def _settle(update: Callable[[Vector], Vector], size: int) -> Vector:
