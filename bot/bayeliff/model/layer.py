@@ -16,7 +16,8 @@ _ROW = np.dtype([("id", "<i8"), ("abusive", "<f4"), ("fine", "<f4")])
 
 def log_ratios(abusive: NDArray[np.floating], fine: NDArray[np.floating]) -> NDArray[np.float64]:
     """Smoothed by one, so a feature without counts weighs nothing."""
-    return np.log((abusive + 1) / (fine + 1), dtype=np.float64)
+    ratios: NDArray[np.float64] = np.log((abusive + 1) / (fine + 1), dtype=np.float64)
+    return ratios
 
 
 class Layer:

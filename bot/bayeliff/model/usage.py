@@ -31,7 +31,8 @@ class _Column:
 
     def at(self, ids: Ids) -> NDArray[np.float64]:
         places = self._ids.searchsorted(ids).clip(max=len(self._ids) - 1)
-        return np.where(self._ids[places] == ids, self._values[places], 0.0)
+        values: NDArray[np.float64] = np.where(self._ids[places] == ids, self._values[places], 0.0)
+        return values
 
 
 @cache
