@@ -56,17 +56,20 @@ class Budget:
             spent, self._caches = self._caches, WeakValueDictionary()
             for reference in spent.valuerefs():
                 (reference() or {}).clear()
-        if not cache:
-            self._caches[id(cache)] = cache
+        # Not "if it is empty": another thread may have refilled it since it was cleared.
+        if cache.listed_in is not self._caches:
+            cache.listed_in = self._caches
+            cache.listed_in[id(cache)] = cache
 
 
 class Cache(dict[str, _Value]):
     """A dict that fills itself, so that a hit runs no Python."""
 
-    __slots__ = ("__weakref__", "_budget", "_compute", "_longest")
+    __slots__ = ("__weakref__", "_budget", "_compute", "_longest", "listed_in")
 
     def __init__(self, compute: Callable[[str], _Value], budget: Budget, longest: int) -> None:
         self._compute, self._budget, self._longest = compute, budget, longest
+        self.listed_in: WeakValueDictionary[int, Cache[Any]] | None = None
 
     def __missing__(self, key: str) -> _Value:
         value = self._compute(key)

@@ -1,5 +1,7 @@
 """What is scanned, what is skipped, and what makes no second card."""
 
+from collections import deque
+
 import discord
 import pytest
 from simcord.builders import ChannelHandle
@@ -243,3 +245,14 @@ async def test_which_channels_count_as_private(community, overwrites, hidden):
         channel = guild.create_text_channel("other", overwrites=rules)
     await community.member.send(channel, ABUSE)
     assert (ABUSE not in shown(community)) == hidden
+
+
+async def test_a_flood_cannot_outrun_the_backlog_from_a_models_loading(community):
+    message = await community.member.send(community.chat, "good morning to the whole server")
+    scanner, server = community.cog.desk.scanner, community.server
+    scanned = sum(server.tally.values())
+    backlog = scanner.backlogs[server.id] = deque([message] * 10)
+    for _ in range(10):
+        await scanner.scan_in_turn(server, message)
+    assert not backlog
+    assert sum(server.tally.values()) == scanned + 20

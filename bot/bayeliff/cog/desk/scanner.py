@@ -68,24 +68,28 @@ class Scanner:
 
     async def scan_in_turn(self, server: Server, message: discord.Message) -> None:
         """Load the model, then scan in order: split abuse makes sense in no other."""
-        if server.id in self.backlogs:
-            self.backlogs[server.id].append(message)
+        if (backlog := self.backlogs.get(server.id)) is not None:
+            backlog.append(message)
+            # Two out for each one in, or a flood could outrun the loop below for ever.
+            self._scan_oldest(server, backlog, 2)
             return
         backlog = self.backlogs[server.id] = deque([message])
         try:
             while backlog:
-                judge = await self._judge(server)
-                for _ in range(min(len(backlog), BACKLOG_AT_ONCE)):
-                    self._scan_or_log(server, judge, backlog.popleft())
+                await self._judge(server)
+                self._scan_oldest(server, backlog, BACKLOG_AT_ONCE)
                 await asyncio.sleep(0)
         finally:
             del self.backlogs[server.id]
 
-    def _scan_or_log(self, server: Server, judge: Judge, message: discord.Message) -> None:
-        try:
-            self.scan(server, judge, message)
-        except Exception:  # the messages behind it must still be scanned
-            log.exception("A message could not be scanned")
+    def _scan_oldest(self, server: Server, backlog: deque[discord.Message], most: int) -> None:
+        if server.judge is None:
+            return
+        for _ in range(min(len(backlog), most)):
+            try:
+                self.scan(server, server.judge, backlog.popleft())
+            except Exception:  # the messages behind it must still be scanned
+                log.exception("A message could not be scanned")
 
     async def _judge(self, server: Server) -> Judge:
         try:
