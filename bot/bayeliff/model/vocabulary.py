@@ -14,8 +14,8 @@ from bayeliff.text import Lexicon, features, read_chunk
 if TYPE_CHECKING:
     from bayeliff.model.layer import Layer
 
-MAX_STARTER_ENTRIES = 100_000
-MAX_LAYER_ENTRIES = 50_000  # of all servers together
+MAX_STARTER_ENTRIES = 80_000
+MAX_LAYER_ENTRIES = 40_000  # of all servers together
 MAX_CACHED_LENGTH = 40
 
 _Value = TypeVar("_Value")

@@ -3,12 +3,19 @@
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from bayeliff.files import Row
 from bayeliff.moderation.app import App
 from bayeliff.store import labels, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label
+
+BATCH_ROWS = 500
+
+KeyOf = Callable[[str], str]
+# For each key: a spelling that does not depend on row order, and the votes for abusive and fine.
+Votes = dict[str, tuple[str, int, int]]
 
 
 @dataclass(slots=True)
@@ -54,7 +61,8 @@ async def import_rows(
     Imported labels always teach. An unknown server is created, unless this is a dry run.
     """
     report = ImportReport()
-    wanted = await asyncio.to_thread(_by_majority, rows, app.starter.key, moderator_id, report)
+    votes = await _read_votes(rows, app.starter.key, report)
+    wanted = await asyncio.to_thread(_by_majority, votes, moderator_id, report)
     if dry_run:
         if server := app.servers.get(server_id):
             await app.judge(server)
@@ -71,24 +79,17 @@ async def import_rows(
     return report
 
 
-def _by_majority(
-    rows: Iterable[Row], key_of: Callable[[str], str], moderator: int | None, report: ImportReport
-) -> dict[str, Label]:
-    wanted = {}
-    for key, (text, abusive, fine) in _votes(rows, key_of, report).items():
-        if abusive == fine:
-            report.ties += 1
-        else:
-            report.conflicts += bool(abusive and fine)
-            wanted[key] = Label(text, abusive > fine, moderator)
-    return wanted
+async def _read_votes(rows: Iterable[Row], key_of: KeyOf, report: ImportReport) -> Votes:
+    """In batches: a thread that keeps reading a file retakes the GIL before the loop can."""
+    votes: Votes = {}
+    remaining, before = iter(rows), -1
+    while report.rows > before:
+        before = report.rows
+        await asyncio.to_thread(_vote, islice(remaining, BATCH_ROWS), key_of, votes, report)
+    return votes
 
 
-def _votes(
-    rows: Iterable[Row], key_of: Callable[[str], str], report: ImportReport
-) -> dict[str, tuple[str, int, int]]:
-    """For each key: a spelling that does not depend on row order, and the votes each way."""
-    votes: dict[str, tuple[str, int, int]] = {}
+def _vote(rows: Iterable[Row], key_of: KeyOf, votes: Votes, report: ImportReport) -> None:
     for row in rows:
         report.rows += 1
         if row.label is None:
@@ -98,7 +99,18 @@ def _votes(
             votes[key] = min(text, row.text), abusive + row.label, fine + (not row.label)
         else:
             report.wordless += 1
-    return votes
+
+
+def _by_majority(votes: Votes, moderator: int | None, report: ImportReport) -> dict[str, Label]:
+    wanted = {}
+    for key, (text, abusive, fine) in votes.items():
+        if abusive == fine:
+            report.ties += 1
+        else:
+            report.conflicts += bool(abusive and fine)
+            wanted[key] = Label(text, abusive > fine, moderator)
+    votes.clear()
+    return wanted
 
 
 async def _drop_known(

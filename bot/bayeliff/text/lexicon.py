@@ -1,6 +1,7 @@
 """The vocabulary that repairs rely on. `lexicon_builder` makes it from labelled text."""
 
 import json
+import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -93,4 +94,6 @@ class Lexicon:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(*json.loads(zlib.decompress(data)))
+        counts, rude, slips, pairs = json.loads(zlib.decompress(data))
+        # Thousands of slips share a few hundred words.
+        return cls(counts, rude, {slip: sys.intern(word) for slip, word in slips.items()}, pairs)
