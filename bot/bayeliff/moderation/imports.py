@@ -109,7 +109,7 @@ def _by_majority(votes: Votes, moderator: int | None, report: ImportReport) -> d
         else:
             report.conflicts += bool(abusive and fine)
             wanted[key] = Label(text, abusive > fine, moderator)
-    votes.clear()
+    votes.clear()  # the caller would otherwise hold them through the retrain
     return wanted
 
 

@@ -5,10 +5,12 @@ from typing import Literal
 
 import msgspec
 
+from bayeliff.model.result import THRESHOLD
+
 Sensitivity = Literal["relaxed", "balanced", "strict"]
 
 # Each is the edge of a histogram band, so that its cards a day can be read off exactly.
-THRESHOLDS: dict[Sensitivity, float] = {"relaxed": 0.8, "balanced": 0.5, "strict": 0.25}
+THRESHOLDS: dict[Sensitivity, float] = {"relaxed": 0.8, "balanced": THRESHOLD, "strict": 0.25}
 
 
 class Settings(msgspec.Struct, frozen=True):
