@@ -8,8 +8,8 @@ from random import Random
 
 from starter.corpora import Row, Source
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
-WORD_CLASSES = Path(__file__).parent.parent / "word_classes"
+EXAMPLES = Path(__file__).with_name("languages")
+WORD_CLASSES = EXAMPLES / "en" / "classes"
 REAL_WORDS = Path(__file__).with_name("real_words.txt")
 
 DRAWS = 60
