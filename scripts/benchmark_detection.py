@@ -14,7 +14,7 @@ from starter.corpora import SOURCES, read_corpus
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.evaluation import catch_at, roc_auc, split_scores
+from bayeliff.evaluation.metrics import catch_at, roc_auc, split_scores
 from bayeliff.model.starter import PATH
 from bayeliff.model.textbook import Textbook
 

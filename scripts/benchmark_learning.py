@@ -11,7 +11,7 @@ from learning.bench import SERVERS, Bench, Figure
 
 from bayeliff import charts
 from bayeliff.config import Config
-from bayeliff.moderation.app import App
+from bayeliff.state.app import App
 
 PICTURE = Path(__file__).parent.parent / "docs" / "images" / "learning.png"
 OTHER_LABELS = (0, 1000)

@@ -18,7 +18,7 @@ from starter.matrix import Matrix, Reader
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.evaluation import threshold_at
+from bayeliff.evaluation.metrics import threshold_at
 from bayeliff.model.starter import PATH
 from bayeliff.text import Lexicon, build_lexicon
 from bayeliff.text.lexicon_builder import MIN_KNOWN

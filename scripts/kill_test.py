@@ -16,7 +16,7 @@ from pathlib import Path
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model.training import Trainer
-from bayeliff.moderation.app import App
+from bayeliff.state.app import App
 from bayeliff.store import backup, labels
 from tests.support.deployment import Place, running
 

@@ -6,7 +6,7 @@ import simcord
 from hypothesis import settings
 
 from bayeliff.config import Config
-from bayeliff.moderation.app import App
+from bayeliff.state.app import App
 from tests.support.community import Community, make_bot
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from bayeliff import Classifier
 from bayeliff.files import Row, read_rows
-from bayeliff.moderation.app import App
-from bayeliff.moderation.imports import import_rows
-from bayeliff.moderation.server import Server
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
+from bayeliff.teaching.imports import import_rows
 
 SERVERS = ("dota", "tanks")
 

@@ -7,11 +7,11 @@ import tracemalloc
 from collections.abc import AsyncIterator, Callable
 from statistics import median
 
+from bayeliff.evaluation.validation import cross_validate
 from bayeliff.files import Row
 from bayeliff.model.training import Trainer
-from bayeliff.model.validation import cross_validate
-from bayeliff.moderation import labels
 from bayeliff.store.labels import Label
+from bayeliff.teaching import labels
 from learning.bench import SERVERS, Bench, Figure, at_most
 
 SWAP_SECONDS = {1000: 0.1, 50_000: 2.0}

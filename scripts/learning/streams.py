@@ -8,10 +8,10 @@ import numpy as np
 
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
+from bayeliff.evaluation.metrics import confusion, roc_auc
 from bayeliff.files import Row
-from bayeliff.model.evaluation import confusion, roc_auc
 from bayeliff.model.training import Trainer
-from bayeliff.moderation.judge import Judge
+from bayeliff.scanning.judge import Judge
 from learning.bench import Bench, Figure, at_least, at_most, flag_rate, texts_of
 
 CURVE_ROWS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000)

@@ -10,7 +10,7 @@ from bayeliff.demo.standin import StandIn, Upload
 from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
-from bayeliff.moderation.app import App
+from bayeliff.state.app import App
 from bayeliff.store import cards, cases
 from scripts.speed.chat import Chat, Labelled, Table
 from scripts.speed.subject import Probe, started

@@ -8,8 +8,8 @@ from pathlib import Path
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.files import Row
-from bayeliff.moderation.app import App
-from bayeliff.moderation.imports import import_rows
+from bayeliff.state.app import App
+from bayeliff.teaching.imports import import_rows
 from scripts.speed.chat import Labelled
 
 MEMBERS = 200

@@ -5,8 +5,8 @@ import pytest
 from sklearn import metrics
 
 from bayeliff import Classifier
-from bayeliff.model.evaluation import catch_at
-from bayeliff.moderation import comparison
+from bayeliff.evaluation import comparison
+from bayeliff.evaluation.metrics import catch_at
 from bayeliff.text import MAX_LENGTH
 from tests.support.terminal import INSULT, bayeliff, labels_file
 

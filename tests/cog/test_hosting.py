@@ -5,8 +5,8 @@ import pytest
 from discord import app_commands
 
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import labels
 from bayeliff.store.labels import Label
+from bayeliff.teaching import labels
 from tests.support.community import ABUSE, CALM, answer, said
 
 

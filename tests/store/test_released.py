@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bayeliff.config import load_config
-from bayeliff.moderation.app import App
+from bayeliff.state.app import App
 from bayeliff.store import backup
 
 FIXTURES = sorted(Path(__file__).with_name("released").glob("schema-*.sql"))

@@ -3,10 +3,10 @@
 import discord
 from simcord.backend import serializers
 
-from bayeliff.moderation import filing
-from bayeliff.moderation.evidence import with_evidence
-from bayeliff.moderation.filing import Finding
-from bayeliff.moderation.judge import Judge
+from bayeliff.review import filing
+from bayeliff.review.evidence import with_evidence
+from bayeliff.review.filing import Finding
+from bayeliff.scanning.judge import Judge
 from bayeliff.store.cases import Case
 from tests.support.community import ABUSE, text_of
 

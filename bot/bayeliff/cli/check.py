@@ -7,7 +7,7 @@ from bayeliff.cli import options
 from bayeliff.cli.output import excerpt, percent, print_json, printable
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.judge import Judgement
+    from bayeliff.scanning.judge import Judgement
 
 MAX_WORDS_SHOWN = 10
 

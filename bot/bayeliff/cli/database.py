@@ -11,8 +11,8 @@ import msgspec
 
 from bayeliff.config import Config, load_config
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.app import App
-from bayeliff.moderation.server import Server
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
 
 MAX_SERVERS_SHOWN = 5
 

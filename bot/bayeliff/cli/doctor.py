@@ -10,8 +10,8 @@ from bayeliff.cli.output import print_json, printable
 from bayeliff.errors import BayeliffError
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.health import Remark
-    from bayeliff.moderation.server import Server
+    from bayeliff.state.health import Remark
+    from bayeliff.state.server import Server
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -36,7 +36,7 @@ def run(args: Namespace) -> int:
 
 async def _examine(args: Namespace) -> list["Remark"]:
     """A fault in one part does not hide those in the other."""
-    from bayeliff.moderation.health import Remark
+    from bayeliff.state.health import Remark
 
     remarks: list[Remark] = []
     servers: dict[int, Server] = {}
@@ -51,7 +51,7 @@ async def _examine(args: Namespace) -> list["Remark"]:
 
 async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cli.database import read_config
-    from bayeliff.moderation.health import Remark, examine_database
+    from bayeliff.state.health import Remark, examine_database
 
     config = read_config(args)
     yield Remark("ok", "The settings are valid.")
@@ -62,7 +62,7 @@ async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncI
 async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cog.standalone.diagnosis import examine_discord
     from bayeliff.cog.standalone.running import TOKEN_VARIABLE
-    from bayeliff.moderation.health import Remark
+    from bayeliff.state.health import Remark
 
     if not os.environ.get(TOKEN_VARIABLE):
         yield Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked.")

@@ -10,7 +10,7 @@ from bayeliff.files import FileError, Row, read_rows
 from bayeliff.files.drafts import replacing
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.comparison import Comparison, Measures, Mistake
+    from bayeliff.evaluation.comparison import Comparison, Measures, Mistake
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -29,7 +29,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 def run(args: Namespace) -> int:
     from bayeliff.cli.judging import load_judge
-    from bayeliff.moderation.comparison import compare
+    from bayeliff.evaluation.comparison import compare
 
     judge = load_judge(args)
     training = _labelled(args.train, args) if args.train else None

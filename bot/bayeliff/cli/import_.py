@@ -13,7 +13,7 @@ from bayeliff.cli.output import print_json, progress
 from bayeliff.files import FileError, Row, read_rows
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.imports import ImportReport
+    from bayeliff.teaching.imports import ImportReport
 
 
 def add_parser(subparsers: options.Subparsers) -> None:
@@ -53,7 +53,7 @@ def _rows(args: Namespace) -> Iterator[Row]:
 def _import(args: Namespace, rows: Iterator[Row]) -> "ImportReport":
     from bayeliff.cli.database import read_config, with_app
     from bayeliff.config import Config
-    from bayeliff.moderation.imports import import_rows
+    from bayeliff.teaching.imports import import_rows
 
     config = read_config(args)
     with TemporaryDirectory() as folder:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from bayeliff.cli.output import note
 from bayeliff.model import Classifier
-from bayeliff.moderation.judge import Judge, Judgement
+from bayeliff.scanning.judge import Judge, Judgement
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.app import App
-    from bayeliff.moderation.server import Server
+    from bayeliff.state.app import App
+    from bayeliff.state.server import Server
 
 Judging = Callable[[str], Judgement]
 

@@ -14,7 +14,7 @@ def add_parser(subparsers: options.Subparsers) -> None:
 
 def run(args: Namespace) -> int:
     from bayeliff.cli.database import with_server
-    from bayeliff.moderation.effect import retrain
+    from bayeliff.teaching.retraining import retrain
 
     report = with_server(args, retrain)
     if not args.json:

@@ -12,7 +12,7 @@ from bayeliff.files import Row, read_rows
 from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
-    from bayeliff.moderation.judge import Judgement
+    from bayeliff.scanning.judge import Judgement
 
 UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
 

@@ -2,7 +2,7 @@
 
 import discord
 
-from bayeliff.moderation.settings import Settings
+from bayeliff.settings import Settings
 from bayeliff.store.cases import Case, Trait
 
 Channel = discord.abc.GuildChannel | discord.Thread

@@ -6,17 +6,18 @@ from collections.abc import Awaitable
 import discord
 from discord.ext import commands, tasks
 
-from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.demonstration import Shows, Vote
+from bayeliff.cog.desk.background import Desk
 from bayeliff.cog.desk.buttons import CardButton
 from bayeliff.cog.desk.scanner import is_chat
-from bayeliff.cog.desk.workers import Desk
+from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.slash import tree
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import departures, histogram
-from bayeliff.moderation.app import App
-from bayeliff.moderation.server import Server
+from bayeliff.privacy import departures
+from bayeliff.review import histogram
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
 from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)

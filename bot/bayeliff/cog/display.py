@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from bayeliff.model import Evidence, Result
-from bayeliff.moderation.evidence import MOST_DRIVERS
+from bayeliff.review.evidence import MOST_DRIVERS
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 ARROW = "\N{RIGHTWARDS ARROW}"

@@ -5,7 +5,7 @@ import re
 import discord
 
 from bayeliff.cog.access import can_read, find_channel
-from bayeliff.cog.calls import Call
+from bayeliff.cog.interactions import Call
 from bayeliff.errors import BayeliffError
 
 LARGEST_ID = 2**63 - 1

@@ -1,8 +1,8 @@
 """What the bot says about teaching: Discord's rule, and what a label did."""
 
 from bayeliff.cog import display
-from bayeliff.moderation import labels
 from bayeliff.store.labels import Entry
+from bayeliff.teaching import labels
 
 TRAINING_RULE = (
     "Discord's Developer Policy (rule 21) forbids training a model on message content unless "

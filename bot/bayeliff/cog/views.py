@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import discord
 
-from bayeliff.cog.calls import Call, begin, explain_error
+from bayeliff.cog.interactions import Call, begin, explain_error
 from bayeliff.errors import BayeliffError
 
 # An interaction's token lasts 15 minutes.

@@ -9,8 +9,8 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import cast
 
-from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import Channel, Member, Message, Reply, StandIn

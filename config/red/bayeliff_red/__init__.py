@@ -10,7 +10,7 @@ from redbot.core.utils import get_end_user_data_statement
 
 from bayeliff import cog
 from bayeliff.config import Config, load_config
-from bayeliff.moderation import privacy
+from bayeliff.privacy import erasure
 
 __red_end_user_data_statement__ = get_end_user_data_statement(__file__)
 
@@ -32,7 +32,7 @@ class Bayeliff(cog.Bayeliff, commands.Cog):
 
     async def red_delete_data_for_user(self, *, requester: str, user_id: int) -> None:
         for server in list(self.app.servers.values()):
-            await privacy.erase(self.app, server, user_id)
+            await erasure.erase(self.app, server, user_id)
             self.desk.wake(server.id)
 
 

@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import dossier, verdicts
-from bayeliff.moderation.phrases import set_phrase
+from bayeliff.review import summary, verdicts
 from bayeliff.store import cards as stored_cards
+from bayeliff.teaching.phrases import set_phrase
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -71,7 +71,7 @@ async def test_a_verdict_after_a_restart_and_its_undo(community, label, state, t
 async def test_two_simultaneous_clicks_make_one_decision(community):
     await community.member.send(community.chat, ABUSE)
     app, server = community.app, community.server
-    samples = (await dossier.load(app, await stored_cards.get(app.db.reader, server.id, 1))).samples
+    samples = (await summary.load(app, await stored_cards.get(app.db.reader, server.id, 1))).samples
     first, second = await asyncio.gather(
         verdicts.decide(app, server, 1, "abusive", community.mod.id, samples),
         verdicts.decide(app, server, 1, "abusive", community.mod2.id, samples),

@@ -5,9 +5,9 @@ import pytest
 from bayeliff.cog import display
 from bayeliff.cog.desk import cards
 from bayeliff.cog.desk.capture import storable
-from bayeliff.cog.desk.exhibits import marked
+from bayeliff.cog.desk.case_text import marked
 from bayeliff.model import Evidence
-from bayeliff.moderation import dossier
+from bayeliff.review import summary
 from bayeliff.store import cards as stored_cards
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
@@ -47,6 +47,6 @@ async def test_the_fullest_card_fits(app, server, filler, texts):
     for number in range(texts):
         await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
     card = await stored_cards.get(app.db.reader, server.id, 1)
-    embed, _ = cards.draw(app, await dossier.load(app, card), [])
+    embed, _ = cards.draw(app, await summary.load(app, card), [])
     assert len(embed.description.encode("utf-16-le")) // 2 <= 4096
     assert len(embed) <= 6000

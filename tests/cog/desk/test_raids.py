@@ -12,8 +12,8 @@ from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
-from bayeliff.moderation.filing import FLOOD_CARDS
-from bayeliff.moderation.learning import Learner
+from bayeliff.review.filing import FLOOD_CARDS
+from bayeliff.state.judges import Learner
 from tests.support.community import ABUSE, CALM
 from tests.support.deployment import Place
 

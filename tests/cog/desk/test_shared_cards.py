@@ -2,8 +2,8 @@
 
 import pytest
 
-from bayeliff.moderation import dossier, verdicts
-from bayeliff.moderation.filing import FLOOD_CARDS
+from bayeliff.review import summary, verdicts
+from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import cards as stored_cards
 from bayeliff.store import cases
 from bayeliff.store.cases import Trait
@@ -15,7 +15,7 @@ QUOTE, FORWARD = SURE | {"traits": Trait.QUOTED}, SURE | {"traits": Trait.FORWAR
 
 
 async def shared_card(app, server, messages, *, flood):
-    """`messages` are (author, text, fields). Returns their cases, and their card's dossier."""
+    """`messages` are (author, text, fields). Returns their cases, and their card's summary."""
     for number in range(100, 100 + flood * FLOOD_CARDS):
         await file(app, server, number, f"fool {number}", author_id=number)
     filed = [
@@ -23,7 +23,7 @@ async def shared_card(app, server, messages, *, flood):
         for number, (author, text, fields) in enumerate(messages)
     ]
     (card_id,) = {case.card_id for case in filed}
-    return filed, await dossier.load(app, await stored_cards.get(app.db.reader, 1, card_id))
+    return filed, await summary.load(app, await stored_cards.get(app.db.reader, 1, card_id))
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ async def shared_card(app, server, messages, *, flood):
 )
 async def test_who_is_a_bystander(app, server, flood, messages, spared):
     _, shared = await shared_card(app, server, messages, flood=flood)
-    assert await dossier.bystanders(app, shared) == spared
+    assert await summary.bystanders(app, shared) == spared
 
 
 async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
@@ -86,7 +86,7 @@ async def test_undo_on_a_card_leaves_a_label_that_was_given_before_the_click(com
 
 async def test_a_card_closes_although_every_text_it_shows_was_labelled_already(community):
     sent = [await community.member.send(community.chat, f"{ABUSE}. {n}") for n in range(5)]
-    for message in sent[: dossier.TEXTS_SHOWN]:
+    for message in sent[: summary.TEXTS_SHOWN]:
         await community.mod.context_menu(community.chat, "Label abusive", message)
     await press(community, "Abusive")
     assert "Undo" in buttons(card(community))

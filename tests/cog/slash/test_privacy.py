@@ -7,8 +7,8 @@ import discord
 import pytest
 
 from bayeliff.cog.desk.publisher import Publisher
-from bayeliff.moderation import privacy
-from bayeliff.moderation.histogram import DAY
+from bayeliff.privacy import erasure
+from bayeliff.review.histogram import DAY
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -47,13 +47,13 @@ async def test_an_export_holds_only_the_members_own_data(community):
     await press(community, "Abusive")
     await community.mod2.send(community.chat, THREAT)
     (file,) = answer(await ask(community, community.member, "export")).attachments
-    document = await privacy.export(community.app, community.guild.id, community.member.id)
+    document = await erasure.export(community.app, community.guild.id, community.member.id)
     assert file.size == len(document)
     kept = json.loads(document)
     assert [(case["text"], case["verdict"]) for case in kept["cases"]] == [(ABUSE, "abusive")]
     assert len(kept["labels_on_your_messages"]) == 1
     assert str(community.mod.id).encode() not in document
-    assert await privacy.export(community.app, 999, community.member.id) is None
+    assert await erasure.export(community.app, 999, community.member.id) is None
 
 
 async def test_erasing_clears_the_file_the_model_and_the_card(community, db_path, caplog):
@@ -92,7 +92,7 @@ async def test_erasing_removes_a_member_from_other_peoples_cases(community, db_p
     await bystander.context_menu(community.chat, "Report to moderators", message)
     await press(community, "Delete", bystander)
     await press(community, "Abusive", bystander)
-    kept = json.loads(await privacy.export(community.app, community.guild.id, bystander.id))
+    kept = json.loads(await erasure.export(community.app, community.guild.id, bystander.id))
     assert sum(len(each) == 1 for each in kept.values()) == 5
     await erase(community, bystander)
     assert bystander.id.to_bytes(8) not in on_disk(db_path)
@@ -155,7 +155,7 @@ async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(communit
     reply = discord.Interaction.edit_original_response
 
     async def overtaken(interaction, **content):
-        await privacy.erase(community.app, community.server, community.member.id)
+        await erasure.erase(community.app, community.server, community.member.id)
         await Publisher(community.app, community.env.bot).publish(community.guild.id)
         await reply(interaction, **content)
 

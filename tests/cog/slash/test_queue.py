@@ -2,7 +2,7 @@
 
 from simcord.backend.models import Overwrite
 
-from bayeliff.moderation import filing
+from bayeliff.review import filing
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,

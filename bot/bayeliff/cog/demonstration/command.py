@@ -7,12 +7,12 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
-from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.demonstration.show import Show
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.demonstration import Demonstration
+from bayeliff.teaching.demonstration import Demonstration
 
 USUAL_MINUTES = 10
 MOST_MINUTES = 60

@@ -8,8 +8,8 @@ import discord
 from bayeliff.charts import Chart, Series
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
-from bayeliff.moderation.demonstration import Demonstration, Exhibit
-from bayeliff.moderation.masking import repeatable
+from bayeliff.teaching.demonstration import Demonstration, Exhibit
+from bayeliff.teaching.masking import repeatable
 
 MOST_WORDS = 10
 LOG_ODDS_A_SQUARE = 0.5

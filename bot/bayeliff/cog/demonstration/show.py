@@ -11,10 +11,10 @@ import discord
 
 from bayeliff import charts
 from bayeliff.cog import display, messages
-from bayeliff.cog.calls import NO_PINGS, Call, begin, explaining
 from bayeliff.cog.demonstration import embeds
+from bayeliff.cog.interactions import NO_PINGS, Call, begin, explaining
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.demonstration import Demonstration, Exhibit
+from bayeliff.teaching.demonstration import Demonstration, Exhibit
 
 log = logging.getLogger(__name__)
 

@@ -9,16 +9,16 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case, is_veiled
-from bayeliff.cog.calls import Call, begin, explaining, tell
 from bayeliff.cog.desk import cards as drawing
 from bayeliff.cog.desk import punishing
-from bayeliff.cog.desk.exhibits import exhibit
+from bayeliff.cog.desk.case_text import describe_case
+from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.cog.teaching import contradiction
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import dossier as dossiers
-from bayeliff.moderation import verdicts
-from bayeliff.moderation.dossier import Dossier
+from bayeliff.review import summary as summaries
+from bayeliff.review import verdicts
+from bayeliff.review.summary import Summary
 from bayeliff.store import cards, cases
 from bayeliff.store.cases import Case
 
@@ -72,15 +72,15 @@ async def _press(interaction: discord.Interaction, verb: str, card_id: int, text
         call.cog.desk.wake(call.guild.id)
 
 
-async def _judge(call: Call, verb: str, dossier: Dossier, texts_seen: int) -> str | None:
+async def _judge(call: Call, verb: str, summary: Summary, texts_seen: int) -> str | None:
     """Returns what else the moderator should know."""
-    card, by = dossier.card, call.member.id
+    card, by = summary.card, call.member.id
     if verb == "undo":
         await verdicts.undo(call.app, call.server, card.id, by)
         return None
-    if card.state == "open" and len(dossier.samples) > texts_seen:
+    if card.state == "open" and len(summary.samples) > texts_seen:
         return "Another text has just joined this card, so nothing was decided. Look again."
-    verdict, shown = drawing.VERDICTS[verb], await _readable(call, dossier.samples)
+    verdict, shown = drawing.VERDICTS[verb], await _readable(call, summary.samples)
     if not shown and verdict != "dismissed":
         raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
     taught = await verdicts.decide(call.app, call.server, card.id, verdict, by, shown)
@@ -89,74 +89,74 @@ async def _judge(call: Call, verb: str, dossier: Dossier, texts_seen: int) -> st
 
 async def _redraw(call: Call, card_id: int) -> None:
     """Through the interaction, which does not wait behind the channel's rate limit."""
-    message, dossier = call.interaction.message, await _load(call, card_id)
+    message, summary = call.interaction.message, await _load(call, card_id)
     if message and message.flags.ephemeral:
         embed, view = await private_copy(call, card_id)
     else:
         here = call.interaction.channel_id
-        hidden = [case for case in dossier.samples if is_veiled(call.guild, case, here)]
-        embed, view = drawing.draw(call.app, dossier, hidden)
+        hidden = [case for case in summary.samples if is_veiled(call.guild, case, here)]
+        embed, view = drawing.draw(call.app, summary, hidden)
     # The decision is stored either way, and the publisher draws the card again.
     with contextlib.suppress(discord.HTTPException):
         await call.reply(embed=embed, view=view)
     # This drawing may have landed on top of a newer one, such as that of an erased case.
-    if await cards.get(call.app.db.reader, call.guild.id, card_id) != dossier.card:
+    if await cards.get(call.app.db.reader, call.guild.id, card_id) != summary.card:
         async with call.app.db.write() as tx:
             await cards.touch(tx, [card_id])
 
 
 async def private_copy(call: Call, card_id: int) -> drawing.Drawing:
     """The card as this moderator may see it."""
-    dossier = await _load(call, card_id)
-    readable = await _readable(call, dossier.samples)
-    hidden = [case for case in dossier.samples if case not in readable]
-    return drawing.draw(call.app, dossier, hidden)
+    summary = await _load(call, card_id)
+    readable = await _readable(call, summary.samples)
+    hidden = [case for case in summary.samples if case not in readable]
+    return drawing.draw(call.app, summary, hidden)
 
 
-async def _load(call: Call, card_id: int) -> Dossier:
+async def _load(call: Call, card_id: int) -> Summary:
     card = await cards.get(call.app.db.reader, call.server.id, card_id)
     if card is None:
         raise verdicts.GoneError
-    return await dossiers.load(call.app, card)
+    return await summaries.load(call.app, card)
 
 
-async def _pressed(call: Call, card_id: int) -> Dossier:
-    dossier, message = await _load(call, card_id), call.interaction.message
-    if not dossier.samples:
+async def _pressed(call: Call, card_id: int) -> Summary:
+    summary, message = await _load(call, card_id), call.interaction.message
+    if not summary.samples:
         raise verdicts.GoneError
     # After a backup is restored, an old card's number may belong to another case.
     if (
         message
         and not message.flags.ephemeral
-        and dossier.card.message_id not in (None, message.id)
+        and summary.card.message_id not in (None, message.id)
     ):
         raise BayeliffError("This card is no longer in use; `/bayeliff queue` has the open ones.")
-    return dossier
+    return summary
 
 
 async def _readable(call: Call, among: list[Case]) -> list[Case]:
     return [case for case in among if await can_read_case(call.member, call.settings, case)]
 
 
-async def _show(call: Call, dossier: Dossier) -> None:
+async def _show(call: Call, summary: Summary) -> None:
     async def render(call: Call, page: int) -> discord.Embed:
-        db, card_id = call.app.db.reader, dossier.card.id
+        db, card_id = call.app.db.reader, summary.card.id
         listed = await cases.of_card(db, card_id, limit=CASES_A_PAGE, offset=page * CASES_A_PAGE)
         readable, room = await _readable(call, listed), drawing.ROOM_FOR_SEVERAL
-        parts = [exhibit(c, room, None if c in readable else display.HIDDEN) for c in listed]
-        return discord.Embed(title=drawing.title(dossier), description="\n\n".join(parts))
+        parts = [describe_case(c, room, None if c in readable else display.HIDDEN) for c in listed]
+        return discord.Embed(title=drawing.title(summary), description="\n\n".join(parts))
 
-    if dossier.totals.cases > 1:
-        await Pages(call, dossier.totals.cases, CASES_A_PAGE, render).show(call)
+    if summary.totals.cases > 1:
+        await Pages(call, summary.totals.cases, CASES_A_PAGE, render).show(call)
     else:
-        await _show_one(call, dossier.samples[0])
+        await _show_one(call, summary.samples[0])
 
 
 async def _show_one(call: Call, case: Case) -> None:
     if not await _readable(call, [case]):
         raise BayeliffError("That message is from a channel that you cannot read.")
     whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
-    embed = discord.Embed(description=exhibit(case, ROOM_TO_SHOW, None))
+    embed = discord.Embed(description=describe_case(case, ROOM_TO_SHOW, None))
     if is_veiled(call.guild, case, call.settings.review_channel_id):
         embed.set_footer(text=WHY_VEILED)
     await call.reply(embed=embed, file=whole if len(case.text) > ROOM_TO_SHOW else None)

@@ -3,7 +3,7 @@
 import discord
 
 from bayeliff.cog.access import is_staff, may_leak
-from bayeliff.moderation.server import Server
+from bayeliff.state.server import Server
 from bayeliff.store.cases import Case, Trait
 
 LONGEST_REPLY = 200

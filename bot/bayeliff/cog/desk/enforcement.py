@@ -8,10 +8,10 @@ import discord
 
 from bayeliff.cog.access import find_channel, is_staff
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import automatic
-from bayeliff.moderation.app import App
-from bayeliff.moderation.histogram import DAY
-from bayeliff.moderation.server import Server
+from bayeliff.review import automatic
+from bayeliff.review.histogram import DAY
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
 from bayeliff.store import cases
 from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case, Trait

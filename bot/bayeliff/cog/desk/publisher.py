@@ -7,14 +7,14 @@ import aiohttp
 import discord
 
 from bayeliff.cog.access import is_veiled, missing_permissions
-from bayeliff.cog.calls import NO_PINGS
 from bayeliff.cog.desk import cards as drawing
-from bayeliff.cog.desk.exhibits import link
+from bayeliff.cog.desk.case_text import link
+from bayeliff.cog.interactions import NO_PINGS
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import dossier as dossiers
-from bayeliff.moderation.app import App
-from bayeliff.moderation.dossier import Dossier
-from bayeliff.moderation.server import Server
+from bayeliff.review import summary as summaries
+from bayeliff.review.summary import Summary
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
 from bayeliff.store import cards, notices
 from bayeliff.store.cards import Card
 
@@ -82,55 +82,55 @@ class Publisher:
             self._unrecorded_notices.remove(notice_id)
 
     async def _publish_card(self, guild: discord.Guild, server: Server, card: Card) -> None:
-        dossier = await dossiers.load(self._app, card)
+        summary = await summaries.load(self._app, card)
         if card.id not in self._unrecorded:
-            self._unrecorded[card.id] = await self._show(guild, server, dossier)
+            self._unrecorded[card.id] = await self._show(guild, server, summary)
         async with self._app.db.write() as tx:
             changed_again = await cards.mark_shown(tx, self._unrecorded[card.id])
         del self._unrecorded[card.id]
-        if changed_again and dossier.is_raid:
+        if changed_again and summary.is_raid:
             await asyncio.sleep(RAID_PAUSE_SECONDS)
 
-    async def _show(self, guild: discord.Guild, server: Server, dossier: Dossier) -> Card:
+    async def _show(self, guild: discord.Guild, server: Server, summary: Summary) -> Card:
         """Returns the card as Discord now has it."""
-        card = dossier.card
+        card = summary.card
         if card.message_id is None and card.state != "open" and not card.automatic:
             return card  # decided from the queue or by command: nobody needs it any more
         role_id = server.settings.ping_role_id
-        role = guild.get_role(role_id or 0) if await self._pings(role_id, dossier) else None
+        role = guild.get_role(role_id or 0) if await self._pings(role_id, summary) else None
         try:
-            card = await self._send(guild, server, dossier, role, veil_all=False)
+            card = await self._send(guild, server, summary, role, veil_all=False)
         except discord.HTTPException as error:
             if error.code not in BLOCKED:
                 raise
             # A name can be what was refused, and one stuck card would hold up all the others.
-            nameless = [case._replace(author_name=HIDDEN_NAME) for case in dossier.samples]
-            dossier = dossier._replace(samples=nameless)
-            card = await self._send(guild, server, dossier, role, veil_all=True)
+            nameless = [case._replace(author_name=HIDDEN_NAME) for case in summary.samples]
+            summary = summary._replace(samples=nameless)
+            card = await self._send(guild, server, summary, role, veil_all=True)
         return card._replace(pinged_at=self._app.now()) if role else card
 
-    async def _pings(self, role_id: int | None, dossier: Dossier) -> bool:
-        return role_id is not None and await dossiers.deserves_ping(self._app, dossier)
+    async def _pings(self, role_id: int | None, summary: Summary) -> bool:
+        return role_id is not None and await summaries.deserves_ping(self._app, summary)
 
     async def _send(
         self,
         guild: discord.Guild,
         server: Server,
-        dossier: Dossier,
+        summary: Summary,
         role: discord.Role | None,
         *,
         veil_all: bool,
     ) -> Card:
-        card = dossier.card
+        card = summary.card
         if card.message_id is not None:
-            if await self._edit(guild, dossier, veil_all=veil_all):
+            if await self._edit(guild, summary, veil_all=veil_all):
                 if role:
-                    await _ping_later(review_channel(guild, server), dossier, role)
+                    await _ping_later(review_channel(guild, server), summary, role)
                 return card
             if card.state != "open":
                 return card
         review = review_channel(guild, server)
-        embed, view = self._draw(guild, dossier, review.id, veil_all=veil_all)
+        embed, view = self._draw(guild, summary, review.id, veil_all=veil_all)
         message = await review.send(
             role.mention if role else None,
             embed=embed,
@@ -140,16 +140,16 @@ class Publisher:
         )
         return card._replace(channel_id=review.id, message_id=message.id)
 
-    async def _edit(self, guild: discord.Guild, dossier: Dossier, *, veil_all: bool) -> bool:
+    async def _edit(self, guild: discord.Guild, summary: Summary, *, veil_all: bool) -> bool:
         """False if the card's message is gone, or is out of reach in a former review channel."""
-        channel_id, message_id = dossier.card.channel_id or 0, dossier.card.message_id or 0
+        channel_id, message_id = summary.card.channel_id or 0, summary.card.message_id or 0
         channel = guild.get_channel(channel_id)
         if not isinstance(channel, discord.TextChannel):
             return False
         if missing_permissions(channel)[0]:
             review_channel(guild, self._app.servers[guild.id])  # raises if it is the present one
             return False
-        embed, view = self._draw(guild, dossier, channel_id, veil_all=veil_all)
+        embed, view = self._draw(guild, summary, channel_id, veil_all=veil_all)
         try:
             message = channel.get_partial_message(message_id)
             await message.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
@@ -158,19 +158,19 @@ class Publisher:
         return True
 
     def _draw(
-        self, guild: discord.Guild, dossier: Dossier, channel_id: int, *, veil_all: bool
+        self, guild: discord.Guild, summary: Summary, channel_id: int, *, veil_all: bool
     ) -> drawing.Drawing:
         hidden = [
-            case for case in dossier.samples if veil_all or is_veiled(guild, case, channel_id)
+            case for case in summary.samples if veil_all or is_veiled(guild, case, channel_id)
         ]
-        return drawing.draw(self._app, dossier, hidden)
+        return drawing.draw(self._app, summary, hidden)
 
 
-async def _ping_later(review: discord.TextChannel, dossier: Dossier, role: discord.Role) -> None:
+async def _ping_later(review: discord.TextChannel, summary: Summary, role: discord.Role) -> None:
     """An edit pings nobody, so a card that grew into a raid needs a message of its own."""
-    card = dossier.card
+    card = summary.card
     await review.send(
-        f"{role.mention} {drawing.title(dossier)}. "
+        f"{role.mention} {drawing.title(summary)}. "
         f"{link(card.server_id, card.channel_id, card.message_id)}",
         nonce=_nonce("ping", card.server_id, card.id, card.created_at),
         allowed_mentions=_only(role),

@@ -7,14 +7,14 @@ from typing import Self
 
 import discord
 
-from bayeliff.cog.calls import Call
 from bayeliff.cog.desk.cards import ACTIONS_SHOWN, describe_action
 from bayeliff.cog.desk.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
 from bayeliff.cog.display import plural
+from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
-from bayeliff.moderation.dossier import SURE_SCORE, Dossier, bystanders
+from bayeliff.review.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
+from bayeliff.review.summary import SURE_SCORE, Summary, bystanders
 from bayeliff.store import actions, cases
 from bayeliff.store.actions import Action, Kind, Tally
 from bayeliff.store.cases import Case, Trait
@@ -28,29 +28,29 @@ _BYSTANDER = (
 )
 
 
-async def delete(call: Call, dossier: Dossier) -> None:
-    await call.reply(await punish(call, dossier, "delete"))
+async def delete(call: Call, summary: Summary) -> None:
+    await call.reply(await punish(call, summary, "delete"))
 
 
-async def time_out(call: Call, dossier: Dossier) -> None:
+async def time_out(call: Call, summary: Summary) -> None:
     _check(call, "timeout")
-    whom, spared = await _targets(call, dossier)
-    await call.reply(f"Time out {whom} for how long?{spared}", view=Lengths(call, dossier))
+    whom, spared = await _targets(call, summary)
+    await call.reply(f"Time out {whom} for how long?{spared}", view=Lengths(call, summary))
 
 
-async def ban(call: Call, dossier: Dossier) -> None:
+async def ban(call: Call, summary: Summary) -> None:
     _check(call, "ban")
-    whom, spared = await _targets(call, dossier)
-    mixed = dossier.totals.texts > 1 and dossier.totals.accounts > 1
+    whom, spared = await _targets(call, summary)
+    mixed = summary.totals.texts > 1 and summary.totals.accounts > 1
     warning = " They did not all write the same; Show lists them." if mixed else ""
-    view = Confirm(call, "Ban", lambda call: punish(call, dossier, "ban"))
+    view = Confirm(call, "Ban", lambda call: punish(call, summary, "ban"))
     await call.reply(f"Ban {whom}?{warning} Moderators are never banned.{spared}", view=view)
 
 
 class Lengths(PrivateView):
-    def __init__(self, call: Call, dossier: Dossier) -> None:
+    def __init__(self, call: Call, summary: Summary) -> None:
         super().__init__(call)
-        self._dossier = dossier
+        self._dossier = summary
         for label, seconds in TIMEOUTS.items():
             button = discord.ui.Button[Self](label=label)
             button.callback = partial(self._choose, seconds)  # type: ignore[method-assign]
@@ -61,12 +61,12 @@ class Lengths(PrivateView):
         await call.reply(await punish(call, self._dossier, "timeout", seconds))
 
 
-async def _targets(call: Call, dossier: Dossier) -> tuple[str, str]:
+async def _targets(call: Call, summary: Summary) -> tuple[str, str]:
     """Whom a timeout or a ban would hit, and a sentence on whom it would not."""
-    first, accounts = dossier.samples[0], dossier.totals.accounts
+    first, accounts = summary.samples[0], summary.totals.accounts
     if accounts == 1 and not first.traits & Trait.WEBHOOK:
         return f"<@{first.author_id}>", ""
-    spared = len(await bystanders(call.app, dossier))
+    spared = len(await bystanders(call.app, summary))
     if spared >= accounts:
         raise BayeliffError(f"Every account here {_BYSTANDER}. Show lists them, to act on by hand.")
     note = f" Left out: {plural(spared, 'account')} that {_BYSTANDER}." if spared else ""
@@ -79,26 +79,26 @@ def _check(call: Call, kind: Kind) -> None:
         raise BayeliffError(f"You need the {_PERMISSIONS[kind][1]} permission for that.")
 
 
-async def punish(call: Call, dossier: Dossier, kind: Kind, seconds: int = 0) -> str:
+async def punish(call: Call, summary: Summary, kind: Kind, seconds: int = 0) -> str:
     """Act on the cases that the card held when the button was pressed, and say how it went."""
     _check(call, kind)
-    desk, job = call.cog.desk, (dossier.card.id, kind)
+    desk, job = call.cog.desk, (summary.card.id, kind)
     if job in desk.punishing:
         return "Another moderator is doing that right now."
     desk.punishing.add(job)
     try:
-        return _report(await _carry_out(call, dossier, kind, seconds))
+        return _report(await _carry_out(call, summary, kind, seconds))
     finally:
         desk.punishing.remove(job)
 
 
-async def _carry_out(call: Call, dossier: Dossier, kind: Kind, seconds: int) -> list[Action]:
-    if kind != "delete" and dossier.totals.accounts > MEMBERS_AT_ONCE:
+async def _carry_out(call: Call, summary: Summary, kind: Kind, seconds: int) -> list[Action]:
+    if kind != "delete" and summary.totals.accounts > MEMBERS_AT_ONCE:
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
     enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
     tried: list[Action] = []
-    passed_over = set() if kind == "delete" else await bystanders(call.app, dossier)
-    async for batch in _batches(call, dossier, kind):
+    passed_over = set() if kind == "delete" else await bystanders(call.app, summary)
+    async for batch in _batches(call, summary, kind):
         # Counted from now, since a large raid takes minutes to get through.
         until = call.app.now() + seconds if seconds else None
         nearly = until and until - SAME_TIMEOUT_SECONDS
@@ -112,11 +112,11 @@ async def _carry_out(call: Call, dossier: Dossier, kind: Kind, seconds: int) -> 
     return tried
 
 
-async def _batches(call: Call, dossier: Dossier, kind: Kind) -> AsyncIterator[list[Case]]:
-    db, after, last = call.app.db.reader, 0, dossier.totals.last_id
+async def _batches(call: Call, summary: Summary, kind: Kind) -> AsyncIterator[list[Case]]:
+    db, after, last = call.app.db.reader, 0, summary.totals.last_id
     size = DELETIONS_AT_ONCE if kind == "delete" else MEMBERS_AT_ONCE
     while after < last and (
-        batch := await cases.of_card(db, dossier.card.id, limit=size, after=after)
+        batch := await cases.of_card(db, summary.card.id, limit=size, after=after)
     ):
         after = batch[-1].id
         yield [case for case in batch if case.id <= last and _applies(kind, case)]

@@ -12,15 +12,15 @@ import discord
 from bayeliff.cog.access import places
 from bayeliff.cog.desk import capture
 from bayeliff.cog.messages import text_of
-from bayeliff.moderation.app import App
-from bayeliff.moderation.evidence import with_evidence
-from bayeliff.moderation.filing import Deletion, Edit, Finding
-from bayeliff.moderation.fragments import LONGEST_FRAGMENT, Fragments, Joined
-from bayeliff.moderation.histogram import today
-from bayeliff.moderation.intake import Intake
-from bayeliff.moderation.judge import Judge, Judgement
-from bayeliff.moderation.server import Server
-from bayeliff.moderation.spot_checks import Sampler
+from bayeliff.review.evidence import with_evidence
+from bayeliff.review.filing import Deletion, Edit, Finding
+from bayeliff.review.histogram import today
+from bayeliff.review.intake import Intake
+from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments, Joined
+from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.spot_checks import Sampler
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
 from bayeliff.store.cards import Kind
 from bayeliff.store.cases import Trait
 from bayeliff.store.connection import StoreError

@@ -5,11 +5,11 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.display import plural
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
-from bayeliff.moderation import automatic
-from bayeliff.moderation.settings import Settings
+from bayeliff.review import automatic
+from bayeliff.settings import Settings
 
 LOWEST_SCORE, HIGHEST_SCORE = 90.0, 99.99
 ENOUGH_CASES = 20

@@ -3,10 +3,10 @@
 import discord
 from discord import app_commands
 
-from bayeliff.cog.calls import begin
 from bayeliff.cog.display import listing
+from bayeliff.cog.interactions import begin
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.settings import Settings
+from bayeliff.settings import Settings
 
 LONGEST_PAUSE_MINUTES = 7 * 24 * 60
 EXEMPTIONS_SHOWN = 35

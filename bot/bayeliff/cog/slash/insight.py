@@ -5,12 +5,12 @@ from discord import app_commands
 
 from bayeliff.cog import display, messages
 from bayeliff.cog.access import can_read, places
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
-from bayeliff.moderation import effect
-from bayeliff.moderation.judge import Judge, Judgement
+from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.store import labels
 from bayeliff.store.labels import Entry, Selection
+from bayeliff.teaching import retraining
 
 LABELS_A_PAGE = 8
 WORDS_EACH_WAY = 15
@@ -52,13 +52,13 @@ def _working(text: str, judgement: Judgement, threshold: float) -> discord.Embed
 @app_commands.command(description="Rebuild the model from this server's labels, and measure it")
 async def retrain(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    await call.reply("\n".join((await effect.retrain(call.app, call.server)).lines()))
+    await call.reply("\n".join((await retraining.retrain(call.app, call.server)).lines()))
 
 
 @app_commands.command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    taught = await effect.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    taught = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
     abusive, fine = [await _from_readable_channels(call, shifts) for shifts in taught]
     if not (abusive or fine):
         await call.reply("No label that you can read has moved a word yet.")
@@ -70,7 +70,7 @@ async def words(interaction: discord.Interaction) -> None:
     await call.reply(embed=embed)
 
 
-async def _from_readable_channels(call: Call, shifts: effect.Shifts) -> effect.Shifts:
+async def _from_readable_channels(call: Call, shifts: retraining.Shifts) -> retraining.Shifts:
     """A taught term can be a name or a whole phrase, known only from a private channel."""
     db, server_id = call.app.db.reader, call.guild.id
     sources = {term: await labels.channels_of(db, server_id, term) for term, _ in shifts}

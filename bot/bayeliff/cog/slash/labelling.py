@@ -6,10 +6,11 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import messages
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, describe
-from bayeliff.moderation import labels, verdicts
+from bayeliff.review import verdicts
 from bayeliff.store.labels import Label
+from bayeliff.teaching import labels
 
 Verdict = Literal["abusive", "fine"]
 

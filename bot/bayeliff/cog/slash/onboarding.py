@@ -7,11 +7,11 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
-from bayeliff.moderation import labels
 from bayeliff.store.labels import Selection, totals
+from bayeliff.teaching import labels
 
 LEARN_OPTION = (
     "Learn from labels? Discord's policy forbids training on messages without its permission"

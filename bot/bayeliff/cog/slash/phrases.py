@@ -6,11 +6,11 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.phrases import LONGEST_PHRASE, set_phrase
 from bayeliff.store.phrases import every
+from bayeliff.teaching.phrases import LONGEST_PHRASE, set_phrase
 
 PHRASES_A_PAGE = 15
 

@@ -7,10 +7,10 @@ from asyncio import to_thread
 import discord
 from discord import app_commands
 
-from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.display import plural
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
-from bayeliff.moderation import privacy
+from bayeliff.privacy import erasure
 
 FILE_NAME = "bayeliff-data.json"
 NOTHING = "Nothing about you is kept for this server."
@@ -43,7 +43,7 @@ async def about(interaction: discord.Interaction) -> None:
 @app_commands.command(description="Get a copy of what this bot keeps about you in this server")
 async def export(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
-    document, name = await privacy.export(call.app, call.guild.id, call.member.id), FILE_NAME
+    document, name = await erasure.export(call.app, call.guild.id, call.member.id), FILE_NAME
     if document is None:
         await call.reply(NOTHING)
         return
@@ -70,7 +70,7 @@ async def _erase(call: Call) -> str:
     if server is None:
         return NOTHING
     try:
-        cases, labels, waiting = await privacy.erase(call.app, server, call.member.id)
+        cases, labels, waiting = await erasure.erase(call.app, server, call.member.id)
     finally:
         call.cog.desk.wake(server.id)
     later = f" Still under review, and erased once closed: {plural(waiting, 'case')}."

@@ -7,12 +7,12 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
-from bayeliff.cog.calls import NO_PINGS, Call, begin
 from bayeliff.cog.desk.buttons import private_copy
-from bayeliff.cog.desk.exhibits import DOT, link, marked
+from bayeliff.cog.desk.case_text import DOT, link, marked
+from bayeliff.cog.interactions import NO_PINGS, Call, begin
 from bayeliff.cog.views import Confirm, Pages
-from bayeliff.moderation import verdicts
-from bayeliff.moderation.evidence import drivers_of
+from bayeliff.review import verdicts
+from bayeliff.review.evidence import drivers_of
 from bayeliff.store import cards, cases
 from bayeliff.store.cards import Card
 

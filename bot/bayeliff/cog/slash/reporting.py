@@ -2,13 +2,13 @@
 
 import discord
 
-from bayeliff.cog.calls import begin
 from bayeliff.cog.desk import capture
 from bayeliff.cog.desk.scanner import is_chat
+from bayeliff.cog.interactions import begin
 from bayeliff.cog.messages import text_of
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.evidence import with_evidence
-from bayeliff.moderation.filing import Finding
+from bayeliff.review.evidence import with_evidence
+from bayeliff.review.filing import Finding
 
 
 async def report(interaction: discord.Interaction, message: discord.Message) -> None:

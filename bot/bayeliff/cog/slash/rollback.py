@@ -7,13 +7,13 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.insight import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation.labels import withdraw
 from bayeliff.store import labels
 from bayeliff.store.labels import Selection
+from bayeliff.teaching.labels import withdraw
 
 EXAMPLES_SHOWN = 4
 

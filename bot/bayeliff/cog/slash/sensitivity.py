@@ -6,10 +6,10 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
-from bayeliff.moderation import histogram
-from bayeliff.moderation.settings import THRESHOLDS
+from bayeliff.review import histogram
+from bayeliff.settings import THRESHOLDS
 
 MOST_SPOT_CHECKS = 20
 MOST_OVERRIDES_SHOWN = 25

@@ -6,11 +6,11 @@ import discord
 from discord import app_commands
 
 from bayeliff import charts
-from bayeliff.cog.calls import begin
 from bayeliff.cog.display import plural
-from bayeliff.moderation import statistics
-from bayeliff.moderation.histogram import DAYS_KEPT
-from bayeliff.moderation.statistics import Share, Statistics
+from bayeliff.cog.interactions import begin
+from bayeliff.review import statistics
+from bayeliff.review.histogram import DAYS_KEPT
+from bayeliff.review.statistics import Share, Statistics
 
 CHART_NAME = "cards.png"
 

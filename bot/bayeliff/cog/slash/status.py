@@ -7,8 +7,8 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import places
-from bayeliff.cog.calls import Call, begin
 from bayeliff.cog.desk.publisher import review_channel
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.exemptions import exempted
 from bayeliff.errors import BayeliffError

@@ -12,11 +12,11 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
-from bayeliff.cog.calls import Call, begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, read_rows, write_labels
-from bayeliff.moderation.imports import ImportReport, import_rows
 from bayeliff.store.labels import standing_texts
+from bayeliff.teaching.imports import ImportReport, import_rows
 
 LARGEST_UPLOAD = 10 * 2**20
 LARGEST_UNPACKED = 40 * 2**20

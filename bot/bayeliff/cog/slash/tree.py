@@ -8,8 +8,8 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bayeliff.cog.calls import explain_error, explaining
 from bayeliff.cog.demonstration import demo
+from bayeliff.cog.interactions import explain_error, explaining
 from bayeliff.cog.slash import (
     automation,
     exemptions,

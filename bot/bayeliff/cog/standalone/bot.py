@@ -7,8 +7,8 @@ from typing import Any, NoReturn, cast
 import discord
 from discord.ext import commands
 
-from bayeliff.cog.calls import COG_NAME
 from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.standalone.command_sync import sync_commands
 from bayeliff.config import Config
 

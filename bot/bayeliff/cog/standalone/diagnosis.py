@@ -6,8 +6,8 @@ import discord
 
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.standalone.running import INTENT_OFF, invite_link, read_token, refusals_explained
-from bayeliff.moderation.health import Remark
-from bayeliff.moderation.server import Server
+from bayeliff.state.health import Remark
+from bayeliff.state.server import Server
 
 
 async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Remark]:

@@ -1,0 +1,129 @@
+"""One interaction: acknowledging it, checking who made it, and answering in private."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, cast
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bayeliff.cog.access import is_moderator
+from bayeliff.errors import BayeliffError
+from bayeliff.settings import Settings
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
+
+if TYPE_CHECKING:
+    from bayeliff.cog.core import Bayeliff
+
+log = logging.getLogger(__name__)
+
+COG_NAME = "Bayeliff"
+NO_PINGS = discord.AllowedMentions.none()
+
+Role = Literal["member", "moderator", "admin"]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    interaction: discord.Interaction
+    cog: "Bayeliff"
+    member: discord.Member
+    role: Role
+
+    @property
+    def app(self) -> App:
+        return self.cog.app
+
+    @property
+    def guild(self) -> discord.Guild:
+        return self.member.guild
+
+    @property
+    def settings(self) -> Settings:
+        """The server's settings; the defaults before setup."""
+        server = self.app.servers.get(self.guild.id)
+        return server.settings if server else Settings()
+
+    @property
+    def server(self) -> Server:
+        if self.settings.review_channel_id is None:
+            raise BayeliffError("An admin needs to run `/bayeliff-admin setup` first.")
+        return self.app.servers[self.guild.id]
+
+    async def reply(
+        self,
+        content: str | None = None,
+        *,
+        embed: discord.Embed | None = None,
+        view: discord.ui.View | None = None,
+        file: discord.File | None = None,
+    ) -> None:
+        """Fill in the deferred answer. After a button, that is the message it sits on."""
+        if self.interaction.is_expired():  # banning a large raid can outlast the token
+            return
+        await self.interaction.edit_original_response(
+            content=content,
+            embed=embed,
+            view=view,
+            attachments=[file] if file else [],
+            allowed_mentions=NO_PINGS,
+        )
+
+
+async def begin(interaction: discord.Interaction, role: Role, *, in_place: bool = False) -> Call:
+    """Check the caller and acknowledge at once, since Discord waits only 3 seconds.
+
+    The answer is a new private message, or with `in_place` an edit of the button's own.
+    """
+    cog = cast("Bayeliff | None", cast("commands.Bot", interaction.client).get_cog(COG_NAME))
+    if cog is None:
+        raise BayeliffError("Bayeliff is restarting. Try again in a moment.")
+    if not isinstance(interaction.user, discord.Member):
+        raise BayeliffError("This works only inside a server.")
+    call = Call(interaction, cog, interaction.user, role)
+    _check(call)
+    await interaction.response.defer(ephemeral=True, thinking=not in_place)
+    return call
+
+
+def _check(call: Call) -> None:
+    """Discord's own command permissions can be handed on, and do not cover buttons."""
+    if call.role == "admin" and not call.member.guild_permissions.manage_guild:
+        raise BayeliffError("You need the Manage Server permission for that.")
+    if call.role == "moderator" and not is_moderator(call.member, call.settings):
+        raise BayeliffError("You need Manage Messages, or the moderator role, for that.")
+
+
+async def tell(interaction: discord.Interaction, content: str, **extras: Any) -> None:
+    """Send a private message, whether or not the interaction was answered already."""
+    answered = interaction.response.is_done()
+    send = interaction.followup.send if answered else interaction.response.send_message
+    await send(content, ephemeral=True, allowed_mentions=NO_PINGS, **extras)
+
+
+@asynccontextmanager
+async def explaining(interaction: discord.Interaction) -> AsyncIterator[None]:
+    """Whatever fails inside is answered here, and goes no further."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 - logged there unless it was expected
+        await explain_error(interaction, error)
+
+
+async def explain_error(interaction: discord.Interaction, error: Exception) -> None:
+    """Answer a failed command or button with one sentence."""
+    if isinstance(error, BayeliffError):
+        sentence = str(error)
+    elif isinstance(error, app_commands.TransformerError):
+        sentence = "I cannot use one of those options. Pick it from the list that Discord offers."
+    else:
+        log.error("An interaction failed", exc_info=error)
+        sentence = "That failed unexpectedly. The bot's log has the details."
+    try:
+        await tell(interaction, sentence[:2000])
+    except discord.HTTPException as failure:
+        log.warning("Could not answer an interaction: %s", failure)

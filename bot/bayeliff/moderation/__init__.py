@@ -1,1 +1,0 @@
-"""The rules of moderation. Nothing here knows Discord."""

@@ -1,0 +1,1 @@
+"""Exporting, erasing and expiring what is kept about members."""

@@ -1,0 +1,1 @@
+"""From a judgement to cases, cards, verdicts and actions."""

@@ -1,0 +1,79 @@
+"""Keeping why a text was flagged: the words that drove the score, and whether they were quoted."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from bayeliff.model import Classifier, Evidence, Result
+from bayeliff.scanning.judge import Judgement
+from bayeliff.store.cases import Case, Trait
+
+MOST_DRIVERS = 5
+# A word that pushed less than this share of the strongest push did not drive the score.
+DRIVER_SHARE = 0.25
+# Below this score no word is suspect, and marking one would mislead.
+LOWEST_MARKED_SCORE = 0.1
+
+_QUOTE_MARKS = [
+    ('"', '"'),
+    ("\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"),
+    ("\N{DOUBLE LOW-9 QUOTATION MARK}", "\N{LEFT DOUBLE QUOTATION MARK}"),
+    (
+        "\N{LEFT-POINTING DOUBLE ANGLE QUOTATION MARK}",
+        "\N{RIGHT-POINTING DOUBLE ANGLE QUOTATION MARK}",
+    ),
+    ("\N{LEFT CORNER BRACKET}", "\N{RIGHT CORNER BRACKET}"),
+]
+_QUOTATION = re.compile(
+    "|".join(
+        [
+            r"^ *>>> (?s:.*)",
+            r"^ *>.*",
+            # An apostrophe inside a word neither opens nor closes a quotation.
+            r"(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*+'(?!\w)",
+            *(f"{start}[^{start}{end}]*+{end}" for start, end in _QUOTE_MARKS),
+        ]
+    ),
+    re.MULTILINE,
+)
+
+
+def with_evidence(case: Case, judgement: Judgement) -> Case:
+    result = judgement.result
+    drivers = _phrase_words(case.text, judgement.phrase) if judgement.phrase else _drivers(result)
+    quoted = is_quoted(case.text, drivers if judgement.reason == "model" else ())
+    return case._replace(
+        key=result.key,
+        score=result.probability,
+        reason=judgement.reason if judgement.flagged else "model",
+        drivers=json.dumps(drivers),
+        traits=case.traits | (Trait.QUOTED if quoted else 0),
+    )
+
+
+def _drivers(result: Result) -> list[Evidence]:
+    if result.probability < LOWEST_MARKED_SCORE:
+        return []
+    pushes = [item for item in result.evidence if item.weight > 0][:MOST_DRIVERS]
+    return [item for item in pushes if item.weight >= DRIVER_SHARE * pushes[0].weight]
+
+
+def _phrase_words(text: str, phrase: str) -> list[Evidence]:
+    """Where the phrase stands in the text, however it is spelt there. Its words weigh nothing."""
+    reader = Classifier.starter()
+    words, wanted = reader.words(text), reader.key(phrase).split(" ")
+    runs = (words[start : start + len(wanted)] for start in range(len(words)))
+    match = next((run for run in runs if [word.text for word in run] == wanted), [])
+    return [Evidence(*word, 0.0) for word in match[:MOST_DRIVERS]]
+
+
+def drivers_of(case: Case) -> list[Evidence]:
+    return [Evidence(*item) for item in json.loads(case.drivers)]
+
+
+def is_quoted(text: str, drivers: Sequence[Evidence]) -> bool:
+    """Whether a driving word lies in a quotation. With none given, any quotation counts."""
+    return any(
+        not drivers or any(quote.start() <= word.start < quote.end() for word in drivers)
+        for quote in _QUOTATION.finditer(text)
+    )

@@ -1,0 +1,46 @@
+"""Choosing a few unflagged messages a day for review."""
+
+import random
+from collections import Counter
+
+from bayeliff.scanning.judge import Judgement
+from bayeliff.store.cards import Kind
+
+# A score above this share of the threshold is near it.
+NEAR_SHARE = 0.5
+# On the first day nothing says how busy the server is: assume at least this many candidates.
+FEWEST_CANDIDATES: dict[Kind, int] = {"near": 1, "random": 20}
+
+
+def quota(kind: Kind, a_day: int) -> int:
+    """Half are near the threshold, to learn from; half are random, to estimate what is missed."""
+    return a_day // 2 if kind == "near" else a_day - a_day // 2
+
+
+class Sampler:
+    """Gives each candidate the same chance, set so that a day like the last fills the quota."""
+
+    def __init__(self) -> None:
+        self._day = 0
+        self._today: Counter[tuple[int, Kind]] = Counter()
+        self._yesterday: Counter[tuple[int, Kind]] = Counter()
+
+    def pick(
+        self, server_id: int, a_day: int, judgement: Judgement, threshold: float
+    ) -> Kind | None:
+        if judgement.reason != "model" or not judgement.result.key:
+            return None
+        if self._draw(server_id, "random", a_day):
+            return "random"
+        near = judgement.probability > NEAR_SHARE * threshold
+        return "near" if near and self._draw(server_id, "near", a_day) else None
+
+    def begin_day(self, day: int) -> None:
+        if day != self._day:
+            self._day, self._yesterday, self._today = day, self._today, Counter()
+
+    def _draw(self, server_id: int, kind: Kind, a_day: int) -> bool:
+        pool = server_id, kind
+        self._today[pool] += 1
+        expected = max(self._today[pool], self._yesterday[pool], FEWEST_CANDIDATES[kind])
+        return random.random() * expected < quota(kind, a_day)

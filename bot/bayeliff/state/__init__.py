@@ -1,0 +1,1 @@
+"""What a running process holds: the database, the clock, and each server's live model."""

@@ -1,0 +1,100 @@
+"""The context that every rule works in: the database, the clock and the servers."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any, Self
+
+import msgspec
+
+from bayeliff.config import Config
+from bayeliff.model import Classifier
+from bayeliff.scanning.judge import Judge
+from bayeliff.settings import Settings
+from bayeliff.state.judges import Learner
+from bayeliff.state.server import Server
+from bayeliff.store import servers
+from bayeliff.store.connection import Connection
+from bayeliff.store.database import Database
+
+Clock = Callable[[], float]
+
+
+class App:
+    def __init__(self, config: Config, db: Database, starter: Classifier, clock: Clock) -> None:
+        self.config = config
+        self.db = db
+        self.starter = starter
+        self.now = clock
+        self.learner = Learner(db, starter)
+        self.servers: dict[int, Server] = {}
+        self.on_change: Callable[[int], None] = lambda server_id: None
+        self._changes_seen: int | None = None
+        self._configuring = asyncio.Lock()
+
+    @classmethod
+    async def open(cls, config: Config, clock: Clock = time.time) -> Self:
+        starter = await asyncio.to_thread(Classifier.starter)
+        await asyncio.to_thread(starter.preload)
+        app = cls(config, await Database.open(config.db_path), starter, clock)
+        try:
+            await app.sync()
+        except BaseException:
+            await app.close()
+            raise
+        return app
+
+    async def close(self) -> None:
+        await self.db.close()
+
+    async def judge(self, server: Server) -> Judge:
+        return server.judge or await self.learner.refresh(server)
+
+    @asynccontextmanager
+    async def change(self, server: Server) -> AsyncIterator[Connection]:
+        """One unit of work: it commits, wakes the publisher and updates the live model."""
+        await self.judge(server)  # first, since loading it may itself write
+        async with self.db.write() as tx:
+            yield tx
+        try:
+            await self.learner.refresh(server)
+        finally:
+            self.on_change(server.id)
+
+    def learns(self, server: Server) -> bool:
+        """Whether labels on Discord messages may change this server's counts."""
+        return self.config.allow_learning and server.settings.learn
+
+    async def configure(self, server_id: int, **changes: Any) -> Server:
+        """Change some of a server's settings, creating the server if it is new."""
+        async with self._configuring:
+            async with self.db.write() as tx:
+                row = await servers.get(tx, server_id)
+                settings = msgspec.structs.replace(_decode(row) if row else Settings(), **changes)
+                encoded = msgspec.json.encode(settings).decode()
+                await servers.save(tx, server_id, encoded, self.starter.version)
+            return self._remember(server_id, settings)
+
+    async def sync(self) -> None:
+        """Take in whatever other processes have changed. Cheap when that is nothing."""
+        changes = await self.db.outside_changes()
+        if changes == self._changes_seen:
+            return
+        async with self._configuring:
+            rows = await servers.every(self.db.reader)
+            self.servers = {row.id: self._remember(row.id, _decode(row)) for row in rows}
+        for row in rows:
+            server = self.servers.get(row.id)
+            if server and server.judge and server.judge.revision != row.revision:
+                await self.learner.refresh(server)
+        self._changes_seen = changes
+
+    def _remember(self, server_id: int, settings: Settings) -> Server:
+        server = self.servers.setdefault(server_id, Server(server_id, settings))
+        server.settings = settings
+        return server
+
+
+def _decode(row: servers.ServerRow) -> Settings:
+    return msgspec.json.decode(row.settings, type=Settings)

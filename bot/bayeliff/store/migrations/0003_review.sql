@@ -1,0 +1,1 @@
+-- Cards, cases, rulings and actions.

@@ -1,0 +1,1 @@
+-- The ledger of labels, and the counts made from it.

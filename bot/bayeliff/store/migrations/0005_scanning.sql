@@ -1,0 +1,1 @@
+-- Phrases, and what scanning keeps.

@@ -1,0 +1,1 @@
+"""The ledger of labels, imports, phrases and retraining."""

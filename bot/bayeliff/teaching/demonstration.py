@@ -1,0 +1,91 @@
+"""A live demonstration: an audience's votes teach a model that exists only in memory."""
+
+import asyncio
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from bayeliff.errors import BayeliffError
+from bayeliff.evaluation.validation import taught_words
+from bayeliff.model import Classifier, Result
+from bayeliff.model.layer import Layer
+from bayeliff.model.training import Trainer
+from bayeliff.teaching.masking import repeatable
+
+BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
+
+
+@dataclass(slots=True, eq=False)
+class Exhibit:
+    """A member's message, and how it scored when the bot answered it."""
+
+    message_id: int
+    text: str
+    first: Result
+    skipped: int  # Messages left unanswered just before it.
+
+
+class Demonstration:
+    def __init__(self, starter: Classifier, *, learns: bool) -> None:
+        self.learns = learns
+        self.starter = self.classifier = starter
+        self.heard = 0
+        self.exhibits: dict[int, Exhibit] = {}
+        self.waiting: deque[tuple[int, str]] = deque(maxlen=BACKLOG)
+        self._skipped = 0
+        self._votes: defaultdict[str, dict[int, bool]] = defaultdict(dict)  # By text, then voter.
+        self._taught: dict[str, bool] = {}
+        self._layer = Layer()
+        self._trainer = Trainer(starter)
+        self._training = asyncio.Lock()
+
+    def hear(self, message_id: int, text: str) -> None:
+        if message_id in self.exhibits or (message_id, text) in self.waiting:
+            return  # A replayed event.
+        self.heard += 1
+        self._skipped += len(self.waiting) == BACKLOG
+        self.waiting.append((message_id, text))
+
+    def next_exhibit(self) -> Exhibit:
+        message_id, text = self.waiting.popleft()
+        exhibit = Exhibit(message_id, text, self.classifier.classify(text), self._skipped)
+        self.exhibits[message_id], self._skipped = exhibit, 0
+        return exhibit
+
+    def score(self, exhibit: Exhibit) -> Result:
+        return self.classifier.classify(exhibit.text)
+
+    def tally(self, exhibit: Exhibit) -> tuple[int, int]:
+        """Votes for abusive and for fine."""
+        votes = self._votes.get(exhibit.first.key, {}).values()
+        return sum(votes), len(votes) - sum(votes)
+
+    @property
+    def vote_count(self) -> int:
+        return sum(map(len, self._votes.values()))
+
+    async def vote(self, exhibit: Exhibit, voter_id: int, *, abusive: bool) -> None:
+        votes = self._votes[exhibit.first.key]
+        if voter_id in votes:
+            raise BayeliffError("You have already voted on that text.")
+        votes[voter_id] = abusive
+        if self.learns:
+            await self._learn()
+
+    async def _learn(self) -> None:
+        """Each text counts once, as its majority says. A tie teaches nothing."""
+        async with self._training:
+            leads = {key: 2 * sum(v.values()) - len(v) for key, v in self._votes.items()}
+            taught = {key: lead > 0 for key, lead in leads.items() if lead}
+            if taught != self._taught:
+                self._layer = await asyncio.to_thread(self._trainer.fit, taught)
+                self.classifier, self._taught = self.starter.with_layer(self._layer), taught
+
+    async def lessons(self, limit: int) -> list[tuple[str, float]]:
+        """The words that votes moved most each way, safe to repeat, the most abusive first."""
+        abusive, fine = await asyncio.to_thread(
+            taught_words, self.starter, self._layer, self._taught, limit
+        )
+        moved = sorted([*abusive, *fine], key=lambda pair: -pair[1])
+        return [
+            (" ".join(repeatable(self.starter, term.split(), term)), shift) for term, shift in moved
+        ]

@@ -1,0 +1,61 @@
+import pytest
+
+from bayeliff import Classifier
+from bayeliff.evaluation import validation
+from bayeliff.evaluation.validation import FEWEST_OF_EACH, cross_validate, taught_words
+from bayeliff.model.layer import Layer
+from bayeliff.model.training import Trainer
+
+STARTER = Classifier.starter()
+
+
+def numbered(abusive, fine):
+    return {f"a wuzzlegrump in room {number}": True for number in range(abusive)} | {
+        f"a meeting in room {number}": False for number in range(fine)
+    }
+
+
+def words_of(labels, limit=5):
+    keyed = {STARTER.key(text): abusive for text, abusive in labels.items()}
+    shifts = taught_words(STARTER, Trainer(STARTER).fit(keyed), keyed, limit)
+    return [[word for word, _ in side] for side in shifts]
+
+
+@pytest.mark.parametrize("counts", [(0, 0), (50, FEWEST_OF_EACH - 1), (FEWEST_OF_EACH - 1, 50)])
+def test_too_few_of_either_kind_are_not_measured(counts):
+    assert cross_validate(STARTER, numbered(*counts)) is None
+
+
+def test_a_lesson_that_carries_over_beats_the_starter():
+    found = cross_validate(STARTER, numbered(10, 20))
+    assert (found.taught.precision, found.taught.recall, found.labels) == (1, 1, 30)
+    assert (found.starter.precision, found.starter.recall) == (None, 0)
+
+
+def test_no_label_is_judged_by_a_model_that_saw_it():
+    labels = {chr(0xA000 + number): number % 4 == 0 for number in range(40)}  # Yi syllables
+    assert cross_validate(STARTER, labels).taught.recall == 0
+
+
+def test_a_large_server_is_sampled_the_same_way_in_any_order(monkeypatch):
+    monkeypatch.setattr(validation, "MOST_CHARACTERS", 1000)
+    labels = numbered(12, 300)
+    found = cross_validate(STARTER, labels)
+    assert found == cross_validate(STARTER, dict(reversed(labels.items())))
+    assert found.labels < 100
+    assert found.taught.caught + found.taught.missed == 12
+
+
+def test_taught_words_are_listed_both_ways_strongest_first():
+    insults = dict.fromkeys(["what a zog", "zog again", "ok zog go"], True)
+    jokes = dict.fromkeys(["hi moron", "moron time", "my moron friend"], False)
+    assert words_of(insults | jokes, limit=1) == [["zog"], ["moron"]]
+
+
+def test_a_lesson_that_lies_in_a_pair_is_listed_as_a_phrase():
+    abusive, _ = words_of(dict.fromkeys(["你是木包", "木包来了", "那个木包走了"], True))
+    assert abusive[0] == "木 包"
+
+
+def test_an_empty_layer_has_taught_nothing():
+    assert taught_words(STARTER, Layer(), ["hello there"], 5) == ([], [])

@@ -1,0 +1,24 @@
+import pytest
+
+from bayeliff.model import Evidence
+from bayeliff.review.evidence import is_quoted
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        ("> fool\nlook at this", True),
+        (">>> he said\nfool", True),
+        ('he wrote "you fool" to me', True),
+        ("he wrote “you fool” to me", True),
+        ("he wrote 'you're a fool' to me", True),
+        ("他说「fool」", True),
+        ("> hello\nfool", False),
+        ('"hello" you fool "bye"', False),
+        ("you're a fool and it's sad", False),
+        ("2 > 1 you fool", False),
+    ],
+)
+def test_is_quoted(text, quoted):
+    start = text.index("fool")
+    assert is_quoted(text, [Evidence("fool", start, start + 4, 1.0)]) == quoted

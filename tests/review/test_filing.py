@@ -1,0 +1,97 @@
+"""Which cases share a card, and what happens to them while the database is unwritable."""
+
+import asyncio
+import sqlite3
+
+import pytest
+
+from bayeliff.privacy import erasure
+from bayeliff.review import intake, verdicts
+from bayeliff.review.filing import FLOOD_CARDS
+from bayeliff.review.intake import Intake
+from bayeliff.store.cases import Trait
+from tests.support.desk import file, finding
+
+
+@pytest.mark.parametrize(
+    ("messages", "expected"),
+    [
+        ([("a fool", 1, 0), ("A FOOL!", 2, 299), ("a fool", 3, 598)], [1, 1, 1]),
+        ([("a fool", 1, 0), ("a fool", 2, 301)], [1, 2]),
+        ([("a fool", 1, 0), ("a clown", 1, 60), ("a toad", 2, 61)], [1, 1, 2]),
+    ],
+    ids=["one text", "too late", "one author"],
+)
+async def test_folding(app, server, messages, expected):
+    filed = [
+        await file(app, server, number, text, author_id=author, at=at)
+        for number, (text, author, at) in enumerate(messages)
+    ]
+    assert [case.card_id for case in filed] == expected
+
+
+async def test_servers_share_no_card(app, server):
+    other = await app.configure(5, review_channel_id=6)
+    assert (await file(app, server, 1)).card_id != (await file(app, other, 2, server_id=5)).card_id
+
+
+async def test_a_flood_shares_one_card_for_as_long_as_it_lasts(app, server):
+    times = [*range(0, 200, 2), 290]
+    filed = [await file(app, server, at, f"fool {at}", author_id=at, at=at) for at in times]
+    card_ids = [case.card_id for case in filed]
+    assert set(card_ids[FLOOD_CARDS:-1]) == {FLOOD_CARDS + 1}
+    assert card_ids[-1] == FLOOD_CARDS + 2
+
+
+async def test_cases_wait_for_a_locked_database_within_a_bound(app, server, db_path, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_WAITING", 4 * intake.EVENT_OVERHEAD)
+    async with app.db.write() as tx:
+        await tx.all("PRAGMA busy_timeout = 0")
+    clock, filed = [0.0], asyncio.Event()
+    app.now = lambda: clock[0]
+    queue = Intake(app, lambda _: filed.set())
+    other_program = sqlite3.connect(db_path)
+    other_program.execute("BEGIN IMMEDIATE")
+    for number in range(5):
+        queue.submit(server.id, finding(app, number))
+    while not queue.worker.failures:
+        await asyncio.sleep(0.001)
+    assert "locked" in queue.worker.failures[server.id].reason
+    other_program.close()
+    clock[0] += 60
+    queue.worker.retry()
+    await filed.wait()
+    await queue.close(5)
+    assert await app.db.reader.value("SELECT count(*) FROM cases") == 3
+    assert queue.lost[server.id] == 2
+    assert not queue.worker.failures
+
+
+async def test_an_event_that_cannot_be_stored_holds_up_no_other(app, server):
+    queue = Intake(app, lambda _: None)
+    for name in ("first", None, "last"):
+        queue.submit(server.id, finding(app, len(name or ""), author_name=name))
+    await queue.close(5)
+    assert await app.db.reader.all("SELECT author_name FROM cases") == [("first",), ("last",)]
+    assert queue.lost[server.id] == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [(Trait.TITLE, 0, 2), (0, Trait.TITLE, 1), (Trait.TITLE, Trait.TITLE, 1)],
+)
+async def test_a_title_never_stands_in_for_its_post(app, server, first, second, count):
+    filed = [await file(app, server, 9, traits=traits) for traits in (first, second)]
+    assert len({case.id for case in filed}) == count
+    assert len({case.card_id for case in filed}) == 1
+
+
+async def test_old_cards_go_only_once_they_have_no_cases(app, server):
+    for number in (1, 2):
+        await file(app, server, number, f"fool {number}", author_id=number)
+    await verdicts.decide(app, server, 2, "abusive", 5, [])
+    await erasure.expire(app)
+    async with app.db.write() as tx:
+        await tx.run("UPDATE cards SET shown = revision")
+    await erasure.prune(app)
+    assert await app.db.reader.all("SELECT id FROM cards") == [(2,)]

@@ -1,0 +1,44 @@
+import pytest
+
+from bayeliff.model import Classifier
+from bayeliff.scanning import fragments
+from bayeliff.scanning.fragments import Fragments, join
+from bayeliff.scanning.judge import Judge
+
+is_word = {"worthless", "idiot", "id"}.__contains__
+SPEAKER = (1, 2)
+
+
+def at(seconds):
+    return seconds * 1000 << 22
+
+
+@pytest.mark.parametrize(
+    ("pieces", "text"),
+    [
+        (["you are a", "worth", "less", "id", "iot"], "you are a worthless idiot"),
+        (["I", "D", "I", "O", "T"], "IDIOT"),
+        (["so worth", "less today", "ok"], "so worthless today ok"),
+        (["good", "morning"], "good morning"),
+    ],
+)
+def test_join(pieces, text):
+    assert join(pieces, is_word) == text
+
+
+@pytest.mark.parametrize(("seconds", "caught"), [(14, True), (16, False), (0, False)])
+def test_pieces_count_only_within_the_window_and_once(seconds, caught):
+    judge, recent = Judge(Classifier.starter()), Fragments(is_word)
+    recent.add(SPEAKER, (at(0), "you worthless id"), judge, 0.5)
+    assert bool(recent.add(SPEAKER, (at(seconds), "iot"), judge, 0.5)) == caught
+
+
+def test_memory_is_bounded(monkeypatch):
+    monkeypatch.setattr(fragments, "MOST_RUNS", 10)
+    judge, recent = Judge(Classifier.starter()), Fragments(is_word)
+    for number in range(99):
+        recent.add((1, number), (number, "ok"), judge, 0.5)
+        recent.add(SPEAKER, (number, "ok"), judge, 0.5)
+        assert len(recent.runs) <= 10
+    recent.forget_old(at(16))
+    assert not recent.runs

@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import pytest
+
+from bayeliff import Classifier
+from bayeliff.teaching.masking import MASK, repeatable
+
+SLURS = Path(__file__).parents[2] / "scripts/starter/languages/en/classes/slur.txt"
+
+
+def said_back(text):
+    starter = Classifier.starter()
+    return " ".join(repeatable(starter, starter.key(text).split(), text))
+
+
+def test_no_listed_slur_is_said_back():
+    slurs = SLURS.read_text(encoding="utf-8").partition("\n")[2].split()
+    assert slurs
+    assert [slur for slur in slurs if MASK not in said_back(f"what a {slur}")] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("anyone up for a match at 10", "anyone up for a match at 10"),
+        ("you are a worthless idiot", "you are a worthless i####"),
+        ("i hate you", "i hate you"),
+        ("so r3tarded", "so re######"),
+        ("what a snorfwaggle", "what a sno########"),
+        ("很好", "很 好"),
+        ("傻逼", "# #"),
+    ],
+)
+def test_mild_words_are_shown_and_harsh_or_unknown_ones_masked(text, expected):
+    assert said_back(text) == expected.replace("#", MASK)
