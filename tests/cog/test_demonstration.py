@@ -38,7 +38,7 @@ def latest(community):
 
 
 def score(community, text):
-    running = community.cog.shows.in_server(community.guild.id)
+    running = community.cog.context.shows.in_server(community.guild.id)
     return running.demonstration.classifier.classify(text).probability
 
 

@@ -4,6 +4,8 @@ import discord
 import pytest
 from discord import app_commands
 
+from bayeliff.cog.declaring import command, suggesting
+from bayeliff.cog.slash.tree import group
 from bayeliff.errors import BayeliffError
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
@@ -63,3 +65,19 @@ async def test_work_that_outlives_the_cog_is_told_so(app, server):
     await app.close()
     with pytest.raises(BayeliffError, match="stopped"):
         await labels.record(app, server, Label(CALM, True))
+
+
+async def test_suggestions_survive_building_the_tree_and_are_for_moderators_only(community):
+    @command(description="Pick one")
+    async def pick(interaction: discord.Interaction, word: str):
+        pass
+
+    async def words(call, typed):
+        return [(f"{typed}{number}", str(number)) for number in range(40)]
+
+    pick.autocomplete("word")(suggesting("moderator", words))
+    community.env.bot.tree.add_command(group("probe", "A group", None, [pick]))
+    await community.env.bot.tree.sync()
+    offered = await community.mod.autocomplete(community.chat, "probe pick", "word", "a")
+    assert [each["name"] for each in offered] == [f"a{number}" for number in range(25)]
+    assert not await community.member.autocomplete(community.chat, "probe pick", "word", "a")

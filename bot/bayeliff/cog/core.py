@@ -6,12 +6,13 @@ from collections.abc import Awaitable
 import discord
 from discord.ext import commands, tasks
 
-from bayeliff.cog.demonstration import Shows, Vote
+from bayeliff.cog.context import Context
 from bayeliff.cog.desk.background import Desk
 from bayeliff.cog.desk.buttons import CardButton
 from bayeliff.cog.desk.scanner import is_chat
 from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.slash import tree
+from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.privacy import departures
@@ -31,16 +32,17 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     app: App
     desk: Desk
+    context: Context
 
     def __init__(self, bot: commands.Bot, config: Config) -> None:
         self.bot = bot
         self._config = config
         self._commands = tree.build()
-        self.shows = Shows()
 
     async def cog_load(self) -> None:
         self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
         self.desk = Desk(self.app, self.bot)
+        self.context = self.desk.context
         try:
             await self.desk.intake.load()
             tree.add(self.bot.tree, self._commands)
@@ -54,7 +56,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def cog_unload(self) -> None:
         self._sync.cancel()
         self._upkeep.cancel()
-        self.shows.close()
+        self.context.shows.close()
         self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
         await self.desk.close()
@@ -68,7 +70,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     def hear(self, message: discord.Message) -> Server | None:
         """Scan a message at once, or else return its server, whose model must be loaded first."""
-        if show := self.shows.by_channel.get(message.channel.id):
+        if show := self.context.shows.by_channel.get(message.channel.id):
             show.hear(message)
             return None
         scanner = self.desk.scanner
@@ -82,7 +84,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        on_show = event.channel_id in self.shows.by_channel
+        on_show = event.channel_id in self.context.shows.by_channel
         if not on_show or event.message_id in self.desk.intake.watched:
             await self.desk.scanner.edited(event.message)
 

@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+import discord
+
 from bayeliff.model import Evidence, Result
 from bayeliff.review.evidence import MOST_DRIVERS
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+NO_PINGS = discord.AllowedMentions.none()
 ARROW = "\N{RIGHTWARDS ARROW}"
 LEAST_PUSH = 0.05  # anything less would be shown as 0.0
 LONGEST_WORD = 30

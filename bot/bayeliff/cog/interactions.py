@@ -4,25 +4,23 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal, cast
 
 import discord
 from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.access import is_moderator
+from bayeliff.cog.context import Context
+from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
 from bayeliff.settings import Settings
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 
-if TYPE_CHECKING:
-    from bayeliff.cog.core import Bayeliff
-
 log = logging.getLogger(__name__)
 
 COG_NAME = "Bayeliff"
-NO_PINGS = discord.AllowedMentions.none()
 
 Role = Literal["member", "moderator", "admin"]
 
@@ -30,13 +28,13 @@ Role = Literal["member", "moderator", "admin"]
 @dataclass(frozen=True, slots=True)
 class Call:
     interaction: discord.Interaction
-    cog: "Bayeliff"
+    context: Context
     member: discord.Member
     role: Role
 
     @property
     def app(self) -> App:
-        return self.cog.app
+        return self.context.app
 
     @property
     def guild(self) -> discord.Guild:
@@ -79,23 +77,25 @@ async def begin(interaction: discord.Interaction, role: Role, *, in_place: bool 
 
     The answer is a new private message, or with `in_place` an edit of the button's own.
     """
-    cog = cast("Bayeliff | None", cast("commands.Bot", interaction.client).get_cog(COG_NAME))
-    if cog is None:
-        raise BayeliffError("Bayeliff is restarting. Try again in a moment.")
-    if not isinstance(interaction.user, discord.Member):
-        raise BayeliffError("This works only inside a server.")
-    call = Call(interaction, cog, interaction.user, role)
-    _check(call)
+    call = check(interaction, role)
     await interaction.response.defer(ephemeral=True, thinking=not in_place)
     return call
 
 
-def _check(call: Call) -> None:
+def check(interaction: discord.Interaction, role: Role) -> Call:
     """Discord's own command permissions can be handed on, and do not cover buttons."""
-    if call.role == "admin" and not call.member.guild_permissions.manage_guild:
+    cog = cast("commands.Bot", interaction.client).get_cog(COG_NAME)
+    context: Context | None = getattr(cog, "context", None)
+    if context is None:
+        raise BayeliffError("Bayeliff is restarting. Try again in a moment.")
+    if not isinstance(interaction.user, discord.Member):
+        raise BayeliffError("This works only inside a server.")
+    call = Call(interaction, context, interaction.user, role)
+    if role == "admin" and not call.member.guild_permissions.manage_guild:
         raise BayeliffError("You need the Manage Server permission for that.")
-    if call.role == "moderator" and not is_moderator(call.member, call.settings):
+    if role == "moderator" and not is_moderator(call.member, call.settings):
         raise BayeliffError("You need Manage Messages, or the moderator role, for that.")
+    return call
 
 
 async def tell(interaction: discord.Interaction, content: str, **extras: Any) -> None:

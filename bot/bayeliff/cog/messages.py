@@ -6,6 +6,7 @@ import discord
 
 from bayeliff.cog.access import can_read, find_channel
 from bayeliff.cog.interactions import Call
+from bayeliff.cog.posts import text_of
 from bayeliff.errors import BayeliffError
 
 LARGEST_ID = 2**63 - 1
@@ -41,14 +42,6 @@ async def fetch(call: Call, reference: str) -> discord.Message:
         raise BayeliffError(f"That message has been deleted{elsewhere}.") from None
     except discord.Forbidden:
         raise BayeliffError("I need View Channel and Read Message History there.") from None
-
-
-def text_of(message: discord.Message) -> str:
-    """Everything a member wrote or passed on: content, forwarded text and a poll."""
-    parts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
-    if message.poll:
-        parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
-    return "\n".join(filter(None, parts))
 
 
 def required_text(message: discord.Message) -> str:

@@ -3,16 +3,15 @@
 import asyncio
 import io
 import logging
-import re
 from datetime import timedelta
-from typing import Any, Self
+from typing import Any
 
 import discord
 
 from bayeliff import charts
-from bayeliff.cog import display, messages
+from bayeliff.cog import display, posts
 from bayeliff.cog.demonstration import embeds
-from bayeliff.cog.interactions import NO_PINGS, Call, begin, explaining
+from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
 from bayeliff.teaching.demonstration import Demonstration, Exhibit
 
@@ -24,40 +23,11 @@ LESSONS_EACH_WAY = 6
 CHART = "taught.png"
 
 
-class Vote(
-    discord.ui.DynamicItem[discord.ui.Button[Any]],
-    template=r"bayeliff:vote:(?P<message>\d+):(?P<verdict>abusive|fine)",
-):
-    """Dynamic, so that a click after the end or a restart still gets an answer."""
-
-    def __init__(self, message_id: int, *, abusive: bool) -> None:
-        verdict = display.verdict(abusive)
-        style = discord.ButtonStyle.danger if abusive else discord.ButtonStyle.success
-        custom_id = f"bayeliff:vote:{message_id}:{verdict}"
-        super().__init__(discord.ui.Button(label=verdict.title(), style=style, custom_id=custom_id))
-        self._message_id, self._abusive = message_id, abusive
-
-    @classmethod
-    async def from_custom_id(
-        cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str], /
-    ) -> Self:
-        return cls(int(match["message"]), abusive=match["verdict"] == "abusive")
-
-    async def callback(self, interaction: discord.Interaction) -> None:
-        async with explaining(interaction):
-            call = await begin(interaction, "member")
-            await call.reply(await self._cast(call))
-
-    async def _cast(self, call: Call) -> str:
-        show = call.cog.shows.in_server(call.guild.id)
-        exhibit = show.demonstration.exhibits.get(self._message_id) if show else None
-        if not (show and exhibit and call.interaction.message):
-            raise BayeliffError("That demonstration is over.")
-        await show.demonstration.vote(exhibit, call.member.id, abusive=self._abusive)
-        show.revise(exhibit, call.interaction.message.id)
-        moved = embeds.change(exhibit.first, show.demonstration.score(exhibit))
-        effect = f"Score: {moved}." if show.demonstration.learns else "Learning is off."
-        return f"You voted **{display.verdict(self._abusive)}**. {effect}"
+def vote_button(message_id: int, *, abusive: bool) -> discord.ui.Button[Any]:
+    verdict = display.verdict(abusive)
+    style = discord.ButtonStyle.danger if abusive else discord.ButtonStyle.success
+    custom_id = f"bayeliff:vote:{message_id}:{verdict}"
+    return discord.ui.Button(label=verdict.title(), style=style, custom_id=custom_id)
 
 
 class Show:
@@ -69,7 +39,7 @@ class Show:
         self._speaker: asyncio.Task[None] | None = None
 
     def hear(self, message: discord.Message) -> None:
-        text = messages.text_of(message)
+        text = posts.text_of(message)
         if not (message.author.bot or message.is_system()) and self._has_words(text):
             self.demonstration.hear(message.id, text)
             self._wake()
@@ -120,7 +90,8 @@ class Show:
     async def _answer(self, exhibit: Exhibit) -> None:
         view = discord.ui.View(timeout=None)
         for abusive in (True, False):
-            view.add_item(Vote(exhibit.message_id, abusive=abusive))
+            view.add_item(vote_button(exhibit.message_id, abusive=abusive))
+        view.stop()  # so that discord.py does not keep it: clicks are matched by their id
         asked = self.channel.get_partial_message(exhibit.message_id)
         await self.channel.send(
             embed=embeds.working(self.demonstration, exhibit),

@@ -2,6 +2,7 @@
 
 import discord
 
+from bayeliff.cog.context import Context
 from bayeliff.cog.desk.enforcement import act_automatically
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.cog.desk.scanner import Scanner
@@ -23,10 +24,11 @@ class Desk:
     def __init__(self, app: App, client: discord.Client) -> None:
         self.intake = Intake(app, self.wake)
         self.scanner = Scanner(app, self.intake)
-        self.reports = Reports(app)
         self.publishing = Worker(Publisher(app, client).publish, app.now)
         self.following_up = Worker(self._follow_up, app.now)
-        self.punishing: set[tuple[int, str]] = set()  # the card and kind of each running action
+        self.context = Context(
+            app, self.scanner, self.intake, Reports(app), self.publishing, self.following_up
+        )
         app.on_change = self.wake
         self._app = app
         self._client = client
@@ -43,7 +45,7 @@ class Desk:
 
     async def upkeep(self) -> None:
         self.scanner.tidy()
-        self.reports.forget_old()
+        self.context.reports.forget_old()
         try:
             await erasure.expire(self._app)
             if self._pruned_on != today(self._app):

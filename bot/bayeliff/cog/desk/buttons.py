@@ -69,7 +69,7 @@ async def _press(interaction: discord.Interaction, verb: str, card_id: int, text
         if note:
             await tell(interaction, note)
     finally:
-        call.cog.desk.wake(call.guild.id)
+        call.app.on_change(call.guild.id)
 
 
 async def _judge(call: Call, verb: str, summary: Summary, texts_seen: int) -> str | None:

@@ -9,7 +9,7 @@ import discord
 from bayeliff.cog.access import is_veiled, missing_permissions
 from bayeliff.cog.desk import cards as drawing
 from bayeliff.cog.desk.case_text import link
-from bayeliff.cog.interactions import NO_PINGS
+from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review.summary import Summary

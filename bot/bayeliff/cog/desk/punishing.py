@@ -82,7 +82,7 @@ def _check(call: Call, kind: Kind) -> None:
 async def punish(call: Call, summary: Summary, kind: Kind, seconds: int = 0) -> str:
     """Act on the cases that the card held when the button was pressed, and say how it went."""
     _check(call, kind)
-    desk, job = call.cog.desk, (summary.card.id, kind)
+    desk, job = call.context, (summary.card.id, kind)
     if job in desk.punishing:
         return "Another moderator is doing that right now."
     desk.punishing.add(job)
@@ -108,7 +108,7 @@ async def _carry_out(call: Call, summary: Summary, kind: Kind, seconds: int) -> 
             passed_over.update(case.author_id for case in batch)
         if fresh:
             tried += await enforcer.perform([Action(c, kind, call.member.id, until) for c in fresh])
-            call.cog.desk.wake(call.guild.id)
+            call.app.on_change(call.guild.id)
     return tried
 
 

@@ -11,7 +11,7 @@ import discord
 
 from bayeliff.cog.access import places
 from bayeliff.cog.desk import capture
-from bayeliff.cog.messages import text_of
+from bayeliff.cog.posts import text_of
 from bayeliff.review.evidence import with_evidence
 from bayeliff.review.filing import Deletion, Edit, Finding
 from bayeliff.review.histogram import today

@@ -5,6 +5,7 @@ from typing import Literal
 import discord
 from discord import app_commands
 
+from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
@@ -28,7 +29,7 @@ _SAFEGUARDS = (
 )
 
 
-@app_commands.command(description="See or set what the bot does by itself above a high score")
+@command(description="See or set what the bot does by itself above a high score")
 @app_commands.describe(
     mode="off, delete, or timeout (which also deletes); leave it out for a preview only",
     score="Act above this score, in percent; 99 unless you have set another",

@@ -3,6 +3,7 @@
 import discord
 from discord import app_commands
 
+from bayeliff.cog.declaring import command
 from bayeliff.cog.display import listing
 from bayeliff.cog.interactions import begin
 from bayeliff.errors import BayeliffError
@@ -12,7 +13,7 @@ LONGEST_PAUSE_MINUTES = 7 * 24 * 60
 EXEMPTIONS_SHOWN = 35
 
 
-@app_commands.command(description="See or change the roles, channels and categories left unscanned")
+@command(description="See or change the roles, channels and categories left unscanned")
 @app_commands.describe(
     role="Members with this role are not scanned",
     channel="This channel or category is not scanned, nor are its threads",
@@ -43,7 +44,7 @@ def exempted(settings: Settings) -> str:
     return listing(names, EXEMPTIONS_SHOWN) or "nothing"
 
 
-@app_commands.command(description="Stop scanning for a while")
+@command(description="Stop scanning for a while")
 @app_commands.describe(minutes="How long, up to a week; 0 starts scanning again")
 async def pause(
     interaction: discord.Interaction, minutes: app_commands.Range[int, 0, LONGEST_PAUSE_MINUTES]

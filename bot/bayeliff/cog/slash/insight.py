@@ -5,6 +5,7 @@ from discord import app_commands
 
 from bayeliff.cog import display, messages
 from bayeliff.cog.access import can_read, places
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
 from bayeliff.scanning.judge import Judge, Judgement
@@ -16,7 +17,7 @@ LABELS_A_PAGE = 8
 WORDS_EACH_WAY = 15
 
 
-@app_commands.command(description="Score a text or a message, and see why")
+@command(description="Score a text or a message, and see why")
 @app_commands.describe(text="Any text, or a message's link")
 async def check(interaction: discord.Interaction, text: str) -> None:
     call = await begin(interaction, "moderator")
@@ -49,13 +50,13 @@ def _working(text: str, judgement: Judgement, threshold: float) -> discord.Embed
     return embed
 
 
-@app_commands.command(description="Rebuild the model from this server's labels, and measure it")
+@command(description="Rebuild the model from this server's labels, and measure it")
 async def retrain(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
     await call.reply("\n".join((await retraining.retrain(call.app, call.server)).lines()))
 
 
-@app_commands.command(description="The words that this server's labels have taught")
+@command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
     taught = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
@@ -79,7 +80,7 @@ async def _from_readable_channels(call: Call, shifts: retraining.Shifts) -> retr
     return [(term, shift) for term, shift in shifts if readable & sources[term]]
 
 
-@app_commands.command(description="Page through this server's labels, newest first")
+@command(description="Page through this server's labels, newest first")
 @app_commands.describe(moderator="Only this moderator's labels")
 async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
     call = await begin(interaction, "moderator")

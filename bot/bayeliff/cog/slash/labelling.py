@@ -6,6 +6,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import messages
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, describe
 from bayeliff.review import verdicts
@@ -15,7 +16,7 @@ from bayeliff.teaching import labels
 Verdict = Literal["abusive", "fine"]
 
 
-@app_commands.command(description="Label a message, flagged or not")
+@command(description="Label a message, flagged or not")
 @app_commands.describe(message="The message's link or id", verdict="What it is")
 async def label(interaction: discord.Interaction, message: str, verdict: Verdict) -> None:
     call = await begin(interaction, "moderator")
@@ -30,7 +31,7 @@ async def label_fine(interaction: discord.Interaction, message: discord.Message)
     await _label_message(await begin(interaction, "moderator"), message, abusive=False)
 
 
-@app_commands.command(description="Label a text that you type")
+@command(description="Label a text that you type")
 @app_commands.describe(text="An example message", verdict="What it is")
 async def teach(interaction: discord.Interaction, text: str, verdict: Verdict) -> None:
     call = await begin(interaction, "moderator")
@@ -38,14 +39,14 @@ async def teach(interaction: discord.Interaction, text: str, verdict: Verdict) -
     await call.reply(describe(await labels.record(call.app, call.server, given)))
 
 
-@app_commands.command(description="Withdraw your latest label")
+@command(description="Withdraw your latest label")
 @app_commands.describe(number="Another label's number, from /bayeliff history")
 async def undo(
     interaction: discord.Interaction, number: app_commands.Range[int, 1] | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
     entry, standing = await labels.undo(call.app, call.server, call.member.id, number)
-    call.cog.desk.wake(call.guild.id)
+    call.app.on_change(call.guild.id)
     now = f"{cite(standing)} stands" if standing else "no label stands"
     await call.reply(f"Withdrew {cite(entry)}. For that text, {now}.")
 
@@ -54,5 +55,5 @@ async def _label_message(call: Call, message: discord.Message, abusive: bool) ->
     text = messages.required_text(message)
     given = Label(text, abusive, call.member.id, message.author.id, message.channel.id, message.id)
     outcome = await verdicts.label_message(call.app, call.server, given)
-    call.cog.desk.wake(call.guild.id)
+    call.app.on_change(call.guild.id)
     await call.reply(describe(outcome))

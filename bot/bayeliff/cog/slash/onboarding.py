@@ -7,6 +7,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
@@ -23,7 +24,7 @@ MODERATOR_ROLE_DUTY = (
 INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and in the bot's code."
 
 
-@app_commands.command(description="Choose where cards go and whether to learn, and start scanning")
+@command(description="Choose where cards go and whether to learn, and start scanning")
 @app_commands.describe(
     review_channel="Where flagged messages go; only moderators should be able to read it",
     learn=LEARN_OPTION,

@@ -6,6 +6,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
@@ -21,7 +22,7 @@ _RULES = {
 }
 
 
-@app_commands.command(description="List or change the always-flag and never-flag phrases")
+@command(description="List or change the always-flag and never-flag phrases")
 @app_commands.describe(phrase="Leave this out to see the list", rule="What to do with the phrase")
 async def phrases(
     interaction: discord.Interaction,

@@ -5,8 +5,8 @@ import io
 from asyncio import to_thread
 
 import discord
-from discord import app_commands
 
+from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
@@ -16,7 +16,7 @@ FILE_NAME = "bayeliff-data.json"
 NOTHING = "Nothing about you is kept for this server."
 
 
-@app_commands.command(description="What this bot keeps about you, and for how long")
+@command(description="What this bot keeps about you, and for how long")
 async def about(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
     config, settings = call.app.config, call.settings
@@ -40,7 +40,7 @@ async def about(interaction: discord.Interaction) -> None:
     await call.reply("\n".join(lines))
 
 
-@app_commands.command(description="Get a copy of what this bot keeps about you in this server")
+@command(description="Get a copy of what this bot keeps about you in this server")
 async def export(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
     document, name = await erasure.export(call.app, call.guild.id, call.member.id), FILE_NAME
@@ -53,7 +53,7 @@ async def export(interaction: discord.Interaction) -> None:
     await call.reply("This is what is kept about you for this server.", file=file)
 
 
-@app_commands.command(description="Erase what this bot keeps about you in this server")
+@command(description="Erase what this bot keeps about you in this server")
 async def erase(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
     question = (
@@ -72,7 +72,7 @@ async def _erase(call: Call) -> str:
     try:
         cases, labels, waiting = await erasure.erase(call.app, server, call.member.id)
     finally:
-        call.cog.desk.wake(server.id)
+        call.app.on_change(server.id)
     later = f" Still under review, and erased once closed: {plural(waiting, 'case')}."
     done = f"Erased {plural(cases, 'case')}, {plural(labels, 'label')} and other mentions of you."
     return done + (later if waiting else "")

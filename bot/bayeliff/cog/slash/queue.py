@@ -3,13 +3,14 @@
 from typing import Self
 
 import discord
-from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
+from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.buttons import private_copy
 from bayeliff.cog.desk.case_text import DOT, link, marked
-from bayeliff.cog.interactions import NO_PINGS, Call, begin
+from bayeliff.cog.display import NO_PINGS
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.review import verdicts
 from bayeliff.review.evidence import drivers_of
@@ -22,7 +23,7 @@ ROOM_FOR_TEXT = 100
 _KINDS = {"report": "reported", "near": "spot check", "random": "spot check", "flood": "flood"}
 
 
-@app_commands.command(description="Page through the open cases, worst first")
+@command(description="Page through the open cases, worst first")
 async def queue(interaction: discord.Interaction) -> None:
     await _open(await begin(interaction, "moderator"))
 
@@ -66,7 +67,7 @@ class Queue(Pages):
         call = await self.resume(interaction)
         listed = [card.id for card in self._listed]
         await verdicts.dismiss(call.app, call.server, listed, call.member.id)
-        call.cog.desk.wake(call.guild.id)
+        call.app.on_change(call.guild.id)
         await _open(call, self.page)
 
     @discord.ui.button(label="Dismiss all")
@@ -75,7 +76,7 @@ class Queue(Pages):
     ) -> None:
         async def act(call: Call) -> str:
             count = await verdicts.dismiss_all(call.app, call.server, self._newest, call.member.id)
-            call.cog.desk.wake(call.guild.id)
+            call.app.on_change(call.guild.id)
             return f"Dismissed {display.plural(count, 'card')}."
 
         call = await self.resume(interaction)

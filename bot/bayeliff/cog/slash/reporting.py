@@ -5,7 +5,7 @@ import discord
 from bayeliff.cog.desk import capture
 from bayeliff.cog.desk.scanner import is_chat
 from bayeliff.cog.interactions import begin
-from bayeliff.cog.messages import text_of
+from bayeliff.cog.posts import text_of
 from bayeliff.errors import BayeliffError
 from bayeliff.review.evidence import with_evidence
 from bayeliff.review.filing import Finding
@@ -13,7 +13,7 @@ from bayeliff.review.filing import Finding
 
 async def report(interaction: discord.Interaction, message: discord.Message) -> None:
     call = await begin(interaction, "member")
-    server, desk, text = call.server, call.cog.desk, text_of(message)
+    server, desk, text = call.server, call.context, text_of(message)
     if not is_chat(message):
         raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
     case = capture.from_message(server, message, text, call.app.now())
@@ -23,5 +23,5 @@ async def report(interaction: discord.Interaction, message: discord.Message) -> 
         await call.reply("Thank you. Moderators have already looked at that message.")
         return
     desk.intake.watch(finding)
-    desk.wake(server.id)
+    call.app.on_change(server.id)
     await call.reply("Thank you. Only moderators will see your report, and that it is yours.")

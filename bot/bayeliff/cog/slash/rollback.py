@@ -7,6 +7,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.insight import entry_lines
 from bayeliff.cog.views import Confirm
@@ -21,7 +22,7 @@ _AGO = re.compile(r"(\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
-@app_commands.command(description="Withdraw a moderator's labels, an import, or all since a time")
+@command(description="Withdraw a moderator's labels, an import, or all since a time")
 @app_commands.describe(
     moderator="Only this moderator's labels",
     import_number="Only this import, by its number in /bayeliff history",
@@ -45,7 +46,7 @@ async def rollback(
     await _offer(call, selection, consequence, reopen=True)
 
 
-@app_commands.command(description="Withdraw every label, and go back to the starter model")
+@command(description="Withdraw every label, and go back to the starter model")
 async def reset(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
     note = "Settings, phrases and decided cards stay. To keep the labels, export them first."
@@ -78,7 +79,7 @@ async def _offer(call: Call, selection: Selection, consequence: str, *, reopen: 
     async def act(call: Call) -> str:
         # From this click's own call: the cog may have been reloaded since the preview.
         count = await withdraw(call.app, call.server, previewed, call.member.id, reopen=reopen)
-        call.cog.desk.wake(server.id)
+        call.app.on_change(server.id)
         return f"Withdrew {display.plural(count, 'label')} and retrained."
 
     latest = await labels.entries(db, server.id, previewed, limit=EXAMPLES_SHOWN, in_force=True)

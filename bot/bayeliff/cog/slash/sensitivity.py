@@ -6,6 +6,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
 from bayeliff.review import histogram
@@ -18,7 +19,7 @@ Level = Literal["relaxed", "balanced", "strict", "inherit"]
 Place = discord.abc.GuildChannel
 
 
-@app_commands.command(description="See or set how readily messages are flagged")
+@command(description="See or set how readily messages are flagged")
 @app_commands.describe(
     level="Leave this out to compare the levels; inherit removes a channel's own",
     channel="Only for this channel or category",

@@ -6,6 +6,7 @@ import discord
 from discord import app_commands
 
 from bayeliff import charts
+from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import begin
 from bayeliff.review import statistics
@@ -17,7 +18,7 @@ CHART_NAME = "cards.png"
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
-@app_commands.command(description="How much was scanned and flagged, and how often it was right")
+@command(description="How much was scanned and flagged, and how often it was right")
 @app_commands.describe(days="How far back to look; 30 days unless given")
 async def stats(
     interaction: discord.Interaction, days: app_commands.Range[int, 1, DAYS_KEPT] = 30

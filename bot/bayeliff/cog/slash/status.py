@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import discord
-from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import places
+from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash import automation, onboarding
@@ -19,7 +19,7 @@ BLANKS_TO_WORRY = 3
 CHANNELS_NAMED = 10
 
 
-@app_commands.command(description="Show the settings, and anything that keeps the bot from working")
+@command(description="Show the settings, and anything that keeps the bot from working")
 async def status(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
     unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
@@ -36,7 +36,7 @@ async def status(interaction: discord.Interaction) -> None:
 
 
 def _reading(call: Call) -> Iterator[str]:
-    blank = call.cog.desk.scanner.blank[call.guild.id]
+    blank = call.context.scanner.blank[call.guild.id]
     if causes := list(onboarding.blindness(call)):
         yield from causes
     elif blank >= BLANKS_TO_WORRY:
@@ -44,7 +44,7 @@ def _reading(call: Call) -> Iterator[str]:
 
 
 def _storing(call: Call) -> Iterator[str]:
-    desk, server_id = call.cog.desk, call.guild.id
+    desk, server_id = call.context, call.guild.id
     if failure := desk.intake.worker.failures.get(server_id):
         waiting = display.plural(len(desk.intake.waiting.get(server_id, ())), "event")
         yield f"Held in memory until they can be stored: {waiting}. {failure.reason}"
@@ -59,7 +59,7 @@ def _posting(call: Call, unposted: int) -> Iterator[str]:
         yield from onboarding.faults(call, review_channel(call.guild, call.server))
     except BayeliffError as error:
         yield str(error)
-    if failure := call.cog.desk.publishing.failures.get(call.guild.id):
+    if failure := call.context.publishing.failures.get(call.guild.id):
         yield failure.reason
     if unposted:
         yield f"Waiting to be posted: {display.plural(unposted, 'card')}. See `/bayeliff queue`."

@@ -12,6 +12,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
+from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, read_rows, write_labels
@@ -26,7 +27,7 @@ _COLUMN_OPTION = re.compile(r"--(text|label)-column")
 _OTHER_OPTION = re.compile(r", or give [a-z ]*--.*")
 
 
-@app_commands.command(name="import", description="Teach from a file of labelled texts")
+@command(name="import", description="Teach from a file of labelled texts")
 @app_commands.describe(
     file="JSON Lines, CSV or TSV, with a text and a label in each row",
     dry_run="Only say what would change",
@@ -81,7 +82,7 @@ async def _import_upload(
             raise BayeliffError(display.literal(cause, 1500)) from error
 
 
-@app_commands.command(description="Download this server's labels")
+@command(description="Download this server's labels")
 @app_commands.rename(kind="format")
 @app_commands.describe(kind="csv (the default) opens in a spreadsheet; jsonl.gz is the smallest")
 async def export(

@@ -1,17 +1,18 @@
 """Which commands exist, and who sees them."""
 
-import functools
+import copy
 import logging
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import discord
 from discord import app_commands
 
-from bayeliff.cog.demonstration import demo
-from bayeliff.cog.interactions import explain_error, explaining
+from bayeliff.cog.declaring import Callback, Subcommand, answering
+from bayeliff.cog.interactions import explain_error
 from bayeliff.cog.slash import (
     automation,
+    demonstration,
     exemptions,
     insight,
     labelling,
@@ -30,8 +31,6 @@ from bayeliff.cog.slash import (
 log = logging.getLogger(__name__)
 
 Command = app_commands.Group | app_commands.ContextMenu
-Subcommand = app_commands.Command[Any, ..., None]
-Callback = Callable[..., Coroutine[Any, Any, None]]
 
 _MODERATORS = discord.Permissions(manage_messages=True)
 _ADMINS = discord.Permissions(manage_guild=True)
@@ -71,13 +70,13 @@ def build() -> list[Command]:
         rollback.reset,
         transfer.import_,
         transfer.export,
-        demo,
+        demonstration.demo,
     ]
     members: list[Subcommand] = [privacy.about, privacy.export, privacy.erase]
     return [
-        _group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),
-        _group("bayeliff-admin", "Set up and manage the filter", _ADMINS, admins),
-        _group("bayeliff-privacy", "What this bot keeps about you", None, members),
+        group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),
+        group("bayeliff-admin", "Set up and manage the filter", _ADMINS, admins),
+        group("bayeliff-privacy", "What this bot keeps about you", None, members),
         # First, since no slash command does its job if a host has no room for every menu.
         _menu("Report to moderators", reporting.report, None),
         _menu("Label abusive", labelling.label_abusive, _MODERATORS),
@@ -103,26 +102,23 @@ def remove(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> 
             tree.remove_command(command.name, type=kind)
 
 
-def _group(
+def group(
     name: str,
     description: str,
     permissions: discord.Permissions | None,
     commands: Sequence[Subcommand],
 ) -> app_commands.Group:
-    group = _Group(name=name, description=description)
-    _restrict(group, permissions)
+    made = _Group(name=name, description=description)
+    _restrict(made, permissions)
     for command in commands:
-        callback = _answering(command.callback)
-        group.add_command(
-            Subcommand(name=command.name, description=command.description, callback=callback)
-        )
-    return group
+        made.add_command(copy.copy(command))  # a command belongs to one group
+    return made
 
 
 def _menu(
     name: str, callback: Callback, permissions: discord.Permissions | None
 ) -> app_commands.ContextMenu:
-    menu = app_commands.ContextMenu(name=name, callback=_answering(callback))
+    menu = app_commands.ContextMenu(name=name, callback=answering(callback))
     _restrict(menu, permissions)
     return menu
 
@@ -130,14 +126,3 @@ def _menu(
 def _restrict(command: Command, permissions: discord.Permissions | None) -> None:
     command.default_permissions, command.guild_only = permissions, True
     command.allowed_contexts, command.allowed_installs = _CONTEXTS, _INSTALLS
-
-
-def _answering(callback: Callback) -> Callback:
-    """An error that left the callback would also reach the host's handler, and be told twice."""
-
-    @functools.wraps(callback)
-    async def answer(interaction: discord.Interaction, /, *target: Any, **options: Any) -> None:
-        async with explaining(interaction):
-            await callback(interaction, *target, **options)
-
-    return answer

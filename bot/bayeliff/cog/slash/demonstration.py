@@ -1,14 +1,17 @@
-"""Starting and stopping a demonstration."""
+"""Starting and stopping a demonstration, and voting in one."""
 
-from typing import Self
+import re
+from typing import Any, Self
 
 import discord
 from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
-from bayeliff.cog.demonstration.show import Show
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.declaring import command
+from bayeliff.cog.demonstration import embeds
+from bayeliff.cog.demonstration.show import Show, vote_button
+from bayeliff.cog.interactions import Call, begin, explaining
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
@@ -18,7 +21,7 @@ USUAL_MINUTES = 10
 MOST_MINUTES = 60
 
 
-@app_commands.command(description="Start or stop a live demonstration in one channel")
+@command(description="Start or stop a live demonstration in one channel")
 @app_commands.describe(
     minutes=f"How long it lasts (default: {USUAL_MINUTES})",
     channel="Where it takes place (default: here)",
@@ -29,7 +32,7 @@ async def demo(
     channel: discord.TextChannel | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
-    if show := call.cog.shows.in_server(call.guild.id):
+    if show := call.context.shows.in_server(call.guild.id):
         await _offer_to_stop(call, show)
         return
     venue = await _venue(call, channel)
@@ -62,7 +65,7 @@ def _explanation(call: Call, channel: discord.TextChannel, minutes: int) -> str:
 
 async def _offer_to_stop(call: Call, show: Show) -> None:
     async def stop(call: Call) -> str:
-        await call.cog.shows.end(show)
+        await call.context.shows.end(show)
         return f"The demonstration in {show.channel.mention} is over."
 
     view = Confirm(call, "Stop it", stop, declined="It goes on.")
@@ -87,6 +90,39 @@ class Start(PrivateView):
     async def _start(self, interaction: discord.Interaction, *, learns: bool) -> None:
         call = await self.resume(interaction)
         show = Show(self._channel, Demonstration(call.app.starter, learns=learns))
-        await call.cog.shows.start(show, self._minutes)
+        await call.context.shows.start(show, self._minutes)
         self.stop()
         await call.reply(f"Started in {self._channel.mention}. Run this command again to stop it.")
+
+
+class Vote(
+    discord.ui.DynamicItem[discord.ui.Button[Any]],
+    template=r"bayeliff:vote:(?P<message>\d+):(?P<verdict>abusive|fine)",
+):
+    """Dynamic, so that a click after the end or a restart still gets an answer."""
+
+    def __init__(self, message_id: int, *, abusive: bool) -> None:
+        super().__init__(vote_button(message_id, abusive=abusive))
+        self._message_id, self._abusive = message_id, abusive
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction, item: discord.ui.Item[Any], match: re.Match[str], /
+    ) -> Self:
+        return cls(int(match["message"]), abusive=match["verdict"] == "abusive")
+
+    async def callback(self, interaction: discord.Interaction) -> None:
+        async with explaining(interaction):
+            call = await begin(interaction, "member")
+            await call.reply(await self._cast(call))
+
+    async def _cast(self, call: Call) -> str:
+        show = call.context.shows.in_server(call.guild.id)
+        exhibit = show.demonstration.exhibits.get(self._message_id) if show else None
+        if not (show and exhibit and call.interaction.message):
+            raise BayeliffError("That demonstration is over.")
+        await show.demonstration.vote(exhibit, call.member.id, abusive=self._abusive)
+        show.revise(exhibit, call.interaction.message.id)
+        moved = embeds.change(exhibit.first, show.demonstration.score(exhibit))
+        effect = f"Score: {moved}." if show.demonstration.learns else "Learning is off."
+        return f"You voted **{display.verdict(self._abusive)}**. {effect}"

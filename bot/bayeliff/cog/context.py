@@ -1,0 +1,22 @@
+"""What handlers may reach: the running parts of the bot, and never the cog itself."""
+
+from dataclasses import dataclass, field
+
+from bayeliff.cog.demonstration.show import Shows
+from bayeliff.cog.desk.scanner import Scanner
+from bayeliff.review.intake import Intake
+from bayeliff.review.reports import Reports
+from bayeliff.state.app import App
+from bayeliff.state.worker import Worker
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    app: App
+    scanner: Scanner
+    intake: Intake
+    reports: Reports
+    publishing: Worker
+    following_up: Worker
+    shows: Shows = field(default_factory=Shows)
+    punishing: set[tuple[int, str]] = field(default_factory=set)  # each running card and action
