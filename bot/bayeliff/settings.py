@@ -1,13 +1,15 @@
 """What a server's admins decide."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Mapping
+from typing import Literal, TypeVar
 
 import msgspec
 
 from bayeliff.model.result import THRESHOLD
 
 Sensitivity = Literal["relaxed", "balanced", "strict"]
+Places = Iterable[int | None]  # from the narrowest to the widest: thread, channel, category
+T = TypeVar("T")
 
 # Each is the edge of a histogram band, so that its cards a day can be read off exactly.
 THRESHOLDS: dict[Sensitivity, float] = {"relaxed": 0.8, "balanced": THRESHOLD, "strict": 0.25}
@@ -22,6 +24,10 @@ class Settings(msgspec.Struct, frozen=True):
     ping_role_id: int | None = None
     sensitivity: Sensitivity = "balanced"
     sensitivity_overrides: dict[int, Sensitivity] = {}  # by channel or category
+    ignored_kinds: frozenset[str] = frozenset()
+    ignored_overrides: dict[int, frozenset[str]] = {}
+    automatic: bool = True  # whether `auto_action` may run, where no override says
+    automatic_overrides: dict[int, bool] = {}
     spot_checks: int = 0  # a day
     exempt_role_ids: frozenset[int] = frozenset()
     exempt_channel_ids: frozenset[int] = frozenset()  # categories too
@@ -31,9 +37,22 @@ class Settings(msgspec.Struct, frozen=True):
     auto_since: float = 0.0  # when automatic actions were last turned on
     left_at: float | None = None  # when the bot was removed from the server
 
-    def threshold(self, places: Iterable[int | None] = ()) -> float:
-        """`places` runs from the narrowest to the widest: thread, channel, category."""
-        for place in places:
-            if place in self.sensitivity_overrides:
-                return THRESHOLDS[self.sensitivity_overrides[place]]
-        return THRESHOLDS[self.sensitivity]
+    def threshold(self, places: Places = ()) -> float:
+        return THRESHOLDS[self.level(places)]
+
+    def level(self, places: Places = ()) -> Sensitivity:
+        return _narrowest(self.sensitivity_overrides, places, self.sensitivity)
+
+    def ignored(self, places: Places = ()) -> frozenset[str]:
+        """The kinds of harm that make no card there."""
+        return _narrowest(self.ignored_overrides, places, self.ignored_kinds)
+
+    def allows_automatic(self, places: Places = ()) -> bool:
+        return _narrowest(self.automatic_overrides, places, self.automatic)
+
+
+def _narrowest(overrides: Mapping[int, T], places: Places, default: T) -> T:
+    for place in places:
+        if place is not None and place in overrides:
+            return overrides[place]
+    return default
