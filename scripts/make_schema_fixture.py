@@ -15,7 +15,7 @@ from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn, Upload
 from bayeliff.store.schema import APPLICATION_ID, MIGRATIONS
-from tests.support.deployment import Place
+from scripts.harness.deployment import Place
 
 FIXTURE = Path(__file__).parents[1] / f"tests/store/released/schema-{len(MIGRATIONS)}.sql"
 IMPORTED = b"text,label\nyou absolute glorpwaffle,1\nthat boss fight killed me,0\n"

@@ -8,7 +8,7 @@ from playwright.async_api import Page, expect
 
 from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
-from tests.support.browser import CHROMIUM, new_page
+from scripts.harness.browser import CHROMIUM, new_page
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "playground.png"
 WINDOW = {"width": 1280, "height": 860}

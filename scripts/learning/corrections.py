@@ -6,9 +6,10 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from pathlib import Path
 from statistics import fmean
 
+from learning.bench import SERVERS, Bench, Figure, at_least, flag_rate, texts_of
+
 from bayeliff import Classifier
 from bayeliff.files import Row
-from learning.bench import SERVERS, Bench, Figure, at_least, flag_rate, texts_of
 
 LESSONS = tomllib.loads(Path(__file__).with_name("lessons.toml").read_text(encoding="utf-8"))
 INSULTS = {

@@ -7,12 +7,13 @@ import tracemalloc
 from collections.abc import AsyncIterator, Callable
 from statistics import median
 
+from learning.bench import SERVERS, Bench, Figure, at_most
+
 from bayeliff.evaluation.validation import cross_validate
 from bayeliff.files import Row
 from bayeliff.model.training import Trainer
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
-from learning.bench import SERVERS, Bench, Figure, at_most
 
 SWAP_SECONDS = {1000: 0.1, 50_000: 2.0}
 STALL_MS = 50

@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator, Iterator
 from itertools import islice
 
 import numpy as np
+from learning.bench import Bench, Figure, at_least, at_most, flag_rate, texts_of
 
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
@@ -12,7 +13,6 @@ from bayeliff.evaluation.metrics import confusion, roc_auc
 from bayeliff.files import Row
 from bayeliff.model.training import Trainer
 from bayeliff.scanning.judge import Judge
-from learning.bench import Bench, Figure, at_least, at_most, flag_rate, texts_of
 
 CURVE_ROWS = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000, 20_000)
 AUC_TARGETS = {"dota": {200: 0.91, 1000: 0.93}, "tanks": {200: 0.87, 1000: 0.90}}

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
-
-from bayeliff.model.starter import EMPHASIS
 from starter.corpora import Row
 from starter.matrix import Matrix, Vector
+
+from bayeliff.model.starter import EMPHASIS
 
 ROUNDS = 120
 STEP = 0.6

@@ -8,11 +8,11 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+from starter.matrix import Vector
 
 from bayeliff.model.starter import ONE
 from bayeliff.text import Lexicon
 from bayeliff.text.features import passage_ids
-from starter.matrix import Vector
 
 LEAST_EVERYDAY_MESSAGES = 8
 LICENCE = "CC BY-SA 4.0. Bayeliff's docs/model.md credits the sources."

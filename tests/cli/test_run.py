@@ -4,8 +4,8 @@ import signal
 import pytest
 
 from bayeliff.demo.standin import StandIn
-from tests.support.deployment import Place, finished, running
-from tests.support.launcher import launched
+from scripts.harness.deployment import Place, finished, running
+from scripts.harness.launcher import launched
 from tests.support.terminal import INSULT, bayeliff, labels_file
 
 

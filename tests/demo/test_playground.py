@@ -10,7 +10,7 @@ from yarl import URL
 from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
 from bayeliff.errors import BayeliffError
-from tests.support.browser import CHROMIUM, new_page
+from scripts.harness.browser import CHROMIUM, new_page
 
 MARKUP = "<img src=x onerror=alert(1)> **you worthless idiot** [a](https://example.invalid)"
 

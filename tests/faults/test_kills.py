@@ -1,4 +1,4 @@
-from scripts.kill_test import kill_test
+from scripts.benchmarks.kills import kill_test
 
 
 async def test_kills_while_labelling_lose_no_confirmed_label(tmp_path):

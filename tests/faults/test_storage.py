@@ -10,7 +10,7 @@ import pytest
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
 from bayeliff.demo.standin import StandIn
-from tests.support.deployment import Place, running
+from scripts.harness.deployment import Place, running
 from tests.support.terminal import INSULT, LESSONS, bayeliff, labels_file
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process limits")

@@ -14,8 +14,8 @@ from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.state.judges import Learner
+from scripts.harness.deployment import Place
 from tests.support.community import ABUSE, CALM
-from tests.support.deployment import Place
 
 
 @contextlib.asynccontextmanager

@@ -8,7 +8,7 @@ from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, read_token, serv
 from bayeliff.config import load_config
 from bayeliff.demo.standin import StandIn, pointed_at
 from bayeliff.errors import BayeliffError
-from tests.support.deployment import Place
+from scripts.harness.deployment import Place
 
 OPTION = {"name": "n", "type": 4, "description": "d", "required": False, "min_value": 0}
 COMMAND = {"name": "c", "type": 1, "default_member_permissions": 32, "options": [OPTION]}

@@ -5,16 +5,20 @@ import tempfile
 import time
 from collections.abc import Awaitable
 from pathlib import Path
+from typing import TypeVar
 
 from bayeliff.demo.standin import StandIn, Upload
+from bayeliff.demo.standin.commands import Value
 from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
 from bayeliff.state.app import App
 from bayeliff.store import cards, cases
-from scripts.speed.chat import Chat, Labelled, Table
-from scripts.speed.subject import Probe, started
-from scripts.speed.venue import Venue, opened, scratch
+from scripts.benchmarks.speed.chat import Chat, Labelled, Table
+from scripts.benchmarks.speed.subject import Probe, started
+from scripts.benchmarks.speed.venue import Venue, opened, scratch
+
+T = TypeVar("T")
 
 SIZES = {"Small": (1000, 1000), "Large": (50_000, 100_000)}  # labels, open cases
 CASE_SPAN_SECONDS = 20 * 86_400
@@ -119,7 +123,7 @@ class Tour:
         self._say(1, text)
         return (await self._stage.until(lambda: self._venue.review.messages[earlier:]))[0]
 
-    async def _run(self, name: str, note: str = "", **options: object) -> Reply:
+    async def _run(self, name: str, note: str = "", **options: Value) -> Reply:
         command = self._stage.command(self._owner, self._venue.chat, name, **options)
         return await self._timed(f"/{name}, {note}" if note else f"/{name}", command)
 
@@ -128,7 +132,7 @@ class Tour:
             f"{where}: {label}", self._stage.click(self._owner, message, label)
         )
 
-    async def _timed(self, name: str, step: Awaitable) -> Reply:
+    async def _timed(self, name: str, step: Awaitable[T]) -> T:
         await self._probe()
         began = time.perf_counter()
         result = await step

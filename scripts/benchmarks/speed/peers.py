@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bayeliff import Classifier
-from scripts.speed.chat import Chat, Labelled, Table
+from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 
 Scorer = Callable[[str], object]
 

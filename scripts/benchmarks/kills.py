@@ -1,7 +1,4 @@
-"""Kill the real bot at random moments while moderators label, and check what survives.
-
-From the repository's root: python -m scripts.kill_test [--kills 200] [--seed 0]
-"""
+"""Kill the real bot at random moments while moderators label, and check what survives."""
 
 import argparse
 import asyncio
@@ -18,7 +15,7 @@ from bayeliff.demo.standin import StandIn
 from bayeliff.model.training import Trainer
 from bayeliff.state.app import App
 from bayeliff.store import backup, labels
-from tests.support.deployment import Place, running
+from scripts.harness.deployment import Place, running
 
 LABELLERS = 3
 LONGEST_LIFE_SECONDS = 0.25
@@ -96,16 +93,14 @@ async def kill_test(folder: Path, kills: int, seed: int) -> Outcome:
     return trial.outcome
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    args = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        outcome = asyncio.run(kill_test(Path(folder), args.kills, args.seed))
+        outcome = asyncio.run(kill_test(Path(folder), options.kills, options.seed))
     print(outcome)
-    return 1 if outcome.lost or outcome.counts_unlike_rebuild else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    if outcome.lost or outcome.counts_unlike_rebuild:
+        sys.exit(1)

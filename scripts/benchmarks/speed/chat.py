@@ -6,11 +6,13 @@ import string
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 from bayeliff.files import read_rows
 
 Table = list[list[str]]
 Labelled = list[tuple[str, bool]]
+T = TypeVar("T")
 
 LONGEST_MESSAGE = 4000
 
@@ -75,6 +77,6 @@ def _long(texts: list[str]) -> list[str]:
     return [joined[start : start + LONGEST_MESSAGE] for start in itertools.islice(starts, 100)]
 
 
-def _shuffled(items: list) -> list:
+def _shuffled(items: list[T]) -> list[T]:
     random.Random(0).shuffle(items)
     return items

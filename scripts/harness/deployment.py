@@ -2,8 +2,16 @@
 
 import asyncio
 import contextlib
+from asyncio.subprocess import Process
+from collections.abc import AsyncIterator
+from typing import cast
 
-from tests.support.launcher import launched
+from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.interactions import COG_NAME
+from bayeliff.cog.standalone.bot import StandAloneBot
+from bayeliff.demo.standin import Message, StandIn
+from bayeliff.demo.standin.commands import Value
+from scripts.harness.launcher import launched
 
 PATIENCE_SECONDS = 30
 
@@ -11,39 +19,44 @@ PATIENCE_SECONDS = 30
 class Place:
     """A server with a chat, a review channel and a member."""
 
-    def __init__(self, stage, shard=0):
+    def __init__(self, stage: StandIn, shard: int = 0) -> None:
         self.stage = stage
         self.server = stage.add_server("Garden", shard=shard)
         self.chat = self.server.add_channel("chat")
         self.review = self.server.add_channel("review", private=True)
         self.member = self.server.add_member("member")
 
-    async def command(self, name, **values):
+    async def command(self, name: str, /, **values: Value) -> str:
         return (await self.stage.command(self.server.owner, self.chat, name, **values)).text
 
-    async def set_up(self):
+    async def set_up(self) -> str:
         return await self.command("bayeliff-admin setup", review_channel=self.review, learn=True)
 
-    async def teach(self, text, verdict="abusive"):
+    async def teach(self, text: str, verdict: str = "abusive") -> str:
         return await self.command("bayeliff teach", text=text, verdict=verdict)
 
-    def say(self, text):
+    def say(self, text: str) -> Message:
         return self.stage.say(self.member, self.chat, text)
 
-    async def card(self, words):
+    async def card(self, words: str) -> list[Message]:
         return await self.stage.until(lambda: [m for m in self.review.messages if words in m.text])
 
 
+def cog_of(bot: StandAloneBot) -> Bayeliff:
+    return cast("Bayeliff", bot.get_cog(COG_NAME))
+
+
 @contextlib.asynccontextmanager
-async def running(stage, *options, **environment):
+async def running(stage: StandIn, *options: object, **environment: str) -> AsyncIterator[Process]:
     """`bayeliff run`, once it is online. Its output so far is `process.greeting`."""
     async with launched(stage, "run", *options, **environment) as process:
+        assert process.stdout is not None
         online = process.stdout.readuntil(b"Online as")
-        process.greeting = (await asyncio.wait_for(online, PATIENCE_SECONDS)).decode()
+        vars(process)["greeting"] = (await asyncio.wait_for(online, PATIENCE_SECONDS)).decode()
         yield process
 
 
-async def finished(process):
+async def finished(process: Process) -> tuple[int | None, str]:
     """The exit code, and the output that has not been read."""
     output, _ = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
     return process.returncode, output.decode()

@@ -1,6 +1,6 @@
 """Runs the real command line in its own process, with discord.py pointed at a stand-in.
 
-python -m tests.support.launcher PORT run --db ...
+python -m scripts.harness.launcher PORT run --db ...
 """
 
 import asyncio
@@ -8,19 +8,22 @@ import contextlib
 import functools
 import os
 import sys
+from asyncio.subprocess import Process
+from collections.abc import AsyncIterator
 from pathlib import Path
-from unittest.mock import AsyncMock
+from unittest.mock import AsyncMock, patch
 
 import discord
-from discord.state import ConnectionState
 
-from bayeliff.demo.standin import pointed_at
+from bayeliff.demo.standin import StandIn, pointed_at
 
 ROOT = Path(__file__).parents[2]
 
 
 @contextlib.asynccontextmanager
-async def launched(stage, *arguments, **environment):
+async def launched(
+    stage: StandIn, *arguments: object, **environment: str
+) -> AsyncIterator[Process]:
     """`bayeliff ARGUMENTS` with the stand-in's token and piped output; killed afterwards."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-u", "-m", __name__, str(stage.port), *map(str, arguments)),
@@ -37,12 +40,11 @@ async def launched(stage, *arguments, **environment):
         await process.communicate()
 
 
-def skip_discords_waits():
+def skip_discords_waits() -> None:
     """The stand-in sends every server at once and needs no five seconds between shards."""
-    ConnectionState.__init__ = functools.partialmethod(
-        ConnectionState.__init__, guild_ready_timeout=0.05
-    )
-    discord.Client.before_identify_hook = AsyncMock()
+    prompt = functools.partialmethod(discord.Client.__init__, guild_ready_timeout=0.05)
+    patch.object(discord.Client, "__init__", prompt).start()
+    patch.object(discord.Client, "before_identify_hook", AsyncMock()).start()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from bayeliff.files import write_labels
-from scripts.speed.chat import Chat, Table
+from scripts.benchmarks.speed.chat import Chat, Table
 
 SIZES = (1000, 100_000, 1_000_000)
 
@@ -23,7 +23,7 @@ def measure(chat: Chat) -> Table:
             file = Path(folder, "rows.jsonl")
             write_labels(file, chat.many_labels(size))
             server = ("--db", Path(folder, "bayeliff.db"), "--server", "1")
-            commands = [
+            commands: list[tuple[str | Path, ...]] = [
                 ("scan", file, "--json"),
                 ("evaluate", file),
                 ("import", file, *server),
@@ -40,11 +40,11 @@ def _run(*arguments: str | Path) -> list[str]:
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     peak = _peak_megabytes(process)
     if process.returncode:
-        raise RuntimeError(process.stderr.read().decode())
+        raise RuntimeError(process.communicate()[1].decode())
     return [f"{time.perf_counter() - began:.2f}", f"{peak:.0f}"]
 
 
-def _peak_megabytes(process: subprocess.Popen) -> float:
+def _peak_megabytes(process: subprocess.Popen[bytes]) -> float:
     """Sampled, since the kernel's own peak includes the parent's size at the fork."""
     peak, watched = 0, psutil.Process(process.pid)
     while process.poll() is None:

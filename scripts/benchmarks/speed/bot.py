@@ -6,9 +6,9 @@ import random
 import statistics
 import time
 
-from scripts.speed.chat import Chat, Table, never_repeated
-from scripts.speed.subject import started
-from scripts.speed.venue import Venue, opened, scratch
+from scripts.benchmarks.speed.chat import Chat, Table, never_repeated
+from scripts.benchmarks.speed.subject import started
+from scripts.benchmarks.speed.venue import Venue, opened, scratch
 
 ROUNDS = 5
 LABELS = 200
@@ -19,14 +19,13 @@ WARMING_SHARE = 0.4
 def throughput(chat: Chat) -> Table:
     bots = {
         "Counting-only commands.Bot": ("counting", 0),
-        "Counting-only, with Bayeliff's lean settings": ("lean", 0),
         "Bayeliff": ("bayeliff", 0),
         f"Bayeliff, {LABELS} labels": ("bayeliff", LABELS),
     }
     rounds = [[asyncio.run(_rate(chat, *bot)) for bot in bots.values()] for _ in range(ROUNDS)]
     rates = [statistics.median(column) for column in zip(*rounds, strict=True)]
-    return [["Everyday chat", "Messages a CPU second", "Of counting", "Of lean"]] + [
-        [name, f"{rate:,.0f}", f"{rate / rates[0]:.0%}", f"{rate / rates[1]:.0%}"]
+    return [["Everyday chat", "Messages a CPU second", "Of counting"]] + [
+        [name, f"{rate:,.0f}", f"{rate / rates[0]:.0%}"]
         for name, rate in zip(bots, rates, strict=True)
     ]
 

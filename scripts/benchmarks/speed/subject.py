@@ -33,7 +33,7 @@ Probe = Callable[[], Awaitable[Report]]
 
 @contextlib.asynccontextmanager
 async def started(stage: StandIn, kind: str, db: Path) -> AsyncIterator[Probe]:
-    """Run the "bayeliff" bot, a "counting" bot, or a counting bot as "lean" as Bayeliff's."""
+    """Run the "bayeliff" bot, or a "counting" bot that only counts messages."""
     pipe = asyncio.subprocess.PIPE
     arguments = ("-m", __name__, kind, str(stage.port), stage.token, str(db))
     process = await asyncio.create_subprocess_exec(
@@ -41,6 +41,8 @@ async def started(stage: StandIn, kind: str, db: Path) -> AsyncIterator[Probe]:
     )
 
     async def probe() -> Report:
+        assert process.stdin is not None
+        assert process.stdout is not None
         process.stdin.write(b"\n")
         return Report(*json.loads(await process.stdout.readline()))
 
@@ -51,14 +53,10 @@ async def started(stage: StandIn, kind: str, db: Path) -> AsyncIterator[Probe]:
         await process.communicate(b"")
 
 
-def _make_bot(kind: str, db: str) -> commands.Bot:
+def _make_bot(kind: str, db: str) -> discord.Client:
     if kind == "bayeliff":
         return StandAloneBot(Config(db=db), guild_ready_timeout=READY_SECONDS)
-    if kind == "lean":
-        bot = StandAloneBot(Config(db=db), guild_ready_timeout=READY_SECONDS)
-        bot.setup_hook = lambda: asyncio.sleep(0)
-    else:
-        bot = commands.Bot("!", intents=INTENTS, guild_ready_timeout=READY_SECONDS)
+    bot = commands.Bot("!", intents=INTENTS, guild_ready_timeout=READY_SECONDS)
     count = 0
 
     @bot.listen()

@@ -10,7 +10,7 @@ from bayeliff.demo.standin import StandIn
 from bayeliff.files import Row
 from bayeliff.state.app import App
 from bayeliff.teaching.imports import import_rows
-from scripts.speed.chat import Labelled
+from scripts.benchmarks.speed.chat import Labelled
 
 MEMBERS = 200
 

@@ -1,7 +1,4 @@
-"""Send a raid through the real bot, on the stand-in with Discord-like rate limits.
-
-From the repository's root: python -m scripts.benchmark_raid [--messages N] [--seconds S]
-"""
+"""Send a raid through the real bot, on the stand-in with Discord-like rate limits."""
 
 import argparse
 import asyncio
@@ -15,6 +12,8 @@ from bayeliff.cli.output import table
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
+from bayeliff.demo.standin.commands import Value
+from scripts.harness.deployment import cog_of
 
 INSULT = "you are a worthless idiot"
 RAIDS: dict[str, Callable[[int], str]] = {
@@ -33,7 +32,7 @@ class Raid:
         self.chat = self.server.add_channel("chat")
         self.review = self.server.add_channel("review", private=True)
 
-    async def command(self, name: str, **values: object) -> float:
+    async def command(self, name: str, **values: Value) -> float:
         started = time.perf_counter()
         await self.stage.command(self.server.owner, self.chat, name, **values)
         return time.perf_counter() - started
@@ -63,12 +62,16 @@ async def measure(name: str, messages: int, seconds: float, db: Path) -> list[st
     async with StandIn(second=1) as stage:
         raid, bot = Raid(stage), StandAloneBot(Config(db=str(db)), guild_ready_timeout=0.05)
         async with stage.connected(bot):
-            roles = {"review_channel": raid.review, "ping_role": raid.server.moderators}
-            await raid.command("bayeliff-admin setup", learn=True, **roles)
+            await raid.command(
+                "bayeliff-admin setup",
+                learn=True,
+                review_channel=raid.review,
+                ping_role=raid.server.moderators,
+            )
             sending = asyncio.create_task(raid.send(RAIDS[name], messages, seconds))
             slowest = await raid.slowest_answer(sending)
             await stage.settle(quiet=6)
-            cases = await bot.get_cog("Bayeliff").app.db.reader.value("SELECT count(*) FROM cases")
+            cases = await cog_of(bot).app.db.reader.value("SELECT count(*) FROM cases")
             requests, deleting = len(stage.calls("* /channels/*")), await raid.delete_all()
         posts = raid.review.messages
         counts = [
@@ -81,18 +84,17 @@ async def measure(name: str, messages: int, seconds: float, db: Path) -> list[st
     return [name, *(f"{count:,}" for count in counts), f"{slowest:.2f} s", f"{deleting:.0f} s"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--messages", type=int, default=5000)
     parser.add_argument("--seconds", type=float, default=60)
-    args = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         rows = [
-            asyncio.run(measure(name, args.messages, args.seconds, Path(folder, f"{number}.db")))
+            asyncio.run(
+                measure(name, options.messages, options.seconds, Path(folder, f"{number}.db"))
+            )
             for number, name in enumerate(RAIDS)
         ]
     print(table([HEADINGS, *rows]))
-
-
-if __name__ == "__main__":
-    main()

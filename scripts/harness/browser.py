@@ -2,8 +2,10 @@
 
 import contextlib
 import shutil
+from collections.abc import AsyncIterator
+from typing import Any
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Page, async_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -11,7 +13,7 @@ FLAGS += ["--disable-background-networking", "--disable-component-update"]
 
 
 @contextlib.asynccontextmanager
-async def new_page(**options):
+async def new_page(**options: Any) -> AsyncIterator[Page]:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         try:

@@ -1,0 +1,1 @@
+"""Driving the real program, for the benchmarks and the tests alike."""
