@@ -9,7 +9,9 @@ from bayeliff.scanning.spot_checks import Sampler
 def test_a_day_like_the_last_yields_about_the_quota_of_each_kind():
     random.seed(1)
     sampler, picked = Sampler(), Counter()
-    calm, near = (Judgement(SimpleNamespace(key="a", probability=p), False) for p in (0.01, 0.4))
+    calm, near = (
+        Judgement("a", SimpleNamespace(key="a", probability=p), False) for p in (0.01, 0.4)
+    )
     for day in range(1, 22):
         sampler.begin_day(day)
         for judgement in [calm] * 9 * 50 + [near] * 50:

@@ -50,7 +50,7 @@ async def test_three_hundred_abusive_labels_against_ten_fine_stay_within_the_dri
 ):
     untaught = alarms(await app.judge(server), CHAT)
     judge = await taught(app, server, INSULTS, [f"good game {number}" for number in range(10)])
-    assert len(judge.verdicts) == 310
+    assert len(judge.precedents) == 310
     assert alarms(judge, CHAT) <= 1.5 * untaught
 
 

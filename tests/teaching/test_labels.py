@@ -15,9 +15,9 @@ TEXTS = [
     ABUSE,
     CALM,
     "you absolute grobnik",
-    "nice shot",
+    "nice shot from so far away",
     "what a grobnik",
-    "gg team",
+    "gg team and see you later",
     "你真是个杠头",
 ]
 
@@ -73,8 +73,8 @@ async def test_a_repeated_label_counts_once(app, server):
 
 async def test_a_correction_is_accepted_however_sure_the_model_was(app, server):
     outcome = await labels.record(app, server, Label("thanks, have a lovely evening", True, 7))
-    assert outcome.after.probability > outcome.before.probability
-    assert (outcome.before.flagged, outcome.after.flagged) == (False, True)
+    assert outcome.after.probability > outcome.written.before.probability
+    assert (outcome.written.before.flagged, outcome.after.flagged) == (False, True)
 
 
 async def test_with_learning_off_a_label_decides_its_text_and_changes_no_counts(app, server):
@@ -84,7 +84,7 @@ async def test_with_learning_off_a_label_decides_its_text_and_changes_no_counts(
     for text in (ABUSE, "what a grobnik"):
         outcome = await labels.record(app, server, Label(text, False, 7))
         assert not outcome.after.flagged
-        assert outcome.after.probability == outcome.before.probability
+        assert outcome.after.probability == outcome.written.before.probability
     assert await counts(app, server) == before
 
 
@@ -109,7 +109,7 @@ async def reopened_counts(app, server):
     again = await App.open(app.config)
     try:
         judge = await again.judge(again.servers[server.id])
-        return await counts(again, again.servers[server.id]), judge.verdicts
+        return await counts(again, again.servers[server.id]), list(judge.precedents)
     finally:
         await again.close()
 
@@ -129,13 +129,13 @@ async def test_an_upgrade_normalises_the_labels_again_and_rebuilds(app, server):
         await tx.run("UPDATE counts SET version = 'older', layer = x'00'")
     layer, verdicts = await reopened_counts(app, server)
     assert layer == rebuilt(app, {CALM: True})
-    assert verdicts == {app.starter.key(CALM): True}
+    assert verdicts == [app.key(CALM)]
 
 
 async def test_erased_labels_leave_the_file(app, server, db_path):
     await labels.record(app, server, Label("you utter zanzibork", True, 7, author_id=5))
     async with app.db.write() as tx:
-        await labels.erase(tx, server, Selection(author_id=5))
+        await labels.erase(tx, app, server, Selection(author_id=5))
     assert await counts(app, server) == rebuilt(app, {})
     await app.db.scrub()
     assert not any(b"zanzibork" in path.read_bytes() for path in db_path.parent.iterdir())
@@ -143,4 +143,4 @@ async def test_erased_labels_leave_the_file(app, server, db_path):
 
 async def test_a_wordless_text_cannot_be_labelled(app, server):
     with pytest.raises(labels.WordlessError):
-        await labels.record(app, server, Label("https://example.org/cat", True, 7))
+        await labels.record(app, server, Label("<@5>", True, 7))

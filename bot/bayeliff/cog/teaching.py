@@ -1,6 +1,8 @@
 """What the bot says about teaching: Discord's rule, and what a label did."""
 
 from bayeliff.cog import display
+from bayeliff.cog.interactions import Call
+from bayeliff.cog.views import Confirm
 from bayeliff.store.labels import Entry
 from bayeliff.teaching import labels
 
@@ -9,13 +11,21 @@ TRAINING_RULE = (
     "Discord permits it, and names no exception for moderation. Choosing to learn here is not "
     "that permission. Scoring with the starter model is not training."
 )
+ONLY_THIS_MESSAGE = (
+    "Labelled **abusive**, for this message only. Its words are everyday talk: flagging every "
+    "copy would flag many members who mean no harm. Do that only if it is always abuse here."
+)
 
 
 def describe(outcome: labels.Outcome) -> str:
     """What a label did, for the moderator who gave it."""
     entry = outcome.written.entry
     verdict = display.verdict(entry.abusive)
-    before, after = (display.percent(side.probability) for side in (outcome.before, outcome.after))
+    before, after = (
+        display.percent(side.probability) for side in (outcome.written.before, outcome.after)
+    )
+    if entry.reach == "message":
+        return ONLY_THIS_MESSAGE
     if outcome.written.repeat:
         return f"You had already labelled this **{verdict}**, and it counts once. Score: {after}."
     lines = [
@@ -29,11 +39,23 @@ def describe(outcome: labels.Outcome) -> str:
     return "\n".join(lines)
 
 
+def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
+    """The buttons that go with `describe`, when a label on everyday talk awaits a choice."""
+    entry = outcome.written.entry
+
+    async def widen(call: Call) -> str:
+        return describe(await labels.confirm(call.app, call.server, entry.id))
+
+    if entry.reach != "message":
+        return None
+    return Confirm(call, "Flag every copy", widen, declined="The label covers that message only.")
+
+
 def contradiction(outcome: labels.Outcome) -> str | None:
-    entry, replaced = outcome.written
+    entry, replaced, _, contradicts = outcome.written
     if replaced and replaced.abusive != entry.abusive:
         return f"This contradicts and replaces {cite(replaced)}."
-    if outcome.contradicts:
+    if contradicts:
         return "This contradicts earlier labels on similar texts; see `/bayeliff words`."
     return None
 

@@ -37,13 +37,13 @@ async def export(app: App, server_id: int, member_id: int) -> bytes | None:
 
 async def erase(app: App, server: Server, member_id: int) -> Erased:
     theirs = Selection(author_id=member_id)
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         marked = await members.mark_for_erasure(tx, server.id, member_id)
         await members.hand_over(tx, server.id)
         closed = await members.erasable(tx, server.id)
         confirmed_labels = (await totals(tx, server.id, theirs)).abusive
-        label_count = await labels.erase(tx, server, theirs)
-        await _erase_cases(tx, server, closed, confirmed_labels)
+        label_count = await labels.erase(tx, app, server, theirs)
+        await _erase_cases(tx, app, server, closed, confirmed_labels)
         await _erase_moderator(tx, server, member_id)
         await cards.touch(tx, {*marked, *await members.forget_mentions(tx, server.id, member_id)})
     await _unlearn(app, server)
@@ -67,17 +67,17 @@ async def finish_erasing(app: App, server: Server) -> None:
     """Erase the cases that were open when their authors asked, and have closed since."""
     if not await members.erasable(app.db.reader, server.id):
         return
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         await members.hand_over(tx, server.id)
-        await _erase_cases(tx, server, await members.erasable(tx, server.id))
+        await _erase_cases(tx, app, server, await members.erasable(tx, server.id))
     await _unlearn(app, server)
 
 
 async def _erase_cases(
-    tx: Connection, server: Server, closed: Sequence[Case], confirmed_labels: int = 0
+    tx: Connection, app: App, server: Server, closed: Sequence[Case], confirmed_labels: int = 0
 ) -> None:
     for label_id in await members.labels_on(tx, server.id, closed):
-        await labels.erase(tx, server, Selection(label_id))
+        await labels.erase(tx, app, server, Selection(label_id))
     await members.delete_cases(tx, closed)
     await cards.touch(tx, {case.card_id for case in closed})
     confirmed = [case for case in closed if case.verdict == "abusive"]

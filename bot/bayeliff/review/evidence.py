@@ -43,7 +43,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     drivers = _phrase_words(case.text, judgement.phrase) if judgement.phrase else _drivers(result)
     quoted = is_quoted(case.text, drivers if judgement.reason == "model" else ())
     return case._replace(
-        key=result.key,
+        key=judgement.key,
         score=result.probability,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),

@@ -25,9 +25,8 @@ async def decide(
     app: App, server: Server, card_id: int, verdict: Verdict, by: int, shown: Sequence[Case]
 ) -> list[labels.Outcome]:
     """Decide a whole card, and label the texts that the moderator was shown."""
-    before = await app.judge(server)
-    taught = [case for case in shown if verdict != "dismissed" and app.starter.key(case.text)]
-    async with app.db.write() as tx:
+    taught = [case for case in shown if verdict != "dismissed" and app.key(case.text)]
+    async with app.change(server) as tx:
         card = await _live_card(tx, server, card_id)
         if card.state != "open":
             first = f"<@{card.decided_by}>" if card.decided_by else "Someone"
@@ -38,7 +37,7 @@ async def decide(
         label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
         await rulings.add(tx, [Ruling(card_id, verdict, by, now, i) for i in label_ids or [None]])
-    return [await labels.outcome(app, server, each, before) for each in written]
+    return [labels.outcome(server, each) for each in written]
 
 
 def _label(case: Case, verdict: Verdict, by: int) -> Label:
@@ -48,12 +47,11 @@ def _label(case: Case, verdict: Verdict, by: int) -> Label:
 
 async def undo(app: App, server: Server, card_id: int, by: int) -> None:
     """Take back the card's last decision, and the labels that came with it."""
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         if (await _live_card(tx, server, card_id)).state == "open":
             raise BayeliffError("That decision has already been undone.")
         for label_id in await rulings.drop_last_turn(tx, card_id):
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
-    await app.learner.refresh(server)
 
 
 async def _live_card(tx: Connection, server: Server, card_id: int) -> Card:
@@ -65,21 +63,20 @@ async def _live_card(tx: Connection, server: Server, card_id: int) -> Card:
 
 async def label_message(app: App, server: Server, label: Label) -> labels.Outcome:
     """Label a message by its link or menu, which also decides its case."""
-    before = await app.judge(server)
     verdict: Verdict = "abusive" if label.abusive else "fine"
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         written = await labels.write(tx, app, server, label)
         ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         found = await cases.of_message(tx, server.id, label.message_id or 0)
         # A label on what a message says now is no verdict on what it said before an edit.
-        same = [case for case in found if app.starter.key(case.text) == written.entry.key]
+        same = [case for case in found if app.key(case.text) == written.entry.key]
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
-    return await labels.outcome(app, server, written, before)
+    return labels.outcome(server, written)
 
 
 async def dismiss(app: App, server: Server, card_ids: Sequence[int], by: int) -> int:
     """Dismiss those of the cards that are still open. Returns how many."""
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         still_open = await cards.open_among(tx, server.id, card_ids)
         await rulings.add(tx, [Ruling(card, "dismissed", by, app.now()) for card in still_open])
     return len(still_open)

@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from bayeliff.model import Classifier, Result
+from bayeliff.scanning.identity import key_of
 from bayeliff.scanning.matching import Phrases
+from bayeliff.scanning.precedents import Precedent
 
 
 class Judgement(NamedTuple):
+    text: str
     result: Result  # the model's score and evidence, with spans into the text as given
     flagged: bool
     reason: Literal["model", "label", "phrase"] = "model"
@@ -17,33 +20,42 @@ class Judgement(NamedTuple):
     def probability(self) -> float:
         return self.result.probability
 
+    @property
+    def key(self) -> str:
+        """The text's identity. Never-flag phrases, which the result leaves out, are part of it."""
+        return key_of(self.text, Classifier.starter().key(self.text))
+
 
 class Judge:
-    """Never changed once built, so that swapping in a new one is a single step."""
+    """Labels and phrases change it in place, on the event loop."""
 
-    __slots__ = ("_always", "_never", "classifier", "revision", "verdicts")
+    __slots__ = ("_always", "_never", "classifier", "phrase_revision", "precedents", "revision")
 
     def __init__(
         self,
         classifier: Classifier,
-        verdicts: Mapping[str, bool] | None = None,
+        precedents: dict[str, Precedent] | None = None,
         phrases: Mapping[str, bool] | None = None,
         revision: int = 0,
     ) -> None:
         self.classifier = classifier
-        self.verdicts = verdicts or {}
+        self.precedents = precedents or {}
         self.revision = revision
-        rules = (phrases or {}).items()
-        self._always = Phrases.of(classifier, [text for text, flag in rules if flag])
-        self._never = Phrases.of(classifier, [text for text, flag in rules if not flag])
+        self.phrase_revision = -1
+        self.set_phrases(phrases or {})
+
+    def set_phrases(self, phrases: Mapping[str, bool]) -> None:
+        rules = phrases.items()
+        self._always = Phrases.of(self.classifier, [text for text, flag in rules if flag])
+        self._never = Phrases.of(self.classifier, [text for text, flag in rules if not flag])
 
     def judge(self, text: str, threshold: float) -> Judgement:
         result = self.classifier.classify(text)
-        verdict = self.verdicts.get(result.key) if self.verdicts else None
+        precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None
         if self._never and self._never.first_in(result.key):
             result = self.classifier.classify(self._never.blanked(text))
-        if verdict is not None:
-            return Judgement(result, verdict, "label")
+        if precedent and (threshold >= precedent.passes_from or precedent.abusive):
+            return Judgement(text, result, threshold < precedent.passes_from, "label")
         if self._always and (phrase := self._always.first_in(result.key)):
-            return Judgement(result, True, "phrase", phrase)
-        return Judgement(result, result.probability > threshold)
+            return Judgement(text, result, True, "phrase", phrase)
+        return Judgement(text, result, result.probability > threshold)

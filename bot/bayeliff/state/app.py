@@ -28,6 +28,7 @@ class App:
         self.starter = starter
         self.now = clock
         self.learner = Learner(db, starter)
+        self.key = self.learner.key  # a text's identity, for labels and for grouping
         self.servers: dict[int, Server] = {}
         self.on_change: Callable[[int], None] = lambda server_id: None
         self._changes_seen: int | None = None
@@ -73,7 +74,7 @@ class App:
                 row = await servers.get(tx, server_id)
                 settings = msgspec.structs.replace(_decode(row) if row else Settings(), **changes)
                 encoded = msgspec.json.encode(settings).decode()
-                await servers.save(tx, server_id, encoded, self.starter.version)
+                await servers.save(tx, server_id, encoded, self.learner.key_version)
             return self._remember(server_id, settings)
 
     async def sync(self) -> None:
@@ -86,7 +87,7 @@ class App:
             self.servers = {row.id: self._remember(row.id, _decode(row)) for row in rows}
         for row in rows:
             server = self.servers.get(row.id)
-            if server and server.judge and server.judge.revision != row.revision:
+            if server and server.judge:
                 await self.learner.refresh(server)
         self._changes_seen = changes
 

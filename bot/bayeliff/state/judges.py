@@ -7,7 +7,9 @@ import logging
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier, training
 from bayeliff.model.layer import Layer
+from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.precedents import Precedent, settled
 from bayeliff.state.server import Server
 from bayeliff.store import labels, phrases, servers
 from bayeliff.store.connection import StoreError
@@ -24,7 +26,11 @@ class Learner:
         self._db = db
         self._starter = starter
         self._version = f"{starter.version}/{training.VERSION}"
+        self.key_version = f"{starter.version}/{identity.VERSION}"
         self._trainer = functools.lru_cache(TRAINERS_KEPT)(lambda _: training.Trainer(starter))
+
+    def key(self, text: str) -> str:
+        return identity.key_of(text, self._starter.key(text))
 
     async def refresh(self, server: Server, *, force: bool = False) -> Judge:
         """Return a judge that reflects every committed label. The old one scores meanwhile.
@@ -34,6 +40,7 @@ class Learner:
         async with server.rebuilding:
             revision = await self._revision(server)
             if server.judge and server.judge.revision == revision and not force:
+                server.judge.set_phrases(await phrases.every(self._db.reader, server.id))
                 return server.judge
             stored = None if force else await self._stored(server, revision)
             layer = await self._fit(server) if stored is None else stored
@@ -54,10 +61,10 @@ class Learner:
         row = await servers.get(self._db.reader, server.id)
         if row is None:
             raise BayeliffError("This server's data has been deleted. Set Bayeliff up again.")
-        if row.key_version != self._starter.version:
+        if row.key_version != self.key_version:
             async with self._db.write() as tx:
-                await labels.rekey(tx, server.id, self._starter.key)
-                await servers.set_key_version(tx, server.id, self._starter.version)
+                await labels.rekey(tx, server.id, self.key)
+                await servers.set_key_version(tx, server.id, self.key_version)
         return row.revision
 
     async def _stored(self, server: Server, revision: int) -> Layer | None:
@@ -69,7 +76,9 @@ class Learner:
         return await asyncio.to_thread(self._trainer(server.id).fit, taught)
 
     async def _judge(self, server: Server, layer: Layer, revision: int) -> Judge:
-        verdicts = await labels.verdicts(self._db.reader, server.id)
+        verdicts: dict[str, Precedent] = {}
+        for key, abusive, threshold, kind, _ in await labels.general(self._db.reader, server.id):
+            verdicts[key] = settled(verdicts.get(key), bool(abusive), threshold, kind)
         rules = await phrases.every(self._db.reader, server.id)
         return await asyncio.to_thread(
             lambda: Judge(self._starter.with_layer(layer), verdicts, rules, revision)

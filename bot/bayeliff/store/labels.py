@@ -1,11 +1,15 @@
 """The ledger of labels. For each key, the newest label that is not withdrawn stands."""
 
+import hashlib
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bayeliff.store.connection import Connection
 
 SOURCES_SAMPLED = 20
+
+# What a label decides: every copy of its text, nothing though it may teach, or its own message.
+Reach = Literal["text", "counts", "message"]
 
 
 class Label(NamedTuple):
@@ -17,6 +21,9 @@ class Label(NamedTuple):
     author_id: int | None = None
     channel_id: int | None = None
     message_id: int | None = None
+    kind: str | None = None
+    threshold: float | None = None  # its channel's; a Fine label holds nowhere stricter
+    reach: Reach = "text"
 
 
 class Entry(NamedTuple):
@@ -33,7 +40,11 @@ class Entry(NamedTuple):
     author_id: int | None
     channel_id: int | None
     message_id: int | None
+    kind: str | None
+    threshold: float | None
+    reach: Reach
     withdrawn_at: float | None
+    withdrawn_by: int | None
     replaced_verdict: bool | None
     stands: bool
 
@@ -47,6 +58,8 @@ class Selection(NamedTuple):
     author_id: int | None = None
     since: float | None = None
     up_to_id: int | None = None
+    message_id: int | None = None
+    teaches: bool | None = None
 
 
 _CONDITIONS = {
@@ -56,16 +69,19 @@ _CONDITIONS = {
     "author_id": "author_id = :author_id",
     "since": "created_at >= :since",
     "up_to_id": "id <= :up_to_id",
+    "message_id": "message_id = :message_id",
+    "teaches": "teaches = :teaches",
 }
 
 _IN_FORCE = "server_id = :server AND withdrawn_at IS NULL"
+_GENERAL = f"{_IN_FORCE} AND reach != 'message'"
 
 _ENTRIES = """
     SELECT id, key, text, abusive, teaches, created_at, moderator_id, import_id, author_id,
-        channel_id, message_id, withdrawn_at,
+        channel_id, message_id, kind, threshold, reach, withdrawn_at, withdrawn_by,
         (SELECT abusive FROM labels AS earlier WHERE earlier.id = labels.replaces),
         id IS (SELECT max(id) FROM labels AS rival WHERE rival.server_id = labels.server_id
-               AND rival.key = labels.key AND rival.withdrawn_at IS NULL)
+               AND rival.key = labels.key AND rival.withdrawn_at IS NULL AND reach != 'message')
     FROM labels
 """
 
@@ -87,16 +103,17 @@ async def add(
 ) -> None:
     await tx.run_many(
         "INSERT INTO labels (server_id, key, teaches, created_at, import_id, text, abusive, "
-        "moderator_id, author_id, channel_id, message_id, replaces) "
-        "VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, (SELECT max(id) FROM labels "
-        "WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL))",
+        "moderator_id, author_id, channel_id, message_id, kind, threshold, reach, replaces) "
+        "VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?14, (SELECT max(id) FROM labels "
+        "WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL "
+        "AND 'message' NOT IN (reach, ?14)))",
         ((server_id, key, teaches, now, import_id, *label) for key, label in keyed),
     )
 
 
 async def standing(db: Connection, server_id: int, key: str) -> Entry | None:
     row = await db.one(
-        f"{_ENTRIES} WHERE {_IN_FORCE} AND key = :key ORDER BY id DESC LIMIT 1",
+        f"{_ENTRIES} WHERE {_GENERAL} AND key = :key ORDER BY id DESC LIMIT 1",
         {"server": server_id, "key": key},
     )
     return Entry(*row) if row else None
@@ -121,7 +138,7 @@ async def entries(
     return [Entry(*row) for row in rows]
 
 
-class Totals(NamedTuple):
+class LabelTotals(NamedTuple):
     recorded: int
     in_force: int
     abusive: int  # of those in force
@@ -129,7 +146,7 @@ class Totals(NamedTuple):
     last_id: int
 
 
-async def totals(db: Connection, server_id: int, selection: Selection) -> Totals:
+async def totals(db: Connection, server_id: int, selection: Selection) -> LabelTotals:
     where, values = _where(server_id, selection)
     (row,) = await db.all(
         "SELECT count(*), total(live), total(live AND abusive), total(live AND NOT teaches), "
@@ -137,7 +154,7 @@ async def totals(db: Connection, server_id: int, selection: Selection) -> Totals
         f"WHERE {where})",
         values,
     )
-    return Totals(*map(int, row))
+    return LabelTotals(*map(int, row))
 
 
 async def verdicts(db: Connection, server_id: int, *, teaching: bool = False) -> dict[str, bool]:
@@ -145,7 +162,7 @@ async def verdicts(db: Connection, server_id: int, *, teaching: bool = False) ->
     found: dict[str, bool] = {}
     async for rows in db.chunks(
         # With max(), SQLite takes the other columns from the row that holds the maximum.
-        f"SELECT key, abusive, max(id) FROM labels WHERE {_IN_FORCE} AND key != '' "
+        f"SELECT key, abusive, max(id) FROM labels WHERE {_GENERAL} AND key != '' "
         "AND teaches >= :teaching GROUP BY key",
         {"server": server_id, "teaching": teaching},
     ):
@@ -153,11 +170,30 @@ async def verdicts(db: Connection, server_id: int, *, teaching: bool = False) ->
     return found
 
 
+async def general(db: Connection, server_id: int) -> list[tuple[str, int, float, str, str]]:
+    return await db.all(
+        f"SELECT key, abusive, threshold, kind, reach FROM labels WHERE {_GENERAL} ORDER BY id",
+        {"server": server_id},
+    )
+
+
+async def keys(db: Connection, server_id: int, selection: Selection) -> list[str]:
+    """Of the selected labels that are in force."""
+    where, values = _where(server_id, selection)
+    sql = f"SELECT DISTINCT key FROM labels WHERE {where} AND withdrawn_at IS NULL"
+    return [key for (key,) in await db.all(sql, values)]
+
+
+async def widen(tx: Connection, label_id: int, replaces: int | None) -> None:
+    sql = "UPDATE labels SET reach = 'text', replaces = ? WHERE id = ? AND reach = 'message'"
+    await tx.run(sql, (replaces, label_id))
+
+
 async def standing_texts(db: Connection, server_id: int) -> list[tuple[str, bool, int | None]]:
     """The text, verdict and channel of each label that stands, oldest first."""
     return await db.all(
         "SELECT text, abusive, channel_id FROM labels WHERE id IN "
-        f"(SELECT max(id) FROM labels WHERE {_IN_FORCE} GROUP BY key) ORDER BY id",
+        f"(SELECT max(id) FROM labels WHERE {_GENERAL} GROUP BY key) ORDER BY id",
         {"server": server_id},
     )
 
@@ -188,13 +224,18 @@ async def delete(tx: Connection, server_id: int, selection: Selection) -> int:
     return await tx.run(f"DELETE FROM labels WHERE {where}", values)
 
 
+def alias(server_id: int, moderator_id: int) -> int:
+    """A negative number in place of an erased moderator's id, which a rollback can still match."""
+    digest = hashlib.blake2b(f"{server_id} {moderator_id}".encode(), digest_size=6).digest()
+    return -1 - int.from_bytes(digest)
+
+
 async def forget_moderator(tx: Connection, server_id: int, moderator_id: int) -> None:
-    await tx.run(
-        "UPDATE labels SET moderator_id = nullif(moderator_id, ?2), "
-        "withdrawn_by = nullif(withdrawn_by, ?2) "
-        "WHERE server_id = ?1 AND ?2 IN (moderator_id, withdrawn_by)",
-        (server_id, moderator_id),
-    )
+    for column in ("moderator_id", "withdrawn_by"):
+        await tx.run(
+            f"UPDATE labels SET {column} = ? WHERE server_id = ? AND {column} = ?",
+            (alias(server_id, moderator_id), server_id, moderator_id),
+        )
 
 
 async def let_teach(tx: Connection, server_id: int) -> int:
@@ -204,11 +245,13 @@ async def let_teach(tx: Connection, server_id: int) -> int:
 
 
 async def rekey(tx: Connection, server_id: int, key_of: Callable[[str], str]) -> None:
-    rows = await tx.all("SELECT id, text FROM labels WHERE server_id = ?", (server_id,))
-    await tx.run_many(
-        "UPDATE labels SET key = ?1 WHERE id = ?2 AND key != ?1",
-        ((key_of(text), label_id) for label_id, text in rows),
-    )
+    """Give the server's labels and cases the keys that their texts have today."""
+    for table in ("labels", "cases"):
+        rows = await tx.all(f"SELECT id, text FROM {table} WHERE server_id = ?", (server_id,))
+        await tx.run_many(
+            f"UPDATE {table} SET key = ?1 WHERE id = ?2 AND key != ?1",
+            ((key_of(text), row_id) for row_id, text in rows if text),
+        )
 
 
 async def add_import(tx: Connection, server_id: int, name: str, now: float) -> int:

@@ -9,10 +9,11 @@ class ServerRow(NamedTuple):
     id: int
     settings: str
     revision: int
+    phrase_revision: int
     key_version: str
 
 
-_SELECT = "SELECT id, settings, revision, key_version FROM servers"
+_SELECT = "SELECT id, settings, revision, phrase_revision, key_version FROM servers"
 
 
 async def every(db: Connection) -> list[ServerRow]:
@@ -40,6 +41,12 @@ async def delete(tx: Connection, server_id: int) -> None:
 async def revise(tx: Connection, server_id: int) -> None:
     """Mark the server's counts, and every process's copy of its model, as out of date."""
     await tx.run("UPDATE servers SET revision = revision + 1 WHERE id = ?", (server_id,))
+
+
+async def revise_phrases(tx: Connection, server_id: int) -> None:
+    """Mark every process's copy of the server's phrases as out of date."""
+    sql = "UPDATE servers SET phrase_revision = phrase_revision + 1 WHERE id = ?"
+    await tx.run(sql, (server_id,))
 
 
 async def set_key_version(tx: Connection, server_id: int, version: str) -> None:

@@ -61,7 +61,7 @@ async def import_rows(
     Imported labels always teach. An unknown server is created, unless this is a dry run.
     """
     report = ImportReport()
-    votes = await _read_votes(rows, app.starter.key, report)
+    votes = await _read_votes(rows, app.key, report)
     wanted = await asyncio.to_thread(_by_majority, votes, moderator_id, report)
     if dry_run:
         if server := app.servers.get(server_id):

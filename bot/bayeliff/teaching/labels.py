@@ -1,18 +1,20 @@
 """Giving, withdrawing and erasing labels.
 
-`record` and `withdraw` do the whole job. The functions that take a transaction let a caller
-commit a label together with changes of its own; it then calls `outcome` or refreshes the model.
+The functions that take a transaction run inside `app.change`, so that a caller can commit a label
+together with changes of its own.
 """
 
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.judge import Judgement
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import labels, rulings, servers
+from bayeliff.store import labels, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Selection
+from bayeliff.teaching.everyday import is_everyday
+from bayeliff.teaching.ledger import changing
 
 # This far on the other side, and moved there by labels, is a disagreement worth mentioning.
 CONTRADICTION_SHIFT = 0.25
@@ -20,12 +22,14 @@ CONTRADICTION_SHIFT = 0.25
 
 class WordlessError(BayeliffError):
     def __init__(self) -> None:
-        super().__init__("That has no words to label: links, mentions and pictures are not read.")
+        super().__init__("That has no words or links to label: mentions and pictures are not read.")
 
 
 class Written(NamedTuple):
     entry: Entry
     replaced: Entry | None  # what stood before; the entry itself when nothing changed
+    before: Judgement
+    contradicts: bool  # labels on similar texts had taught the opposite
 
     @property
     def repeat(self) -> bool:
@@ -34,64 +38,81 @@ class Written(NamedTuple):
 
 class Outcome(NamedTuple):
     written: Written
-    before: Judgement
     after: Judgement
-    contradicts: bool  # labels on similar texts had taught the opposite
 
 
 async def record(app: App, server: Server, label: Label) -> Outcome:
-    """Put the label on disk, then bring the live model up to date."""
-    before = await app.judge(server)
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         written = await write(tx, app, server, label)
-    return await outcome(app, server, written, before)
+    return outcome(server, written)
 
 
 async def write(tx: Connection, app: App, server: Server, label: Label) -> Written:
-    """Add to the ledger. Get `app.judge(server)` first: loading it may itself write."""
-    key = app.starter.key(label.text)
+    """Add to the ledger. An abusive label on everyday talk waits for `confirm`."""
+    key = app.key(label.text)
     if not key:
         raise WordlessError
-    teaches = app.learns(server)
     previous = await labels.standing(tx, server.id, key)
+    confirmed = previous is not None and previous.abusive and previous.reach == "text"
+    if label.abusive and not confirmed and is_everyday(app.starter, label.text):
+        label, previous = label._replace(reach="message"), None
+    before, teaches = _judged(server, label.text, label.threshold), app.learns(server)
     if previous and _repeats(previous, label, teaches):
-        return Written(previous, previous)
-    await labels.add(tx, server.id, [(key, label)], teaches=teaches, now=app.now())
-    await servers.revise(tx, server.id)
-    entry = await labels.standing(tx, server.id, key)
-    assert entry is not None
-    return Written(entry, previous)
+        return Written(previous, previous, before, False)
+    async with changing(tx, app, server, [key]):
+        await labels.add(tx, server.id, [(key, label)], teaches=teaches, now=app.now())
+    (entry,) = await labels.entries(tx, server.id, Selection(), limit=1)
+    return Written(entry, previous, before, _contradicts(app, label, before))
 
 
 def _repeats(previous: Entry, label: Label, teaches: bool) -> bool:
     """Another moderator's agreement is kept, so that it outlives a rollback of the first."""
+    same = ("abusive", "moderator_id", "message_id", "threshold", "reach")
     return (
-        previous.abusive == label.abusive
-        and previous.moderator_id == label.moderator_id
-        and previous.message_id == label.message_id
+        all(getattr(previous, name) == getattr(label, name) for name in same)
+        and label.kind in (None, previous.kind)
         and previous.teaches >= teaches
     )
 
 
-async def outcome(app: App, server: Server, written: Written, before: Judge) -> Outcome:
-    """Retrain, and compare the new judge with the one from before the label."""
-    after = await app.learner.refresh(server)
-    text, threshold = written.entry.text, server.settings.threshold()
-    was = before.judge(text, threshold)
-    taught = before.classifier.classify(text).probability - app.starter.classify(text).probability
-    against = -taught if written.entry.abusive else taught
-    contradicts = was.flagged != written.entry.abusive and against > CONTRADICTION_SHIFT
-    return Outcome(written, was, after.judge(text, threshold), contradicts)
+def _contradicts(app: App, label: Label, before: Judgement) -> bool:
+    taught = before.probability - app.starter.classify(label.text).probability
+    against = -taught if label.abusive else taught
+    return before.flagged != label.abusive and against > CONTRADICTION_SHIFT
+
+
+def _judged(server: Server, text: str, threshold: float | None) -> Judgement:
+    assert server.judge is not None  # `app.change` loads it
+    return server.judge.judge(text, threshold or server.settings.threshold())
+
+
+def outcome(server: Server, written: Written) -> Outcome:
+    """How the text is judged now that its change is committed."""
+    return Outcome(written, _judged(server, written.entry.text, written.entry.threshold))
+
+
+async def confirm(app: App, server: Server, label_id: int) -> Outcome:
+    """Let a label on everyday talk flag every copy of its text, and teach."""
+    async with app.change(server) as tx:
+        found = await labels.entries(tx, server.id, Selection(label_id), in_force=True)
+        if not found:
+            raise BayeliffError("That label has been withdrawn.")
+        (entry,) = found
+        before = _judged(server, entry.text, entry.threshold)
+        previous = await labels.standing(tx, server.id, entry.key)
+        if previous and previous.id > entry.id:
+            raise BayeliffError(f"That text has been labelled again since, as label {previous.id}.")
+        async with changing(tx, app, server, [entry.key]):
+            await labels.widen(tx, entry.id, previous.id if previous else None)
+    return outcome(server, Written(entry._replace(reach="text"), previous, before, False))
 
 
 async def withdraw(
     app: App, server: Server, selection: Selection, by: int | None, *, reopen: bool = True
 ) -> int:
     """Withdraw labels, so that those they replaced stand again. Returns how many."""
-    async with app.db.write() as tx:
-        count = await mark_withdrawn(tx, app, server, selection, by, reopen=reopen)
-    await app.learner.refresh(server)
-    return count
+    async with app.change(server) as tx:
+        return await mark_withdrawn(tx, app, server, selection, by, reopen=reopen)
 
 
 async def mark_withdrawn(
@@ -104,9 +125,9 @@ async def mark_withdrawn(
     reopen: bool = True,
 ) -> int:
     """With `reopen`, the cards that those labels decided go back to what they were before."""
-    count = await labels.withdraw(tx, server.id, selection, by, app.now())
+    async with changing(tx, app, server, await labels.keys(tx, server.id, selection)):
+        count = await labels.withdraw(tx, server.id, selection, by, app.now())
     if count:
-        await servers.revise(tx, server.id)
         await (rulings.drop_withdrawn if reopen else rulings.outlive_withdrawn)(tx, server.id)
     return count
 
@@ -114,12 +135,13 @@ async def mark_withdrawn(
 class Undone(NamedTuple):
     entry: Entry
     standing: Entry | None
+    after: Judgement
 
 
 async def undo(app: App, server: Server, moderator_id: int, label_id: int | None = None) -> Undone:
     """Withdraw the label with this number, or else the moderator's latest."""
     selection = Selection(label_id) if label_id else Selection(moderator_id=moderator_id)
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         found = await labels.entries(tx, server.id, selection, limit=1, in_force=True)
         if not found:
             missing = f"There is no label {label_id}" if label_id else "You have no label"
@@ -132,25 +154,20 @@ async def undo(app: App, server: Server, moderator_id: int, label_id: int | None
             )
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
         standing = await labels.standing(tx, server.id, entry.key)
-    await app.learner.refresh(server)
-    return Undone(entry, standing)
+    return Undone(entry, standing, _judged(server, entry.text, entry.threshold))
 
 
-async def erase(tx: Connection, server: Server, selection: Selection) -> int:
-    """Delete labels and the counts made from them. Then refresh the model and scrub the file."""
-    count = await labels.delete(tx, server.id, selection)
-    if count:
-        await servers.drop_counts(tx, server.id)
-        await servers.revise(tx, server.id)
-    return count
+async def erase(tx: Connection, app: App, server: Server, selection: Selection) -> int:
+    """Delete labels and what they added to the counts. Scrub the file afterwards."""
+    async with changing(tx, app, server, await labels.keys(tx, server.id, selection)):
+        return await labels.delete(tx, server.id, selection)
 
 
 async def include_waiting(app: App, server: Server) -> int:
     """Let the labels that were given while learning was off teach."""
     if not app.learns(server):
         raise BayeliffError("Learning is off here, so those labels were left as they are.")
-    async with app.db.write() as tx:
-        count = await labels.let_teach(tx, server.id)
-        await servers.revise(tx, server.id)
-    await app.learner.refresh(server)
-    return count
+    async with app.change(server) as tx:
+        waiting = await labels.keys(tx, server.id, Selection(teaches=False))
+        async with changing(tx, app, server, waiting):
+            return await labels.let_teach(tx, server.id)

@@ -6,10 +6,13 @@ from bayeliff.text.characters import SEAM
 
 _LINK_TARGET = re.compile(r"\]\(<?https?://[^\s)]*\)?", re.IGNORECASE)
 _SEAMS = re.compile(r"~~|__|\\(?=[*_~|`])")
-_NOT_PROSE = re.compile(
-    r"""
+LINK = r"""
       (?:https?|ftp|steam)://[^\s<>`]+
     | (?<![\w.-]) (?: www\.\w | [\w.-]{1,80}\.(?:com|net|org|gg|io|tv|be|me|co)/ ) [^\s<>`]*
+"""
+_NOT_PROSE = re.compile(
+    LINK
+    + r"""
     | (?<![\w.+-]) [\w.+-]{1,64} @ [\w.-]{1,80} \.(?:com|net|org|edu|gov)\b
     | <(?: @[!&]?\d+ | \#\d+ | a?:\w{1,32}:\d+ | t:-?\d+(?::\w)? | id:\w+ | /[\w-]+:\d+ )>
     | @(?:everyone|here)\b

@@ -130,7 +130,7 @@ class Scanner:
             return
         text = text_of(message)
         if message.id in self._intake.watched:
-            self._intake.submit(message.guild.id, Edit(message.id, self._app.starter.key(text)))
+            self._intake.submit(message.guild.id, Edit(message.id, self._app.key(text)))
         server = self.watching(message.guild, message.channel, message.author)
         if server and self._app.now() - message.edited_at.timestamp() < FRESH_EDIT_SECONDS:
             judgement = await self.judged(server, text, message.channel)

@@ -6,9 +6,10 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import messages
+from bayeliff.cog.access import places
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.cog.teaching import cite, describe
+from bayeliff.cog.teaching import cite, confirmation, describe
 from bayeliff.review import verdicts
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
@@ -36,7 +37,8 @@ async def label_fine(interaction: discord.Interaction, message: discord.Message)
 async def teach(interaction: discord.Interaction, text: str, verdict: Verdict) -> None:
     call = await begin(interaction, "moderator")
     given = Label(text, verdict == "abusive", call.member.id)
-    await call.reply(describe(await labels.record(call.app, call.server, given)))
+    outcome = await labels.record(call.app, call.server, given)
+    await call.reply(describe(outcome), view=confirmation(call, outcome))
 
 
 @command(description="Withdraw your latest label")
@@ -45,8 +47,7 @@ async def undo(
     interaction: discord.Interaction, number: app_commands.Range[int, 1] | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
-    entry, standing = await labels.undo(call.app, call.server, call.member.id, number)
-    call.app.on_change(call.guild.id)
+    entry, standing, _ = await labels.undo(call.app, call.server, call.member.id, number)
     now = f"{cite(standing)} stands" if standing else "no label stands"
     await call.reply(f"Withdrew {cite(entry)}. For that text, {now}.")
 
@@ -54,6 +55,6 @@ async def undo(
 async def _label_message(call: Call, message: discord.Message, abusive: bool) -> None:
     text = messages.required_text(message)
     given = Label(text, abusive, call.member.id, message.author.id, message.channel.id, message.id)
+    given = given._replace(threshold=call.settings.threshold(places(message.channel)))
     outcome = await verdicts.label_message(call.app, call.server, given)
-    call.app.on_change(call.guild.id)
-    await call.reply(describe(outcome))
+    await call.reply(describe(outcome), view=confirmation(call, outcome))
