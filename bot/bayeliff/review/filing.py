@@ -8,7 +8,7 @@ from bayeliff.review.histogram import DAY
 from bayeliff.scanning import spot_checks
 from bayeliff.settings import Settings
 from bayeliff.store import cards, cases
-from bayeliff.store.cards import Kind
+from bayeliff.store.cards import Source
 from bayeliff.store.cases import Case, Trait
 from bayeliff.store.connection import Connection
 
@@ -21,7 +21,7 @@ FLOOD_SECONDS = 60
 class Finding(NamedTuple):
     case: Case
     message_ids: Sequence[int]
-    kind: Kind = "flag"
+    source: Source = "flag"
 
 
 class Edit(NamedTuple):
@@ -48,7 +48,7 @@ async def apply(tx: Connection, settings: Settings, event: Event) -> None:
 
 async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | None:
     """Returns the case, new or known. None if the day's spot checks are used up."""
-    case, message_ids, kind = finding
+    case, message_ids, source = finding
     earlier = await cases.of_message(tx, case.server_id, message_ids[-1])
     if known := next((other for other in earlier if _is_known(case, other)), None):
         return known
@@ -56,7 +56,7 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
     if card_id is None:
         return None
     case = await cases.add(tx, case._replace(card_id=card_id), message_ids)
-    acted = kind == "flag" and await automatic.plan(tx, settings, case)
+    acted = source == "flag" and await automatic.plan(tx, settings, case)
     await cards.note_case(tx, case, automatic=acted)
     return case
 
@@ -73,21 +73,21 @@ def _is_known(case: Case, other: Case) -> bool:
 async def _card_for(
     tx: Connection, settings: Settings, finding: Finding, earlier: Sequence[Case]
 ) -> int | None:
-    case, _, kind = finding
-    if kind == "flag":
+    case, _, source = finding
+    if source == "flag":
         return await _card_for_flag(tx, case, earlier)
-    if kind != "report":
-        taken = await cards.count_since(tx, case.server_id, kind, case.created_at // DAY * DAY)
-        if taken >= spot_checks.quota(kind, settings.spot_checks):
+    if source != "report":
+        taken = await cards.count_since(tx, case.server_id, source, case.created_at // DAY * DAY)
+        if taken >= spot_checks.quota(source, settings.spot_checks):
             return None
-    return await cards.add(tx, case.server_id, kind, case.created_at)
+    return await cards.add(tx, case.server_id, source, case.created_at)
 
 
 async def _card_for_flag(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
     """A decided card takes no more cases: nobody would look at it again."""
     for other in (each for each in earlier if each.author_id == case.author_id):
         card = await cards.get(tx, case.server_id, other.card_id)
-        if card and card.state == "open" and card.kind in ("flag", "flood"):
+        if card and card.state == "open" and card.source in ("flag", "flood"):
             return card.id
     if repeated := await cards.repeated_by(tx, case, case.created_at - REPEAT_SECONDS):
         return repeated

@@ -5,9 +5,9 @@ from typing import NamedTuple
 from bayeliff.review.filing import REPEAT_SECONDS
 from bayeliff.state.app import App
 from bayeliff.store import actions, cards, cases
-from bayeliff.store.actions import Tally
+from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case, Totals, Trait
+from bayeliff.store.cases import Case, Extent, Trait
 
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
@@ -21,14 +21,14 @@ PING_COOL_DOWN = 10 * 60
 class Summary(NamedTuple):
     card: Card
     samples: list[Case]  # empty once the cases have expired or been erased
-    totals: Totals
-    actions: list[Tally]
+    totals: Extent
+    actions: list[ActionCount]
     reporters: list[int]
     earlier: int  # the author's confirmed cases, if there is one author
 
     @property
     def is_raid(self) -> bool:
-        return self.card.kind == "flood" or self.totals.accounts >= RAID_ACCOUNTS
+        return self.card.source == "flood" or self.totals.accounts >= RAID_ACCOUNTS
 
 
 async def load(app: App, card: Card) -> Summary:
@@ -45,7 +45,7 @@ async def bystanders(app: App, summary: Summary) -> set[int]:
     """The members on a shared card whom a timeout or a ban of all must leave out."""
     if summary.totals.accounts < 2:
         return set()
-    lowest = SURE_SCORE if summary.card.kind == "flood" else 0.0
+    lowest = SURE_SCORE if summary.card.source == "flood" else 0.0
     return await cases.doubtful_authors(app.db.reader, summary.card.id, lowest, RAID_ACCOUNTS)
 
 

@@ -50,7 +50,7 @@ async def undo(app: App, server: Server, card_id: int, by: int) -> None:
     async with app.change(server) as tx:
         if (await _live_card(tx, server, card_id)).state == "open":
             raise BayeliffError("That decision has already been undone.")
-        for label_id in await rulings.drop_last_turn(tx, card_id):
+        for label_id in await rulings.withdraw_last_turn(tx, card_id, by, app.now()):
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
 
 

@@ -4,15 +4,15 @@ import random
 from collections import Counter
 
 from bayeliff.scanning.judge import Judgement
-from bayeliff.store.cards import Kind
+from bayeliff.store.cards import Source
 
 # A score above this share of the threshold is near it.
 NEAR_SHARE = 0.5
 # On the first day nothing says how busy the server is: assume at least this many candidates.
-FEWEST_CANDIDATES: dict[Kind, int] = {"near": 1, "random": 20}
+FEWEST_CANDIDATES: dict[Source, int] = {"near": 1, "random": 20}
 
 
-def quota(kind: Kind, a_day: int) -> int:
+def quota(kind: Source, a_day: int) -> int:
     """Half are near the threshold, to learn from; half are random, to estimate what is missed."""
     return a_day // 2 if kind == "near" else a_day - a_day // 2
 
@@ -22,12 +22,12 @@ class Sampler:
 
     def __init__(self) -> None:
         self._day = 0
-        self._today: Counter[tuple[int, Kind]] = Counter()
-        self._yesterday: Counter[tuple[int, Kind]] = Counter()
+        self._today: Counter[tuple[int, Source]] = Counter()
+        self._yesterday: Counter[tuple[int, Source]] = Counter()
 
     def pick(
         self, server_id: int, a_day: int, judgement: Judgement, threshold: float
-    ) -> Kind | None:
+    ) -> Source | None:
         if judgement.reason != "model" or not judgement.result.key:
             return None
         if self._draw(server_id, "random", a_day):
@@ -39,7 +39,7 @@ class Sampler:
         if day != self._day:
             self._day, self._yesterday, self._today = day, self._today, Counter()
 
-    def _draw(self, server_id: int, kind: Kind, a_day: int) -> bool:
+    def _draw(self, server_id: int, kind: Source, a_day: int) -> bool:
         pool = server_id, kind
         self._today[pool] += 1
         expected = max(self._today[pool], self._yesterday[pool], FEWEST_CANDIDATES[kind])

@@ -7,21 +7,21 @@ from bayeliff.store import cases
 from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection
 
-Kind = Literal["delete", "timeout", "lift", "ban"]
+Deed = Literal["delete", "timeout", "lift", "ban"]
 
 
 class Action(NamedTuple):
     case: Case
-    kind: Kind
+    kind: Deed
     moderator_id: int | None = None  # None when the bot acts by itself
     until: float | None = None
     problem: str | None = None  # None until it is tried, then "" if it worked
 
 
-class Tally(NamedTuple):
+class ActionCount(NamedTuple):
     """Like actions on one card."""
 
-    kind: Kind
+    kind: Deed
     automatic: bool
     moderator_id: int | None
     problem: str | None
@@ -41,10 +41,10 @@ async def save(tx: Connection, actions: Iterable[Action]) -> None:
     )
 
 
-async def due(db: Connection, server_id: int, kind: Kind, limit: int) -> list[Action]:
+async def due(db: Connection, server_id: int, kind: Deed, limit: int) -> list[Action]:
     rows = await db.all(
         "SELECT case_id, until FROM actions CROSS JOIN cases ON id = case_id "
-        "WHERE problem IS NULL AND kind = ? AND server_id = ? ORDER BY case_id LIMIT ?",
+        "WHERE problem IS NULL AND actions.kind = ? AND server_id = ? ORDER BY case_id LIMIT ?",
         (kind, server_id, limit),
     )
     return await _with_cases(db, kind, dict(rows))
@@ -59,7 +59,8 @@ async def to_lift(db: Connection, server_id: int, now: float, limit: int) -> lis
     """Automatic timeouts that still run, although a moderator found the message fine."""
     rows = await db.all(
         "SELECT case_id, until FROM actions CROSS JOIN cases ON id = case_id "
-        "WHERE automatic AND kind = 'timeout' AND until > ? AND problem = '' AND server_id = ? "
+        "WHERE automatic AND actions.kind = 'timeout' AND until > ? AND problem = '' "
+        "AND server_id = ? "
         "AND verdict = 'fine' AND NOT EXISTS "
         "(SELECT 1 FROM actions WHERE case_id = id AND kind = 'lift') LIMIT ?",
         (now, server_id, limit),
@@ -67,12 +68,12 @@ async def to_lift(db: Connection, server_id: int, now: float, limit: int) -> lis
     return await _with_cases(db, "lift", dict(rows))
 
 
-async def _with_cases(db: Connection, kind: Kind, ends: dict[int, float | None]) -> list[Action]:
+async def _with_cases(db: Connection, kind: Deed, ends: dict[int, float | None]) -> list[Action]:
     found = await cases.select(db, f"id {IN_LIST}", (listed(ends),)) if ends else []
     return [Action(case, kind, until=ends[case.id]) for case in found]
 
 
-async def done(db: Connection, of: Sequence[Case], kind: Kind, until: float | None) -> set[int]:
+async def done(db: Connection, of: Sequence[Case], kind: Deed, until: float | None) -> set[int]:
     """Which of these cases have had that action, lasting at least until then."""
     rows = await db.all(
         f"SELECT case_id FROM actions WHERE case_id {IN_LIST} AND kind = ? AND problem = '' "
@@ -82,14 +83,14 @@ async def done(db: Connection, of: Sequence[Case], kind: Kind, until: float | No
     return {case_id for (case_id,) in rows}
 
 
-async def tallies(db: Connection, card_id: int) -> list[Tally]:
+async def tallies(db: Connection, card_id: int) -> list[ActionCount]:
     rows = await db.all(
-        "SELECT kind, automatic, moderator_id, problem, count(DISTINCT message_id), "
+        "SELECT actions.kind, automatic, moderator_id, problem, count(DISTINCT message_id), "
         "count(DISTINCT author_id), max(until) FROM cases JOIN actions ON case_id = id "
         "WHERE card_id = ? GROUP BY 1, 2, 3, 4 ORDER BY problem != '', automatic DESC",
         (card_id,),
     )
-    return [Tally(*row) for row in rows]
+    return [ActionCount(*row) for row in rows]
 
 
 async def recent_automatic_states(

@@ -6,14 +6,15 @@ from typing import Literal, NamedTuple
 from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection, Parameters
 
-Kind = Literal["flag", "flood", "report", "near", "random"]
+Source = Literal["flag", "flood", "crowd", "copies", "distress", "report", "near", "random"]
+Kind = Source
 State = Literal["open", "abusive", "fine", "dismissed", "expired"]
 
 
 class Card(NamedTuple):
     id: int
     server_id: int
-    kind: Kind
+    source: Source
     created_at: float
     last_at: float
     score: float
@@ -33,7 +34,7 @@ _NEWEST_ON_OPEN_CARD = """
     SELECT * FROM (
         SELECT card_id FROM cases CROSS JOIN cards ON cards.id = card_id
         WHERE cases.server_id = :server_id AND {} AND cases.created_at >= :since
-            AND state = 'open' AND kind IN ('flag', 'flood')
+            AND state = 'open' AND source IN ('flag', 'flood')
         ORDER BY cases.created_at DESC LIMIT 1)
 """
 # A webhook has one id for all the names that it posts under.
@@ -56,9 +57,9 @@ async def get(db: Connection, server_id: int, card_id: int) -> Card | None:
     return await _first(db, "id = ? AND server_id = ?", (card_id, server_id))
 
 
-async def add(tx: Connection, server_id: int, kind: Kind, now: float) -> int:
-    sql = "INSERT INTO cards (server_id, kind, created_at, last_at) VALUES (?, ?, ?, ?)"
-    return int(await tx.value(f"{sql} RETURNING id", (server_id, kind, now, now)))
+async def add(tx: Connection, server_id: int, source: Source, now: float) -> int:
+    sql = "INSERT INTO cards (server_id, source, created_at, last_at) VALUES (?, ?, ?, ?)"
+    return int(await tx.value(f"{sql} RETURNING id", (server_id, source, now, now)))
 
 
 async def note_case(tx: Connection, case: Case, *, automatic: bool) -> None:
@@ -81,13 +82,13 @@ async def repeated_by(db: Connection, case: Case, since: float) -> int | None:
     return card_id
 
 
-async def count_since(db: Connection, server_id: int, kind: Kind, since: float) -> int:
-    sql = "SELECT count(*) FROM cards WHERE server_id = ? AND created_at >= ? AND kind = ?"
-    return int(await db.value(sql, (server_id, since, kind)))
+async def count_since(db: Connection, server_id: int, source: Source, since: float) -> int:
+    sql = "SELECT count(*) FROM cards WHERE server_id = ? AND created_at >= ? AND source = ?"
+    return int(await db.value(sql, (server_id, since, source)))
 
 
 async def latest_flood(db: Connection, server_id: int) -> Card | None:
-    return await _first(db, "server_id = ? AND kind = 'flood' ORDER BY id DESC", (server_id,))
+    return await _first(db, "server_id = ? AND source = 'flood' ORDER BY id DESC", (server_id,))
 
 
 async def grew_by(db: Connection, card_id: int, cases: int, since: float) -> bool:

@@ -20,6 +20,14 @@ class Trait(IntFlag):
     WEBHOOK = auto()
     STAFF = auto()
     PRIVATE = auto()  # the review channel's readers may not all see its channel
+    APP = auto()  # the member posted it through an app of their own
+    PROXIED = auto()  # a webhook posted it again for the member
+    NAME = auto()  # the text is the member's display name
+    CARDS_ONLY = auto()  # automatic actions may not run in its channel
+    DISTRESS = auto()  # the model saw distress in it, whatever else it saw
+    ABOUT_SELF = auto()
+    RETOLD = auto()  # it tells what someone said
+    REOPENED = auto()  # reported after it had been dismissed
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
@@ -42,6 +50,11 @@ class Case(NamedTuple):
     score: float = 0.0
     reason: str = "model"
     drivers: str = "[]"
+    kind: str | None = None  # of harm, or distress
+    language: str | None = None
+    joined_at: float | None = None
+    attachments: str = "[]"  # JSON: a name and a link for each file or sticker
+    crowd: int | None = None  # a hash of the link or text that many accounts posted
     verdict: str | None = None
     edited: bool = False
     deleted: bool = False
@@ -49,7 +62,7 @@ class Case(NamedTuple):
     id: int = 0  # until it is stored
 
 
-class Totals(NamedTuple):
+class Extent(NamedTuple):
     messages: int
     accounts: int
     texts: int
@@ -72,9 +85,9 @@ _OLD_UNLABELLED = (
 )
 # A verdict on a whole card says little about a quote or a stray flag that nobody was shown.
 _CONFIRMED = f"""verdict = 'abusive' AND (
-    NOT traits & {BORROWED:d} AND (SELECT kind FROM cards WHERE id = card_id) != 'flood'
+    NOT traits & {BORROWED:d} AND (SELECT source FROM cards WHERE id = card_id) != 'flood'
     OR author_id IN (SELECT labels.author_id FROM rulings JOIN labels ON labels.id = label_id
-                     WHERE rulings.card_id = cases.card_id))"""
+                     WHERE rulings.card_id = cases.card_id AND rulings.withdrawn_at IS NULL))"""
 _DOUBTFUL_AUTHORS = f"""
     WITH here AS (SELECT author_id, traits, reason, score, key FROM cases WHERE card_id = ?1)
     SELECT author_id FROM here WHERE NOT traits & {Trait.WEBHOOK:d} GROUP BY author_id HAVING min(
@@ -121,7 +134,7 @@ async def samples(db: Connection, card_id: int, limit: int) -> list[Case]:
     return await select(db, f"id IN ({firsts}) ORDER BY id", (card_id, limit))
 
 
-async def totals(db: Connection, card_id: int) -> Totals:
+async def totals(db: Connection, card_id: int) -> Extent:
     (row,) = await db.all(
         "SELECT count(DISTINCT message_id), "
         "count(DISTINCT author_id) FILTER (WHERE NOT traits & ?), count(DISTINCT key), "
@@ -130,7 +143,7 @@ async def totals(db: Connection, card_id: int) -> Totals:
         "FROM cases WHERE card_id = ?",
         (Trait.WEBHOOK, card_id),
     )
-    return Totals(*row)
+    return Extent(*row)
 
 
 async def count(db: Connection, card_id: int) -> int:
@@ -187,7 +200,8 @@ async def doubtful_authors(db: Connection, card_id: int, score: float, accounts:
 
 
 async def add_report(tx: Connection, case: Case, reporter_id: int) -> None:
-    await tx.run("INSERT OR IGNORE INTO reports VALUES (?, ?)", (case.id, reporter_id))
+    sql = "INSERT OR IGNORE INTO reports (case_id, reporter_id) VALUES (?, ?)"
+    await tx.run(sql, (case.id, reporter_id))
 
 
 async def reporters(db: Connection, card_id: int) -> list[int]:

@@ -38,7 +38,7 @@ _EXPORTS = {
             'decided_at', {_UTC.format("rulings.created_at")})
         FROM rulings JOIN cards ON cards.id = card_id WHERE server_id = ?1 AND moderator_id = ?2""",
     "actions_you_took": """
-        SELECT json_object('card', card_id, 'action', kind)
+        SELECT json_object('card', card_id, 'action', actions.kind)
         FROM actions JOIN cases ON id = case_id WHERE server_id = ?1 AND moderator_id = ?2""",
 }
 

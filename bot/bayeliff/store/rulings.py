@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import Connection, Parameters
 
 Verdict = Literal["abusive", "fine", "dismissed"]
 
@@ -18,11 +18,13 @@ class Ruling(NamedTuple):
     case_id: int | None = None  # limits it to the cases with that case's text
 
 
-_WITHDRAWN = "label_id IN (SELECT id FROM labels WHERE server_id = ? AND withdrawn_at IS NOT NULL)"
+_OF_WITHDRAWN_LABEL = """withdrawn_at IS NULL
+    AND label_id IN (SELECT id FROM labels WHERE server_id = ? AND withdrawn_at IS NOT NULL)"""
 _SETTLE_CASES = f"""
     UPDATE cases SET verdict = (
         SELECT rulings.verdict FROM rulings LEFT JOIN cases AS named ON named.id = case_id
-        WHERE rulings.card_id = cases.card_id AND (case_id IS NULL OR named.key = cases.key)
+        WHERE rulings.card_id = cases.card_id AND withdrawn_at IS NULL
+            AND (case_id IS NULL OR named.key = cases.key)
         ORDER BY rulings.id DESC LIMIT 1)
     WHERE card_id {IN_LIST}
 """
@@ -31,30 +33,42 @@ _SETTLE_CARDS = f"""
     UPDATE cards SET
         state = (SELECT iif(count(verdict) < count(*), 'open', min(verdict))
                  FROM cases WHERE card_id = cards.id),
-        (decided_by, decided_at) = (SELECT moderator_id, created_at FROM rulings
-                                    WHERE card_id = cards.id ORDER BY id DESC LIMIT 1),
+        (decided_by, decided_at) = (
+            SELECT moderator_id, created_at FROM rulings
+            WHERE card_id = cards.id AND withdrawn_at IS NULL ORDER BY id DESC LIMIT 1),
         revision = revision + 1
     WHERE id {IN_LIST} AND EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id)
 """
+
+# For a rollback: ?1 is the server, ?2 the moderator or NULL for anyone, and ?3 to ?4 the time.
+# A ruling that has a label falls and stands with that label instead.
+_UNLABELLED = """label_id IS NULL
+    AND EXISTS (SELECT 1 FROM cases WHERE card_id = rulings.card_id AND +server_id = ?1)"""
+_GIVEN = "(?2 IS NULL OR moderator_id IS ?2) AND created_at BETWEEN ?3 AND ?4"
+_TO_WITHDRAW = f"withdrawn_at IS NULL AND {_GIVEN} AND {_UNLABELLED}"
+_TO_RESTORE = f"""(?2 IS NULL OR withdrawn_by = ?2) AND withdrawn_at BETWEEN ?3 AND ?4
+    AND NOT ({_GIVEN}) AND {_UNLABELLED}"""
+_RESTORE = "withdrawn_at = NULL, withdrawn_by = NULL"
 
 
 async def add(tx: Connection, rulings: Sequence[Ruling]) -> None:
     """Those on one card make one turn, which Undo takes back whole."""
     await tx.run_many(
         "INSERT INTO rulings (card_id, verdict, moderator_id, created_at, label_id, case_id, turn) "
-        "SELECT ?1, ?2, ?3, ?4, ?5, ?6, revision FROM cards WHERE id = ?1 "
-        "AND NOT EXISTS (SELECT 1 FROM rulings WHERE card_id = ?1 AND label_id = ?5)",
+        "SELECT ?1, ?2, ?3, ?4, ?5, ?6, revision FROM cards WHERE id = ?1 AND NOT EXISTS "
+        "(SELECT 1 FROM rulings WHERE card_id = ?1 AND label_id = ?5 AND withdrawn_at IS NULL)",
         rulings,
     )
     await settle(tx, {ruling.card_id for ruling in rulings})
 
 
-async def drop_last_turn(tx: Connection, card_id: int) -> list[int]:
+async def withdraw_last_turn(tx: Connection, card_id: int, by: int, now: float) -> list[int]:
     """Returns the labels that came with it."""
+    standing = "card_id = ?1 AND withdrawn_at IS NULL"
     rows = await tx.all(
-        "DELETE FROM rulings WHERE card_id = ?1 "
-        "AND turn = (SELECT max(turn) FROM rulings WHERE card_id = ?1) RETURNING label_id",
-        (card_id,),
+        f"UPDATE rulings SET withdrawn_at = ?2, withdrawn_by = ?3 WHERE {standing} "
+        f"AND turn = (SELECT max(turn) FROM rulings WHERE {standing}) RETURNING label_id",
+        (card_id, now, by),
     )
     await settle(tx, [card_id])
     return [label_id for (label_id,) in rows if label_id]
@@ -62,13 +76,64 @@ async def drop_last_turn(tx: Connection, card_id: int) -> list[int]:
 
 async def drop_withdrawn(tx: Connection, server_id: int) -> None:
     """A ruling falls with its label, and its card goes back to what it was before."""
-    rows = await tx.all(f"DELETE FROM rulings WHERE {_WITHDRAWN} RETURNING card_id", (server_id,))
-    await settle(tx, {card_id for (card_id,) in rows})
+    with_label = (
+        "(withdrawn_at, withdrawn_by) = "
+        "(SELECT withdrawn_at, withdrawn_by FROM labels WHERE id = label_id)"
+    )
+    await _change(tx, with_label, _OF_WITHDRAWN_LABEL, (server_id,))
 
 
 async def outlive_withdrawn(tx: Connection, server_id: int) -> None:
     """Let rulings stand without their labels."""
-    await tx.run(f"UPDATE rulings SET label_id = NULL WHERE {_WITHDRAWN}", (server_id,))
+    await tx.run(f"UPDATE rulings SET label_id = NULL WHERE {_OF_WITHDRAWN_LABEL}", (server_id,))
+
+
+async def restore_for(tx: Connection, label_ids: Collection[int]) -> None:
+    """These labels stand again, and so do the rulings that fell with them."""
+    await _change(tx, _RESTORE, f"label_id {IN_LIST}", (listed(label_ids),))
+
+
+async def count_acts(
+    db: Connection, server_id: int, moderator_id: int | None, since: float, until: float
+) -> int:
+    """How many rulings `roll_back` would change."""
+    sql = f"SELECT count(*) FROM rulings WHERE ({_TO_WITHDRAW}) OR ({_TO_RESTORE})"
+    return int(await db.value(sql, (server_id, moderator_id, since, until)))
+
+
+async def roll_back(
+    tx: Connection,
+    server_id: int,
+    moderator_id: int | None,
+    since: float,
+    until: float,
+    by: int | None,
+    now: float,
+) -> int:
+    """Withdraw a moderator's dismissals, and restore the ones they undid. Returns how many."""
+    acts = server_id, moderator_id, since, until
+    restored = await _change(tx, _RESTORE, _TO_RESTORE, acts)
+    withdraw = "withdrawn_at = ?5, withdrawn_by = ?6"
+    return restored + await _change(tx, withdraw, _TO_WITHDRAW, (*acts, now, by))
+
+
+async def label_concerns(db: Connection, label_id: int, member_id: int) -> bool:
+    """Whether the label decides a card that holds one of the member's messages."""
+    return bool(
+        await db.value(
+            "SELECT 1 FROM rulings JOIN cases USING (card_id) "
+            "WHERE label_id = ? AND withdrawn_at IS NULL AND author_id = ? LIMIT 1",
+            (label_id, member_id),
+        )
+    )
+
+
+async def _change(tx: Connection, change: str, condition: str, parameters: Parameters) -> int:
+    rows = await tx.all(
+        f"UPDATE rulings SET {change} WHERE {condition} RETURNING card_id", parameters
+    )
+    await settle(tx, {card_id for (card_id,) in rows})
+    return len(rows)
 
 
 async def settle(tx: Connection, card_ids: Collection[int]) -> None:

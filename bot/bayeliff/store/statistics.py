@@ -6,9 +6,9 @@ from bayeliff.store.connection import Connection
 async def cards_by_day(
     db: Connection, server_id: int, since: float
 ) -> list[tuple[int, str, str, int]]:
-    """How many cards there are of each day since 1970, kind and state."""
+    """How many cards there are of each day since 1970, source and state."""
     return await db.all(
-        "SELECT CAST(created_at / 86400 AS INTEGER), kind, state, count(*) FROM cards "
+        "SELECT CAST(created_at / 86400 AS INTEGER), source, state, count(*) FROM cards "
         "WHERE server_id = ? AND created_at >= ? GROUP BY 1, 2, 3",
         (server_id, since),
     )
@@ -35,7 +35,7 @@ async def misses(db: Connection, server_id: int, since: float) -> int:
             "AND withdrawn_at IS NULL GROUP BY message_id) WHERE abusive AND NOT EXISTS ("
             "SELECT 1 FROM case_messages CROSS JOIN cases ON cases.id = case_id "
             "CROSS JOIN cards ON cards.id = card_id "
-            "WHERE case_messages.message_id = message AND kind IN ('flag', 'flood'))",
+            "WHERE case_messages.message_id = message AND source IN ('flag', 'flood'))",
             (server_id, since),
         )
     )

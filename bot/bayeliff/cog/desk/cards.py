@@ -9,7 +9,7 @@ from bayeliff.cog.desk.case_text import DOT, describe_case
 from bayeliff.review.evidence import drivers_of
 from bayeliff.review.summary import Summary
 from bayeliff.state.app import App
-from bayeliff.store.actions import Tally
+from bayeliff.store.actions import ActionCount
 from bayeliff.store.cases import BORROWED, Case, Trait
 from bayeliff.store.rulings import Verdict
 
@@ -69,7 +69,7 @@ def title(summary: Summary) -> str:
     if not summary.samples:
         return "Closed"
     if totals.messages == 1:
-        return _TITLES.get(summary.card.kind, "Likely abuse")
+        return _TITLES.get(summary.card.source, "Likely abuse")
     name = "Raid" if summary.is_raid else "Likely abuse"
     accounts = f" from {totals.accounts:,} accounts" if totals.accounts > 1 else ""
     return f"{name}: {totals.messages:,} messages{accounts}"
@@ -91,7 +91,7 @@ def _body(summary: Summary, hidden: list[Case]) -> str:
 
 def _extent(summary: Summary) -> str:
     totals, facts = summary.totals, []
-    if summary.card.kind == "flood":
+    if summary.card.source == "flood":
         facts.append("Too many unrelated flags came at once, so they share this card.")
     if more := totals.texts - len(summary.samples):
         facts.append(f"And {display.plural(more, 'other text')}; a verdict teaches only the above.")
@@ -124,7 +124,7 @@ def _cautions(summary: Summary) -> str:
     return "\n".join(caution for caution, applies in cautions.items() if applies)
 
 
-def describe_action(tally: Tally) -> str:
+def describe_action(tally: ActionCount) -> str:
     messages = display.plural(tally.messages, "message")
     members = display.plural(tally.accounts, "member")
     verb, past, what = {

@@ -16,7 +16,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
 from bayeliff.review.summary import SURE_SCORE, Summary, bystanders
 from bayeliff.store import actions, cases
-from bayeliff.store.actions import Action, Kind, Tally
+from bayeliff.store.actions import Action, ActionCount, Deed
 from bayeliff.store.cases import Case, Trait
 
 _PERMISSIONS = {
@@ -73,13 +73,13 @@ async def _targets(call: Call, summary: Summary) -> tuple[str, str]:
     return f"**{plural(accounts - spared, 'account')}**", note
 
 
-def _check(call: Call, kind: Kind) -> None:
+def _check(call: Call, kind: Deed) -> None:
     """Deleting is checked for each channel instead."""
     if kind in _PERMISSIONS and not getattr(call.member.guild_permissions, _PERMISSIONS[kind][0]):
         raise BayeliffError(f"You need the {_PERMISSIONS[kind][1]} permission for that.")
 
 
-async def punish(call: Call, summary: Summary, kind: Kind, seconds: int = 0) -> str:
+async def punish(call: Call, summary: Summary, kind: Deed, seconds: int = 0) -> str:
     """Act on the cases that the card held when the button was pressed, and say how it went."""
     _check(call, kind)
     desk, job = call.context, (summary.card.id, kind)
@@ -92,7 +92,7 @@ async def punish(call: Call, summary: Summary, kind: Kind, seconds: int = 0) -> 
         desk.punishing.remove(job)
 
 
-async def _carry_out(call: Call, summary: Summary, kind: Kind, seconds: int) -> list[Action]:
+async def _carry_out(call: Call, summary: Summary, kind: Deed, seconds: int) -> list[Action]:
     if kind != "delete" and summary.totals.accounts > MEMBERS_AT_ONCE:
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
     enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
@@ -112,7 +112,7 @@ async def _carry_out(call: Call, summary: Summary, kind: Kind, seconds: int) -> 
     return tried
 
 
-async def _batches(call: Call, summary: Summary, kind: Kind) -> AsyncIterator[list[Case]]:
+async def _batches(call: Call, summary: Summary, kind: Deed) -> AsyncIterator[list[Case]]:
     db, after, last = call.app.db.reader, 0, summary.totals.last_id
     size = DELETIONS_AT_ONCE if kind == "delete" else MEMBERS_AT_ONCE
     while after < last and (
@@ -122,7 +122,7 @@ async def _batches(call: Call, summary: Summary, kind: Kind) -> AsyncIterator[li
         yield [case for case in batch if case.id <= last and _applies(kind, case)]
 
 
-def _applies(kind: Kind, case: Case) -> bool:
+def _applies(kind: Deed, case: Case) -> bool:
     if case.verdict == "fine":
         return False
     if kind == "delete":
@@ -138,8 +138,8 @@ def _report(tried: list[Action]) -> str:
     return "\n".join(sorted(lines)[:ACTIONS_SHOWN]) or "That has already been done."
 
 
-def _tally(group: list[Action]) -> Tally:
+def _tally(group: list[Action]) -> ActionCount:
     _, kind, moderator_id, until, problem = group[0]
     messages = {action.case.message_id for action in group}
     accounts = {action.case.author_id for action in group}
-    return Tally(kind, False, moderator_id, problem, len(messages), len(accounts), until)
+    return ActionCount(kind, False, moderator_id, problem, len(messages), len(accounts), until)

@@ -96,7 +96,7 @@ async def _entry(call: Call, card: Card) -> str:
     if card.message_id:
         name = f"[{name}]({link(card.server_id, card.channel_id, card.message_id)})"
     count = await cases.count(call.app.db.reader, card.id)
-    facts = [f"**{display.percent(card.score)}**", name, _KINDS.get(card.kind)]
+    facts = [f"**{display.percent(card.score)}**", name, _KINDS.get(card.source)]
     facts += [display.plural(count, "message") if count > 1 else None]
     text = ""
     for case in await cases.of_card(call.app.db.reader, card.id, limit=1):
