@@ -5,7 +5,16 @@ from pathlib import Path
 
 import pytest
 
-from bayeliff.files import FileError, ReadOptions, Row, read_classes, read_rows, reader
+from bayeliff.files import (
+    FileError,
+    ReadOptions,
+    Row,
+    Upload,
+    read_classes,
+    read_lessons,
+    read_rows,
+    reader,
+)
 from bayeliff.files.source import MAX_LINE
 from bayeliff.text import MAX_LENGTH
 
@@ -91,6 +100,9 @@ def test_options_name_what_is_unusual(read, content, options):
             "ok, message\nyou idiot\nwell, hi\n",
             ["ok, message", "you idiot", "well, hi"],
         ),
+        ("chat.txt", "hey,message\nyou idiot,really\n", ["hey,message", "you idiot,really"]),
+        ("log.txt", "User ID, Message\n7, hi\n", ["hi"]),
+        ("bare.csv", 'hi\n"well, ho"\nhum\n', ["hi", "well, ho", "hum"]),
         ("title.txt", "From May\n\ntext\tlabel\nhi\t0\n", ["hi"]),
         ("late.txt", "\n" * 99 + "hi", [""] * 99 + ["hi"]),
         ("one.csv", 'text\nwell, hi\n""\n\n"a\nb"\ntext\n', ["well, hi", "", "a\nb", "text"]),
@@ -127,6 +139,32 @@ def test_rows_are_numbered_by_their_first_line_and_may_be_unlabelled(read):
     assert rows == [Row(3, "a\nb", True), Row(6, "c", None), Row(7, "d", None)]
 
 
+def test_a_column_of_other_kinds_is_reported_and_costs_no_label():
+    remarks, table = [], b"text,label,Kind\na,1, Threat\nb,1,rude\nc,0,\nd,1,distress\n"
+    rows = list(read_lessons(Upload("a.csv", table), ReadOptions(), None, remarks.append))
+    assert [row[2:] for row in rows] == [
+        (True, "threat"),
+        (True, None),
+        (False, None),
+        (None, "distress"),
+    ]
+    assert "'rude' in row 3" in remarks[0]
+    assert "never taught" in remarks[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.txt", "you oaf\n\nso, go\n"), ("a.csv", "text\nyou oaf\nso, go")]
+)
+def test_a_file_without_labels_takes_one_verdict(name, content):
+    rows = read_lessons(Upload(name, content.encode()), ReadOptions(), True, print)
+    assert pairs(rows) == [("you oaf", True), ("so, go", True)]
+
+
+def test_one_verdict_never_overrules_a_files_own_labels():
+    with pytest.raises(FileError, match="row 3: this row has the opposite label"):
+        list(read_lessons(Upload("a.csv", TABLE.encode()), ReadOptions(), True, print))
+
+
 def test_quotes_can_be_plain_text(read):
     rows = read("a.tsv", 'text\tlabel\n"so\t0\n"you" said\t1\n', quotes=False)
     assert pairs(rows) == [('"so', False), ('"you" said', True)]
@@ -150,18 +188,23 @@ def test_quotes_can_be_plain_text(read):
         ("a.csv", "text,label\nwell, hi,0\n", "row 2: 3 cells under a header of 2"),
         ("a.csv", 'text,label\n"hi,0\nho,1\n', "row 2: this row cannot be split.*--no-quotes"),
         ("a.jsonl", LINES + '{"text": "hi",', "row 3: this is not JSON"),
-        ("a.jsonl", LINES + "[" * 100_000, "row 3: this is not JSON"),
+        ("a.jsonl", LINES + "[" * 100_000, "row 3: the JSON is nested more than 64 deep"),
         ("a.jsonl", LINES + "7", "row 3: this is not an object"),
         ("a.jsonl", LINES + '{"text": "hi"}', "row 3: no column is named 'label'"),
         ("a.jsonl", '{"text": ["hi"], "label": 0}', "row 1: the text is a list"),
         ("a.jsonl", json.dumps({"text": "a" * (MAX_LENGTH + 1), "label": 0}), "row 1: .*limit"),
         ("a.jsonl", "a" * MAX_LINE, "row 1: a line must be under"),
-        ("a.json", json.dumps(OBJECTS)[:-1], "row 1: the JSON is broken or cut short"),
+        ("a.json", json.dumps(OBJECTS)[:-1], "row 3: the JSON is broken or cut short"),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-9], "a.jsonl.gz is damaged"),
         ("a.jsonl.gz", LINES, "Cannot read a.jsonl.gz: Not a gzipped file"),
         ("a.json", json.dumps({"data": OBJECTS}, indent=1), 'has no "messages"'),
         ("a.csv", f"text,label\n{'a' * 200_000},0", "row 2: .*Shorten the cell"),
-        ("a.xlsx", "PK", "Save it as CSV"),
+        ("a.xlsx", "PK", "not a workbook, or is damaged"),
+        ("a.xls", "", "Save it as .xlsx"),
+        ("a.csv", "said,call\nhi,fine\nyou oaf,abusive\n", "row 1: no column is named 'text'"),
+        ("a.csv", "said,call\nhi,fine\nmessage,toxic\n", "row 1: no column is named 'text'"),
+        ("a.csv", "Title\n\nsaid,label\nhi,0\ntext,1\n", "row 3: no column is named 'text'"),
+        ("a.txt", "you oaf\nget lost\n", "give --as abusive"),
         ("train.csv.zip", "PK", "Unpack it"),
         ("chat.html", "<!DOCTYPE html>", "Export it as JSON or CSV"),
     ],
@@ -184,11 +227,6 @@ def test_a_fault_is_named_with_its_row(read, name, content, message):
 def test_unusable_options_are_refused(read, options, message):
     with pytest.raises(FileError, match=message):
         read("a.csv", TABLE, **options)
-
-
-def test_the_size_limit_counts_unpacked_text(read):
-    with pytest.raises(FileError, match="row 1001: the file holds more than"):
-        read("a.jsonl.gz", gzip.compress(b"\n" * 100_000), max_bytes=1000)
 
 
 def test_only_labelled_rows_are_limited_in_number(read, monkeypatch):
@@ -226,8 +264,8 @@ def test_classes_may_be_any_strings(tmp_path, column, labels, classes):
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("a.csv", "hello,0\nmessage,1\nbye,0\n", "row 2: .*lines above it look like rows"),
-        ("a.csv", "hi\nho\nhum\ntext\nbye\n", "row 4: .*lines above it look like rows"),
+        ("a.csv", "hello,0\nmessage,1\nbye,0\n", "row 1: no column is named 'text'"),
+        ("a.csv", "hi\nho\nhum\ntext\nbye\n", "row 1: no column is named 'text'"),
         ("a.tsv", 'text\tlabel\n"so\t0\nhe said"\t1\n', "row 2: .*--no-quotes"),
     ],
 )

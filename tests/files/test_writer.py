@@ -7,8 +7,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from bayeliff.files import FileError, read_rows, write_labels
+from bayeliff.files.writer import Table, label_table, write_file
 
 TEXTS = st.text() | st.text("'\"=+-@ \t\r\n\0,;a\N{BYTE ORDER MARK}\N{LINE SEPARATOR}")
+TEXTS |= st.lists(st.sampled_from(["_", "_x001B", "_x005F", "\x1b", "'", "="])).map("".join)
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.jsonl.gz", "a.CSV.gz"])
@@ -21,22 +23,37 @@ def test_text_comes_back_exactly(tmp_path_factory, name, labels):
     assert [(row.text, row.label) for row in read_rows(path, labelled=True)] == labels
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\r=1", "  =1", "＝1"])
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(1)", "\t=1", "\n=1", "  =1", "＝1"])
 def test_no_cell_starts_a_formula(tmp_path, text):
     write_labels(tmp_path / "a.csv", [(text, True)])
     with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [["text", "label"], [f"'{text}", "1"]]
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_no_control_character_is_written_raw(tmp_path, name):
+    controls = "\0\a\b\x1b\x7f\x9b\N{RIGHT-TO-LEFT OVERRIDE}"
+    write_labels(tmp_path / name, [(f"a{controls}\rb", True)])
+    content = (tmp_path / name).read_bytes().decode().replace("\r\n", "")
+    assert set(content).isdisjoint(controls + "\r")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_kinds_come_back(tmp_path, name):
+    labels = [("pay up or else", True, "threat"), ("you oaf", True, None), ("hi", False, None)]
+    write_file(tmp_path / name, label_table(labels))
+    assert [row[1:] for row in read_rows(tmp_path / name, labelled=True)] == labels
+
+
 def test_a_failure_leaves_the_earlier_file_and_no_draft(tmp_path):
     def labels():
-        yield "hi", False
+        yield "hi", 0
         raise OSError(28, "No space left on device")
 
     path = tmp_path / "a.csv"
     path.write_text("earlier")
     with pytest.raises(FileError, match="No space left"):
-        write_labels(path, labels())
+        write_file(path, Table(["text", "label"], labels()))
     assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "earlier")]
 
 

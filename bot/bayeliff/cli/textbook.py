@@ -65,7 +65,7 @@ def _as_json(model: "Textbook", working: "Working", labels: LabelReader) -> dict
         return dict(zip(model.classes, values.tolist(), strict=True))
 
     posterior = by_class(working.posterior)
-    abusive = [share for label, share in posterior.items() if labels.means_abusive(label)]
+    abusive = [share for label, share in posterior.items() if labels.says(label)]
     likelihoods = map(by_class, model.likelihoods(working.vector).T)
     return {
         "probability": sum(abusive) if abusive else None,

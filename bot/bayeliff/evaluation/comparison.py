@@ -148,5 +148,5 @@ def _one_a_fold(rows: list[Row]) -> list[Textbook]:
 
 def _train(rows: Iterable[Row]) -> Textbook:
     return Textbook.train(
-        (text, ABUSIVE if label else FINE) for _, text, label in rows if label is not None
+        (row.text, ABUSIVE if row.label else FINE) for row in rows if row.label is not None
     )

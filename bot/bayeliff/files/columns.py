@@ -1,4 +1,4 @@
-"""Which column or JSON key holds the text, and which the label."""
+"""Which column or JSON key holds the text, the label and the kind."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,19 +10,22 @@ from bayeliff.files.rows import ReadOptions, RowError, quote
 USUAL_NAMES = {
     "text": (
         {"text", "message", "content", "commenttext"},
-        {"comment", "body", "messagetext", "messagecontent", "tweet"},
+        {"contents", "comment", "body", "messagetext", "messagecontent", "tweet"},
     ),
     "label": (
         {"label", "toxic", "verdict", "abusive"},
         {"target", "toxicity", "istoxic", "isabusive", "labels"},
     ),
+    "kind": ({"kind"},),
 }
 MAX_NAMES_SHOWN = 8
+UNLABELLED_ADVICE = "To import a file that has no labels, give --as abusive, fine or phrases."
 
 
 class Columns(NamedTuple):
     text: int
     label: int | None
+    kind: int | None
 
 
 def fold(name: str) -> str:
@@ -43,12 +46,20 @@ def candidates(names: Sequence[str], role: str, chosen: str | None) -> list[int]
 def find_columns(
     names: Sequence[str], number: int, options: ReadOptions, *, labelled: bool
 ) -> Columns:
-    text = _find(names, number, "text", options.text_column)
-    label = _find(names, number, "label", options.label_column) if labelled else None
-    return Columns(text, label)
+    """Only if `labelled` is it a fault that no one column holds the label."""
+    text = _required(names, number, "text", options.text_column)
+    if labelled:
+        _required(names, number, "label", options.label_column)
+    label, kind = _optional(names, "label", options.label_column), _optional(names, "kind", None)
+    return Columns(text, label, kind)
 
 
-def _find(names: Sequence[str], number: int, role: str, chosen: str | None) -> int:
+def _optional(names: Sequence[str], role: str, chosen: str | None) -> int | None:
+    found = candidates(names, role, chosen)
+    return found[0] if len(found) == 1 else None
+
+
+def _required(names: Sequence[str], number: int, role: str, chosen: str | None) -> int:
     found = candidates(names, role, chosen)
     if len(found) == 1:
         return found[0]
@@ -58,4 +69,5 @@ def _find(names: Sequence[str], number: int, role: str, chosen: str | None) -> i
     else:
         seen = ", ".join(map(quote, names[:MAX_NAMES_SHOWN])) or "nothing"
         cause = f"no column is named {quote(chosen or role)} (found {seen}). Name one so"
-    raise RowError(number, f"{cause}, or choose with --{role}-column.")
+    others = "" if found or role != "label" else f" {UNLABELLED_ADVICE}"
+    raise RowError(number, f"{cause}, or choose with --{role}-column.{others}")

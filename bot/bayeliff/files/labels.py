@@ -1,6 +1,7 @@
-"""What the values in a label column mean."""
+"""What the values in the label and kind columns mean."""
 
 import math
+from collections.abc import Callable
 
 from bayeliff.files.columns import fold
 from bayeliff.files.rows import FileError, ReadOptions, Record, RowError, quote
@@ -14,6 +15,8 @@ USUAL_LABELS: dict[str, bool | None] = {
 SHARE_COLUMNS = frozenset({"target", "toxicity"})
 ABUSIVE_SHARE = 0.5
 UNRATED = ("toxic", -1)
+KINDS = ("insult", "hate", "threat", "sexual", "scam", "distress")
+NO_KIND = ("", "none", "fine")
 
 
 def class_of(record: Record) -> str:
@@ -35,8 +38,9 @@ class LabelReader:
             raise FileError(f"The label {quote(min(both))} cannot be both abusive and fine.")
         self._known = USUAL_LABELS | abusive | fine
 
-    def means_abusive(self, label: str) -> bool:
-        return bool(self._known.get(_plain(label)))
+    def says(self, label: object) -> bool | None:
+        """None if the label is blank or unknown."""
+        return self._known.get(_plain(str(label)))
 
     def verdict(self, record: Record) -> bool | None:
         label = _written(record)
@@ -45,6 +49,29 @@ class LabelReader:
         if label not in self._known:
             raise _unknown(record)
         return self._known[label]
+
+
+class KindReader:
+    """A column named `kind` may mean something else, so an unknown value is only reported."""
+
+    def __init__(self) -> None:
+        self._unknown = 0
+        self._example = ""
+
+    def kind(self, record: Record) -> str | None:
+        if not record.kind or (name := str(record.kind).strip().casefold()) in NO_KIND:
+            return None
+        if name not in KINDS:
+            self._unknown += 1
+            self._example = self._example or f"{quote(record.kind)} in row {record.number}"
+        return next((kind for kind in KINDS if kind == name), None)
+
+    def report(self, remark: Callable[[str], None]) -> None:
+        if self._unknown:
+            remark(
+                f"Rows read without their kind, such as {self._example}: {self._unknown:,}. "
+                f"The kinds are {', '.join(KINDS)}."
+            )
 
 
 def _written(record: Record) -> str:

@@ -1,134 +1,113 @@
-"""The one streaming reader: picks the format, checks each row and names the place of a fault."""
+"""The one streaming reader: it checks each row, and names the place of a fault."""
 
 import re
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import chain, islice, repeat
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
-from bayeliff.files import objects, tables
-from bayeliff.files.labels import LabelReader, class_of
+from bayeliff.files import exporter, objects, tables
+from bayeliff.files.columns import UNLABELLED_ADVICE
+from bayeliff.files.formats import Opened, opened
+from bayeliff.files.labels import KindReader, LabelReader, class_of
 from bayeliff.files.rows import (
-    FORMATS,
     MAX_LABELLED_ROWS,
-    STANDARD_STREAM,
-    FileError,
     ReadOptions,
     Record,
     Row,
     RowError,
-    extension,
+    Source,
+    quote,
 )
-from bayeliff.files.source import open_text, read_pieces, whole_lines
+from bayeliff.files.source import explained, whole_lines
 from bayeliff.text import MAX_LENGTH
 
 DEFAULTS = ReadOptions()
-UNREADABLE = {
-    **dict.fromkeys(("xlsx", "xls", "ods", "numbers"), "a workbook. Save it as CSV UTF-8"),
-    **dict.fromkeys(("zip", "7z", "rar", "tar", "bz2", "xz"), "an archive. Unpack it"),
-    **dict.fromkeys(("html", "htm", "pdf", "docx"), "a document. Export it as JSON or CSV"),
-}
-# A message that merely starts with a bracket, such as "[12:30] hi", does not match.
-JSON_START = re.compile(r'\s*(?:\{\s*(?:"|$)|\[\s*(?:[{"]|$))')
 # Half an emoji, cut by another program, cannot be stored or printed.
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 
+Remark = Callable[[str], None]
+
 
 def read_rows(
-    path: Path, options: ReadOptions = DEFAULTS, *, labelled: bool = False
+    source: Source,
+    options: ReadOptions = DEFAULTS,
+    *,
+    labelled: bool = False,
+    remark: Remark = lambda _: None,
 ) -> Iterator[Row]:
     """Yield a file's messages in order; `-` is standard input.
 
     Labels are read only if `labelled`, and a row left unlabelled then has the label None.
     Only then is a text past MAX_LENGTH refused: a scan can pass over it and go on.
     """
-    labels = LabelReader(options)
-    with _explained(path):
-        for record in _records(path, options, labelled=labelled):
-            yield Row(record.number, _text(record), labels.verdict(record) if labelled else None)
+    labels, kinds = LabelReader(options), KindReader()
+    with explained(source):
+        records = _records(source, options, labelled=labelled)
+        if not labelled:
+            yield from (Row(record.number, _text(record), None) for record in records)
+            return
+        for record in _limited(records):
+            yield Row(record.number, _text(record), labels.verdict(record), kinds.kind(record))
+    kinds.report(remark)
 
 
-def read_classes(path: Path, options: ReadOptions = DEFAULTS) -> Iterator[tuple[str, str]]:
+def read_lessons(
+    source: Source, options: ReadOptions, verdict: bool | None, remark: Remark
+) -> Iterator[Row]:
+    """The rows to teach. With a `verdict` the file needs no labels, and each row gets that one."""
+    if verdict is None:
+        rows = read_rows(source, options, labelled=True, remark=remark)
+    else:
+        rows = _all_alike(source, options, verdict, remark)
+    distress = 0
+    for row in rows:
+        distress += row.kind == "distress"
+        yield row._replace(label=None) if row.kind == "distress" else row
+    if distress:
+        remark(f"Rows of distress, which is never taught, taken as unlabelled: {distress:,}")
+
+
+def _all_alike(
+    source: Source, options: ReadOptions, verdict: bool, remark: Remark
+) -> Iterator[Row]:
+    labels, kinds = LabelReader(options), KindReader()
+    with explained(source):
+        for record in _limited(_records(source, options, labelled=False)):
+            if record.label is not None and labels.says(record.label) == (not verdict):
+                cause = f"this row has the opposite label, {quote(record.label)}"
+                raise RowError(record.number, f"{cause}. Leave out --as to use the file's labels.")
+            if (text := _text(record)).strip():
+                yield Row(record.number, text, verdict, kinds.kind(record))
+    kinds.report(remark)
+
+
+def read_classes(source: Source, options: ReadOptions = DEFAULTS) -> Iterator[tuple[str, str]]:
     """Yield (text, label) for each labelled row, with any string as the label."""
     spellings: dict[str, str] = {}  # Letter case is ignored, and the first spelling kept.
-    with _explained(path):
-        for record in _records(path, options, labelled=True):
+    with explained(source):
+        for record in _limited(_records(source, options, labelled=True)):
             if label := class_of(record):
                 yield _text(record), spellings.setdefault(label.casefold(), label)
 
 
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    name = "standard input" if path == STANDARD_STREAM else path.name or str(path)
-    try:
-        yield
-    except RowError as error:
-        raise FileError(f"{name}, row {error.number}: {error}") from error
-    except (EOFError, zlib.error) as error:
-        raise FileError(f"{name} is damaged or cut short. Copy it again.") from error
-    except (OSError, LookupError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise FileError(f"Cannot read {name}: {cause}.") from error
+def _records(source: Source, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+    with opened(source, options) as file:
+        if file.first:
+            yield from _parse(file, options, labelled=labelled)
 
 
-def _records(path: Path, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
-    if not options.format and (what := UNREADABLE.get(extension(path))):
-        raise FileError(f"{path.name} is {what} first.")
-    with open_text(path, options) as stream:
-        first, pieces = _peek(read_pieces(stream, options))
-        if not first:
-            return
-        kind = options.format or _format(path, first, options, labelled=labelled)
-        if kind is None:
-            kind, pieces = _table_or_lines(first, pieces, options, is_live=path == STANDARD_STREAM)
-        records = _parse(kind, first, pieces, options, labelled=labelled)
-        yield from _limited(records) if labelled else records
-
-
-def _peek(pieces: Iterator[str]) -> tuple[str, Iterator[str]]:
-    """The first line that is not blank, and every line again."""
-    for blanks, piece in enumerate(pieces):
-        if piece.strip():
-            return piece, chain(repeat("\n", blanks), [piece], pieces)
-    return "", iter(())
-
-
-def _format(path: Path, first: str, options: ReadOptions, *, labelled: bool) -> str | None:
-    named = extension(path)
-    if named == "jsonl":
-        return "json" if first.lstrip().startswith("[") else named
-    if named in FORMATS and named != "json":
-        return named
-    if named == "json" or JSON_START.match(first):
-        return "jsonl" if objects.is_json_line(first) else "json"
-    return "csv" if labelled or options.text_column else None
-
-
-def _table_or_lines(
-    first: str, pieces: Iterator[str], options: ReadOptions, *, is_live: bool
-) -> tuple[str, Iterator[str]]:
-    """Live input is kept waiting only if its first line could be a header."""
-    if is_live and not tables.is_table([first], options):
-        return "lines", pieces
-    head = list(islice(pieces, tables.MAX_TITLE_LINES))
-    return "csv" if tables.is_table(head, options) else "lines", chain(head, pieces)
-
-
-def _parse(
-    kind: str, first: str, pieces: Iterator[str], options: ReadOptions, *, labelled: bool
-) -> Iterator[Record]:
-    if kind == "json":
-        values = objects.document_values(pieces, is_list=first.lstrip().startswith("["))
+def _parse(file: Opened, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+    if file.format == "json":
+        values = objects.document_values(file.pieces, is_list=file.first.lstrip().startswith("["))
         return objects.read_objects(values, options, labelled=labelled)
-    lines = whole_lines(pieces)
-    if kind == "jsonl":
+    lines = whole_lines(file.pieces)
+    if file.format == "jsonl":
         return objects.read_objects(objects.line_values(lines), options, labelled=labelled)
-    if kind != "lines":
-        return tables.read_table(lines, options, labelled=labelled)
-    if labelled:
-        raise FileError("Plain lines hold no labels. Use CSV or JSON Lines.")
-    return (Record(n, line.rstrip("\r\n"), None, "") for n, line in enumerate(lines, 1))
+    if labelled and (file.format == "transcript" or options.format == "lines"):
+        raise RowError(0, f"plain lines hold no labels. {UNLABELLED_ADVICE}")
+    if file.format == "transcript":
+        return exporter.read_transcript(lines)
+    if file.format == "lines" and not labelled:
+        return (Record(number, line.rstrip("\r\n")) for number, line in enumerate(lines, 1))
+    return tables.read_table(lines, options, labelled=labelled)
 
 
 def _limited(records: Iterator[Record]) -> Iterator[Record]:
@@ -145,5 +124,8 @@ def _limited(records: Iterator[Record]) -> Iterator[Record]:
 def _text(record: Record) -> str:
     if isinstance(record.text, dict | list):
         raise RowError(record.number, "the text is a list or an object. It must be a string.")
-    text = "" if record.text is None else str(record.text)
+    return storable("" if record.text is None else str(record.text))
+
+
+def storable(text: str) -> str:
     return text if text.isascii() else HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)

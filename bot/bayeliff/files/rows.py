@@ -1,15 +1,17 @@
 """What the reader takes and gives, and its limits."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "lines")
+FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines")
 STANDARD_STREAM = Path("-")
 MAX_BYTES = 2**30
 MAX_LABELLED_ROWS = 1_000_000  # Labelled rows are held in memory; others only stream past.
+MAX_EMPTY_ROWS = 2**20  # beyond the rows that hold something; a spreadsheet has no more
+MAX_DEPTH = 64
 MAX_QUOTED = 40
 
 
@@ -25,11 +27,22 @@ class RowError(Exception):
         self.number = number
 
 
+class Upload(NamedTuple):
+    """A file that stays in memory, so that members' text reaches no temporary folder."""
+
+    name: str
+    content: bytes
+
+
+Source = Path | Upload
+
+
 class ReadOptions(NamedTuple):
     """How to read a file. The defaults suit the usual ones."""
 
     format: str | None = None
     encoding: str = "utf-8-sig"
+    sheet: str | None = None
     text_column: str | None = None
     label_column: str | None = None
     abusive_labels: Sequence[str] = ()
@@ -44,6 +57,7 @@ class Row(NamedTuple):
     number: int
     text: str
     label: bool | None
+    kind: str | None = None
 
 
 class Record(NamedTuple):
@@ -51,8 +65,9 @@ class Record(NamedTuple):
 
     number: int
     text: object
-    label: object
-    label_column: str
+    label: object = None
+    label_column: str = ""
+    kind: object = None
 
 
 def quote(value: object) -> str:
@@ -61,10 +76,25 @@ def quote(value: object) -> str:
     return repr(text[:MAX_QUOTED] + "..." if len(text) > MAX_QUOTED else text)
 
 
-def extension(path: Path) -> str:
+def name_of(source: Source) -> str:
+    return "standard input" if source == STANDARD_STREAM else source.name or str(source)
+
+
+def extension(name: str) -> str:
     """The extension that names a file's format: `csv` for `Labels.CSV.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix.removeprefix(".")
+    return PurePath(name.lower().removesuffix(".gz")).suffix.removeprefix(".")
 
 
-def is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def is_gzipped(name: str) -> bool:
+    return name.lower().endswith(".gz")
+
+
+def check_size(size: int, limit: int) -> None:
+    if size > limit:
+        raise RowError(0, f"it holds more than {limit / 2**20:,.0f} MiB, unpacked. Split it.")
+
+
+def check_empty(empty: int, number: int) -> None:
+    """Empty rows pack to almost nothing, so that a tiny file could take minutes to read."""
+    if empty - (number - empty) > MAX_EMPTY_ROWS:
+        raise RowError(number, f"more than {MAX_EMPTY_ROWS:,} rows are empty. Remove them.")

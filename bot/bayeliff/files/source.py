@@ -1,14 +1,25 @@
-"""A file or standard input as lines of text, within the size limits."""
+"""A file, an upload or standard input as text, within the size limits."""
 
 import gzip
 import io
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, cast
 
-from bayeliff.files.rows import STANDARD_STREAM, FileError, ReadOptions, RowError, is_gzipped
+from bayeliff.files.rows import (
+    STANDARD_STREAM,
+    FileError,
+    ReadOptions,
+    RowError,
+    Source,
+    Upload,
+    check_empty,
+    check_size,
+    is_gzipped,
+    name_of,
+)
 
 MAX_LINE = 2**20
 ENCODING_ADVICE = (
@@ -18,31 +29,61 @@ ENCODING_ADVICE = (
 
 
 @contextmanager
-def open_text(path: Path, options: ReadOptions) -> Iterator[TextIO]:
-    if path == STANDARD_STREAM:
-        stream = io.TextIOWrapper(sys.stdin.buffer, options.encoding, newline="")
-        try:
-            yield stream
-        finally:
-            stream.detach()  # Standard input is not ours to close.
+def explained(source: Source) -> Iterator[None]:
+    """Whatever goes wrong in reading becomes one sentence that names the file."""
+    name = name_of(source)
+    try:
+        yield
+    except RowError as error:
+        place = f", row {error.number}" if error.number else ""
+        raise FileError(f"{name}{place}: {error}") from error
+    except (EOFError, zlib.error) as error:
+        raise FileError(f"{name} is damaged or cut short. Copy it again.") from error
+    except (OSError, LookupError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise FileError(f"Cannot read {name}: {cause}.") from error
+
+
+@contextmanager
+def open_bytes(source: Source, limit: int) -> Iterator[BinaryIO]:
+    if source == STANDARD_STREAM:
+        yield sys.stdin.buffer
         return
-    if path.stat().st_size > options.max_bytes:
-        raise FileError(f"{path.name}: {_too_large(options)}")
-    opener = gzip.open if is_gzipped(path) else open
-    with opener(path, "rt", encoding=options.encoding, newline="") as file:
+    with io.BytesIO(source.content) if isinstance(source, Upload) else source.open("rb") as packed:
+        file = cast("BinaryIO", gzip.open(packed) if is_gzipped(source.name) else packed)  # noqa: SIM115
+        if packed.seekable():
+            _measure(file, limit)
         yield file
 
 
-def read_pieces(stream: TextIO, options: ReadOptions) -> Iterator[str]:
-    """Yield lines with their endings; one longer than MAX_LINE comes in several pieces."""
-    number, size = 1, 0
+def _measure(file: BinaryIO, limit: int) -> None:
+    """Unpacking is far quicker than reading rows, so too much is refused before the first."""
+    file.seek(limit)
+    check_size(limit + len(file.read(1)), limit)
+    file.seek(0)
+
+
+@contextmanager
+def open_pieces(source: Source, options: ReadOptions) -> Iterator[Iterator[str]]:
+    """Lines with their endings; one longer than MAX_LINE comes in several pieces."""
+    with open_bytes(source, options.max_bytes) as file:
+        stream = io.TextIOWrapper(file, options.encoding, newline="")
+        try:
+            yield _pieces(stream, options.max_bytes)
+        finally:
+            stream.detach()  # Standard input is not ours to close.
+
+
+def _pieces(stream: io.TextIOWrapper, limit: int) -> Iterator[str]:
+    number, size, empty = 1, 0, 0
     try:
         while piece := stream.readline(MAX_LINE):
             if not size and "\0" in piece:
                 raise RowError(number, f"this is not plain text. {ENCODING_ADVICE}")
-            size += len(piece)
-            if size > options.max_bytes:
-                raise RowError(number, _too_large(options))
+            if (size := size + len(piece)) > limit:  # a pipe cannot be measured beforehand
+                check_size(size, limit)
+            if piece.isspace():
+                check_empty(empty := empty + 1, number)
             number += len(piece) < MAX_LINE
             yield piece
     except UnicodeDecodeError as error:
@@ -56,7 +97,3 @@ def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
         if len(piece) == MAX_LINE:
             raise RowError(number, f"a line must be under {MAX_LINE:,} characters. Shorten it.")
         yield piece
-
-
-def _too_large(options: ReadOptions) -> str:
-    return f"the file holds more than {options.max_bytes / 2**20:,.0f} MiB. Split it."

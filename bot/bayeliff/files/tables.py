@@ -2,104 +2,42 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
 
-from bayeliff.files.columns import candidates, find_columns
-from bayeliff.files.formulas import unguard
-from bayeliff.files.rows import ReadOptions, Record, RowError
+from bayeliff.files import exporter
+from bayeliff.files.cells import unguard
+from bayeliff.files.columns import find_columns, fold
+from bayeliff.files.headers import MAX_TITLE_LINES, NO_DELIMITER, Header, find_header, is_bare_list
+from bayeliff.files.rows import ReadOptions, Record, RowError, check_empty
 
-DELIMITERS = ",;\t|"
-# A table of one column needs no delimiter, and its commas are then part of the text.
-NO_DELIMITER = "\N{INFORMATION SEPARATOR ONE}"
-MAX_TITLE_LINES = 50
-# This many lines right above a header, and as wide as it, are a table and not a title.
-ROWS_UNLIKE_A_TITLE = 3
 # Inside a quoted cell of a TSV file: the last cell of a row, and then a line break.
 _SWALLOWED_ROW = re.compile(r"\S\t\w{1,8}\r?\n")
 
-
-class Header(NamedTuple):
-    number: int
-    names: list[str]
-    delimiter: str
-    padded: bool
+Cells = Iterator[tuple[int, list[str]]]
 
 
 def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
     head = list(islice(lines, MAX_TITLE_LINES + 1))
-    header = _find_header(head, options, labelled=labelled)
-    text, label = find_columns(header.names, header.number, options, labelled=labelled)
-    _refuse_rows_above(head, header)
+    header = find_header(head, options, labelled=labelled)
+    if not (labelled or options.text_column) and is_bare_list(head, options):
+        header = Header(0, ["text"], NO_DELIMITER, padded=False)
+    text, label, kind = find_columns(header.names, header.number, options, labelled=labelled)
     label_name = "" if label is None else header.names[label]
-    for number, cells in _split(chain(head[header.number :], lines), header, options):
-        if _is_data(cells, header):
-            cells = _fit(cells, number, header)  # noqa: PLW2901
-            value = None if label is None else cells[label]
-            yield Record(number, unguard(cells[text]), value, label_name)
+    rows = _data(_split(chain(head[header.number :], lines), header, options), header)
+    if exporter.is_header(header.names):
+        rows = exporter.table_rows(rows, header.names)
+    for number, cells in rows:
+        yield Record(
+            number,
+            unguard(cells[text]),
+            None if label is None else cells[label],
+            label_name,
+            None if kind is None else cells[kind],
+        )
 
 
-def is_table(head: Sequence[str], options: ReadOptions) -> bool:
-    """Whether a header names several columns, the text among them, and most rows fill them.
-
-    The rows matter because chat such as "ok, message" also looks like a header.
-    """
-    header = _find_header(head, options, labelled=False)
-    if len(header.names) < 2 or not _merit(header, options, labelled=False):
-        return False
-    widths = [len(row) for row in _rows(head[header.number :], header.delimiter) if row]
-    return 2 * widths.count(len(header.names)) > len(widths) or not widths
-
-
-def _find_header(head: Sequence[str], options: ReadOptions, *, labelled: bool) -> Header:
-    """The first line that names the most of what is needed; any above it are a title."""
-    headers = [_as_header(n, line, options) for n, line in enumerate(head, 1) if line.strip()]
-    blank = Header(1, [], NO_DELIMITER, padded=False)
-    return max(headers, key=lambda each: _merit(each, options, labelled=labelled), default=blank)
-
-
-def _refuse_rows_above(head: Sequence[str], header: Header) -> None:
-    """In a file with no header, a message such as "text" could pass for one."""
-    above = head[: header.number - 1][-ROWS_UNLIKE_A_TITLE:]
-    widths = [sum(map(bool, _names(line.strip(), header.delimiter))) for line in above]
-    has_a_value = any(name.strip().isdigit() for name in header.names)
-    alike = widths.count(len(header.names))
-    if alike == ROWS_UNLIKE_A_TITLE or (has_a_value and widths[-1:] == [len(header.names)]):
-        cause = "this looks like the header, but the lines above it look like rows"
-        advice = "Put a header on the first line, or an empty line under the title"
-        raise RowError(header.number, f"{cause}. {advice}.")
-
-
-def _merit(header: Header, options: ReadOptions, *, labelled: bool) -> int:
-    has_text = bool(candidates(header.names, "text", options.text_column))
-    has_label = labelled and bool(candidates(header.names, "label", options.label_column))
-    return 2 * has_text + has_label
-
-
-def _as_header(number: int, line: str, options: ReadOptions) -> Header:
-    splits = [
-        Header(number, _names(line, mark), mark, padded=line.count(mark) == line.count(f"{mark} "))
-        for mark in DELIMITERS
-    ]
-    best = max(splits, key=lambda split: (_merit(split, options, labelled=True), len(split.names)))
-    return best if len(best.names) > 1 else best._replace(delimiter=NO_DELIMITER, padded=False)
-
-
-def _names(line: str, delimiter: str) -> list[str]:
-    return next(iter(_rows([line], delimiter)), [])
-
-
-def _rows(lines: Iterable[str], delimiter: str) -> list[list[str]]:
-    try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
-
-
-def _split(
-    lines: Iterable[str], header: Header, options: ReadOptions
-) -> Iterator[tuple[int, list[str]]]:
+def _split(lines: Iterable[str], header: Header, options: ReadOptions) -> Cells:
     reader = csv.reader(
         lines,
         delimiter=header.delimiter,
@@ -121,11 +59,18 @@ def _split(
         raise RowError(number, f"this row cannot be split ({error}). {advice}") from error
 
 
-def _is_data(cells: list[str], header: Header) -> bool:
-    """Empty rows are not, nor is the header again where two files were joined."""
-    if len(header.names) == 1:
-        return bool(cells)
-    return cells != header.names and bool("".join(cells).strip())
+def _data(rows: Cells, header: Header) -> Cells:
+    """Empty rows are not data, nor is the header again where two files were joined."""
+    width, empty = len(header.names), 0
+    for number, cells in rows:
+        if not cells or (width > 1 and (not "".join(cells).strip() or _repeats(cells, header))):
+            check_empty(empty := empty + 1, number)
+        else:
+            yield number, cells if len(cells) == width else _fit(cells, number, header)
+
+
+def _repeats(cells: list[str], header: Header) -> bool:
+    return cells[1:] == header.names[1:] and fold(cells[0]) == fold(header.names[0])
 
 
 def _fit(cells: list[str], number: int, header: Header) -> list[str]:

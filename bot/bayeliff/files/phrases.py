@@ -1,0 +1,154 @@
+"""Lists of phrases: words by lines or commas, AutoMod's rules, and Bayeliff's own exports."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from bayeliff.files import objects
+from bayeliff.files.cells import unguard
+from bayeliff.files.columns import candidates, fold
+from bayeliff.files.formats import opened
+from bayeliff.files.reader import DEFAULTS, storable
+from bayeliff.files.rows import ReadOptions, RowError, Source, quote
+from bayeliff.files.source import explained
+
+MAX_BYTES = 8 * 2**20
+MAX_CHARACTERS = 2**20  # It is held whole. AutoMod's six full rules are a third of this.
+COLUMNS = ("phrase", "list")
+LISTS = {"always": True, "never": False}
+
+_NAMES = {"phrase", "phrases", "keyword", "keywords", "word", "words", "term", "terms"}
+_SEPARATORS = "\t;"
+_WIDE_COMMAS = re.compile("[\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
+_KEYWORD_RULE, _PRESET_RULE = 1, 4
+_OTHER_RULES = {3: "spam", 5: "mention spam", 6: "members' profiles"}
+_SCOPES = {"exempt_roles": "exempt roles", "exempt_channels": "exempt channels"}
+
+
+@dataclass(slots=True)
+class PhraseList:
+    always: list[str] = field(default_factory=list)
+    never: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # sentences on what cannot be carried
+
+    def extend(self, other: "PhraseList") -> None:
+        self.always += other.always
+        self.never += other.never
+        self.skipped += other.skipped
+
+
+def from_rule(rule: dict[str, Any]) -> PhraseList:
+    """An AutoMod rule, as Discord's API gives it. Wildcards stay as they are written."""
+    name = f"the rule {quote(rule['name'])}" if rule.get("name") else "the rule"
+    metadata, trigger = rule.get("trigger_metadata", rule), rule.get("trigger_type", _KEYWORD_RULE)
+    if not isinstance(metadata, dict) or not isinstance(trigger, int):
+        raise RowError(0, f"{name} is not as Discord writes one.")
+    if trigger not in (_KEYWORD_RULE, _PRESET_RULE):
+        about = _OTHER_RULES.get(trigger, "something else")
+        return PhraseList(skipped=[f"All of {name}: it is about {about}, not words in messages."])
+    if rule.get("enabled") is False:
+        return PhraseList(skipped=[f"All of {name}: it is switched off."])
+    patterns = _strings(metadata.get("regex_patterns"))
+    skipped = [f"The regular expression {quote(pattern)} of {name}." for pattern in patterns]
+    if metadata.get("presets"):
+        skipped.append(f"Discord's own word lists in {name}, which it does not publish.")
+    skipped += [f"The {what} of {name}." for key, what in _SCOPES.items() if rule.get(key)]
+    keywords, allowed = (_strings(metadata.get(key)) for key in ("keyword_filter", "allow_list"))
+    return PhraseList(keywords, allowed, skipped)
+
+
+def read_phrases(source: Source, options: ReadOptions = DEFAULTS) -> PhraseList:
+    options = options._replace(max_bytes=min(options.max_bytes, MAX_BYTES))
+    with explained(source), opened(source, options) as file:
+        lines = list(_bounded(file.pieces))
+        if file.format == "json":
+            found = _from_json(objects.parse("".join(lines), 1))
+        elif file.format == "jsonl":
+            found = _from_json([value for _, value in objects.line_values(lines)])
+        else:
+            found = _from_rows(_split(lines, options), options)
+        if not (found.always or found.never or found.skipped):
+            raise RowError(0, "it holds no phrases.")
+    return found
+
+
+def _bounded(pieces: Iterable[str]) -> Iterator[str]:
+    size = 0
+    for piece in pieces:
+        if (size := size + len(piece)) > MAX_CHARACTERS:
+            raise RowError(0, f"a list of phrases must be under {MAX_CHARACTERS:,} characters.")
+        yield piece
+
+
+def _strings(values: object) -> list[str]:
+    listed = values if isinstance(values, list) else [values]
+    if any(isinstance(value, dict | list) for value in listed):
+        raise RowError(0, "a phrase must be a string, not a list or an object.")
+    texts = (storable(str(value)).strip() for value in listed if value is not None)
+    return [text for text in texts if text]
+
+
+def _from_json(document: object) -> PhraseList:
+    found = PhraseList()
+    for number, item in enumerate(document if isinstance(document, list) else [document], 1):
+        if not isinstance(item, dict):
+            found.always += _strings(item)
+        elif item.keys() & {"trigger_type", "trigger_metadata", "keyword_filter"}:
+            found.extend(from_rule(item))
+        elif "phrase" in item:
+            _add(found, number, _strings(item["phrase"]), item.get("list"))
+        else:
+            raise RowError(number, 'this is neither an AutoMod rule nor {"phrase": "..."}.')
+    return found
+
+
+def _split(lines: list[str], options: ReadOptions) -> list[tuple[int, list[str]]]:
+    """The rows that hold anything, each with its number."""
+    marked = [mark for mark in _SEPARATORS if all(mark in line for line in lines if line.strip())]
+    reader = csv.reader(
+        (line if '"' in line else _WIDE_COMMAS.sub(",", line) for line in lines),
+        delimiter=marked[0] if marked else ",",
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE,
+        strict=True,
+    )
+    try:
+        return [(reader.line_num, row) for row in reader if "".join(row).strip()]
+    except csv.Error as error:
+        advice = "Mend its quotes, or give --no-quotes if they are only text."
+        raise RowError(reader.line_num, f"this row cannot be split ({error}). {advice}") from error
+
+
+def _from_rows(rows: list[tuple[int, list[str]]], options: ReadOptions) -> PhraseList:
+    """Under a header, one column holds the phrases. Without one, every cell is a phrase."""
+    found = PhraseList()
+    for place, (_, names) in enumerate(rows):
+        if (column := _phrase_column(names, options, is_first=not place)) is not None:
+            lists = candidates(names, "label", COLUMNS[1])
+            for number, row in rows[place + 1 :]:
+                cells = row + [""] * len(names)
+                if row != names:
+                    name = cells[lists[0]] if lists else None
+                    _add(found, number, _strings(unguard(cells[column])), name)
+            return found
+    if options.text_column:
+        raise RowError(0, f"no column is named {quote(options.text_column)}.")
+    return PhraseList(_strings([unguard(cell) for _, row in rows for cell in row]))
+
+
+def _phrase_column(names: list[str], options: ReadOptions, *, is_first: bool) -> int | None:
+    if options.text_column:
+        return next(iter(candidates(names, "text", options.text_column)), None)
+    folded = [fold(name) for name in names]
+    if set(COLUMNS) <= set(folded):
+        return folded.index(COLUMNS[0])
+    return 0 if is_first and folded[0] in _NAMES else None
+
+
+def _add(found: PhraseList, number: int, phrases: list[str], name: object) -> None:
+    flag = LISTS.get(str(name or "").strip().casefold() or "always")
+    if flag is None:
+        raise RowError(number, f"the list {quote(name)} is not always or never.")
+    (found.always if flag else found.never).extend(phrases)
