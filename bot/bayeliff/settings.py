@@ -34,6 +34,7 @@ class Settings(msgspec.Struct, frozen=True):
     paused_until: float = 0.0
     auto_action: Literal["off", "delete", "timeout"] = "off"
     auto_threshold: float = 0.99
+    auto_kinds: frozenset[str] | None = None  # None if turned on before there were kinds
     auto_since: float = 0.0  # when automatic actions were last turned on
     left_at: float | None = None  # when the bot was removed from the server
 
