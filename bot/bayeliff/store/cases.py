@@ -28,6 +28,8 @@ class Trait(IntFlag):
     ABOUT_SELF = auto()
     RETOLD = auto()  # it tells what someone said
     REOPENED = auto()  # reported after it had been dismissed
+    FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
+    UNSEEN = auto()  # reported from a channel that is hidden from the bot
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
