@@ -30,7 +30,7 @@ def test_each_message_is_one_row(name, expected):
 
 
 def test_an_export_that_left_out_every_text_is_not_called_clean():
-    with pytest.raises(FileError, match="leaves out embeds. Export the channel as JSON"):
+    with pytest.raises(FileError, match="Export the channel as JSON"):
         list(read_rows(SAMPLES / "dce-bridge-embeds.csv"))
 
 

@@ -53,7 +53,7 @@ def test_a_bare_column_is_messages_or_phrases():
 
 
 def test_no_sheet_is_left_out_in_silence():
-    with pytest.raises(FileError, match="sheets 'May', 'June'. Choose one with --sheet"):
+    with pytest.raises(FileError, match=r"sheets 'May', 'June'\. Choose one with --sheet"):
         list(read_rows(workbook(May=TABLE, June=TABLE)))
 
 

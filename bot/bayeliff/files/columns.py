@@ -47,9 +47,14 @@ def find_columns(
     names: Sequence[str], number: int, options: ReadOptions, *, labelled: bool
 ) -> Columns:
     """Only if `labelled` is it a fault that no one column holds the label."""
-    text = _required(names, number, "text", options.text_column)
-    if labelled:
-        _required(names, number, "label", options.label_column)
+    try:
+        text = _required(names, number, "text", options.text_column)
+        if labelled:
+            _required(names, number, "label", options.label_column)
+    except RowError as error:
+        if labelled and not candidates(names, "label", options.label_column):
+            raise RowError(number, f"{error} {UNLABELLED_ADVICE}") from None
+        raise
     label, kind = _optional(names, "label", options.label_column), _optional(names, "kind", None)
     return Columns(text, label, kind)
 
@@ -69,5 +74,4 @@ def _required(names: Sequence[str], number: int, role: str, chosen: str | None) 
     else:
         seen = ", ".join(map(quote, names[:MAX_NAMES_SHOWN])) or "nothing"
         cause = f"no column is named {quote(chosen or role)} (found {seen}). Name one so"
-    others = "" if found or role != "label" else f" {UNLABELLED_ADVICE}"
-    raise RowError(number, f"{cause}, or choose with --{role}-column.{others}")
+    raise RowError(number, f"{cause}, or choose with --{role}-column.")

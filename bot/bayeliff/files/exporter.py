@@ -35,9 +35,8 @@ def message_text(content: str, message: dict[str, Any]) -> str:
     if message["author"]["isBot"] or not any(parts):
         for embed in _objects(message.get("embeds")):
             parts += [embed.get("title"), embed.get("description")]
-            parts += [
-                f.get(key) for f in _objects(embed.get("fields")) for key in ("name", "value")
-            ]
+            for field in _objects(embed.get("fields")):
+                parts += [field.get("name"), field.get("value")]
             parts += [footer.get("text") for footer in _objects([embed.get("footer")])]
     text = "\n".join(str(part) for part in parts if part)
     users = _objects(message.get("mentions"))
