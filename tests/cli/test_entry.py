@@ -17,7 +17,7 @@ BAYELIFF = [sys.executable, "-m", "bayeliff"]
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 
 
-@pytest.mark.parametrize("command", [name.rstrip("_") for name in COMMANDS])
+@pytest.mark.parametrize("command", [command.name for command in COMMANDS])
 def test_every_command_and_option_is_documented(command):
     page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
     options = set(re.findall(r"--[a-z-]+[a-z]", bayeliff(command, "--help").out)) - {"--help"}
@@ -70,3 +70,27 @@ def test_progress_shows_only_on_a_terminal(tmp_path, monkeypatch, capsys, termin
     main(["scan", str(tmp_path / "a.txt")])
     out, err = capsys.readouterr()
     assert ("Scanning" in err, out.count("\n")) == (terminal, 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ([], 0),
+        (["check", "-h"], 0),
+        (["check", "-_- oh, hi"], 0),
+        (["check", "-5"], 0),
+        (["check", "--", "--json"], 0),
+        (["check"], 2),
+        (["check", "hi", "--jason"], 2),
+        (["chock"], 2),
+        (["retrain"], 2),
+        (["run", "0"], 2),
+        (["run", "--shard-ids", "0", "x"], 2),
+        (["run", "--shard-ids", "0", "4", "--shard-count", "4"], 1),
+        (["demo", "--web", "--replay", "a.csv"], 2),
+        (["scan", "gone.csv"], 1),
+    ],
+)
+def test_exit_codes(arguments, code):
+    ran = bayeliff(*arguments)
+    assert (ran.code, bool(ran.out), bool(ran.err)) == (code, not code, bool(code))

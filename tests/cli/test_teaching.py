@@ -83,3 +83,12 @@ def test_a_mistake_is_named_and_creates_no_file(tmp_path, monkeypatch, arguments
     assert ran.code
     assert message in ran.err
     assert [file.name for file in tmp_path.iterdir()] == ["empty.csv"]
+
+
+@pytest.mark.parametrize(("what", "label"), [("abusive", 1), ("fine", 0)])
+def test_a_plain_file_takes_one_verdict(tmp_path, what, label):
+    (tmp_path / "a.txt").write_text("shut it, snorfling\n")
+    assert "--as abusive" in bayeliff("import", tmp_path / "a.txt", "--server", 1).err
+    bayeliff("import", tmp_path / "a.txt", "--as", what, "--server", 1)
+    exported = bayeliff("export", "-", "--server", 1).json
+    assert exported == {"text": "shut it, snorfling", "label": label}

@@ -41,7 +41,7 @@ def test_no_control_character_is_written_raw(tmp_path, name):
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
 def test_kinds_come_back(tmp_path, name):
     labels = [("pay up or else", True, "threat"), ("you oaf", True, None), ("hi", False, None)]
-    write_file(tmp_path / name, label_table(labels))
+    write_file(tmp_path / name, label_table([(t, v, None, k) for t, v, k in labels]))
     assert [row[1:] for row in read_rows(tmp_path / name, labelled=True)] == labels
 
 

@@ -1,9 +1,11 @@
 """`bayeliff check`: one text's score, word by word."""
 
-from argparse import Namespace
 from typing import TYPE_CHECKING
 
+import click
+
 from bayeliff.cli import options
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import excerpt, percent, print_json, printable
 
 if TYPE_CHECKING:
@@ -12,24 +14,23 @@ if TYPE_CHECKING:
 MAX_WORDS_SHOWN = 10
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "check", "score one text and show the words' weights")
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="put -- before a leading dash")
-    options.add_server(parser, required=False)
-    parser.set_defaults(run=run)
+@click.command(cls=options.TextCommand)
+@options.text
+@options.server(required=False)
+@options.as_json
+def check(text: str, place: Place, as_json: bool) -> None:
+    """Score one text and show the words' weights.
 
-
-def run(args: Namespace) -> int:
+    Put -- before a text that looks like an option.
+    """
     from bayeliff.cli.judging import load_judge, summary
 
-    text = " ".join(args.text)
-    judgement = load_judge(args)(text)
-    if args.json:
+    judgement = load_judge(place)(text)
+    if as_json:
         evidence = [word._asdict() for word in judgement.result.evidence]
         print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})
     else:
         print(_verdict(judgement), *_passage(judgement, text), *_weights(judgement, text), sep="\n")
-    return 0
 
 
 def _verdict(judgement: "Judgement") -> str:

@@ -2,13 +2,13 @@
 
 import asyncio
 import signal
-from argparse import Namespace
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
 
+from bayeliff.cli.options import Place
 from bayeliff.config import Config, load_config
 from bayeliff.errors import BayeliffError
 from bayeliff.state.app import App
@@ -19,9 +19,9 @@ MAX_SERVERS_SHOWN = 5
 T = TypeVar("T")
 
 
-def read_config(args: Namespace) -> Config:
-    config = load_config(args.config)
-    return msgspec.structs.replace(config, db=str(args.db)) if args.db else config
+def read_config(place: Place) -> Config:
+    config = load_config(place.config)
+    return msgspec.structs.replace(config, db=str(place.db)) if place.db else config
 
 
 def existing_database(config: Config) -> Path:
@@ -47,15 +47,15 @@ def with_app(config: Config, work: Callable[[App], Awaitable[T]]) -> T:
         signal.signal(signal.SIGINT, previous)
 
 
-def with_server(args: Namespace, work: Callable[[App, Server], Awaitable[T]]) -> T:
-    config = read_config(args)
+def with_server(place: Place, work: Callable[[App, Server], Awaitable[T]]) -> T:
+    config = read_config(place)
     existing_database(config)
-    return with_app(config, lambda app: work(app, _known_server(app, args.server)))
+    return with_app(config, lambda app: work(app, _known_server(app, place.server)))
 
 
-def _known_server(app: App, server_id: int) -> Server:
-    if server := app.servers.get(server_id):
-        return server
+def _known_server(app: App, server_id: int | None) -> Server:
+    if server_id is not None and server_id in app.servers:
+        return app.servers[server_id]
     known = ", ".join(map(str, list(app.servers)[:MAX_SERVERS_SHOWN])) or "none"
     more = " and more" * (len(app.servers) > MAX_SERVERS_SHOWN)
     raise BayeliffError(

@@ -6,14 +6,15 @@ import shutil
 import sys
 import textwrap
 import time
-from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import click
 
 from bayeliff.cli import options
 from bayeliff.cli.output import printable, progress
 from bayeliff.errors import BayeliffError
-from bayeliff.files import read_rows
+from bayeliff.files import ReadOptions, read_rows
 
 if TYPE_CHECKING:
     from bayeliff.demo.transcript import Voice
@@ -24,35 +25,33 @@ READING_SECONDS = 0.6
 VOICES = {"heading": ("", 1), "person": ("  ", 36), "note": ("    ", 0), "bot": ("    | ", 33)}
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "demo", "watch the bot work, with no token or network")
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--web", action="store_true", help="open a playground in the browser")
-    mode.add_argument("--replay", type=Path, metavar="FILE", help="send a file's messages instead")
-    parser.add_argument("--port", type=int, metavar="N", help="for --web; default: any free one")
-    parser.add_argument("--no-browser", action="store_true", help="for --web: print its address")
-    options.add_file_options(parser, labelled=False)
-    parser.set_defaults(run=run)
-
-
-def run(args: Namespace) -> int:
+@click.command()
+@click.option("--web", is_flag=True, help="Open a playground in the browser.")
+@click.option("--replay", "file", type=options.PATH, metavar="FILE", help="Send a file's messages.")
+@click.option("--port", type=int, metavar="N", help="For --web. Default: any free one.")
+@click.option("--no-browser", is_flag=True, help="For --web: only print its address.")
+@options.reading
+def demo(
+    web: bool, file: Path | None, port: int | None, no_browser: bool, reading: ReadOptions
+) -> None:
+    """Watch the bot work, with no token or network."""
     import asyncio
 
     from bayeliff.demo.replay import replay
     from bayeliff.demo.tour import tour
 
-    if args.web:
+    if web and file:
+        raise click.UsageError("Give --web or --replay, not both.")
+    if web:
         with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(_playground(args.port or 0, browse=not args.no_browser))
-    elif args.port is not None or args.no_browser:
+            asyncio.run(_playground(port or 0, browse=not no_browser))
+    elif port is not None or no_browser:
         raise BayeliffError("--port and --no-browser go with --web.")
-    elif args.replay:
-        rows = read_rows(args.replay, options.read_options(args))
-        asyncio.run(replay(progress(rows, "Replaying"), _tell))
+    elif file:
+        asyncio.run(replay(progress(read_rows(file, reading), "Replaying"), _tell))
     else:
         asyncio.run(tour(_tell))
         print("\nTry it yourself: bayeliff demo --web")
-    return 0
 
 
 async def _playground(port: int, *, browse: bool) -> None:

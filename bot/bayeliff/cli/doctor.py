@@ -1,11 +1,13 @@
 """`bayeliff doctor`: what would keep the bot from working."""
 
 import os
-from argparse import Namespace
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING
 
+import click
+
 from bayeliff.cli import options
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import print_json, printable
 from bayeliff.errors import BayeliffError
 
@@ -14,33 +16,30 @@ if TYPE_CHECKING:
     from bayeliff.state.server import Server
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    summary = "check the settings, the database and, given a token, Discord"
-    parser = options.add_command(subparsers, "doctor", summary)
-    options.add_config(parser)
-    options.add_json(parser)
-    parser.set_defaults(run=run)
-
-
-def run(args: Namespace) -> int:
+@click.command()
+@options.database
+@options.as_json
+def doctor(place: Place, as_json: bool) -> None:
+    """Check the settings, the database and, given a token, Discord."""
     import asyncio
 
-    remarks = asyncio.run(_examine(args))
+    remarks = asyncio.run(_examine(place))
     healthy = all(remark.status != "problem" for remark in remarks)
-    if args.json:
+    if as_json:
         print_json({"healthy": healthy, "remarks": [each._asdict() for each in remarks]})
     else:
         print(*(f"{status:<7}  {printable(text)}" for status, text in remarks), sep="\n")
-    return 0 if healthy else 1
+    if not healthy:
+        raise click.exceptions.Exit(1)
 
 
-async def _examine(args: Namespace) -> list["Remark"]:
+async def _examine(place: Place) -> list["Remark"]:
     """A fault in one part does not hide those in the other."""
     from bayeliff.state.health import Remark
 
     remarks: list[Remark] = []
     servers: dict[int, Server] = {}
-    for part in (_this_machine(args, servers), _discord(servers)):
+    for part in (_this_machine(place, servers), _discord(servers)):
         try:
             async for remark in part:
                 remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
@@ -49,11 +48,11 @@ async def _examine(args: Namespace) -> list["Remark"]:
     return remarks
 
 
-async def _this_machine(args: Namespace, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
+async def _this_machine(place: Place, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cli.database import read_config
     from bayeliff.state.health import Remark, examine_database
 
-    config = read_config(args)
+    config = read_config(place)
     yield Remark("ok", "The settings are valid.")
     async for remark in examine_database(config, servers):
         yield remark

@@ -3,62 +3,46 @@
 import io
 import os
 import sys
-from argparse import Action, ArgumentParser
 from collections.abc import Sequence
-from importlib import import_module
 
+import click
+
+from bayeliff.cli.backup import backup
+from bayeliff.cli.check import check
+from bayeliff.cli.demo import demo
+from bayeliff.cli.doctor import doctor
+from bayeliff.cli.evaluate import evaluate
+from bayeliff.cli.export import export
+from bayeliff.cli.import_ import import_
 from bayeliff.cli.output import note
+from bayeliff.cli.retrain import retrain
+from bayeliff.cli.run import run
+from bayeliff.cli.scan import scan
+from bayeliff.cli.textbook import textbook
 from bayeliff.errors import BayeliffError
 
-COMMANDS = (
-    "demo",
-    "run",
-    "check",
-    "scan",
-    "import_",
-    "export",
-    "evaluate",
-    "retrain",
-    "textbook",
-    "doctor",
-    "backup",
-)
+COMMANDS = (demo, run, check, scan, import_, export, evaluate, retrain, textbook, doctor, backup)
 FAILED = 1
 # What a shell reports for a process ended by SIGINT and by SIGPIPE.
 INTERRUPTED = 130
 PIPE_CLOSED = 141
 
 
-class _Version(Action):
-    """Unlike argparse's own, this looks the version up only when asked, which is slow."""
-
-    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(parser.prog, version("bayeliff"))
-        parser.exit()
-
-
-def build_parser() -> ArgumentParser:
-    parser = ArgumentParser(
-        prog="bayeliff",
-        description="Flags likely abuse on Discord with naive Bayes, and learns from moderators.",
-        epilog="Start with `bayeliff demo`. `bayeliff COMMAND --help` lists a command's options.",
-    )
-    parser.add_argument("--version", action=_Version, nargs=0, help="print the version and exit")
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in COMMANDS:
-        import_module(f"{__package__}.{name}").add_parser(subparsers)
-    return parser
+@click.group(
+    commands=COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Start with `bayeliff demo`. `bayeliff COMMAND --help` lists a command's options.",
+)
+@click.version_option(package_name="bayeliff", message="%(prog)s %(version)s")
+def bayeliff() -> None:
+    """Flags likely abuse on Discord with naive Bayes, and learns from moderators."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every console can show an emoji.
     try:
-        given = sys.argv[1:] if arguments is None else arguments
-        args = build_parser().parse_args(given or ["--help"])
-        code: int = args.run(args)
+        code = _invoke(list(sys.argv[1:] if arguments is None else arguments) or ["--help"])
         sys.stdout.flush()
     except KeyboardInterrupt:
         note("Interrupted.")
@@ -71,6 +55,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _flush_or_discard_output()
         return FAILED
     return code
+
+
+def _invoke(arguments: list[str]) -> int:
+    """Not Click's own `main`, which ends with 1 on Ctrl-C and on a closed pipe."""
+    try:
+        with bayeliff.make_context("bayeliff", arguments) as context:
+            bayeliff.invoke(context)
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    return 0
 
 
 def _flush_or_discard_output() -> None:

@@ -1,56 +1,63 @@
 """`bayeliff evaluate`: how well the model does on a labelled file."""
 
-from argparse import ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 from bayeliff.cli import options
-from bayeliff.cli.output import excerpt, percent, print_json, progress, table
-from bayeliff.files import FileError, Row, read_rows
+from bayeliff.cli.options import Place
+from bayeliff.cli.output import excerpt, note, percent, print_json, progress, table
+from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.drafts import replacing
 
 if TYPE_CHECKING:
     from bayeliff.evaluation.comparison import Comparison, Measures, Mistake
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "evaluate", "measure the model on a labelled file")
-    options.add_file(parser, labelled=True)
-    parser.add_argument(
-        "--train",
-        type=Path,
-        metavar="FILE",
-        help="labels for the textbook model; default: cross-validate it on the file itself",
-    )
-    parser.add_argument("--chart", type=_png, metavar="FILE.png", help="draw catch against alarms")
-    options.add_server(parser, required=False)
-    parser.set_defaults(run=run)
+def _png(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:
+    if name is not None and not name.lower().endswith(".png"):
+        raise click.BadParameter("the chart is a PNG picture, so its name must end in .png")
+    return Path(name) if name else None
 
 
-def run(args: Namespace) -> int:
+@click.command()
+@options.file
+@click.option(
+    "--train",
+    type=options.PATH,
+    metavar="FILE",
+    help="Labels for the textbook model. Default: cross-validate it on the file itself.",
+)
+@click.option("--chart", callback=_png, metavar="FILE.png", help="Draw catch against alarms.")
+@options.server(required=False)
+@options.as_json
+@options.reading_labels
+def evaluate(
+    file: Path,
+    train: Path | None,
+    chart: Path | None,
+    place: Place,
+    as_json: bool,
+    reading: ReadOptions,
+) -> None:
+    """Measure the model on a labelled file; - is standard input."""
     from bayeliff.cli.judging import load_judge
     from bayeliff.evaluation.comparison import compare
 
-    judge = load_judge(args)
-    training = _labelled(args.train, args) if args.train else None
-    comparison = compare(judge, _labelled(args.file, args), training, progress)
-    if args.json:
+    judge = load_judge(place)
+    training = _labelled(train, reading) if train else None
+    comparison = compare(judge, _labelled(file, reading), training, progress)
+    if as_json:
         print_json(comparison.as_json())
     else:
         print(*_describe(comparison, cross_validated=training is None), sep="\n\n")
-    if args.chart:
-        _draw(comparison, args.chart)
-    return 0
+    if chart:
+        _draw(comparison, chart)
 
 
-def _png(name: str) -> Path:
-    if not name.lower().endswith(".png"):
-        raise ArgumentTypeError("the chart is a PNG picture, so its name must end in .png")
-    return Path(name)
-
-
-def _labelled(path: Path, args: Namespace) -> list[Row]:
-    rows = list(progress(read_rows(path, options.read_options(args), labelled=True), "Reading"))
+def _labelled(path: Path, reading: ReadOptions) -> list[Row]:
+    rows = list(progress(read_rows(path, reading, labelled=True, remark=note), "Reading"))
     if all(row.label is None for row in rows):
         raise FileError(f"{path} holds no labelled rows.")
     return rows

@@ -1,32 +1,40 @@
-"""`bayeliff export`: a server's labels as a file."""
+"""`bayeliff export`: a server's labels or phrases as a file."""
 
-from argparse import Namespace
 from pathlib import Path
 
+import click
+
 from bayeliff.cli import options
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import print_json, printable
-from bayeliff.files import STANDARD_STREAM, write_labels
+from bayeliff.files import STANDARD_STREAM
+from bayeliff.files.writer import write_file
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "export", "write a server's labels to a file")
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help=".jsonl or .csv, perhaps .gz; - is standard output"
-    )
-    options.add_server(parser, required=True)
-    parser.set_defaults(run=run)
+@click.command()
+@options.file
+@click.option(
+    "--as",
+    "what",
+    type=click.Choice(["labels", "phrases"]),
+    default="labels",
+    help="What to write. Default: labels.",
+)
+@options.server(required=True)
+@options.as_json
+def export(file: Path, what: str, place: Place, as_json: bool) -> None:
+    """Write a server's labels or phrases to a file.
 
-
-def run(args: Namespace) -> int:
+    FILE ends in .jsonl or .csv, and perhaps .gz; - is standard output.
+    """
     from bayeliff.cli.database import with_server
-    from bayeliff.store.labels import standing_texts
+    from bayeliff.teaching import exports
 
-    rows = with_server(args, lambda app, server: standing_texts(app.db.reader, server.id))
-    count = write_labels(args.file, ((text, abusive) for text, abusive, _ in rows))
-    if args.file == STANDARD_STREAM:
-        return 0
-    if args.json:
-        print_json({"file": str(args.file), "labels": count})
+    table = with_server(place, exports.phrases if what == "phrases" else exports.labels)
+    count = write_file(file, table)
+    if file == STANDARD_STREAM:
+        return
+    if as_json:
+        print_json({"file": str(file), what: count})
     else:
-        print(f"Labels written to {printable(str(args.file))}: {count:,}")
-    return 0
+        print(f"{what.capitalize()} written to {printable(str(file))}: {count:,}")

@@ -1,10 +1,10 @@
 """The judge that `check`, `scan` and `evaluate` use: the starter's, or a server's."""
 
-from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import note
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge, Judgement
@@ -16,15 +16,15 @@ if TYPE_CHECKING:
 Judging = Callable[[str], Judgement]
 
 
-def load_judge(args: Namespace) -> Judging:
-    if args.server is None:
-        if args.db:
+def load_judge(place: Place) -> Judging:
+    if place.server is None:
+        if place.db:
             note("Without --server, the starter model is used and --db is not read.")
         starter = Classifier.starter()
         return partial(Judge(starter).judge, threshold=starter.threshold)
     from bayeliff.cli.database import with_server
 
-    return with_server(args, _server_judge)
+    return with_server(place, _server_judge)
 
 
 async def _server_judge(app: "App", server: "Server") -> Judging:

@@ -1,70 +1,114 @@
-"""Options that several commands share."""
+"""Options that several commands share. A group of them reaches the command as one value."""
 
+import functools
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, NamedTuple
+
+import click
 
 from bayeliff.files import FORMATS, ReadOptions
 
 MAX_ID = 2**63 - 1
+PATH = click.Path(path_type=Path, readable=False)  # The reader explains a fault better.
 
-Subparsers: TypeAlias = "_SubParsersAction[ArgumentParser]"
+Function = Callable[..., Any]
+Decorator = Callable[[Function], Function]
 
-
-def add_command(subparsers: Subparsers, name: str, summary: str) -> ArgumentParser:
-    return subparsers.add_parser(name, help=summary, description=summary)
-
-
-def add_json(parser: ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+file = click.argument("file", type=PATH)
 
 
-def add_config(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", type=Path, metavar="FILE", help="the operator's TOML settings")
-    parser.add_argument("--db", type=Path, metavar="PATH", help="the database")
+class Place(NamedTuple):
+    """Which database, and which server in it."""
+
+    config: Path | None
+    db: Path | None
+    server: int | None = None
 
 
-def add_server(parser: ArgumentParser, *, required: bool) -> None:
-    """Add --server with the options that find its database, and --json."""
-    meaning = "the Discord server" if required else "use what this Discord server has taught"
-    parser.add_argument("--server", type=_server_id, metavar="ID", required=required, help=meaning)
-    add_config(parser)
-    add_json(parser)
+class TextCommand(click.Command):
+    """Takes `text`. One that starts with a dash needs no `--` if it cannot be an option."""
+
+    _NO_OPTION = re.compile(r"-[^=]* |-[\d.]+$")
+    _SHIELD = "\0"  # which no real argument can hold
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        shielded = [self._SHIELD * bool(self._NO_OPTION.match(arg)) + arg for arg in args]
+        rest = super().parse_args(ctx, shielded)
+        ctx.params["text"] = " ".join(word.lstrip(self._SHIELD) for word in ctx.params["text"])
+        return rest
 
 
-def add_file(parser: ArgumentParser, *, labelled: bool) -> None:
-    kinds = "JSON Lines, JSON, CSV or TSV" + ("" if labelled else ", or plain lines")
-    parser.add_argument("file", type=Path, metavar="FILE", help=f"{kinds}; - is standard input")
-    add_file_options(parser, labelled=labelled)
+text = click.argument("text", nargs=-1, required=True)
 
 
-def add_file_options(parser: ArgumentParser, *, labelled: bool) -> None:
-    group = parser.add_argument_group("for unusual files")
-    group.add_argument("--format", choices=FORMATS, help="default: by extension or first lines")
-    group.add_argument("--encoding", metavar="NAME", help="default: UTF-8")
-    group.add_argument("--text-column", metavar="NAME", help="the column or key of the text")
-    group.add_argument(
-        "--no-quotes", dest="quotes", action="store_false", help="quotes in a table are only text"
+def _grouped(name: str, kind: Any, *members: Decorator) -> Decorator:
+    """Add options, and pass them on as the one argument `name`, of that kind."""
+
+    def decorate(function: Function) -> Function:
+        @functools.wraps(function)
+        def call(**given: Any) -> Any:
+            values = {field: given.pop(field) for field in kind._fields if field in given}
+            return function(**given, **{name: kind(**values)})
+
+        decorated: Function = call
+        for member in reversed(members):
+            decorated = member(decorated)
+        return decorated
+
+    return decorate
+
+
+def _server_id(_context: click.Context, _option: click.Parameter, text: str | None) -> int | None:
+    if text is not None and not (re.fullmatch("[0-9]{1,19}", text) and int(text) <= MAX_ID):
+        raise click.BadParameter("give the number from Discord's Copy Server ID")
+    return None if text is None else int(text)
+
+
+_DATABASE = (
+    click.option("--config", type=PATH, metavar="FILE", help="The operator's TOML settings."),
+    click.option("--db", type=PATH, metavar="PATH", help="The database."),
+)
+database = _grouped("place", Place, *_DATABASE)
+
+
+def server(*, required: bool) -> Decorator:
+    meaning = "The Discord server." if required else "Use what this Discord server has taught."
+    option = click.option(
+        "--server", metavar="ID", required=required, callback=_server_id, help=meaning
     )
-    if labelled:
-        group.add_argument("--label-column", metavar="NAME", help="the column or key of the label")
-        for verdict in ("abusive", "fine"):
-            group.add_argument(
-                f"--{verdict}-label",
-                dest=f"{verdict}_labels",
-                action="append",
-                metavar="VALUE",
-                help=f"a label that means {verdict}; may be repeated",
-            )
+    return _grouped("place", Place, option, *_DATABASE)
 
 
-def read_options(args: Namespace) -> ReadOptions:
-    given = {name: getattr(args, name, None) for name in ReadOptions._fields}
-    return ReadOptions()._replace(**{name: v for name, v in given.items() if v is not None})
-
-
-def _server_id(text: str) -> int:
-    if not (re.fullmatch("[0-9]{1,19}", text) and int(text) <= MAX_ID):
-        raise ArgumentTypeError("give the number from Discord's Copy Server ID")
-    return int(text)
+_READING = (
+    click.option("--format", type=click.Choice(FORMATS), help="Default: by name or first lines."),
+    click.option(
+        "--encoding", metavar="NAME", default=ReadOptions().encoding, help="Default: UTF-8."
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
+    click.option("--text-column", metavar="NAME", help="The column or key of the text."),
+    click.option(
+        "--no-quotes",
+        "quotes",
+        is_flag=True,
+        callback=lambda _context, _option, given: not given,
+        help="Quotes in a table are only text.",
+    ),
+)
+_LABELS = (
+    click.option("--label-column", metavar="NAME", help="The column or key of the label."),
+    *(
+        click.option(
+            f"--{verdict}-label",
+            f"{verdict}_labels",
+            multiple=True,
+            metavar="VALUE",
+            help=f"A label that means {verdict}; may be repeated.",
+        )
+        for verdict in ("abusive", "fine")
+    ),
+)
+reading = _grouped("reading", ReadOptions, *_READING)
+reading_labels = _grouped("reading", ReadOptions, *_READING, *_LABELS)

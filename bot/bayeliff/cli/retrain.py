@@ -1,25 +1,24 @@
 """`bayeliff retrain`: rebuild a server's counts from its labels."""
 
-from argparse import Namespace
+import click
 
 from bayeliff.cli import options
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import print_json
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "retrain", "rebuild a server's model and measure it")
-    options.add_server(parser, required=True)
-    parser.set_defaults(run=run)
-
-
-def run(args: Namespace) -> int:
+@click.command()
+@options.server(required=True)
+@options.as_json
+def retrain(place: Place, as_json: bool) -> None:
+    """Rebuild a server's model and measure it."""
     from bayeliff.cli.database import with_server
-    from bayeliff.teaching.retraining import retrain
+    from bayeliff.teaching import retraining
 
-    report = with_server(args, retrain)
-    if not args.json:
+    report = with_server(place, retraining.retrain)
+    if not as_json:
         print(*report.lines(), sep="\n")
-        return 0
+        return
     measured = report.validation and {
         name: {"precision": side.precision, "recall": side.recall}
         for name, side in [
@@ -28,4 +27,3 @@ def run(args: Namespace) -> int:
         ]
     }
     print_json(report._asdict() | {"validation": measured})
-    return 0

@@ -1,14 +1,17 @@
 """`bayeliff scan`: what the bot would flag in a file of messages."""
 
 import json
-from argparse import Namespace
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+import click
+
 from bayeliff.cli import options
+from bayeliff.cli.options import Place
 from bayeliff.cli.output import excerpt, line_printer, note, percent, progress
 from bayeliff.errors import BayeliffError
-from bayeliff.files import Row, read_rows
+from bayeliff.files import ReadOptions, Row, read_rows
 from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
@@ -18,7 +21,7 @@ UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
 
 
 @dataclass
-class Tally:
+class ScanCount:
     scanned: int = 0
     flagged: int = 0
     flagged_texts: set[int] = field(default_factory=set)
@@ -38,32 +41,30 @@ class Tally:
         return f"Messages: {self.scanned:,}. Flagged: {self.flagged:,} ({share}). Cards: {cards}."
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "scan", "list what would be flagged in a file")
-    options.add_file(parser, labelled=False)
-    parser.add_argument("--all", action="store_true", help="also list the messages that pass")
-    options.add_server(parser, required=False)
-    parser.set_defaults(run=run)
-
-
-def run(args: Namespace) -> int:
+@click.command()
+@options.file
+@click.option("--all", "list_all", is_flag=True, help="Also list the messages that pass.")
+@options.server(required=False)
+@options.as_json
+@options.reading
+def scan(file: Path, list_all: bool, place: Place, as_json: bool, reading: ReadOptions) -> None:
+    """List what would be flagged in a file; - is standard input."""
     from bayeliff.cli.judging import load_judge, summary
 
-    judge, tally, emit = load_judge(args), Tally(), line_printer()
-    for row in progress(read_rows(args.file, options.read_options(args)), "Scanning"):
+    judge, count, emit = load_judge(place), ScanCount(), line_printer()
+    for row in progress(read_rows(file, reading), "Scanning"):
         judgement = judge(row.text) if len(row.text) <= MAX_LENGTH else None
         if judgement is None:
-            tally.too_long.append(row.number)
+            count.too_long.append(row.number)
         else:
-            tally.count(judgement)
-        if args.json:
+            count.count(judgement)
+        if as_json:
             verdict = summary(judgement) if judgement else UNSCORED
             emit(json.dumps({"row": row.number, **verdict, "text": row.text}))
-        elif judgement and (judgement.flagged or args.all):
+        elif judgement and (judgement.flagged or list_all):
             emit(_line(row, judgement))
-    (note if args.json else print)(tally.describe())
-    _refuse_unscored(tally.too_long)
-    return 0
+    (note if as_json else print)(count.describe())
+    _refuse_unscored(count.too_long)
 
 
 def _line(row: Row, judgement: "Judgement") -> str:

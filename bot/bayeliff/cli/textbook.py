@@ -2,14 +2,15 @@
 
 import math
 import textwrap
-from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
+
+import click
 
 from bayeliff.cli import options
 from bayeliff.cli.output import print_json, printable, progress, table
-from bayeliff.files import read_classes
+from bayeliff.files import ReadOptions, read_classes
 from bayeliff.files.labels import LabelReader
 
 if TYPE_CHECKING:
@@ -19,39 +20,45 @@ MAX_LISTED_WORDS = 60
 WIDTH = 88
 
 
-def add_parser(subparsers: options.Subparsers) -> None:
-    parser = options.add_command(subparsers, "textbook", "show textbook naive Bayes at work")
-    parser.add_argument("text", nargs="+", metavar="TEXT", help="the text to classify")
-    parser.add_argument(
-        "--words", choices=("set", "bag"), default="set", help="count a word once, or each time"
-    )
-    parser.add_argument(
-        "--smoothing",
-        choices=("vocabulary", "two"),
-        default="vocabulary",
-        help="start each class's total at the vocabulary's size, or at 2",
-    )
-    parser.add_argument("--shape", action="store_true", help="add length and share of capitals")
-    parser.add_argument(
-        "--train", type=Path, metavar="FILE", help="labelled texts; default: six classic posts"
-    )
-    options.add_json(parser)
-    options.add_file_options(parser, labelled=True)
-    parser.set_defaults(run=run)
-
-
-def run(args: Namespace) -> int:
+@click.command(cls=options.TextCommand)
+@options.text
+@click.option(
+    "--words",
+    type=click.Choice(["set", "bag"]),
+    default="set",
+    help="Count a word once, or each time.",
+)
+@click.option(
+    "--smoothing",
+    type=click.Choice(["vocabulary", "two"]),
+    default="vocabulary",
+    help="Start each class's total at the vocabulary's size, or at 2.",
+)
+@click.option("--shape", is_flag=True, help="Add length and share of capitals.")
+@click.option(
+    "--train", type=options.PATH, metavar="FILE", help="Labelled texts. Default: six classic posts."
+)
+@options.as_json
+@options.reading_labels
+def textbook(
+    text: str,
+    words: Literal["set", "bag"],
+    smoothing: Literal["vocabulary", "two"],
+    shape: bool,
+    train: Path | None,
+    as_json: bool,
+    reading: ReadOptions,
+) -> None:
+    """Show textbook naive Bayes at work on a text."""
     from bayeliff.model.textbook import CLASSIC_POSTS, Textbook
 
-    reading = options.read_options(args)
-    rows = progress(read_classes(args.train, reading), "Counting") if args.train else CLASSIC_POSTS
-    model = Textbook.train(rows, args.words, args.smoothing, args.shape)
-    working = model.explain(" ".join(args.text))
-    if args.json:
+    rows = progress(read_classes(train, reading), "Counting") if train else CLASSIC_POSTS
+    model = Textbook.train(rows, words, smoothing, shape)
+    working = model.explain(text)
+    if as_json:
         print_json(_as_json(model, working, LabelReader(reading)))
     else:
         print("\n\n".join(_steps(model, working)))
-    return 0
 
 
 def _most_probable(model: "Textbook", working: "Working") -> list[str]:

@@ -20,6 +20,9 @@ MAX_ELEMENTS = 100_000  # held at once: those of one row, with all that are in n
 MAX_SHEETS_SHOWN = 8
 _STREAMED = ("sheetData", "sst")  # the rows, and the texts that they share
 
+# It warns of features that it would lose in saving, and nothing is saved.
+warnings.filterwarnings("ignore", module="openpyxl")
+
 
 @contextmanager
 def open_lines(file: BinaryIO, options: ReadOptions) -> Iterator[Iterator[str]]:
@@ -29,7 +32,7 @@ def open_lines(file: BinaryIO, options: ReadOptions) -> Iterator[Iterator[str]]:
     if not file.seekable():
         file = io.BytesIO(content := file.read(limit + 1))
         check_size(len(content), limit)
-    with _explained(), warnings.catch_warnings(action="ignore"):
+    with _explained():
         _inspect(zipfile.ZipFile(file), limit)
         workbook = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
         sheet = _choose(workbook.worksheets, options)

@@ -23,10 +23,10 @@ class Table(NamedTuple):
     rows: Iterable[Sequence[Any]]
 
 
-def label_table(labels: Sequence[tuple[str, bool, str | None]]) -> Table:
-    """The kind gets a column only if some label has one."""
-    width = 2 + any(kind for _, _, kind in labels)
-    rows = ((text, int(abusive), kind)[:width] for text, abusive, kind in labels)
+def label_table(labels: Sequence[tuple[str, bool, Any, str | None]]) -> Table:
+    """From each label's text, verdict, origin and kind. The kind's column is there if needed."""
+    width = 2 + any(label[3] for label in labels)
+    rows = ((text, int(abusive), kind)[:width] for text, abusive, _, kind in labels)
     return Table(("text", "label", "kind")[:width], rows)
 
 
@@ -36,7 +36,7 @@ def phrase_table(flags: Mapping[str, bool]) -> Table:
 
 
 def write_labels(path: Path, labels: Iterable[tuple[str, bool]]) -> int:
-    return write_file(path, label_table([(text, abusive, None) for text, abusive in labels]))
+    return write_file(path, label_table([(text, abusive, None, None) for text, abusive in labels]))
 
 
 def write_file(path: Path, table: Table) -> int:

@@ -189,10 +189,12 @@ async def widen(tx: Connection, label_id: int, replaces: int | None) -> None:
     await tx.run(sql, (replaces, label_id))
 
 
-async def standing_texts(db: Connection, server_id: int) -> list[tuple[str, bool, int | None]]:
-    """The text, verdict and channel of each label that stands, oldest first."""
+async def standing_texts(
+    db: Connection, server_id: int
+) -> list[tuple[str, bool, int | None, str | None]]:
+    """The text, verdict, channel and kind of each label that stands, oldest first."""
     return await db.all(
-        "SELECT text, abusive, channel_id FROM labels WHERE id IN "
+        "SELECT text, abusive, channel_id, kind FROM labels WHERE id IN "
         f"(SELECT max(id) FROM labels WHERE {_GENERAL} GROUP BY key) ORDER BY id",
         {"server": server_id},
     )

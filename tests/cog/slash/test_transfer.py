@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.community import answer, said
+from tests.support.desk import labels_in_force
 
 SHEET = "Our list\n\nMessage;Toxic\nyou grobnik;yes\n=hello there;no\n"
 
@@ -17,11 +18,11 @@ async def test_a_bad_upload_is_explained_literally_and_imports_nothing(community
     ("content", "advice"),
     [
         (b"text,label\ncaf\xe9,0\n", "UTF-8"),
-        (b"text,label\nhello,maybe\n", "Change it."),
+        (b"text,label\nhello,maybe\n", "abusive_label"),
         (b"first,second\nhello,0\n", "text_column"),
     ],
 )
-async def test_advice_names_no_option_that_discord_lacks(community, content, advice):
+async def test_advice_names_options_as_discord_does(community, content, advice):
     reply = said(await community.administer("import", file=("list.csv", content))).replace("\\", "")
     assert advice in reply
     assert "--" not in reply
@@ -39,3 +40,29 @@ async def test_an_export_brings_back_the_model_after_a_rollback(community, kind)
     assert await community.app.learner.layer(community.server) != taught
     await community.administer("import", file=(saved.filename, await saved.read()))
     assert await community.app.learner.layer(community.server) == taught
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "expected"),
+    [
+        ("a.txt", b"you grobnik\n", {"as": "abusive"}, [("you grobnik", 1)]),
+        ("a.txt", b"hey, message\n", {"as": "fine"}, [("hey, message", 0)]),
+        (
+            "a.dat",
+            b'text;label\n"ol\xe9;B\nhi;C\n',
+            {"format": "csv", "encoding": "cp1252", "no_quotes": True}
+            | {"abusive_label": "a, b", "fine_label": "c"},
+            [('"ol\xe9', 1), ("hi", 0)],
+        ),
+    ],
+)
+async def test_options_reach_the_reader(community, name, content, options, expected):
+    await community.administer("import", file=(name, content), **options)
+    assert sorted(await labels_in_force(community)) == expected
+
+
+async def test_no_file_touches_the_temporary_folder(community, monkeypatch, tmp_path):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    await community.administer("import", file=("list.csv", SHEET.encode()))
+    (saved,) = answer(await community.administer("export")).attachments
+    assert b"you grobnik" in await saved.read()
