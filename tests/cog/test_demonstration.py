@@ -122,7 +122,7 @@ async def test_it_leaves_no_trace_and_moderation_resumes(community, db_path):
     assert "More abusive: sno" in text_of(summary)
     assert [file.filename for file in summary.attachments] == [show.CHART]
     assert "is over" in said(await community.mod.click(working, label="Fine"))
-    assert not community.server.tally
+    assert not community.server.scanner.tally
     assert dump(db_path) == stored
     await community.member.send(community.chat, ABUSE)
     assert len(community.review.history()) == 1

@@ -15,7 +15,7 @@ def test_a_day_like_the_last_yields_about_the_quota_of_each_kind():
     for day in range(1, 22):
         sampler.begin_day(day)
         for judgement in [calm] * 9 * 50 + [near] * 50:
-            kind = sampler.pick(1, 6, judgement, 0.5)
+            kind = sampler.pick(6, judgement, 0.5)
             assert kind != "near" or judgement is near
             picked[kind] += day > 1
     assert 40 < picked["near"] < 80

@@ -45,6 +45,17 @@ def places(channel: object) -> tuple[int | None, ...]:
     return getattr(channel, "id", None), getattr(channel, "category_id", None)
 
 
+def is_hidden(channel: object) -> bool:
+    """Whether the bot cannot see it. Discord then says nothing true of who else can."""
+    home = _home(channel)
+    if home is None:
+        return True
+    rights = home.permissions_for(home.guild.me)
+    if isinstance(channel, discord.Thread) and channel.is_private() and channel.me is None:
+        return not (rights.view_channel and rights.manage_threads)
+    return not rights.view_channel
+
+
 async def find_channel(guild: discord.Guild, channel_id: int) -> Channel | None:
     """A channel of this server. Archived threads are not cached, so those are fetched."""
     try:
@@ -123,9 +134,11 @@ def is_veiled(guild: discord.Guild, case: Case, review_id: int | None) -> bool:
 
 
 async def can_read_case(member: discord.Member, settings: Settings, case: Case) -> bool:
-    """The member reads the case's channel, or else a card that shows its text openly."""
+    """The member reads the case's channel, or else a card that is meant to show its text."""
     review_id = settings.review_channel_id
-    if not is_veiled(member.guild, case, review_id) and await can_read(member, review_id):
+    # Nobody can be shown to read a channel that is hidden from the bot, so the report decides.
+    shared = case.traits & Trait.UNSEEN or not is_veiled(member.guild, case, review_id)
+    if shared and await can_read(member, review_id):
         return True
     return await can_read(member, case.channel_id)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from bayeliff.cog.demonstration.show import Shows
-from bayeliff.cog.desk.scanner import Scanner
+from bayeliff.cog.listening.listener import Listener
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
@@ -13,7 +13,7 @@ from bayeliff.state.worker import Worker
 @dataclass(frozen=True, slots=True)
 class Context:
     app: App
-    scanner: Scanner
+    listener: Listener
     intake: Intake
     reports: Reports
     publishing: Worker

@@ -6,10 +6,10 @@ from collections.abc import Awaitable
 import discord
 from discord.ext import commands, tasks
 
+from bayeliff.cog import posts
 from bayeliff.cog.context import Context
 from bayeliff.cog.desk.background import Desk
 from bayeliff.cog.desk.buttons import CardButton
-from bayeliff.cog.desk.scanner import is_chat
 from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.slash import tree
 from bayeliff.cog.slash.demonstration import Vote
@@ -18,7 +18,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.privacy import departures
 from bayeliff.review import histogram
 from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.handover import Handler, Handover
 from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
@@ -38,13 +38,14 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.bot = bot
         self._config = config
         self._commands = tree.build()
+        self.lost = 0  # once unloaded: the events that were neither stored nor spooled
 
     async def cog_load(self) -> None:
         self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
         self.desk = Desk(self.app, self.bot)
         self.context = self.desk.context
         try:
-            await self.desk.intake.load()
+            await self.context.intake.load()
             tree.add(self.bot.tree, self._commands)
         except BaseException:
             await self.cog_unload()
@@ -52,58 +53,56 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.bot.add_dynamic_items(CardButton, Vote)
         self._sync.start()
         self._upkeep.start()
+        self._forget.start()
+        await Handover.take_over(self.bot, self._event_listeners())
 
     async def cog_unload(self) -> None:
+        Handover(self.bot, dict(self._event_listeners()))
+        self._forget.cancel()
         self._sync.cancel()
         self._upkeep.cancel()
         self.context.shows.close()
         self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
         await self.desk.close()
+        self.lost = self.context.intake.lost.total()
         await logged(histogram.flush(self.app))
         await self.app.close()
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
-        if unready := self.hear(message):
-            await self.desk.scanner.scan_in_turn(unready, message)
-
-    def hear(self, message: discord.Message) -> Server | None:
-        """Scan a message at once, or else return its server, whose model must be loaded first."""
         if show := self.context.shows.by_channel.get(message.channel.id):
-            show.hear(message)
-            return None
-        scanner = self.desk.scanner
-        server = scanner.watching(message.guild, message.channel, message.author)
-        if server is None or not is_chat(message):
-            return None
-        if server.judge is None or server.id in scanner.backlogs:
-            return server
-        scanner.scan(server, server.judge, message)
-        return None
+            if post := posts.read(message):
+                show.hear(post)
+        else:
+            self.context.listener.heard(message)
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         on_show = event.channel_id in self.context.shows.by_channel
-        if not on_show or event.message_id in self.desk.intake.watched:
-            await self.desk.scanner.edited(event.message)
+        self.context.listener.edited(event.message, scan=not on_show)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        self.desk.scanner.deleted(event.guild_id, [event.message_id])
+        self.context.listener.deleted(event.guild_id, [event.message_id])
 
     @commands.Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        self.desk.scanner.deleted(event.guild_id, event.message_ids)
+        self.context.listener.deleted(event.guild_id, event.message_ids)
 
     @commands.Cog.listener()
     async def on_thread_create(self, thread: discord.Thread) -> None:
-        await self.desk.scanner.titled(thread)
+        self.context.listener.titled(thread)
+
+    @commands.Cog.listener()
+    async def on_thread_join(self, thread: discord.Thread) -> None:
+        """Renaming a thread that is not cached, as an archived one is not, arrives as this."""
+        self.context.listener.titled(thread)
 
     @commands.Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         if before.name != after.name:
-            await self.desk.scanner.titled(after, Trait.EDITED)
+            self.context.listener.titled(after, Trait.EDITED)
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
@@ -119,6 +118,14 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         await logged(histogram.flush(self.app))
         await logged(self.desk.upkeep())
         await logged(departures.reconcile(self.app, self._is_in))
+
+    @tasks.loop(seconds=UPKEEP_SECONDS)
+    async def _forget(self) -> None:
+        """A timer of its own, so that a slow database never keeps text in memory for longer."""
+        self.context.listener.forget_old()
+
+    def _event_listeners(self) -> list[tuple[str, Handler]]:
+        return [(name, method) for name, method in self.get_listeners() if name != "on_ready"]
 
     def _is_in(self, guild_id: int) -> bool | None:
         """None unless the server's shard is ours and ready. An outage leaves a server listed."""

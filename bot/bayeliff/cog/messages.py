@@ -4,7 +4,7 @@ import re
 
 import discord
 
-from bayeliff.cog.access import can_read, find_channel
+from bayeliff.cog.access import can_read, find_channel, is_hidden
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.posts import text_of
 from bayeliff.errors import BayeliffError
@@ -31,6 +31,8 @@ async def fetch(call: Call, reference: str) -> discord.Message:
         raise BayeliffError("That message is not in this server.")
     channel_id = int(match["channel"] or call.interaction.channel_id or 0)
     channel = await find_channel(call.guild, channel_id)
+    if channel is not None and is_hidden(channel):
+        raise BayeliffError("I cannot see that channel. Right-click the message and choose Apps.")
     if not isinstance(channel, discord.abc.Messageable) or not await can_read(
         call.member, channel_id
     ):
@@ -44,9 +46,9 @@ async def fetch(call: Call, reference: str) -> discord.Message:
         raise BayeliffError("I need View Channel and Read Message History there.") from None
 
 
-def required_text(message: discord.Message) -> str:
+def required_text(call: Call, message: discord.Message) -> str:
     if text := text_of(message):
         return text
-    raise BayeliffError(
-        "I see no text in that message; if you do, the bot lacks the Message Content intent."
-    )
+    if call.interaction.client.intents.message_content:
+        raise BayeliffError("I see no text in that message.")
+    raise BayeliffError("I see no text in that message: the bot lacks the Message Content intent.")

@@ -1,11 +1,100 @@
-"""Reading a Discord message."""
+"""Reading a Discord message into the plain record that the rules take."""
+
+from collections.abc import Iterable, Iterator
 
 import discord
 
+from bayeliff.cog.access import places
+from bayeliff.scanning.post import Post
+from bayeliff.store.cases import Trait
+from bayeliff.text import MAX_LENGTH
+
+_DEFAULT, _REPLY = discord.MessageType.default, discord.MessageType.reply
+_ANSWERS = discord.MessageType.chat_input_command, discord.MessageType.context_menu_command
+
+
+def read(message: discord.Message) -> Post | None:
+    """None unless a person wrote it: directly, by webhook or through an app of their own."""
+    author, channel, traits = message.author, message.channel, 0
+    if author.bot or (message.type is not _DEFAULT and message.type is not _REPLY):
+        if not (traits := _route(message)):
+            return None
+        author = author_of(message)
+    text, file_names = message.content, ()
+    if traits or message.message_snapshots or message.poll is not None:
+        text = text_of(message)
+        traits |= Trait.FORWARDED.value if message.message_snapshots else 0
+        traits |= Trait.POLL.value if message.poll is not None else 0
+    return Post(
+        message.id,
+        places(channel),
+        channel.id,
+        author.id,
+        author.name,
+        text,
+        traits,
+        author.display_name,
+        tuple(name for name, _ in files_of(message))
+        if message.attachments or message.stickers
+        else file_names,
+    )
+
+
+def _route(message: discord.Message) -> int:
+    """How a person's words came under a bot's name. 0 for a bot's own, and for Discord's."""
+    if message.type not in (_DEFAULT, _REPLY, *_ANSWERS):
+        return 0
+    if (used := message.interaction_metadata) is None:
+        # A bot's answers to interactions also come by webhook, under the application's own id.
+        return (
+            Trait.WEBHOOK.value if message.webhook_id not in (None, message.application_id) else 0
+        )
+    guild = message.guild
+    if used.is_guild_integration() or guild is None or message.author.id == guild.me.id:
+        return 0
+    # Whoever only pressed a button on somebody else's app is not its writer.
+    return (Trait.APP if used.is_user_integration() else Trait.WEBHOOK).value
+
+
+def author_of(message: discord.Message) -> discord.User | discord.Member:
+    """For a post through a user-installed app, the member who used it."""
+    used = message.interaction_metadata
+    return used.user if used and _route(message) == Trait.APP else message.author
+
 
 def text_of(message: discord.Message) -> str:
-    """Everything a member wrote or passed on: content, forwarded text and a poll."""
-    parts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
-    if message.poll:
+    """Everything written or passed on: content, forwarded text, a poll, embeds and components."""
+    parts = [message.content]
+    if message.author.bot:  # a member's own embeds are previews of other people's pages
+        parts += _composed(message)
+    for snapshot in message.message_snapshots:
+        parts += [snapshot.content, *_composed(snapshot)]
+    if message.poll is not None:
         parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
-    return "\n".join(filter(None, parts))
+    return "\n".join(filter(None, parts))[:MAX_LENGTH]
+
+
+def files_of(message: discord.Message) -> list[tuple[str, str]]:
+    """The name and link of each attachment and sticker."""
+    files = [(file.title or file.filename, file.url) for file in message.attachments]
+    return files + [(sticker.name, sticker.url) for sticker in message.stickers]
+
+
+def _composed(message: discord.Message | discord.MessageSnapshot) -> Iterator[str]:
+    for embed in message.embeds:
+        if embed.type == "rich" and not (embed.url and embed.url in message.content):
+            fields = (part for field in embed.fields for part in (field.name, field.value))
+            head = embed.author.name, embed.title, embed.url, embed.description
+            yield from filter(None, (*head, *fields, embed.footer.text))
+    yield from _shown(message.components)
+
+
+def _shown(components: Iterable[object]) -> Iterator[str]:
+    for component in components:
+        if isinstance(component, discord.TextDisplay):
+            yield component.content
+        elif isinstance(component, discord.Button):
+            yield from filter(None, (component.label, component.url))
+        yield from _shown(getattr(component, "children", ()))
+        if isinstance(component, discord.SectionComponent):
+            yield from _shown([component.accessory])

@@ -45,10 +45,11 @@ class Community:
 
     async def idle(self) -> None:
         """Wait until the bot has dealt with every message so far, however slow the machine."""
-        app, intake = self._cog.app, self._cog.desk.intake
+        app, listener, intake = self._cog.app, self._cog.context.listener, self._cog.context.intake
         await self.stage.caught_up()
         await app.learner.refresh(app.servers[self.server.id])  # Scanning waits for the model too.
-        await self.stage.until(lambda: not intake.waiting)
+        queues = listener.backlog, listener.lookups, intake
+        await self.stage.until(lambda: not any(queue.waiting for queue in queues))
         async with asyncio.timeout(PATIENCE_SECONDS):
             while await cards.servers_with_work(app.db.reader):  # noqa: ASYNC110
                 await asyncio.sleep(POLL_SECONDS)

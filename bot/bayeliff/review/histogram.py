@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Container
 from typing import NamedTuple
 
+from bayeliff.scanning.scanner import SCORE_BANDS
 from bayeliff.settings import THRESHOLDS, Sensitivity
 from bayeliff.state.app import App
-from bayeliff.state.server import SCORE_BANDS, Server
+from bayeliff.state.server import Server
 from bayeliff.store import scores
 from bayeliff.store.connection import StoreError
 
@@ -27,11 +28,13 @@ def today(app: App) -> int:
 
 async def flush(app: App) -> None:
     """Write the tallies that scanning keeps in memory. On a failure they wait for next time."""
-    taken = {server: server.tally for server in app.servers.values() if server.tally}
+    taken = {
+        server: server.scanner.tally for server in app.servers.values() if server.scanner.tally
+    }
     if not taken:
         return
     for server in taken:
-        server.tally = defaultdict(int)
+        server.scanner.tally = defaultdict(int)
     try:
         async with app.db.write() as tx:
             await scores.add(tx, today(app), {server.id: tally for server, tally in taken.items()})
@@ -39,15 +42,15 @@ async def flush(app: App) -> None:
     except StoreError:
         for server, tally in taken.items():
             for cell, messages in tally.items():
-                server.tally[cell] += messages
+                server.scanner.tally[cell] += messages
         raise
 
 
 async def scanned_by_day(app: App, server: Server, days: int) -> dict[int, int]:
     """Messages scanned on each of the last days that had any, by days since 1970."""
     by_day = await scores.by_day(app.db.reader, server.id, today(app) - days + 1)
-    if server.tally:
-        by_day[today(app)] = by_day.get(today(app), 0) + sum(server.tally.values())
+    if server.scanner.tally:
+        by_day[today(app)] = by_day.get(today(app), 0) + sum(server.scanner.tally.values())
     return by_day
 
 
@@ -56,7 +59,7 @@ async def forecast(app: App, server: Server, channel_ids: Container[int] | None)
     days = len(await scanned_by_day(app, server, FORECAST_DAYS))
     first_day = today(app) - FORECAST_DAYS + 1
     cells = await scores.by_channel_and_band(app.db.reader, server.id, first_day)
-    cells += [(channel, band, count) for (channel, band), count in server.tally.items()]
+    cells += [(channel, band, count) for (channel, band), count in server.scanner.tally.items()]
     bands = [0] * (SCORE_BANDS + 1)
     for channel_id, band, messages in cells:
         if channel_ids is None or channel_id in channel_ids:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.post import SECOND
+from bayeliff.scanning.rules import Rules
 
 WINDOW_SECONDS = 15
 LONGEST_FRAGMENT = 24  # characters; a longer message stands by itself
@@ -12,8 +14,8 @@ MOST_RUNS = 20_000
 # Joining is a guess, so it must be surer than a message that someone sent whole.
 LOWEST_THRESHOLD = 0.8
 
-# A message's id holds its time in milliseconds, above the low 22 bits.
-_WINDOW = WINDOW_SECONDS * 1000 << 22
+_WINDOW = WINDOW_SECONDS * SECOND
+
 
 Speaker = tuple[int, int | str]  # a channel, and a member's id or a webhook's name
 Fragment = tuple[int, str]  # a message's id and its text
@@ -21,19 +23,17 @@ Fragment = tuple[int, str]  # a message's id and its text
 
 class Joined(NamedTuple):
     message_ids: list[int]
-    text: str
     judgement: Judgement
 
 
 class Fragments:
     """The latest short messages of each speaker, in memory only."""
 
-    def __init__(self, is_word: Callable[[str], bool]) -> None:
+    def __init__(self) -> None:
         self.runs: dict[Speaker, list[Fragment]] = {}
-        self._is_word = is_word
 
     def add(
-        self, speaker: Speaker, fragment: Fragment, judge: Judge, threshold: float
+        self, speaker: Speaker, fragment: Fragment, judge: Judge, rules: Rules
     ) -> Joined | None:
         """Take a short message that passed by itself. Returns the abuse it completes, if any."""
         run = self.runs.get(speaker)
@@ -48,25 +48,35 @@ class Fragments:
         while run[0][0] < oldest or len(run) >= MOST_FRAGMENTS:
             del run[0]
         run.append(fragment)
-        return self._abuse_in(speaker, judge, max(threshold, LOWEST_THRESHOLD))
+        return self._abuse_in(speaker, judge, rules)
 
     def forget_old(self, present_id: int) -> None:
         """`present_id` is the id that a message sent now would have."""
         oldest = present_id - _WINDOW
-        self.runs = {speaker: run for speaker, run in self.runs.items() if run[-1][0] >= oldest}
+        kept = {who: [each for each in run if each[0] >= oldest] for who, run in self.runs.items()}
+        self.runs = {who: run for who, run in kept.items() if run}
 
-    def _abuse_in(self, speaker: Speaker, judge: Judge, threshold: float) -> Joined | None:
+    def _abuse_in(self, speaker: Speaker, judge: Judge, rules: Rules) -> Joined | None:
         run = self.runs[speaker]
-        if not judge.judge(join([text for _, text in run], self._is_word), threshold).flagged:
+        if not _is_sure(_judged(run, judge, rules)):
             return None
         del self.runs[speaker]
         # Small talk that came first is no part of it: keep the ending that scores highest.
-        endings = [self._joined(run[start:], judge, threshold) for start in range(len(run) - 1)]
-        return max(endings, key=lambda end: (end.judgement.flagged, end.judgement.result.log_odds))
+        endings = [
+            Joined([message_id for message_id, _ in ending], _judged(ending, judge, rules))
+            for ending in (run[start:] for start in range(len(run) - 1))
+        ]
+        return max(endings, key=lambda end: (_is_sure(end[1]), end[1].result.log_odds))
 
-    def _joined(self, run: Sequence[Fragment], judge: Judge, threshold: float) -> Joined:
-        text = join([text for _, text in run], self._is_word)
-        return Joined([message_id for message_id, _ in run], text, judge.judge(text, threshold))
+
+def _judged(run: Sequence[Fragment], judge: Judge, rules: Rules) -> Judgement:
+    return rules.judge(judge, join([text for _, text in run], judge.classifier.knows))
+
+
+def _is_sure(judgement: Judgement) -> bool:
+    return judgement.flagged and (
+        judgement.reason != "model" or judgement.probability > LOWEST_THRESHOLD
+    )
 
 
 def join(pieces: Sequence[str], is_word: Callable[[str], bool]) -> str:

@@ -12,9 +12,9 @@ NEAR_SHARE = 0.5
 FEWEST_CANDIDATES: dict[Source, int] = {"near": 1, "random": 20}
 
 
-def quota(kind: Source, a_day: int) -> int:
+def quota(source: Source, a_day: int) -> int:
     """Half are near the threshold, to learn from; half are random, to estimate what is missed."""
-    return a_day // 2 if kind == "near" else a_day - a_day // 2
+    return a_day // 2 if source == "near" else a_day - a_day // 2
 
 
 class Sampler:
@@ -22,25 +22,22 @@ class Sampler:
 
     def __init__(self) -> None:
         self._day = 0
-        self._today: Counter[tuple[int, Source]] = Counter()
-        self._yesterday: Counter[tuple[int, Source]] = Counter()
+        self._today: Counter[Source] = Counter()
+        self._yesterday: Counter[Source] = Counter()
 
-    def pick(
-        self, server_id: int, a_day: int, judgement: Judgement, threshold: float
-    ) -> Source | None:
+    def pick(self, a_day: int, judgement: Judgement, threshold: float) -> Source | None:
         if judgement.reason != "model" or not judgement.result.key:
             return None
-        if self._draw(server_id, "random", a_day):
+        if self._draw("random", a_day):
             return "random"
         near = judgement.probability > NEAR_SHARE * threshold
-        return "near" if near and self._draw(server_id, "near", a_day) else None
+        return "near" if near and self._draw("near", a_day) else None
 
     def begin_day(self, day: int) -> None:
         if day != self._day:
             self._day, self._yesterday, self._today = day, self._today, Counter()
 
-    def _draw(self, server_id: int, kind: Source, a_day: int) -> bool:
-        pool = server_id, kind
-        self._today[pool] += 1
-        expected = max(self._today[pool], self._yesterday[pool], FEWEST_CANDIDATES[kind])
-        return random.random() * expected < quota(kind, a_day)
+    def _draw(self, source: Source, a_day: int) -> bool:
+        self._today[source] += 1
+        expected = max(self._today[source], self._yesterday[source], FEWEST_CANDIDATES[source])
+        return random.random() * expected < quota(source, a_day)

@@ -7,12 +7,12 @@ import time
 import pytest
 
 from bayeliff.cog.desk import publisher
-from bayeliff.cog.desk.scanner import Scanner
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
 from bayeliff.review.filing import FLOOD_CARDS
+from bayeliff.scanning.scanner import Scanner
 from bayeliff.state.judges import Learner
 from scripts.harness.deployment import Place
 from tests.support.community import ABUSE, CALM
@@ -113,7 +113,7 @@ async def test_harmless_chat_touches_neither_disk_nor_network(db_path):
             stage.edit(message, f"{text} then")
             stage.state.delete(message)
         await stage.settle(quiet=0.05)
-        assert sum(place.app.servers[place.server.id].tally.values()) == 3
+        assert sum(place.app.servers[place.server.id].scanner.tally.values()) == 3
         assert set(statements) <= {"PRAGMA data_version"}  # the timer's look for outside changes
         assert len(stage.calls()) == requests
 
@@ -124,7 +124,7 @@ async def test_a_fault_in_scanning_does_not_stop_the_gateway(db_path, monkeypatc
         with monkeypatch.context() as broken:
             broken.setattr(Scanner, "scan", None)
             place.say(CALM)
-            await place.stage.until(lambda: "could not be scanned" in caplog.text)
+            await place.stage.until(lambda: "Ignoring exception" in caplog.text)
         place.say(ABUSE)
         assert await place.card("idiot")
 

@@ -1,7 +1,5 @@
 """What is scanned, what is skipped, and what makes no second card."""
 
-from collections import deque
-
 import discord
 import pytest
 from simcord.builders import ChannelHandle
@@ -105,10 +103,10 @@ async def test_bots_system_messages_and_the_review_channel_are_skipped(community
 
 
 async def test_a_proxied_message_shares_the_card_of_its_original(community):
-    await community.member.delete(await community.member.send(community.chat, ABUSE))
+    await community.member.delete(await community.member.send(community.chat, f"k: {ABUSE}"))
     await community.guild.create_webhook(community.chat).send(ABUSE, username="Alter")
     assert "2 messages" in shown(community)
-    assert "Alter (webhook)" in said(await press(community, "Show"))
+    assert await rows(community, "SELECT DISTINCT author_id FROM cases") == [(community.member.id,)]
 
 
 async def test_thread_titles_and_posts_are_read(community):
@@ -245,14 +243,3 @@ async def test_which_channels_count_as_private(community, overwrites, hidden):
         channel = guild.create_text_channel("other", overwrites=rules)
     await community.member.send(channel, ABUSE)
     assert (ABUSE not in shown(community)) == hidden
-
-
-async def test_a_flood_cannot_outrun_the_backlog_from_a_models_loading(community):
-    message = await community.member.send(community.chat, "good morning to the whole server")
-    scanner, server = community.cog.desk.scanner, community.server
-    scanned = sum(server.tally.values())
-    backlog = scanner.backlogs[server.id] = deque([message] * 10)
-    for _ in range(10):
-        await scanner.scan_in_turn(server, message)
-    assert not backlog
-    assert sum(server.tally.values()) == scanned + 20

@@ -70,14 +70,14 @@ async def test_a_card_that_cannot_be_posted_is_explained_and_posted_later(commun
     assert "All is well" in said(await community.administer("status"))
 
 
-async def test_status_names_a_lost_channel_and_empty_content(community):
+async def test_status_names_a_lost_channel_and_does_not_blame_the_intent(community):
     community.env.backend.delete_channel(community.review.id)
     picture = await community.member.send(community.chat, attachments=[("a.png", b"x")])
     for _ in range(3):
         await repeat(community, "MESSAGE_CREATE", picture, attachments=[])
     status = said(await community.administer("status"))
     assert "review channel is gone" in status
-    assert "last 3 messages arrived with empty content" in status
+    assert "intent" not in status
     await community.member.send(community.chat, ABUSE)
     community.review = community.private_channel("new", community.mod_role)
     await community.setup()

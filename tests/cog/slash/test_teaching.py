@@ -164,6 +164,6 @@ async def test_scoring_never_teaches(community):
             message.id += 1
             community.cog.hear(message)
     await community.env.settle()
-    assert sum(community.server.tally.values()) == 1000
+    assert sum(community.server.scanner.tally.values()) == 1000
     await community.moderate("retrain")
     assert await community.app.learner.layer(community.server) == before

@@ -9,10 +9,11 @@ from typing import Any
 import discord
 
 from bayeliff import charts
-from bayeliff.cog import display, posts
+from bayeliff.cog import display
 from bayeliff.cog.demonstration import embeds
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
+from bayeliff.scanning.post import Post
 from bayeliff.teaching.demonstration import Demonstration, Exhibit
 
 log = logging.getLogger(__name__)
@@ -38,10 +39,9 @@ class Show:
         self._outdated: dict[Exhibit, int] = {}  # With the id of its answer.
         self._speaker: asyncio.Task[None] | None = None
 
-    def hear(self, message: discord.Message) -> None:
-        text = posts.text_of(message)
-        if not (message.author.bot or message.is_system()) and self._has_words(text):
-            self.demonstration.hear(message.id, text)
+    def hear(self, post: Post) -> None:
+        if self._has_words(post.text):
+            self.demonstration.hear(post.id, post.text)
             self._wake()
 
     def revise(self, exhibit: Exhibit, answer_id: int) -> None:

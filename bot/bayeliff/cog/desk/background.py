@@ -1,11 +1,14 @@
 """The moderators' desk: from a finding to its case, its automatic actions and its card."""
 
+import asyncio
+
 import discord
 
 from bayeliff.cog.context import Context
+from bayeliff.cog.desk.alerts import Alerts
 from bayeliff.cog.desk.enforcement import act_automatically
 from bayeliff.cog.desk.publisher import Publisher
-from bayeliff.cog.desk.scanner import Scanner
+from bayeliff.cog.listening.listener import Listener
 from bayeliff.privacy import erasure
 from bayeliff.review import automatic
 from bayeliff.review.histogram import today
@@ -15,19 +18,20 @@ from bayeliff.state.app import App
 from bayeliff.state.worker import Worker
 from bayeliff.store import cards
 
-# At shutdown: cases exist only in memory until they are stored, while the rest can wait on disk.
-STORING_PATIENCE = 20.0
+# Seconds at shutdown. Whatever is left waits on disk for the next start.
+STORING_PATIENCE = 5.0
 SENDING_PATIENCE = 1.0
 
 
 class Desk:
     def __init__(self, app: App, client: discord.Client) -> None:
         self.intake = Intake(app, self.wake)
-        self.scanner = Scanner(app, self.intake)
+        self.listener = Listener(app, self.intake)
+        self._alerts = Alerts(app, client, self.intake)
         self.publishing = Worker(Publisher(app, client).publish, app.now)
         self.following_up = Worker(self._follow_up, app.now)
         self.context = Context(
-            app, self.scanner, self.intake, Reports(app), self.publishing, self.following_up
+            app, self.listener, self.intake, Reports(app), self.publishing, self.following_up
         )
         app.on_change = self.wake
         self._app = app
@@ -40,11 +44,17 @@ class Desk:
         self.following_up.wake(server_id)
 
     def retry(self) -> None:
-        for worker in (self.intake.worker, self.publishing, self.following_up):
+        self.listener.retry()
+        self._alerts.look()
+        for worker in (
+            self.intake.storing,
+            self.intake.spooling,
+            self.publishing,
+            self.following_up,
+        ):
             worker.retry()
 
     async def upkeep(self) -> None:
-        self.scanner.tidy()
         self.context.reports.forget_old()
         try:
             await erasure.expire(self._app)
@@ -61,9 +71,11 @@ class Desk:
             self.wake(server_id)
 
     async def close(self) -> None:
-        await self.publishing.close(SENDING_PATIENCE)
-        await self.following_up.close(SENDING_PATIENCE)
+        await asyncio.sleep(0)  # for events that were dispatched, and whose tasks have yet to run
+        await self.listener.close()
         await self.intake.close(STORING_PATIENCE)
+        workers = self.publishing, self.following_up, self._alerts.worker
+        await asyncio.gather(*(worker.close(SENDING_PATIENCE) for worker in workers))
 
     async def _follow_up(self, server_id: int) -> None:
         if (server := self._app.servers.get(server_id)) is None:

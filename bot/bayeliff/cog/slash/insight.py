@@ -24,7 +24,7 @@ async def check(interaction: discord.Interaction, text: str) -> None:
     channel: object = None
     if messages.is_reference(text):
         message = await messages.fetch(call, text)
-        text, channel = messages.required_text(message), message.channel
+        text, channel = messages.required_text(call, message), message.channel
     server = call.app.servers.get(call.guild.id)
     judge = await call.app.judge(server) if server else Judge(call.app.starter)
     threshold = call.settings.threshold(places(channel))

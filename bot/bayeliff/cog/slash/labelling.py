@@ -5,7 +5,7 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from bayeliff.cog import messages
+from bayeliff.cog import display, messages, posts
 from bayeliff.cog.access import places
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
@@ -53,8 +53,14 @@ async def undo(
 
 
 async def _label_message(call: Call, message: discord.Message, abusive: bool) -> None:
-    text = messages.required_text(message)
-    given = Label(text, abusive, call.member.id, message.author.id, message.channel.id, message.id)
+    text = messages.required_text(call, message)
+    author = posts.author_of(message)
+    given = Label(text, abusive, call.member.id, author.id, message.channel.id, message.id)
     given = given._replace(threshold=call.settings.threshold(places(message.channel)))
     outcome = await verdicts.label_message(call.app, call.server, given)
-    await call.reply(describe(outcome), view=confirmation(call, outcome))
+    lines = [describe(outcome)]
+    missed = abusive and not outcome.written.before.flagged and outcome.after.flagged
+    if missed and (copies := call.context.listener.gather_copies(call.server, message)):
+        more = display.plural(copies, "more time")
+        lines.append(f"It was posted {more} in the last few minutes; they go on one card.")
+    await call.reply("\n".join(lines), view=confirmation(call, outcome))

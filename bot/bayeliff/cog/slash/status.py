@@ -5,17 +5,18 @@ from collections.abc import Iterator
 import discord
 
 from bayeliff.cog import display
-from bayeliff.cog.access import places
+from bayeliff.cog.access import is_hidden, places
 from bayeliff.cog.declaring import command
+from bayeliff.cog.desk.alerts import storing_troubles
 from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.listening.waiting import STOPGAP
 from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.exemptions import exempted
 from bayeliff.errors import BayeliffError
+from bayeliff.scanning.rules import Rules
 from bayeliff.store import cards
 
-# This many messages in a row with nothing in them do not happen by chance.
-BLANKS_TO_WORRY = 3
 CHANNELS_NAMED = 10
 
 
@@ -23,34 +24,22 @@ CHANNELS_NAMED = 10
 async def status(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
     unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
-    problems = [*_reading(call), *_storing(call), *_posting(call, unposted)]
-    embed = discord.Embed(
-        title="Needs attention" if problems else "All is well",
-        description="\n".join(f"- {problem}" for problem in dict.fromkeys(problems)),
-        colour=discord.Colour.red() if problems else discord.Colour.green(),
-    )
-    for name, value in (_settings(call) | _coverage(call)).items():
-        if value:
-            embed.add_field(name=name, value=value, inline=False)
+    problems = [*onboarding.blindness(call), *_storing(call), *_posting(call, unposted)]
+    gaps = list(_gaps(call))
+    embed = discord.Embed(title="All is well", colour=discord.Colour.green())
+    if problems:
+        embed.title, embed.colour = "Needs attention", discord.Colour.red()
+    elif gaps:
+        embed.title, embed.colour = "Working, with gaps", discord.Colour.gold()
+    embed.description = "\n".join(f"- {line}" for line in dict.fromkeys(problems + gaps))
+    for name, value in _settings(call).items():
+        embed.add_field(name=name, value=value, inline=False)
     await call.reply(embed=embed)
 
 
-def _reading(call: Call) -> Iterator[str]:
-    blank = call.context.scanner.blank[call.guild.id]
-    if causes := list(onboarding.blindness(call)):
-        yield from causes
-    elif blank >= BLANKS_TO_WORRY:
-        yield f"The last {blank:,} messages arrived with empty content. {onboarding.INTENT_ADVICE}"
-
-
 def _storing(call: Call) -> Iterator[str]:
-    desk, server_id = call.context, call.guild.id
-    if failure := desk.intake.worker.failures.get(server_id):
-        waiting = display.plural(len(desk.intake.waiting.get(server_id, ())), "event")
-        yield f"Held in memory until they can be stored: {waiting}. {failure.reason}"
-    if lost := desk.intake.lost[server_id]:
-        yield f"Events that could not be stored and were dropped: {lost:,}. The bot's log says why."
-    if failure := desk.following_up.failures.get(server_id):
+    yield from storing_troubles(call.context.intake, call.guild.id)
+    if failure := call.context.following_up.failures.get(call.guild.id):
         yield f"Automatic actions and erasures are held up. {failure.reason}"
 
 
@@ -86,13 +75,29 @@ def _role(role_id: int | None) -> str:
     return f"<@&{role_id}>" if role_id else "None"
 
 
-def _coverage(call: Call) -> dict[str, str]:
-    guild, settings = call.guild, call.settings
-    skipped = settings.exempt_channel_ids | {settings.review_channel_id}
+def _gaps(call: Call) -> Iterator[str]:
+    """Whatever goes unscanned, besides the exemptions that admins chose."""
+    guild, judge = call.guild, call.server.judge
+    if call.settings.paused_until > call.app.now():
+        yield f"Nothing is scanned: scanning is {onboarding.scanning(call)}."
+    if show := call.context.shows.in_server(guild.id):
+        yield f"{show.channel.mention} is not scanned while its demonstration runs."
+    if judge and judge.revision == STOPGAP:
+        yield "Labels and phrases could not be read, so only the starter model is scanning."
     wanted = [
         channel
         for channel in guild.channels
-        if not isinstance(channel, discord.CategoryChannel) and skipped.isdisjoint(places(channel))
+        if not isinstance(channel, discord.CategoryChannel)
+        and Rules.of(call.settings, places(channel)).scanned
     ]
-    unseen = [each.mention for each in wanted if not each.permissions_for(guild.me).view_channel]
-    return {"Not scanned, since I cannot see them": display.listing(unseen, CHANNELS_NAMED)}
+    if hidden := [channel.mention for channel in wanted if is_hidden(channel)]:
+        yield f"Not scanned, since I cannot see them: {display.listing(hidden, CHANNELS_NAMED)}."
+    if closed := [channel.mention for channel in wanted if _hides_private_threads(channel)]:
+        where = display.listing(closed, CHANNELS_NAMED)
+        yield f"Private threads are not scanned until I have Manage Threads in {where}."
+
+
+def _hides_private_threads(channel: discord.abc.GuildChannel) -> bool:
+    rights = channel.permissions_for(channel.guild.me)
+    has_them = isinstance(channel, discord.TextChannel) and not channel.is_news()
+    return has_them and rights.view_channel and not rights.manage_threads

@@ -2,7 +2,7 @@
 
 import gc
 import logging
-from typing import Any, NoReturn, cast
+from typing import Any, cast
 
 import discord
 from discord.ext import commands
@@ -34,29 +34,18 @@ class StandAloneBot(commands.AutoShardedBot):
             **options,
         )
         self.config = config
+        self.cog = Bayeliff(cast("commands.Bot", self), config)
 
     async def setup_hook(self) -> None:
-        await self.add_cog(Bayeliff(cast("commands.Bot", self), self.config))
+        await self.add_cog(self.cog)
+        self.remove_listener(self.cog.on_message)
         # What is loaded by now stays for good, and every full collection would stop to walk it.
         gc.freeze()
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
             await sync_commands(self)
 
-    def dispatch(self, event_name: str, /, *args: Any, **kwargs: Any) -> None:
-        """Messages go straight to the cog: a task for each costs more than scoring it."""
-        if event_name != "message" or not self._heard(*args):
-            super().dispatch(event_name, *args, **kwargs)
-
-    def _heard(self, message: discord.Message) -> bool:
-        cog = cast("Bayeliff | None", self.get_cog(COG_NAME))
-        try:
-            return cog is not None and cog.hear(message) is None
-        except Exception:  # it would otherwise end the gateway's read loop
-            log.exception("A message could not be scanned")
-            return True
-
-    @property
-    def on_message(self) -> NoReturn:
-        """Hidden, or discord.py would start a task for each message to look for prefix commands."""
-        raise AttributeError("on_message")
+    async def on_message(self, message: discord.Message) -> None:
+        """In place of the search for prefix commands, so that a message costs one task, not two."""
+        if self.get_cog(COG_NAME) is not None:
+            await self.cog.on_message(message)

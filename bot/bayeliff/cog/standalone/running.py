@@ -31,6 +31,7 @@ INVITE_PERMISSIONS = discord.Permissions(
     attach_files=True,
     read_message_history=True,
     manage_messages=True,
+    manage_threads=True,  # or private threads are never heard
     moderate_members=True,
     ban_members=True,
 )
@@ -78,6 +79,8 @@ async def serve(bot: StandAloneBot, token: str) -> None:
             _cancel_on_signals(running)
             with contextlib.suppress(asyncio.CancelledError):
                 await running
+    if lost := bot.cog.lost:
+        raise BayeliffError(f"Stopped. Events that could not be stored and are lost: {lost:,}.")
     log.info("Stopped.")
 
 

@@ -1,0 +1,40 @@
+"""One message as the rules see it, and what they make of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+
+from bayeliff.scanning.judge import Judgement
+from bayeliff.store.cards import Source
+
+# A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
+SECOND = 1000 << 22
+
+
+class Post(msgspec.Struct, gc=False):
+    id: int
+    places: tuple[int | None, ...]  # a thread if there is one, the channel, its category
+    channel_id: int
+    author_id: int
+    author_name: str
+    text: str
+    traits: int = 0
+    display_name: str = ""
+    file_names: tuple[str, ...] = ()  # of stickers too
+
+
+class Hit(NamedTuple):
+    """Something for moderators to see. The judgement holds the text in question."""
+
+    post: Post
+    judgement: Judgement
+    message_ids: Sequence[int]
+    traits: int
+    source: Source = "flag"
+    reason: str | None = None  # "crowd" or "copy", where the judgement is not the reason
+    crowd: int | None = None  # the digest of what a crowd posted
+
+    @classmethod
+    def of(cls, post: Post, judgement: Judgement, traits: int = 0) -> "Hit":
+        return cls(post, judgement, [post.id], post.traits | traits)
