@@ -1,42 +1,132 @@
-"""Finding phrases among a message's normalised words, and so through disguises."""
+"""Finding a server's phrases in a message. One pass finds them all, however many there are."""
 
-from collections.abc import Iterator, Sequence
-from typing import Self
+import bisect
+import itertools
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import ahocorasick
 
 from bayeliff.model import Classifier
+from bayeliff.scanning.patterns import TYPED, Phrase, accents_of, expression, parse, typed
+
+# Matches are weighed against each other in pairs, so a message that is stuffed with them is cut.
+MOST_EXCUSES = 100
+
+_REST_OF_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7a3]*")
+_REST_OF_LINK = re.compile(r"[\w./:?=&%#~+-]*[\w/]|", re.ASCII)
+_SCHEMES = {scheme + www for scheme in ("", "http://", "https://") for www in ("", "www.")}
 
 
-class Phrases:
-    def __init__(self, classifier: Classifier, texts: Sequence[str]) -> None:
-        self._classifier = classifier
-        self._by_first_word: dict[str, list[tuple[list[str], str]]] = {}
-        for text in texts:
-            words = classifier.key(text).split(" ")
-            if words[0]:
-                self._by_first_word.setdefault(words[0], []).append((words, text))
+class Match(NamedTuple):
+    phrase: Phrase
+    flag: bool  # always, or never
+    start: int  # of the whole words or link, in the text as given
+    end: int
+    exact: bool  # False for part of a longer word or link, or a word with other accents
 
-    @classmethod
-    def of(cls, classifier: Classifier, texts: Sequence[str]) -> Self | None:
-        return cls(classifier, texts) if texts else None
 
-    def first_in(self, key: str) -> str | None:
-        """The first phrase, as its moderator typed it, in a message with this key."""
-        words = key.split(" ")
-        if self._by_first_word.keys().isdisjoint(words):
-            return None
-        return next((text for _, _, text in self._matches(words)), None)
+class _Needles:
+    """Strings to look for, each with its phrases."""
 
-    def blanked(self, text: str) -> str:
-        """The text with spaces in place of every phrase, so that other spans stay put."""
-        words = self._classifier.words(text)
-        characters = list(text)
-        for first, last, _ in self._matches([word.text for word in words]):
-            start, end = words[first].start, words[last].end
-            characters[start:end] = " " * (end - start)
-        return "".join(characters)
+    def __init__(self, entries: Iterable[tuple[str | None, Phrase]]) -> None:
+        found: dict[str, list[Phrase]] = {}
+        for needle, phrase in entries:
+            if needle:
+                found.setdefault(needle, []).append(phrase)
+        self.any = bool(found)
+        self._automaton = ahocorasick.Automaton()
+        for needle, phrases in found.items():
+            self._automaton.add_word(needle, (needle, tuple(phrases)))
+        self._automaton.make_automaton()
 
-    def _matches(self, words: list[str]) -> Iterator[tuple[int, int, str]]:
-        for index, word in enumerate(words):
-            for phrase, text in self._by_first_word.get(word, ()):
-                if words[index : index + len(phrase)] == phrase:
-                    yield index, index + len(phrase) - 1, text
+    def find(self, text: str) -> list[tuple[int, tuple[str, tuple[Phrase, ...]]]]:
+        """Each needle in the text, after the place of its last character."""
+        return list(self._automaton.iter(text))
+
+
+class Phrasebook:
+    """Phrases, each with True to always flag it or False to leave it out of the score.
+
+    Thousands take a while to read, so make a large one in a thread.
+    """
+
+    def __init__(self, rules: Mapping[str, bool]) -> None:
+        self.rules = rules
+        phrases = [phrase for text in rules if (phrase := parse(text)).core]
+        self._words = _Needles((needle, p) for p in phrases for needle in p.word_needles)
+        self._typed = _Needles((phrase.typed_needle, phrase) for phrase in phrases)
+
+    def find(self, text: str, key: str) -> tuple[Match, ...]:
+        """The phrases that apply to a text whose normalised words are `key`, in its order."""
+        matches: list[Match] = []
+        if self._words.any and self._words.find(f" {key} "):
+            matches += self._among_words(text)
+        if self._typed.any and (hits := self._typed.find(typed(text))):
+            matches += self._as_typed(text, {p for _, (_, phrases) in hits for p in phrases})
+        if not matches:
+            return ()
+        excuses = [match for match in matches if not match.flag][:MOST_EXCUSES]
+        kept = {m for m in matches if not any(_excuses(never, m) for never in excuses)}
+        return tuple(sorted(kept, key=lambda m: (m.start, -m.end, m.phrase.text, m.exact)))
+
+    def _among_words(self, text: str) -> Iterator[Match]:
+        words = Classifier.starter().words(text)
+        line = f" {' '.join(word.text for word in words)} "
+        starts = list(itertools.accumulate((len(word.text) + 1 for word in words), initial=1))
+        for last, (needle, phrases) in self._words.find(line):
+            begin = last + 1 - len(needle.lstrip())
+            stop = begin + len(needle.strip())
+            start = words[bisect.bisect(starts, begin) - 1].start
+            end = words[bisect.bisect(starts, stop - 1) - 1].end
+            accents, whole = accents_of(text[start:end]), line[begin - 1] == line[stop] == " "
+            for phrase in phrases:
+                if phrase.accents <= accents:
+                    exact = whole and phrase.accents == accents
+                    yield Match(phrase, self.rules[phrase.text], start, end, exact)
+
+    def _as_typed(self, text: str, phrases: set[Phrase]) -> Iterator[Match]:
+        line = text.translate(TYPED)
+        backwards = line[::-1]
+        places = [place for place, char in enumerate(text) for _ in TYPED[ord(char)]]
+        for phrase in phrases:
+            rest = _REST_OF_LINK if phrase.form != "words" and phrase.links else _REST_OF_WORD
+            pattern, done = expression(phrase), 0
+            while found := pattern.search(line, done):
+                start, end = found.span()
+                if phrase.wild or phrase.links:
+                    start -= _length(rest, backwards, len(line) - start)
+                    end += _length(rest, line, end)
+                exact = end == found.end() and line[start : found.start()] in _SCHEMES
+                done = end
+                yield Match(
+                    phrase, self.rules[phrase.text], places[start], places[end - 1] + 1, exact
+                )
+
+
+def _length(pattern: re.Pattern[str], text: str, at: int) -> int:
+    found = pattern.match(text, at)
+    return len(found[0]) if found else 0
+
+
+def _excuses(never: Match, always: Match) -> bool:
+    """Always-flag wins, unless it only caught a longer or other word that is itself listed."""
+    return (
+        always.flag
+        and not always.exact
+        and never.start <= always.start
+        and always.end <= never.end
+        and (
+            len(never.phrase.core) > len(always.phrase.core)
+            or never.phrase.accents > always.phrase.accents
+        )
+    )
+
+
+def blanked(text: str, matches: Iterable[Match]) -> str:
+    """The text with spaces in place of these matches, so that other spans stay put."""
+    characters = list(text)
+    for match in matches:
+        characters[match.start : match.end] = " " * (match.end - match.start)
+    return "".join(characters)

@@ -1,6 +1,47 @@
-"""Always-flag and never-flag phrases."""
+"""Always-flag and never-flag phrases, and the log of their changes."""
 
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from bayeliff.store import servers
 from bayeliff.store.connection import Connection
+from bayeliff.store.labels import alias
+
+_CHOSEN = """
+    server_id = :server_id
+    AND (:moderator_id IS NULL OR moderator_id IN (:moderator_id, :alias))
+    AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)
+    AND (:import_id IS NULL OR import_id = :import_id)
+"""
+
+
+class Change(NamedTuple):
+    """A phrase's rule before and after: True always flags, False never, and None is not listed."""
+
+    text: str
+    before: bool | None
+    after: bool | None
+    created_at: float
+    moderator_id: int | None
+    import_id: int | None = None
+    withdrawn_at: float | None = None
+    withdrawn_by: int | None = None
+
+
+class Acts(NamedTuple):
+    """Which changes are meant. None is any."""
+
+    moderator_id: int | None = None
+    since: float | None = None
+    until: float | None = None
+    import_id: int | None = None
+
+    def parameters(self, server_id: int) -> dict[str, Any]:
+        former = self.moderator_id and alias(server_id, self.moderator_id)
+        return self._asdict() | {"server_id": server_id, "alias": former}
+
+
+_COLUMNS = ", ".join(Change._fields)
 
 
 async def every(db: Connection, server_id: int) -> dict[str, bool]:
@@ -8,9 +49,88 @@ async def every(db: Connection, server_id: int) -> dict[str, bool]:
     return {text: bool(flag) for text, flag in rows}
 
 
-async def replace(tx: Connection, server_id: int, phrases: dict[str, bool]) -> None:
-    await tx.run("DELETE FROM phrases WHERE server_id = ?", (server_id,))
+async def apply(tx: Connection, server_id: int, made: Sequence[Change]) -> None:
+    await tx.run_many(
+        f"INSERT INTO phrase_log (server_id, {_COLUMNS}) VALUES (?{', ?' * len(Change._fields)})",
+        ((server_id, *change) for change in made),
+    )
+    await _set(tx, server_id, [(change.text, change.after) for change in made])
+
+
+async def _set(tx: Connection, server_id: int, rules: Sequence[tuple[Any, ...]]) -> None:
+    await tx.run_many(
+        "DELETE FROM phrases WHERE server_id = ? AND text = ?",
+        ((server_id, text) for text, _ in rules),
+    )
     await tx.run_many(
         "INSERT INTO phrases (server_id, text, flag) VALUES (?, ?, ?)",
-        [(server_id, text, flag) for text, flag in phrases.items()],
+        ((server_id, text, flag) for text, flag in rules if flag is not None),
     )
+    await servers.revise_phrases(tx, server_id)
+
+
+async def changes(
+    db: Connection, server_id: int, acts: Acts, limit: int = -1, offset: int = 0
+) -> list[Change]:
+    """Newest first, with those that were rolled back."""
+    rows = await db.all(
+        f"SELECT {_COLUMNS} FROM phrase_log WHERE {_CHOSEN} "
+        "ORDER BY id DESC LIMIT :limit OFFSET :offset",
+        acts.parameters(server_id) | {"limit": limit, "offset": offset},
+    )
+    return [Change(text, _rule(before), _rule(after), *rest) for text, before, after, *rest in rows]
+
+
+def _rule(flag: int | None) -> bool | None:
+    return None if flag is None else bool(flag)
+
+
+async def count_acts(
+    db: Connection,
+    server_id: int,
+    moderator_id: int | None,
+    since: float | None,
+    until: float | None,
+    import_id: int | None = None,
+) -> int:
+    """How many changes `roll_back` would withdraw."""
+    sql = f"SELECT count(*) FROM phrase_log WHERE {_CHOSEN} AND withdrawn_at IS NULL"
+    return int(await db.value(sql, Acts(moderator_id, since, until, import_id).parameters(server_id)))
+
+
+async def roll_back(
+    tx: Connection,
+    server_id: int,
+    moderator_id: int | None,
+    since: float | None,
+    until: float | None,
+    by: int | None,
+    now: float,
+    import_id: int | None = None,
+) -> int:
+    """Withdraw changes. A phrase takes its newest rule that stands, or else the one it began with."""
+    withdrawn = await tx.all(
+        "UPDATE phrase_log SET withdrawn_at = :now, withdrawn_by = :by "
+        f"WHERE {_CHOSEN} AND withdrawn_at IS NULL RETURNING text",
+        Acts(moderator_id, since, until, import_id).parameters(server_id) | {"now": now, "by": by},
+    )
+    if not withdrawn:
+        return 0
+    touched = {text for (text,) in withdrawn}
+    rules: dict[str, int | None] = {}
+    for text, before, after, withdrawn_at in await tx.all(
+        "SELECT text, before, after, withdrawn_at FROM phrase_log WHERE server_id = ? ORDER BY id",
+        (server_id,),
+    ):
+        if text in touched:
+            rules[text] = after if withdrawn_at is None else rules.get(text, before)
+    await _set(tx, server_id, list(rules.items()))
+    return len(withdrawn)
+
+
+async def forget_moderator(tx: Connection, server_id: int, moderator_id: int) -> None:
+    for column in ("moderator_id", "withdrawn_by"):
+        await tx.run(
+            f"UPDATE phrase_log SET {column} = ? WHERE server_id = ? AND {column} = ?",
+            (alias(server_id, moderator_id), server_id, moderator_id),
+        )
