@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from bayeliff.model import Classifier, Evidence, Result
+from bayeliff.model import Evidence, Result
 from bayeliff.scanning.judge import Judgement
 from bayeliff.store.cases import Case, Trait
 
@@ -40,7 +40,7 @@ _QUOTATION = re.compile(
 
 def with_evidence(case: Case, judgement: Judgement) -> Case:
     result = judgement.result
-    drivers = _phrase_words(case.text, judgement.phrase) if judgement.phrase else _drivers(result)
+    drivers = _phrases(judgement) if judgement.phrase else _drivers(result)
     quoted = is_quoted(case.text, drivers if judgement.reason == "model" else ())
     return case._replace(
         key=judgement.key,
@@ -58,13 +58,13 @@ def _drivers(result: Result) -> list[Evidence]:
     return [item for item in pushes if item.weight >= DRIVER_SHARE * pushes[0].weight]
 
 
-def _phrase_words(text: str, phrase: str) -> list[Evidence]:
-    """Where the phrase stands in the text, however it is spelt there. Its words weigh nothing."""
-    reader = Classifier.starter()
-    words, wanted = reader.words(text), reader.key(phrase).split(" ")
-    runs = (words[start : start + len(wanted)] for start in range(len(words)))
-    match = next((run for run in runs if [word.text for word in run] == wanted), [])
-    return [Evidence(*word, 0.0) for word in match[:MOST_DRIVERS]]
+def _phrases(judgement: Judgement) -> list[Evidence]:
+    """Where the always-flag phrases stand, however they are spelt there. They weigh nothing."""
+    marks: list[Evidence] = []
+    for match in judgement.matches:
+        if match.flag and (not marks or match.start >= marks[-1].end):
+            marks.append(Evidence(match.phrase.text, match.start, match.end, 0.0))
+    return marks[:MOST_DRIVERS]
 
 
 def drivers_of(case: Case) -> list[Evidence]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from bayeliff.model import Classifier, Result
 from bayeliff.scanning.identity import key_of
-from bayeliff.scanning.matching import Phrases
+from bayeliff.scanning.matching import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
 
 
@@ -14,7 +14,13 @@ class Judgement(NamedTuple):
     result: Result  # the model's score and evidence, with spans into the text as given
     flagged: bool
     reason: Literal["model", "label", "phrase"] = "model"
-    phrase: str = ""  # the always-flag phrase that matched
+    matches: tuple[Match, ...] = ()  # every phrase that applied
+
+    @property
+    def phrase(self) -> str:
+        """The always-flag phrase that decided it, if one did."""
+        always = (match.phrase.text for match in self.matches if match.flag)
+        return next(always) if self.reason == "phrase" else ""
 
     @property
     def probability(self) -> float:
@@ -29,7 +35,7 @@ class Judgement(NamedTuple):
 class Judge:
     """Labels and phrases change it in place, on the event loop."""
 
-    __slots__ = ("_always", "_never", "classifier", "phrase_revision", "precedents", "revision")
+    __slots__ = ("classifier", "phrase_revision", "phrases", "precedents", "revision")
 
     def __init__(
         self,
@@ -42,20 +48,20 @@ class Judge:
         self.precedents = precedents or {}
         self.revision = revision
         self.phrase_revision = -1
-        self.set_phrases(phrases or {})
+        self.phrases = Phrasebook(phrases or {})
 
     def set_phrases(self, phrases: Mapping[str, bool]) -> None:
-        rules = phrases.items()
-        self._always = Phrases.of(self.classifier, [text for text, flag in rules if flag])
-        self._never = Phrases.of(self.classifier, [text for text, flag in rules if not flag])
+        if phrases != self.phrases.rules:
+            self.phrases = Phrasebook(phrases)
 
     def judge(self, text: str, threshold: float) -> Judgement:
         result = self.classifier.classify(text)
         precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None
-        if self._never and self._never.first_in(result.key):
-            result = self.classifier.classify(self._never.blanked(text))
+        matches = self.phrases.find(text, result.key) if self.phrases.rules else ()
+        if matches and (never := [match for match in matches if not match.flag]):
+            result = self.classifier.classify(blanked(text, never))
         if precedent and (threshold >= precedent.passes_from or precedent.abusive):
-            return Judgement(text, result, threshold < precedent.passes_from, "label")
-        if self._always and (phrase := self._always.first_in(result.key)):
-            return Judgement(text, result, True, "phrase", phrase)
-        return Judgement(text, result, result.probability > threshold)
+            return Judgement(text, result, threshold < precedent.passes_from, "label", matches)
+        if matches and any(match.flag for match in matches):
+            return Judgement(text, result, True, "phrase", matches)
+        return Judgement(text, result, result.probability > threshold, "model", matches)

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import ahocorasick
 
 from bayeliff.model import Classifier
-from bayeliff.scanning.patterns import TYPED, Phrase, accents_of, expression, parse, typed
+from bayeliff.scanning.patterns import LETTER, TYPED, Phrase, accents_of, expression, parse, typed
 
 # Matches are weighed against each other in pairs, so a message that is stuffed with them is cut.
 MOST_EXCUSES = 100
 
-_REST_OF_WORD = re.compile(r"[^\W\u0e00-\u0eff\u2e80-\ud7a3]*")
-_REST_OF_LINK = re.compile(r"[\w./:?=&%#~+-]*[\w/]|", re.ASCII)
+_LETTERS = re.compile(f"{LETTER}*")
+_START_OF_LINK = re.compile(r"[\w.-]*(?://:s?ptth)?", re.ASCII)  # matched backwards
+_REST_OF_LINK = re.compile(r"[\w./:?=&%#~+-]*[\w/]", re.ASCII)
 _SCHEMES = {scheme + www for scheme in ("", "http://", "https://") for www in ("", "www.")}
 
 
@@ -91,18 +92,18 @@ class Phrasebook:
         backwards = line[::-1]
         places = [place for place, char in enumerate(text) for _ in TYPED[ord(char)]]
         for phrase in phrases:
-            rest = _REST_OF_LINK if phrase.form != "words" and phrase.links else _REST_OF_WORD
-            pattern, done = expression(phrase), 0
-            while found := pattern.search(line, done):
+            is_link = phrase.form != "words" and phrase.links
+            before, after = (_START_OF_LINK, _REST_OF_LINK) if is_link else (_LETTERS, _LETTERS)
+            pattern, end = expression(phrase), 0
+            while found := pattern.search(line, end):
                 start, end = found.span()
-                if phrase.wild or phrase.links:
-                    start -= _length(rest, backwards, len(line) - start)
-                    end += _length(rest, line, end)
+                if is_link or phrase.open_start:
+                    start -= _length(before, backwards, len(line) - start)
+                if is_link or phrase.open_end:
+                    end += _length(after, line, end)
                 exact = end == found.end() and line[start : found.start()] in _SCHEMES
-                done = end
-                yield Match(
-                    phrase, self.rules[phrase.text], places[start], places[end - 1] + 1, exact
-                )
+                span = places[start], places[end - 1] + 1
+                yield Match(phrase, self.rules[phrase.text], *span, exact)
 
 
 def _length(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -112,15 +113,14 @@ def _length(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 def _excuses(never: Match, always: Match) -> bool:
     """Always-flag wins, unless it only caught a longer or other word that is itself listed."""
+    listed, caught = never.phrase, always.phrase
     return (
         always.flag
         and not always.exact
         and never.start <= always.start
         and always.end <= never.end
-        and (
-            len(never.phrase.core) > len(always.phrase.core)
-            or never.phrase.accents > always.phrase.accents
-        )
+        and caught.core.replace(" ", "") in listed.core.replace(" ", "")
+        and (listed.core != caught.core or listed.accents > caught.accents)
     )
 
 

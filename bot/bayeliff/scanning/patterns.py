@@ -14,12 +14,12 @@ PHRASES_REMEMBERED = 12_000  # an edit then reads one phrase, not the server's w
 MOST_WORDS_MIXED = 4  # a longer phrase matches with all of its spaces or with none
 
 _WILDCARDS = re.compile(r"(\*(?!\*))?(.*?)((?<!\*)\*)?", re.DOTALL)
-_ADDRESS = re.compile(r"<?(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[^\W\d_]{2,})(/[^\s>]*?)?/?>?")
+_ADDRESS = re.compile(r"<?(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[^\W\d_]{2,})(/[^\s>]*[^\s>/])?/?>?")
 # The punctuation of prose says nothing about a phrase. Any other sign is part of it.
 _BEFORE_PROSE = re.compile(r"""["'\s¡¿“‘«|~_`]*""")  # noqa: RUF001
 _BETWEEN_PROSE = re.compile(r"""["'\s.,!?;:…—–\-”’»|~_`。、]*""")  # noqa: RUF001
 # Scripts that are written without spaces have no edges between words.
-_LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
+LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
 _INVITE = "discord.gg"
 _ANY_INVITE = r"(?:discord\.gg|discord(?:app)?\.com/invite)"
 _BEFORE_A_LINK = r"<?(?:https?://)?(?:[\w-]+\.)*"
@@ -71,7 +71,7 @@ class Phrase(NamedTuple):
         if self.form == "words":
             # Repairs can hide part of a word, so wildcards look here too. Ids are full of digits.
             return typed(self.bare) if self.wild and not self.core.isdigit() else None
-        links = [piece.removeprefix(f"{_INVITE}/") for piece in self.links]
+        links = [link.removeprefix(f"{_INVITE}/") or "discord" for link in self.links]
         return max(links, key=len, default=self.core)
 
     @property
@@ -161,13 +161,13 @@ def _piece(piece: str) -> str:
 
 def _edge_before(piece: str, phrase: Phrase) -> str:
     if piece in phrase.links:
-        return rf"(?<!{_LETTER})(?<!{_LETTER}-)"
-    return rf"(?<!{_LETTER})" if re.match(_LETTER, piece) else ""
+        return rf"(?<!{LETTER})(?<!{LETTER}-)"
+    return rf"(?<!{LETTER})" if re.match(LETTER, piece) else ""
 
 
 def _edge_after(piece: str, phrase: Phrase) -> str:
     if piece in phrase.links:  # a longer name is another site, or another invite
-        return rf"(?!-?{_LETTER})" if "/" in piece else rf"(?![.-]?{_LETTER})"
-    if re.match(_LETTER, piece[-1]):
-        return rf"(?!{_LETTER})"
+        return rf"(?!-?{LETTER})" if "/" in piece else rf"(?![.-]?{LETTER})"
+    if re.match(LETTER, piece[-1]):
+        return rf"(?!{LETTER})"
     return r"(?!\d)" if piece[0].isdigit() else ""  # 18+5 is a sum

@@ -95,7 +95,9 @@ async def count_acts(
 ) -> int:
     """How many changes `roll_back` would withdraw."""
     sql = f"SELECT count(*) FROM phrase_log WHERE {_CHOSEN} AND withdrawn_at IS NULL"
-    return int(await db.value(sql, Acts(moderator_id, since, until, import_id).parameters(server_id)))
+    return int(
+        await db.value(sql, Acts(moderator_id, since, until, import_id).parameters(server_id))
+    )
 
 
 async def roll_back(
@@ -108,7 +110,7 @@ async def roll_back(
     now: float,
     import_id: int | None = None,
 ) -> int:
-    """Withdraw changes. A phrase takes its newest rule that stands, or else the one it began with."""
+    """Withdraw changes. A phrase takes its newest rule that stands, or else its first."""
     withdrawn = await tx.all(
         "UPDATE phrase_log SET withdrawn_at = :now, withdrawn_by = :by "
         f"WHERE {_CHOSEN} AND withdrawn_at IS NULL RETURNING text",

@@ -51,10 +51,8 @@ class PhraseReport(NamedTuple):
     def lines(self) -> list[str]:
         noun = "phrase" if len(self.changes) == 1 else "phrases"
         number = f" as import {self.import_id}" if self.import_id else ""
-        lines = [
-            f"{'Would store' if self.dry_run else 'Stored'} {len(self.changes):,} {noun}{number}: "
-            f"{self.always:,} always-flag and {self.never:,} never-flag."
-        ]
+        stored = f"{'Would store' if self.dry_run else 'Stored'} {len(self.changes):,} {noun}"
+        lines = [f"{stored}{number}: {self.always:,} always-flag and {self.never:,} never-flag."]
         if self.changed:
             lines.append(f"Of those, moved from the other list: {self.changed:,}.")
         if self.unchanged:

@@ -7,7 +7,7 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary, verdicts
 from bayeliff.store import cards as stored_cards
-from bayeliff.teaching.phrases import set_phrase
+from bayeliff.teaching.phrases import edit
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -155,7 +155,7 @@ async def test_a_long_message_is_cut_around_its_abuse_and_show_has_all_of_it(com
 
 
 async def test_an_always_flag_phrase_is_marked_through_its_disguise(community):
-    await set_phrase(community.app, community.server, "purple teapot", flag=True)
+    await edit(community.app, community.server, "purple teapot", flag=True)
     await community.member.send(community.chat, "a purple sky and a PURPLE t3apot here")
     assert "a purple sky and a **PURPLE t3apot** here" in text_of(card(community))
 

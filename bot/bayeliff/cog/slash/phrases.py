@@ -32,7 +32,9 @@ _WILDCARDS = {(False, True): "starts with", (True, False): "ends in", (True, Tru
 async def _stored(call: Call, typed: str) -> Iterable[tuple[str, str]]:
     """Names are the phrases alone, since Discord sends back the name of a choice that is edited."""
     wanted = typed.strip().casefold()
-    found = sorted(text for text in await listed(call.app, call.server) if wanted in text.casefold())
+    found = sorted(
+        text for text in await listed(call.app, call.server) if wanted in text.casefold()
+    )
     # Enter takes the first suggestion, which must not replace a new phrase with an old one.
     first = [typed.strip()] if found and wanted else []
     return [(text, text) for text in dict.fromkeys(first + found)]
