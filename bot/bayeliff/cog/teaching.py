@@ -1,8 +1,11 @@
 """What the bot says about teaching: Discord's rule, and what a label did."""
 
 from bayeliff.cog import display
+from bayeliff.cog.access import can_read
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Confirm
+from bayeliff.scanning.judge import Judgement
+from bayeliff.settings import THRESHOLDS
 from bayeliff.store.labels import Entry
 from bayeliff.teaching import labels
 
@@ -11,32 +14,45 @@ TRAINING_RULE = (
     "Discord permits it, and names no exception for moderation. Choosing to learn here is not "
     "that permission. Scoring with the starter model is not training."
 )
-ONLY_THIS_MESSAGE = (
-    "Labelled **abusive**, for this message only. Its words are everyday talk: flagging every "
-    "copy would flag many members who mean no harm. Do that only if it is always abuse here."
+EVERYDAY_TALK = (
+    "Those words are everyday talk: flagging every copy would flag many members who mean no harm. "
+    "Do that only if they are always abuse here."
 )
+LONGEST_QUOTE = 200
 
 
 def describe(outcome: labels.Outcome) -> str:
     """What a label did, for the moderator who gave it."""
     entry = outcome.written.entry
-    verdict = display.verdict(entry.abusive)
-    before, after = (
-        display.percent(side.probability) for side in (outcome.written.before, outcome.after)
-    )
     if entry.reach == "message":
-        return ONLY_THIS_MESSAGE
+        return f"Labelled {_verdict(entry)}, for this message only. {EVERYDAY_TALK}"
     if outcome.written.repeat:
-        return f"You had already labelled this **{verdict}**, and it counts once. Score: {after}."
+        return f"You had already labelled this {_verdict(entry)}, and it counts once."
     lines = [
-        f"Labelled **{verdict}**. Score: {before} {display.ARROW} {after}.",
-        f"From now on the same text {'is flagged' if entry.abusive else 'passes'} at any score.",
+        f"Labelled {_verdict(entry)} (label {entry.id}). {_from_now_on(entry)}",
+        _score_change(outcome.written.before, outcome.after)
+        if entry.teaches
+        else "Learning is off, so the label is recorded and teaches nothing about other texts.",
+        contradiction(outcome),
     ]
-    if warning := contradiction(outcome):
-        lines.append(warning)
-    if not entry.teaches:
-        lines.append("Learning is off, so the label is recorded and changes no counts.")
-    return "\n".join(lines)
+    return "\n".join(filter(None, lines))
+
+
+def _verdict(entry: Entry) -> str:
+    return f"**{display.verdict(entry.abusive)}**" + (f", as {entry.kind}" if entry.kind else "")
+
+
+def _from_now_on(entry: Entry) -> str:
+    if entry.abusive:
+        return "From now on the same text is flagged at any score."
+    stricter = [name for name, value in THRESHOLDS.items() if value < (entry.threshold or 0)]
+    but = f", except where the sensitivity is {' or '.join(stricter)}" if stricter else ""
+    return f"From now on the same text passes{but}."
+
+
+def _score_change(before: Judgement, after: Judgement) -> str:
+    was, now = display.percent(before.probability), display.percent(after.probability)
+    return f"Its score stays {now}." if was == now else f"Its score went from {was} to {now}."
 
 
 def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
@@ -60,6 +76,42 @@ def contradiction(outcome: labels.Outcome) -> str | None:
     return None
 
 
+def moderator_name(moderator_id: int | None) -> str:
+    if not moderator_id:
+        return ""
+    return f"<@{moderator_id}>" if moderator_id > 0 else "a former moderator"
+
+
 def cite(entry: Entry) -> str:
-    giver = f", by <@{entry.moderator_id}>" if entry.moderator_id else ""
+    giver = f", by {moderator_name(entry.moderator_id)}" if entry.moderator_id else ""
     return f"label {entry.id} ({display.verdict(entry.abusive)}{giver})"
+
+
+async def quote(call: Call, entry: Entry) -> str:
+    readable = await can_read(call.member, entry.channel_id)
+    return f"> {display.one_line(entry.text, LONGEST_QUOTE) if readable else display.HIDDEN}"
+
+
+async def entry_lines(call: Call, entry: Entry) -> str:
+    facts = [
+        f"**{entry.id}: {display.verdict(entry.abusive)}**",
+        entry.kind,
+        f"<t:{entry.created_at:.0f}:R>",
+        moderator_name(entry.moderator_id),
+        f"import {entry.import_id}" if entry.import_id else None,
+        None
+        if entry.replaced_verdict is None
+        else f"was {display.verdict(entry.replaced_verdict)}",
+        _standing(entry),
+    ]
+    return f"{', '.join(filter(None, facts))}\n{await quote(call, entry)}"
+
+
+def _standing(entry: Entry) -> str | None:
+    if entry.withdrawn_at:
+        return "withdrawn"
+    if entry.reach == "message":
+        return "for its message only"
+    if not entry.stands:
+        return "since replaced"
+    return None if entry.teaches else "does not teach"

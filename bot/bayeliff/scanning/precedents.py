@@ -1,8 +1,11 @@
 """What a server's labels have settled about one text."""
 
 import math
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
+
+from bayeliff.store.standing import Given
 
 
 class Precedent(NamedTuple):
@@ -13,8 +16,17 @@ class Precedent(NamedTuple):
     kind: str | None
 
 
+def follow(precedents: dict[str, Precedent], labels: Iterable[Given]) -> None:
+    """Take in labels, oldest first."""
+    for _, key, abusive, threshold, kind, reach in labels:
+        if reach == "text":
+            precedents[key] = _settled(precedents.get(key), abusive, threshold, kind)
+        elif key in precedents and precedents[key].passes_from < math.inf:
+            del precedents[key]  # it flags no copy, but it does overturn a Fine label
+
+
 @cache  # a million texts share a few precedents
-def settled(
+def _settled(
     earlier: Precedent | None, abusive: bool, threshold: float | None, kind: str | None
 ) -> Precedent:
     """The precedent after one more label, given in a channel with that threshold."""

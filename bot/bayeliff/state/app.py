@@ -53,7 +53,7 @@ class App:
         return server.judge or await self.learner.refresh(server)
 
     @asynccontextmanager
-    async def change(self, server: Server) -> AsyncIterator[Connection]:
+    async def change(self, server: Server, *, judging: bool = True) -> AsyncIterator[Connection]:
         """One unit of work: it commits, wakes the publisher and updates the live model."""
         await self.judge(server)  # first, since loading it may itself write
         async with self.db.write() as tx:

@@ -9,9 +9,9 @@ from bayeliff.model import Classifier, training
 from bayeliff.model.layer import Layer
 from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
-from bayeliff.scanning.precedents import Precedent, settled
+from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
-from bayeliff.store import labels, phrases, servers
+from bayeliff.store import labels, phrases, servers, standing
 from bayeliff.store.connection import StoreError
 from bayeliff.store.database import Database
 
@@ -31,6 +31,9 @@ class Learner:
 
     def key(self, text: str) -> str:
         return identity.key_of(text, self._starter.key(text))
+
+    async def prepare(self, server: Server) -> None:
+        await self._revision(server)
 
     async def refresh(self, server: Server, *, force: bool = False) -> Judge:
         """Return a judge that reflects every committed label. The old one scores meanwhile.
@@ -77,8 +80,8 @@ class Learner:
 
     async def _judge(self, server: Server, layer: Layer, revision: int) -> Judge:
         verdicts: dict[str, Precedent] = {}
-        for key, abusive, threshold, kind, _ in await labels.general(self._db.reader, server.id):
-            verdicts[key] = settled(verdicts.get(key), bool(abusive), threshold, kind)
+        async for rows in standing.all_given(self._db.reader, server.id):
+            follow(verdicts, rows)
         rules = await phrases.every(self._db.reader, server.id)
         return await asyncio.to_thread(
             lambda: Judge(self._starter.with_layer(layer), verdicts, rules, revision)

@@ -4,9 +4,11 @@ import hashlib
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
+from bayeliff.store.cases import IN_LIST, listed
 from bayeliff.store.connection import Connection
 
 SOURCES_SAMPLED = 20
+LARGEST_INTEGER = 2**63 - 1
 
 # What a label decides: every copy of its text, nothing though it may teach, or its own message.
 Reach = Literal["text", "counts", "message"]
@@ -57,18 +59,20 @@ class Selection(NamedTuple):
     import_id: int | None = None
     author_id: int | None = None
     since: float | None = None
-    up_to_id: int | None = None
+    until: float | None = None
+    number_start: str | None = None
     message_id: int | None = None
     teaches: bool | None = None
 
 
 _CONDITIONS = {
     "label_id": "id = :label_id",
-    "moderator_id": "moderator_id = :moderator_id",
+    "moderator_id": "moderator_id IN (:moderator_id, :alias)",
     "import_id": "import_id = :import_id",
     "author_id": "author_id = :author_id",
     "since": "created_at >= :since",
-    "up_to_id": "id <= :up_to_id",
+    "until": "created_at <= :until",
+    "number_start": "instr(id, :number_start) = 1",
     "message_id": "message_id = :message_id",
     "teaches": "teaches = :teaches",
 }
@@ -89,7 +93,10 @@ _ENTRIES = """
 def _where(server_id: int, selection: Selection) -> tuple[str, dict[str, object]]:
     given = {name: value for name, value in selection._asdict().items() if value is not None}
     conditions = ["server_id = :server", *(_CONDITIONS[name] for name in given)]
-    return " AND ".join(conditions), {"server": server_id, **given}
+    # A typed number may be too large for SQLite. It then matches nothing, like any unused one.
+    given |= {name: min(n, LARGEST_INTEGER) for name, n in given.items() if type(n) is int}
+    also = alias(server_id, selection.moderator_id or 0)
+    return " AND ".join(conditions), {"server": server_id, "alias": also, **given}
 
 
 async def add(
@@ -170,13 +177,6 @@ async def verdicts(db: Connection, server_id: int, *, teaching: bool = False) ->
     return found
 
 
-async def general(db: Connection, server_id: int) -> list[tuple[str, int, float, str, str]]:
-    return await db.all(
-        f"SELECT key, abusive, threshold, kind, reach FROM labels WHERE {_GENERAL} ORDER BY id",
-        {"server": server_id},
-    )
-
-
 async def keys(db: Connection, server_id: int, selection: Selection) -> list[str]:
     """Of the selected labels that are in force."""
     where, values = _where(server_id, selection)
@@ -221,6 +221,23 @@ async def withdraw(
     )
 
 
+async def undone(db: Connection, server_id: int, given: Selection) -> dict[int, str]:
+    """The id and key of the other labels that the selection's moderator withdrew in its time."""
+    where, values = _where(server_id, given)
+    by = "AND withdrawn_by IN (:moderator_id, :alias)" if given.moderator_id else ""
+    rows = await db.all(
+        "SELECT id, key FROM labels WHERE server_id = :server "
+        f"AND withdrawn_at BETWEEN :since AND :until {by} AND ({where}) IS NOT TRUE",
+        values,
+    )
+    return dict(rows)
+
+
+async def restore(tx: Connection, label_ids: Iterable[int]) -> None:
+    sql = f"UPDATE labels SET withdrawn_at = NULL, withdrawn_by = NULL WHERE id {IN_LIST}"
+    await tx.run(sql, (listed(label_ids),))
+
+
 async def delete(tx: Connection, server_id: int, selection: Selection) -> int:
     where, values = _where(server_id, selection)
     return await tx.run(f"DELETE FROM labels WHERE {where}", values)
@@ -261,8 +278,11 @@ async def add_import(tx: Connection, server_id: int, name: str, now: float) -> i
     return int(await tx.value(sql, (server_id, name, now)))
 
 
-async def recent_imports(db: Connection, server_id: int, limit: int) -> list[tuple[int, str]]:
+async def recent_imports(
+    db: Connection, server_id: int, typed: str, limit: int
+) -> list[tuple[int, str]]:
     return await db.all(
-        "SELECT id, name FROM imports WHERE server_id = ? ORDER BY id DESC LIMIT ?",
-        (server_id, limit),
+        "SELECT id, name FROM imports WHERE server_id = ? AND instr(id || ' ' || name, ?) "
+        "ORDER BY id DESC LIMIT ?",
+        (server_id, typed, limit),
     )

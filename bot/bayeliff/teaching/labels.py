@@ -54,7 +54,7 @@ async def write(tx: Connection, app: App, server: Server, label: Label) -> Writt
         raise WordlessError
     previous = await labels.standing(tx, server.id, key)
     confirmed = previous is not None and previous.abusive and previous.reach == "text"
-    if label.abusive and not confirmed and is_everyday(app.starter, label.text):
+    if label.abusive and not confirmed and is_everyday(app.starter, label.text, key):
         label, previous = label._replace(reach="message"), None
     before, teaches = _judged(server, label.text, label.threshold), app.learns(server)
     if previous and _repeats(previous, label, teaches):
@@ -138,7 +138,14 @@ class Undone(NamedTuple):
     after: Judgement
 
 
-async def undo(app: App, server: Server, moderator_id: int, label_id: int | None = None) -> Undone:
+async def undo(
+    app: App,
+    server: Server,
+    moderator_id: int,
+    label_id: int | None = None,
+    *,
+    is_owner: bool = False,
+) -> Undone:
     """Withdraw the label with this number, or else the moderator's latest."""
     selection = Selection(label_id) if label_id else Selection(moderator_id=moderator_id)
     async with app.change(server) as tx:
@@ -152,9 +159,18 @@ async def undo(app: App, server: Server, moderator_id: int, label_id: int | None
                 f"Your latest labels came from import {entry.import_id}; "
                 "`/bayeliff-admin rollback` withdraws a whole import."
             )
+        if not is_owner and await _concerns(tx, entry, moderator_id):
+            raise BayeliffError("That label is about your own message. Ask another moderator.")
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
         standing = await labels.standing(tx, server.id, entry.key)
     return Undone(entry, standing, _judged(server, entry.text, entry.threshold))
+
+
+async def _concerns(tx: Connection, entry: Entry, moderator_id: int) -> bool:
+    """Whether it is a colleague's verdict on something that this moderator wrote."""
+    return entry.moderator_id != moderator_id and (
+        entry.author_id == moderator_id or await rulings.label_concerns(tx, entry.id, moderator_id)
+    )
 
 
 async def erase(tx: Connection, app: App, server: Server, selection: Selection) -> int:

@@ -4,25 +4,12 @@ import pytest
 
 from bayeliff.cog.slash.rollback import parse_time
 from tests.support.community import ABUSE, CALM, answer, said
-
-INSULTS = ["you are such a grobnik", "shut it, grobnik", "only a grobnik plays like that"]
-
-
-async def teach(community, texts, verdict="abusive", moderator=None):
-    for text in texts:
-        reply = await (moderator or community.mod).slash(
-            community.chat, "bayeliff teach", text=text, verdict=verdict
-        )
-    return said(reply)
-
-
-async def checked(community, text):
-    return "Would be flagged" in said(await community.moderate("check", text=text))
+from tests.support.teaching import INSULTS, checked, teach
 
 
 async def test_three_labels_teach_an_insult_and_a_restart_keeps_it(community):
     assert not await checked(community, "that guy is a total grobnik")
-    assert "\N{RIGHTWARDS ARROW}" in await teach(community, INSULTS)
+    assert "Its score went from" in await teach(community, INSULTS)
     await community.restart()
     assert await checked(community, "that guy is a total grobnik")
     assert not await checked(community, CALM)

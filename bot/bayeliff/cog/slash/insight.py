@@ -7,13 +7,10 @@ from bayeliff.cog import display, messages
 from bayeliff.cog.access import can_read, places
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.cog.views import Pages
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.store import labels
-from bayeliff.store.labels import Entry, Selection
 from bayeliff.teaching import retraining
 
-LABELS_A_PAGE = 8
 WORDS_EACH_WAY = 15
 
 
@@ -78,45 +75,3 @@ async def _from_readable_channels(call: Call, shifts: retraining.Shifts) -> retr
     channels = {channel for found in sources.values() for channel in found}
     readable = {channel for channel in channels if await can_read(call.member, channel)}
     return [(term, shift) for term, shift in shifts if readable & sources[term]]
-
-
-@command(description="Page through this server's labels, newest first")
-@app_commands.describe(moderator="Only this moderator's labels")
-async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
-    call = await begin(interaction, "moderator")
-    selection = Selection(moderator_id=moderator.id if moderator else None)
-    totals = await labels.totals(call.app.db.reader, call.server.id, selection)
-    # Pinned, so that new labels do not shift the pages.
-    selection = selection._replace(up_to_id=totals.last_id)
-
-    async def render(call: Call, page: int) -> discord.Embed:
-        entries = await labels.entries(
-            call.app.db.reader,
-            call.guild.id,
-            selection,
-            limit=LABELS_A_PAGE,
-            offset=page * LABELS_A_PAGE,
-        )
-        lines = [await entry_lines(call, entry) for entry in entries]
-        title = display.plural(totals.recorded, "label")
-        return discord.Embed(title=title, description="\n\n".join(lines) or "None yet.")
-
-    await Pages(call, totals.recorded, LABELS_A_PAGE, render).show(call)
-
-
-async def entry_lines(call: Call, entry: Entry) -> str:
-    facts = [f"**{entry.id}: {display.verdict(entry.abusive)}**", f"<t:{entry.created_at:.0f}:R>"]
-    if entry.moderator_id:
-        facts.append(f"<@{entry.moderator_id}>")
-    if entry.import_id:
-        facts.append(f"import {entry.import_id}")
-    if entry.replaced_verdict is not None:
-        facts.append(f"was {display.verdict(entry.replaced_verdict)}")
-    if not entry.stands:
-        facts.append("withdrawn" if entry.withdrawn_at else "since replaced")
-    elif not entry.teaches:
-        facts.append("does not teach")
-    readable = await can_read(call.member, entry.channel_id)
-    return (
-        f"{', '.join(facts)}\n> {display.one_line(entry.text, 200) if readable else display.HIDDEN}"
-    )

@@ -6,13 +6,13 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display, messages, posts
-from bayeliff.cog.access import places
-from bayeliff.cog.declaring import command
+from bayeliff.cog.access import can_read, places
+from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.cog.teaching import cite, confirmation, describe
+from bayeliff.cog.teaching import cite, confirmation, describe, quote
 from bayeliff.review import verdicts
-from bayeliff.store.labels import Label
-from bayeliff.teaching import labels
+from bayeliff.store.labels import Entry, Label
+from bayeliff.teaching import history, labels
 
 Verdict = Literal["abusive", "fine"]
 
@@ -41,15 +41,34 @@ async def teach(interaction: discord.Interaction, text: str, verdict: Verdict) -
     await call.reply(describe(outcome), view=confirmation(call, outcome))
 
 
+async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, int]]:
+    found = await history.labels_in_force(call.app, call.server, typed, MOST_CHOICES)
+    channels = {entry.channel_id for entry in found}
+    readable = {channel for channel in channels if await can_read(call.member, channel)}
+    return [(_suggestion(entry, entry.channel_id in readable), entry.id) for entry in found]
+
+
+def _suggestion(entry: Entry, readable: bool) -> str:
+    text = " ".join(entry.text.split()) if readable else "from a channel that you cannot read"
+    return f"{entry.id}, {display.verdict(entry.abusive)}: {text}"
+
+
 @command(description="Withdraw your latest label")
 @app_commands.describe(number="Another label's number, from /bayeliff history")
+@app_commands.autocomplete(number=suggesting("moderator", _suggest_labels))
 async def undo(
     interaction: discord.Interaction, number: app_commands.Range[int, 1] | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
-    entry, standing, _ = await labels.undo(call.app, call.server, call.member.id, number)
+    is_owner = call.member.id == call.guild.owner_id
+    undone = await labels.undo(call.app, call.server, call.member.id, number, is_owner=is_owner)
+    entry, standing, after = undone
     now = f"{cite(standing)} stands" if standing else "no label stands"
-    await call.reply(f"Withdrew {cite(entry)}. For that text, {now}.")
+    fate = "is flagged" if after.flagged else "passes"
+    await call.reply(
+        f"Withdrew {cite(entry)}.\n{await quote(call, entry)}\n"
+        f"For that text {now}. It scores {display.percent(after.probability)} and {fate}."
+    )
 
 
 async def _label_message(call: Call, message: discord.Message, abusive: bool) -> None:

@@ -1,4 +1,4 @@
-"""Withdrawing many labels at once: `/bayeliff-admin rollback` and `reset`."""
+"""Reversing much at once: `/bayeliff-admin rollback` and `reset`."""
 
 import re
 from datetime import UTC, datetime
@@ -7,14 +7,13 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command
+from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.cog.slash.insight import entry_lines
+from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
-from bayeliff.store import labels
-from bayeliff.store.labels import Selection
-from bayeliff.teaching.labels import withdraw
+from bayeliff.teaching import history, labels
+from bayeliff.teaching.rollback import Reversal, Scope, preview, roll_back
 
 EXAMPLES_SHOWN = 4
 
@@ -22,12 +21,18 @@ _AGO = re.compile(r"(\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
-@command(description="Withdraw a moderator's labels, an import, or all since a time")
+async def _suggest_imports(call: Call, typed: str) -> list[tuple[str, int]]:
+    found = await history.imports(call.app, call.server, typed, MOST_CHOICES)
+    return [(f"{number}: {name}", number) for number, name in found]
+
+
+@command(description="Reverse what a moderator did, an import, or everything since a time")
 @app_commands.describe(
-    moderator="Only this moderator's labels",
-    import_number="Only this import, by its number in /bayeliff history",
-    since="Only labels since then: 30m, 2h, 7d, or a UTC time like 2027-01-31 18:00",
+    moderator="Only this moderator's labels, undos, dismissals and phrases",
+    import_number="Only this import",
+    since="Only since then: 30m, 2h, 7d, or a UTC time like 2027-01-31 18:00",
 )
+@app_commands.autocomplete(import_number=suggesting("admin", _suggest_imports))
 async def rollback(
     interaction: discord.Interaction,
     moderator: discord.User | None = None,
@@ -35,22 +40,56 @@ async def rollback(
     since: str | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
-    selection = Selection(
-        moderator_id=moderator.id if moderator else None,
-        import_id=import_number,
-        since=parse_time(since, call.app.now()) if since else None,
-    )
-    if selection == Selection():
+    if not (moderator or import_number or since):
         raise BayeliffError(f"Name a moderator, an import or a time.{await _imports(call)}")
-    consequence = "Labels that they replaced will stand again, and cards that they decided reopen."
-    await _offer(call, selection, consequence, reopen=True)
+    now = call.app.now()
+    start = parse_time(since, now) if since else 0.0
+    scope = Scope(now, start, moderator.id if moderator else None, import_number)
+    planned, latest = await preview(call.app, call.server, scope, EXAMPLES_SHOWN)
+    if not any(planned):
+        raise BayeliffError("There is nothing of that to roll back.")
+
+    async def act(call: Call) -> str:
+        # From this click's own call: the cog may have been reloaded since the preview.
+        return (
+            f"Rolled back:{_listed(await roll_back(call.app, call.server, scope, call.member.id))}"
+        )
+
+    note = "Labels that these replaced will stand again, and cards that they decided reopen."
+    question = f"Roll this back?{_listed(planned)}\n{note if planned.withdrawn else ''}".strip()
+    lines = [question, *[await entry_lines(call, entry) for entry in latest]]
+    await call.reply("\n\n".join(lines), view=Confirm(call, "Withdraw", act))
+
+
+def _listed(reversal: Reversal) -> str:
+    parts = [
+        (reversal.withdrawn, "label", "withdrawn"),
+        (reversal.restored, "undone label", "restored"),
+        (reversal.decisions, "dismissal", "reversed"),
+        (reversal.phrases, "phrase", "put back as before"),
+    ]
+    lines = (f"\n- **{display.plural(count, noun)}** {how}" for count, noun, how in parts if count)
+    return "".join(lines) or " nothing was left to change."
 
 
 @command(description="Withdraw every label, and go back to the starter model")
 async def reset(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
-    note = "Settings, phrases and decided cards stay. To keep the labels, export them first."
-    await _offer(call, Selection(), f"The model goes back to the starter. {note}", reopen=False)
+    scope = Scope(call.app.now())
+    planned, _ = await preview(call.app, call.server, scope, 0)
+    if not planned.withdrawn:
+        raise BayeliffError("There are no labels to withdraw.")
+
+    async def act(call: Call) -> str:
+        by = call.member.id
+        count = await labels.withdraw(call.app, call.server, scope.given, by, reopen=False)
+        return f"Withdrew {display.plural(count, 'label')}."
+
+    question = (
+        f"Withdraw **{display.plural(planned.withdrawn, 'label')}**? The model goes back to the "
+        "starter. Settings, phrases and decided cards stay. To keep the labels, export them first."
+    )
+    await call.reply(question, view=Confirm(call, "Withdraw", act))
 
 
 def parse_time(text: str, now: float) -> float:
@@ -64,28 +103,5 @@ def parse_time(text: str, now: float) -> float:
 
 
 async def _imports(call: Call) -> str:
-    recent = await labels.recent_imports(call.app.db.reader, call.server.id, EXAMPLES_SHOWN)
+    recent = await history.imports(call.app, call.server, "", EXAMPLES_SHOWN)
     return "".join(f"\nImport {number}: {display.one_line(name, 80)}" for number, name in recent)
-
-
-async def _offer(call: Call, selection: Selection, consequence: str, *, reopen: bool) -> None:
-    db, server = call.app.db.reader, call.server
-    totals = await labels.totals(db, server.id, selection)
-    if not totals.in_force:
-        raise BayeliffError("There are no such labels to withdraw.")
-    # Labels that arrive after the preview were not agreed to.
-    previewed = selection._replace(up_to_id=totals.last_id)
-
-    async def act(call: Call) -> str:
-        # From this click's own call: the cog may have been reloaded since the preview.
-        count = await withdraw(call.app, call.server, previewed, call.member.id, reopen=reopen)
-        call.app.on_change(server.id)
-        return f"Withdrew {display.plural(count, 'label')} and retrained."
-
-    latest = await labels.entries(db, server.id, previewed, limit=EXAMPLES_SHOWN, in_force=True)
-    question = (
-        f"Withdraw **{display.plural(totals.in_force, 'label')}** ({totals.abusive:,} abusive, "
-        f"{totals.in_force - totals.abusive:,} fine)? {consequence}"
-    )
-    lines = [question, *[await entry_lines(call, entry) for entry in latest]]
-    await call.reply("\n\n".join(lines), view=Confirm(call, "Withdraw", act))

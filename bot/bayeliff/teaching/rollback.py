@@ -1,0 +1,74 @@
+"""Reversing all that a moderator did, an import, or everything since a time."""
+
+from typing import NamedTuple
+
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
+from bayeliff.store import labels, rulings
+from bayeliff.store.connection import Connection
+from bayeliff.store.labels import Entry, Selection
+from bayeliff.teaching.labels import mark_withdrawn
+from bayeliff.teaching.ledger import changing
+
+
+class Scope(NamedTuple):
+    """The acts that match every field. Those after `until` were not in the preview."""
+
+    until: float
+    since: float = 0.0
+    moderator_id: int | None = None
+    import_id: int | None = None
+
+    @property
+    def given(self) -> Selection:
+        return Selection(
+            moderator_id=self.moderator_id,
+            import_id=self.import_id,
+            since=self.since,
+            until=self.until,
+        )
+
+    def actors(self, server_id: int) -> list[int | None]:
+        """Who may have undone labels and decided cards. An import does neither."""
+        if self.import_id:
+            return []
+        if self.moderator_id is None:
+            return [None]
+        return [self.moderator_id, labels.alias(server_id, self.moderator_id)]
+
+
+class Reversal(NamedTuple):
+    withdrawn: int  # labels
+    restored: int  # labels that had been undone
+    decisions: int  # dismissals made or undone
+    phrases: int
+
+
+async def preview(
+    app: App, server: Server, scope: Scope, examples: int
+) -> tuple[Reversal, list[Entry]]:
+    """What `roll_back` would change, and the latest of the labels that it would withdraw."""
+    db, decisions, changes = app.db.reader, 0, 0
+    for actor in scope.actors(server.id):
+        decisions += await rulings.count_acts(db, server.id, actor, scope.since, scope.until)
+    given = await labels.totals(db, server.id, scope.given)
+    latest = await labels.entries(db, server.id, scope.given, limit=examples, in_force=True)
+    undone = await _undone(db, server, scope)
+    return Reversal(given.in_force, len(undone), decisions, changes), latest
+
+
+async def roll_back(app: App, server: Server, scope: Scope, by: int) -> Reversal:
+    decisions, changes, acts = 0, 0, (scope.since, scope.until, by, app.now())
+    async with app.change(server) as tx:
+        undone = await _undone(tx, server, scope)
+        async with changing(tx, app, server, set(undone.values())):
+            await labels.restore(tx, undone)
+        await rulings.restore_for(tx, undone)
+        withdrawn = await mark_withdrawn(tx, app, server, scope.given, by)
+        for actor in scope.actors(server.id):
+            decisions += await rulings.roll_back(tx, server.id, actor, *acts)
+    return Reversal(withdrawn, len(undone), decisions, changes)
+
+
+async def _undone(db: Connection, server: Server, scope: Scope) -> dict[int, str]:
+    return {} if scope.import_id else await labels.undone(db, server.id, scope.given)
