@@ -14,7 +14,9 @@ PHRASES_REMEMBERED = 12_000  # an edit then reads one phrase, not the server's w
 MOST_WORDS_MIXED = 4  # a longer phrase matches with all of its spaces or with none
 
 _WILDCARDS = re.compile(r"(\*(?!\*))?(.*?)((?<!\*)\*)?", re.DOTALL)
-_ADDRESS = re.compile(r"<?(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[^\W\d_]{2,})(/[^\s>]*[^\s>/])?/?>?")
+_ADDRESS = re.compile(
+    r"<?(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[^\W\d_]{2,})(/[^\s>]*[^\s>/])?/?>?"
+)
 # The punctuation of prose says nothing about a phrase. Any other sign is part of it.
 _BEFORE_PROSE = re.compile(r"""["'\s¡¿“‘«|~_`]*""")  # noqa: RUF001
 _BETWEEN_PROSE = re.compile(r"""["'\s.,!?;:…—–\-”’»|~_`。、]*""")  # noqa: RUF001

@@ -15,7 +15,9 @@ class Record(NamedTuple):
     label: Entry | None = None
 
 
-async def history_of(app: App, server: Server, moderator_id: int | None) -> tuple[History, int, int]:
+async def history_of(
+    app: App, server: Server, moderator_id: int | None
+) -> tuple[History, int, int]:
     """The acts up to now, with how many are labels and how many are not."""
     alias = labels.alias(server.id, moderator_id) if moderator_id else None
     history = History(server.id, app.now(), moderator_id, alias)

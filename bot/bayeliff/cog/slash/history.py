@@ -17,7 +17,9 @@ ACTS_A_PAGE = 8
 @app_commands.describe(moderator="Only what this moderator did")
 async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
     call = await begin(interaction, "moderator")
-    acts, labels, others = await history_of(call.app, call.server, moderator.id if moderator else None)
+    acts, labels, others = await history_of(
+        call.app, call.server, moderator.id if moderator else None
+    )
 
     async def render(call: Call, page: int) -> discord.Embed:
         found = await records(call.app, acts, ACTS_A_PAGE, page * ACTS_A_PAGE)
