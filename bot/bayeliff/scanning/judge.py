@@ -50,10 +50,6 @@ class Judge:
         self.phrase_revision = -1
         self.phrases = Phrasebook(phrases or {})
 
-    def set_phrases(self, phrases: Mapping[str, bool]) -> None:
-        if phrases != self.phrases.rules:
-            self.phrases = Phrasebook(phrases)
-
     def judge(self, text: str, threshold: float) -> Judgement:
         result = self.classifier.classify(text)
         precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None

@@ -9,6 +9,7 @@ from bayeliff.model import Classifier, training
 from bayeliff.model.layer import Layer
 from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.matching import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
 from bayeliff.store import labels, phrases, servers, standing
@@ -43,7 +44,9 @@ class Learner:
         async with server.rebuilding:
             revision = await self._revision(server)
             if server.judge and server.judge.revision == revision and not force:
-                server.judge.set_phrases(await phrases.every(self._db.reader, server.id))
+                rules = await phrases.every(self._db.reader, server.id)
+                if rules != server.judge.phrases.rules:
+                    server.judge.phrases = await asyncio.to_thread(Phrasebook, rules)
                 return server.judge
             stored = None if force else await self._stored(server, revision)
             layer = await self._fit(server) if stored is None else stored

@@ -3,10 +3,11 @@
 from typing import Literal, NamedTuple
 
 from bayeliff.store.connection import Connection
+from bayeliff.store.phrases import Change
 
 
 class Act(NamedTuple):
-    """One label, or what one command did to `size` things. `first` is the lowest of their ids."""
+    """One label, or what one command did to `size` things. `first` is their lowest id."""
 
     at: float
     what: Literal["label", "withdrawal", "dismissal", "reopening", "phrases"]
@@ -31,9 +32,18 @@ _ACTS = f"""
         UNION ALL
         SELECT withdrawn_at, 'reopening', withdrawn_by, count(*), min(card_id)
         FROM {_RULINGS} AND withdrawn_at IS NOT NULL GROUP BY withdrawn_at, withdrawn_by
+        UNION ALL
+        SELECT created_at, 'phrases', moderator_id, count(*), min(id) FROM phrase_log
+        WHERE server_id = :server GROUP BY coalesce(-import_id, id)
     )
     SELECT {{}} FROM acts WHERE at <= :until AND (:id IS NULL OR moderator IN (:id, :alias))
 """
+
+
+async def phrase_change(db: Connection, act: Act) -> Change:
+    sql = f"SELECT {', '.join(Change._fields)} FROM phrase_log WHERE id = ?"
+    (row,) = await db.all(sql, (act.first,))
+    return Change(*row)
 
 
 class History(NamedTuple):

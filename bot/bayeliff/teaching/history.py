@@ -6,13 +6,15 @@ from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels
 from bayeliff.store.history import Act as Act
-from bayeliff.store.history import History
+from bayeliff.store.history import History, phrase_change
 from bayeliff.store.labels import Entry, Selection
+from bayeliff.store.phrases import Change
 
 
 class Record(NamedTuple):
     act: Act
     label: Entry | None = None
+    phrase: Change | None = None  # of an import, its first
 
 
 async def history_of(
@@ -30,6 +32,8 @@ async def records(app: App, history: History, limit: int, offset: int) -> list[R
         if act.what == "label":
             entries = await labels.entries(db, history.server, Selection(act.first))
             found += [Record(act, entry) for entry in entries]
+        elif act.what == "phrases":
+            found.append(Record(act, phrase=await phrase_change(db, act)))
         else:
             found.append(Record(act))
     return found

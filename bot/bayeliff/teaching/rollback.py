@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import labels, rulings
+from bayeliff.store import labels, phrases, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Selection
 from bayeliff.teaching.labels import mark_withdrawn
@@ -48,9 +48,14 @@ async def preview(
     app: App, server: Server, scope: Scope, examples: int
 ) -> tuple[Reversal, list[Entry]]:
     """What `roll_back` would change, and the latest of the labels that it would withdraw."""
-    db, decisions, changes = app.db.reader, 0, 0
+    if (scope.import_id or 0) > labels.LARGEST_INTEGER:
+        return Reversal(0, 0, 0, 0), []
+    db, decisions = app.db.reader, 0
     for actor in scope.actors(server.id):
         decisions += await rulings.count_acts(db, server.id, actor, scope.since, scope.until)
+    changes = await phrases.count_acts(
+        db, server.id, scope.moderator_id, scope.since, scope.until, scope.import_id
+    )
     given = await labels.totals(db, server.id, scope.given)
     latest = await labels.entries(db, server.id, scope.given, limit=examples, in_force=True)
     undone = await _undone(db, server, scope)
@@ -58,7 +63,7 @@ async def preview(
 
 
 async def roll_back(app: App, server: Server, scope: Scope, by: int) -> Reversal:
-    decisions, changes, acts = 0, 0, (scope.since, scope.until, by, app.now())
+    decisions, acts = 0, (scope.since, scope.until, by, app.now())
     async with app.change(server) as tx:
         undone = await _undone(tx, server, scope)
         async with changing(tx, app, server, set(undone.values())):
@@ -67,6 +72,7 @@ async def roll_back(app: App, server: Server, scope: Scope, by: int) -> Reversal
         withdrawn = await mark_withdrawn(tx, app, server, scope.given, by)
         for actor in scope.actors(server.id):
             decisions += await rulings.roll_back(tx, server.id, actor, *acts)
+        changes = await phrases.roll_back(tx, server.id, scope.moderator_id, *acts, scope.import_id)
     return Reversal(withdrawn, len(undone), decisions, changes)
 
 

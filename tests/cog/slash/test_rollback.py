@@ -10,7 +10,8 @@ from bayeliff.teaching.rollback import Scope, preview
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import checked, teach
 
-THREAT = "shut up you stupid moron"
+INSULT = "you stupid moron"
+RULED_OUT = [CALM, ABUSE, INSULT, "a purple turnip"]
 
 
 async def card_states(community):
@@ -19,15 +20,18 @@ async def card_states(community):
 
 @pytest.fixture
 async def rampage(community):
-    """`mod2` undoes a colleague's label, clears an insult and dismisses a card."""
+    """`mod2` undoes a colleague's label, clears an insult, changes phrases and dismisses a card."""
     await teach(community, [CALM])
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, INSULT)
+    await community.moderate("phrases", phrase="purple turnip", rule="always-flag")
     rogue = community.mod2
+    await rogue.slash(community.chat, "bayeliff phrases", phrase="purple turnip", rule="remove")
+    await rogue.slash(community.chat, "bayeliff phrases", phrase="stupid moron", rule="never-flag")
     await rogue.slash(community.chat, "bayeliff undo", number=1)
     await teach(community, [ABUSE], "fine", rogue)
     await rogue.click(community.review.last_message, label="Dismiss")
     assert await card_states(community) == ["dismissed"]
-    assert [await checked(community, text) for text in (CALM, ABUSE)] == [False, False]
+    assert not any([await checked(community, text) for text in RULED_OUT])
     return community
 
 
@@ -42,13 +46,13 @@ async def test_a_rollback_reverses_it_all_even_after_an_erasure(rampage, erases)
         assert part in said(offer)
     await rampage.admin.click(answer(offer), label="Withdraw")
     assert await card_states(rampage) == ["open"]
-    assert [await checked(rampage, text) for text in (CALM, ABUSE)] == [True, True]
+    assert all([await checked(rampage, text) for text in RULED_OUT])
     assert "nothing" in said(await rampage.administer("rollback", moderator=rampage.mod2))
 
 
 async def test_history_shows_it_all(rampage):
     page = said(await rampage.moderate("history", moderator=rampage.mod2))
-    for deed in ("Withdrew label 1", "2: fine", "Dismissed card 1"):
+    for deed in ("Withdrew label 1", "2: fine", "Dismissed card 1", "Removed the", "never-flag"):
         assert deed in page
     assert CALM not in page
 

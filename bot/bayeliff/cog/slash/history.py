@@ -6,8 +6,10 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.slash.phrases import change_text
 from bayeliff.cog.teaching import entry_lines, moderator_name
 from bayeliff.cog.views import Pages
+from bayeliff.store.phrases import Change
 from bayeliff.teaching.history import Act, Record, history_of, records
 
 ACTS_A_PAGE = 8
@@ -34,8 +36,17 @@ async def _lines(call: Call, record: Record) -> str:
     act = record.act
     if record.label:
         return await entry_lines(call, record.label)
-    facts = [f"**{_deed(act)}**", f"<t:{act.at:.0f}:R>", moderator_name(act.moderator_id)]
+    deed = _phrase_deed(record.phrase, act.size) if record.phrase else f"**{_deed(act)}**"
+    facts = [deed, f"<t:{act.at:.0f}:R>", moderator_name(act.moderator_id)]
+    if record.phrase and record.phrase.withdrawn_at:
+        facts.append("rolled back")
     return ", ".join(filter(None, facts))
+
+
+def _phrase_deed(change: Change, size: int) -> str:
+    if change.import_id:
+        return f"**Imported {display.plural(size, 'phrase')}**, import {change.import_id}"
+    return change_text(change)
 
 
 def _deed(act: Act) -> str:

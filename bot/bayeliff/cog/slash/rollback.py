@@ -66,7 +66,7 @@ def _listed(reversal: Reversal) -> str:
         (reversal.withdrawn, "label", "withdrawn"),
         (reversal.restored, "undone label", "restored"),
         (reversal.decisions, "dismissal", "reversed"),
-        (reversal.phrases, "phrase", "put back as before"),
+        (reversal.phrases, "phrase change", "reversed"),
     ]
     lines = (f"\n- **{display.plural(count, noun)}** {how}" for count, noun, how in parts if count)
     return "".join(lines) or " nothing was left to change."
