@@ -15,6 +15,13 @@ from bayeliff.errors import BayeliffError
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 
 
+class Reason(discord.ui.Modal, title="Why?"):
+    why = discord.ui.Label(text="Reason", component=discord.ui.TextInput(max_length=5))
+
+    async def on_submit(self, interaction):
+        await interaction.response.send_message(self.why.component.value, ephemeral=True)
+
+
 class Counter(discord.ui.View):
     @discord.ui.button(label="More")
     async def more(self, interaction, _):
@@ -48,6 +55,10 @@ class Probe(discord.AutoShardedClient):
         @app_commands.default_permissions(manage_messages=True)
         async def count(interaction, message: discord.Message):
             await interaction.response.send_message(message.content, view=Counter())
+
+        @tree.context_menu(name="Ask")
+        async def ask(interaction, member: discord.Member):
+            await interaction.response.send_modal(Reason(title=member.name))
 
         tree.add_command(group)
         await tree.sync()
@@ -95,6 +106,30 @@ async def test_a_deferred_private_answer_carries_files_both_ways(world):
     assert (reply.text, reply.message.uploads[0].data) == ("chat", b"ABC")
     assert reply.message.only_for is world.member
     assert world.chat.messages == []
+
+
+async def test_a_members_menu_opens_a_modal(world):
+    opened = await world.stage.menu(world.server.owner, world.member, "Ask")
+    assert opened.modal["title"] == "member"
+    with pytest.raises(BayeliffError, match="takes 5 characters"):
+        await world.stage.submit(opened, {"Reason": "too long"})
+    assert (await world.stage.submit(opened, {"Reason": "rude"})).text == "rude"
+
+
+async def test_history_members_and_bulk_bans(world):
+    said = [world.stage.say(world.member, world.chat, text) for text in "abcd"]
+    earlier = world.channel.history(limit=2, before=discord.Object(said[-1].id))
+    assert [message.content async for message in earlier] == ["c", "b"]
+    with pytest.raises(discord.Forbidden, match="50005"):
+        await world.channel.get_partial_message(said[0].id).edit(content="mine")
+    guild, ids = world.channel.guild, [world.member.id, world.server.owner.id]
+    assert [each.id for each in await guild.query_members(user_ids=[*ids, 1], cache=False)] == ids
+    with pytest.raises(discord.Forbidden):
+        await guild.bulk_ban(map(discord.Object, ids))
+    world.server.bot_role.permissions.manage_guild = True
+    result = await guild.bulk_ban(map(discord.Object, ids))
+    assert ([each.id for each in result.banned + result.failed], world.chat.messages) == (ids, [])
+    assert world.stage.refusal(world.member, world.chat) == "member is banned."
 
 
 async def test_menus_buttons_and_selects(world):

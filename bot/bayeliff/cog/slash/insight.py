@@ -68,6 +68,12 @@ async def words(interaction: discord.Interaction) -> None:
     await call.reply(embed=embed)
 
 
+async def learned_words(call: Call) -> list[str]:
+    """The words that `words` shows the caller as more abusive."""
+    abusive, _ = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    return [word for word, _ in await _from_readable_channels(call, abusive)]
+
+
 async def _from_readable_channels(call: Call, shifts: retraining.Shifts) -> retraining.Shifts:
     """A taught term can be a name or a whole phrase, known only from a private channel."""
     db, server_id = call.app.db.reader, call.guild.id

@@ -12,6 +12,7 @@ from bayeliff.cog.declaring import Callback, Subcommand, answering
 from bayeliff.cog.interactions import explain_error
 from bayeliff.cog.slash import (
     automation,
+    automod,
     demonstration,
     exemptions,
     history,
@@ -71,6 +72,7 @@ def build() -> list[Command]:
         rollback.reset,
         transfer.import_,
         transfer.export,
+        automod.automod_,
         demonstration.demo,
     ]
     members: list[Subcommand] = [privacy.about, privacy.export, privacy.erase]

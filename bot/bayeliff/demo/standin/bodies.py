@@ -16,6 +16,9 @@ MAX_DESCRIPTION = 4_096
 MAX_FIELD = 1_024
 MAX_ROWS = 5
 MAX_NONCE = 25
+MAX_CHOICES = 25
+MAX_CHOICE = 100
+MAX_BUTTON = 80
 
 
 def invalid(problem: str) -> ApiError:
@@ -46,8 +49,16 @@ def fill(message: Message, body: Json, uploads: list[Upload]) -> Message:
     return message
 
 
+def checked_choices(choices: list[Json]) -> list[Json]:
+    texts = [str(choice[part]) for choice in choices for part in ("name", "value")]
+    if len(choices) > MAX_CHOICES or not all(0 < len(text) <= MAX_CHOICE for text in texts):
+        raise invalid(f"there may be {MAX_CHOICES} choices of 1 to {MAX_CHOICE} characters")
+    return choices
+
+
 def _check_sizes(body: Json) -> None:
     embeds = body.get("embeds") or []
+    controls = [each for row in body.get("components") or () for each in row["components"]]
     sizes = [
         ("content", len(body.get("content") or ""), MAX_CONTENT),
         ("nonce", len(body.get("nonce", "")), MAX_NONCE),
@@ -55,6 +66,8 @@ def _check_sizes(body: Json) -> None:
         ("embeds", sum(len(line) for embed in embeds for line in embed_lines(embed)), MAX_EMBEDS),
         *(("description", len(e.get("description", "")), MAX_DESCRIPTION) for e in embeds),
         *(("field", len(f["value"]), MAX_FIELD) for e in embeds for f in e.get("fields", ())),
+        *(("label", len(control.get("label", "")), MAX_BUTTON) for control in controls),
+        *(("options", len(control.get("options", ())), MAX_CHOICES) for control in controls),
     ]
     for name, size, limit in sizes:
         if size > limit:

@@ -25,6 +25,10 @@ class Command(NamedTuple):
         return " ".join(step["name"] for step in self.path)
 
     @property
+    def type(self) -> AppCommandType:
+        return AppCommandType(self.path[0]["type"])
+
+    @property
     def options(self) -> list[Json]:
         return list(self.path[-1].get("options", ()))
 
@@ -49,33 +53,40 @@ def lookup(state: State, name: str, member: Member, channel: Channel) -> Command
     raise BayeliffError(f"Discord would offer {member.name} no command called {name!r}.")
 
 
-def slash_data(state: State, command: Command, values: Mapping[str, Value]) -> Json:
+def slash_data(
+    state: State, command: Command, values: Mapping[str, Value], focused: str | None = None
+) -> Json:
+    """With `focused`, the command is still being typed, and asks for that option's suggestions."""
     kinds = {option["name"]: option["type"] for option in command.options}
-    required = {option["name"] for option in command.options if option.get("required")}
+    required = {each["name"] for each in command.options if each.get("required") and not focused}
     if wrong := (values.keys() - kinds.keys()) | (required - values.keys()):
         raise BayeliffError(f"/{command.name}: missing or unknown: {', '.join(sorted(wrong))}.")
     resolved: dict[str, Json] = defaultdict(dict)
-    options = [
+    options: list[Json] = [
         {"name": name, "type": kinds[name], "value": _resolve(state, value, resolved)}
+        | ({"focused": True} if name == focused else {})
         for name, value in values.items()
     ]
     for step in reversed(command.path[1:]):
         options = [{"name": step["name"], "type": step["type"], "options": options}]
-    return _identity(command, AppCommandType.chat_input) | {
-        "options": options,
-        "resolved": resolved,
+    return _identity(command) | {"options": options, "resolved": resolved}
+
+
+def menu_data(state: State, command: Command, target: Message | Member) -> Json:
+    resolved: dict[str, Json] = defaultdict(dict)
+    if isinstance(target, Message):
+        resolved["messages"][str(target.id)] = state.payload(target)
+    else:
+        _resolve(state, target, resolved)
+    return _identity(command) | {"target_id": str(target.id), "resolved": resolved}
+
+
+def _identity(command: Command) -> Json:
+    return {
+        "id": command.path[0]["id"],
+        "name": command.path[0]["name"],
+        "type": command.type.value,
     }
-
-
-def menu_data(state: State, command: Command, message: Message) -> Json:
-    return _identity(command, AppCommandType.message) | {
-        "target_id": str(message.id),
-        "resolved": {"messages": {str(message.id): state.payload(message)}},
-    }
-
-
-def _identity(command: Command, kind: AppCommandType) -> Json:
-    return {"id": command.path[0]["id"], "name": command.path[0]["name"], "type": kind.value}
 
 
 def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
@@ -88,7 +99,8 @@ def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
             resolved["channels"][key] = payloads.channel(value) | {"permissions": "0"}
         case Member():
             resolved["users"][key] = payloads.user(value.id, value.name)
-            resolved["members"][key] = payloads.membership(value)
+            if not value.banned:
+                resolved["members"][key] = payloads.membership(value)
         case Role():
             resolved["roles"][key] = payloads.role(value)
         case Upload():

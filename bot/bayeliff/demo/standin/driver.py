@@ -12,15 +12,16 @@ from unittest.mock import patch
 
 import discord
 from aiohttp import web
+from discord import InteractionType
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
-from bayeliff.demo.standin import commands
+from bayeliff.demo.standin import automod, commands, modals
 from bayeliff.demo.standin.interactions import ACKNOWLEDGE_SECONDS, Interactions, Reply
 from bayeliff.demo.standin.rest import Rest
 from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.traffic import API, Call, Fault, Traffic
+from bayeliff.demo.standin.traffic import API, INJECTED_RETRY_SECONDS, Call, Fault, Traffic
 from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Json, Member, Message, Server, new_id
 from bayeliff.errors import BayeliffError
 
@@ -30,6 +31,7 @@ POLL_SECONDS = 0.005
 PUMP_BATCH = 1_000
 
 T = TypeVar("T")
+_COMMAND = InteractionType.application_command
 
 
 @contextlib.contextmanager
@@ -57,7 +59,8 @@ class StandIn:
         self._interactions = Interactions(self.state)
         limit = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
         app = web.Application(middlewares=[self._traffic.middleware], client_max_size=limit)
-        app.add_routes([*Rest(self.state).routes(), *self._interactions.routes()])
+        for part in (Rest(self.state), automod.AutoMod(self.state), self._interactions):
+            app.add_routes(part.routes())
         app.router.add_get("/gateway", self.state.gateway.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=POLL_SECONDS)
 
@@ -98,6 +101,14 @@ class StandIn:
     def say(self, member: Member, channel: Channel, text: str) -> Message:
         return self.state.create(Message(channel, member, text))
 
+    def refusal(self, member: Member, channel: Channel, text: str = "") -> str | None:
+        """Why Discord would not let the member say this. `say` itself refuses nothing."""
+        if member.banned:
+            return f"{member.name} is banned."
+        if member.timed_out:
+            return f"{member.name} is timed out."
+        return "AutoMod blocked that message." if automod.blocks(member, channel, text) else None
+
     def edit(self, message: Message, text: str) -> None:
         message.content = text
         self.state.update(message)
@@ -121,12 +132,36 @@ class StandIn:
         """Run a slash command, such as "bayeliff check", and wait for its answer."""
         command = commands.lookup(self.state, name, member, channel)
         data = commands.slash_data(self.state, command, values)
-        return await self._interact(Reply(member, channel), data)
+        return await self._interact(Reply(member, channel), _COMMAND, data)
 
-    async def menu(self, member: Member, message: Message, name: str) -> Reply:
-        command = commands.lookup(self.state, name, member, message.channel)
-        data = commands.menu_data(self.state, command, message)
-        return await self._interact(Reply(member, message.channel), data)
+    async def complete(
+        self, member: Member, channel: Channel, name: str, option: str, /, **values: commands.Value
+    ) -> list[Json]:
+        """The bot's suggestions for one option, given the values typed so far."""
+        command = commands.lookup(self.state, name, member, channel)
+        data = commands.slash_data(self.state, command, {option: ""} | values, option)
+        reply = Reply(member, channel)
+        await self._acknowledged(reply, InteractionType.autocomplete, data)
+        return reply.choices
+
+    async def menu(
+        self, member: Member, target: Message | Member, name: str, channel: Channel | None = None
+    ) -> Reply:
+        """Choose from a message's Apps menu, or from a member's in some channel."""
+        if isinstance(target, Message):
+            channel = target.channel
+        channel = channel or member.server.channels[0]
+        command = commands.lookup(self.state, name, member, channel)
+        data = commands.menu_data(self.state, command, target)
+        return await self._interact(Reply(member, channel), _COMMAND, data)
+
+    async def submit(self, opened: Reply, answers: modals.Answers | None = None) -> Reply:
+        """Fill in the modal that the bot answered with, by its fields' labels."""
+        if opened.modal is None:
+            raise BayeliffError("That form is not open.")
+        data = modals.submission(opened.modal, answers or {})
+        reply = Reply(opened.member, opened.channel, original=opened.original)
+        return await self._interact(reply, InteractionType.modal_submit, data)
 
     async def click(
         self, member: Member, message: Message, label: str, values: Sequence[str] = ()
@@ -137,15 +172,20 @@ class StandIn:
             raise BayeliffError(f"That message has no {label!r} to press.")
         data = {"custom_id": control["custom_id"], "component_type": control["type"]}
         reply = Reply(member, message.channel, original=message)
-        return await self._interact(reply, data | {"values": values})
+        return await self._interact(reply, InteractionType.component, data | {"values": values})
 
-    async def _interact(self, reply: Reply, data: Json) -> Reply:
+    async def _interact(self, reply: Reply, kind: InteractionType, data: Json) -> Reply:
         clicked = reply.original
         before = clicked and clicked.edited_at
-        self._interactions.start(reply, data)
-        await self.until(lambda: reply.seconds is not None, ACKNOWLEDGE_SECONDS)
-        await self.until(lambda: reply.messages or (clicked and clicked.edited_at != before))
+        await self._acknowledged(reply, kind, data)
+        await self.until(
+            lambda: reply.messages or reply.modal or (clicked and clicked.edited_at != before)
+        )
         return reply
+
+    async def _acknowledged(self, reply: Reply, kind: InteractionType, data: Json) -> None:
+        self._interactions.start(reply, kind, data)
+        await self.until(lambda: reply.seconds is not None, ACKNOWLEDGE_SECONDS)
 
     async def until(self, check: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
         """Wait for `check` to return something true, and return that."""
@@ -176,12 +216,21 @@ class StandIn:
         """Drop every shard. Each resumes, and gets again the messages in its last events."""
         await self.state.gateway.disconnect(replay)
 
-    def fail(self, pattern: str, status: int, *, times: int = 1, applied: bool = False) -> None:
+    def fail(
+        self,
+        pattern: str,
+        status: int,
+        *,
+        times: int = 1,
+        applied: bool = False,
+        code: int = 0,
+        retry_after: float = INJECTED_RETRY_SECONDS,
+    ) -> None:
         """Answer requests like "POST /channels/*/messages" with an error.
 
         With `applied` the request takes effect first, as when a proxy times out.
         """
-        self._traffic.faults.append(Fault(pattern, status, times, applied))
+        self._traffic.faults.append(Fault(pattern, status, times, applied, code, retry_after))
 
     def calls(self, pattern: str = "*") -> list[Call]:
         return [call for call in self._traffic.calls if fnmatch(call.route, pattern)]

@@ -17,6 +17,7 @@ from bayeliff.demo.standin.world import TIME_SHIFT, Json, Server, new_id
 
 HEARTBEAT_MILLISECONDS = 41_250
 RESUMABLE_EVENTS = 20_000
+MEMBERS_A_REQUEST = 100
 
 
 class Close(IntEnum):
@@ -138,6 +139,17 @@ class Gateway:
                 await self._identify(connection, frame["d"])
             case Op.RESUME:
                 self._resume(connection, frame["d"])
+            case Op.REQUEST_MEMBERS:
+                self._send_members(frame["d"])
+
+    def _send_members(self, data: Json) -> None:
+        """Without the members intent, a bot may still ask for up to 100 members by id."""
+        server = next(each for each in self._servers if each.id == int(data["guild_id"]))
+        ids = [int(each) for each in data.get("user_ids", ())][:MEMBERS_A_REQUEST]
+        members = [payloads.member(server.members[each]) for each in ids if each in server.members]
+        place = {"guild_id": str(server.id), "chunk_index": 0, "chunk_count": 1}
+        answer = {"members": members, "nonce": data.get("nonce")}
+        self.dispatch(server, "GUILD_MEMBERS_CHUNK", place | answer)
 
     async def _identify(self, connection: Connection, data: Json) -> None:
         if data["intents"] & Intents.message_content.flag and not self._allows_content():

@@ -10,8 +10,8 @@ from discord import InteractionResponseType as Callback
 from discord import InteractionType, MessageFlags
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
-from bayeliff.demo.standin import payloads
-from bayeliff.demo.standin.bodies import fill, read_body
+from bayeliff.demo.standin import modals, payloads
+from bayeliff.demo.standin.bodies import checked_choices, fill, read_body
 from bayeliff.demo.standin.rest import find
 from bayeliff.demo.standin.state import State
 from bayeliff.demo.standin.traffic import API, ApiError, respond
@@ -28,6 +28,8 @@ class Reply:
     channel: Channel
     original: Message | None = None  # The first answer, or the message that was clicked.
     messages: list[Message] = field(default_factory=list)  # Sent or edited in answer.
+    modal: Json | None = None  # The form that the bot opened, for `StandIn.submit`.
+    choices: list[Json] = field(default_factory=list)  # Its suggestions for an option.
     seconds: float | None = None  # Until the bot acknowledged it.
     id: int = field(default_factory=new_id)
     started: float = field(default_factory=time.monotonic)
@@ -56,10 +58,9 @@ class Interactions:
             web.delete(webhook + "/messages/{message}", self.delete_answer),
         ]
 
-    def start(self, reply: Reply, data: Json) -> None:
+    def start(self, reply: Reply, kind: InteractionType, data: Json) -> None:
         self._replies[str(reply.id)] = reply
         member, channel = reply.member, reply.channel
-        kind = InteractionType.component if reply.original else InteractionType.application_command
         payload = {
             "id": str(reply.id),
             "token": str(reply.id),
@@ -79,9 +80,13 @@ class Interactions:
 
     async def callback(self, request: web.Request) -> web.Response:
         body, uploads = await read_body(request, self._state)
-        reply = self._acknowledge(request)
         kind, data = Callback(body["type"]), body.get("data") or {}
-        if kind is Callback.channel_message:
+        reply = self._acknowledge(request)
+        if kind is Callback.modal:
+            reply.modal = modals.checked(data)
+        elif kind is Callback.autocomplete_result:
+            reply.choices = checked_choices(data["choices"])
+        elif kind is Callback.channel_message:
             reply.original = self._send(reply, data, uploads)
         elif kind is Callback.deferred_channel_message:
             reply.original = self._state.create(_draft(reply, data, MessageFlags.loading.flag))
@@ -140,7 +145,7 @@ class Interactions:
     def _receipt(self, reply: Reply, kind: Callback) -> Json:
         interaction: Json = {"id": str(reply.id)}
         resource: Json = {"type": kind.value}
-        if reply.original and kind is not Callback.deferred_message_update:
+        if reply.original and kind not in {Callback.deferred_message_update, Callback.modal}:
             interaction["response_message_id"] = str(reply.original.id)
             resource["message"] = self._state.payload(reply.original)
         return {"interaction": interaction, "resource": resource}

@@ -43,7 +43,7 @@ def application(*, message_content: bool) -> Json:
 def membership(item: Member) -> Json:
     return {
         "roles": [str(role.id) for role in item.roles],
-        "joined_at": snowflake_time(item.id).isoformat(),
+        "joined_at": (item.joined_at or snowflake_time(item.id)).isoformat(),
         "communication_disabled_until": item.timed_out_until,
         "flags": 0,
     }

@@ -1,10 +1,12 @@
 """The part of Discord's HTTP API that a moderation bot uses, with its permission checks."""
 
 from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import TypeVar
 
 from aiohttp import web
+from discord.utils import time_snowflake, utcnow
 
 from bayeliff.demo.standin import payloads
 from bayeliff.demo.standin.bodies import fill, invalid, read_body
@@ -13,7 +15,10 @@ from bayeliff.demo.standin.traffic import API, ApiError, respond
 from bayeliff.demo.standin.world import BOT_ID, Channel, Member, Message, Server, new_id
 
 BULK_DELETE = range(2, 101)
-UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008, "upload": 0}
+BULK_BAN = range(1, 201)
+HISTORY = range(1, 101)
+LONGEST_TIMEOUT = timedelta(days=28)
+UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
 
 T = TypeVar("T")
 
@@ -22,7 +27,7 @@ def find(request: web.Request, kind: str, among: Mapping[int, T]) -> T:
     try:
         return among[int(request.match_info[kind])]
     except KeyError:
-        raise ApiError(HTTPStatus.NOT_FOUND, UNKNOWN[kind], f"Unknown {kind}") from None
+        raise ApiError(HTTPStatus.NOT_FOUND, UNKNOWN.get(kind, 0), f"Unknown {kind}") from None
 
 
 def require(allowed: bool) -> None:
@@ -47,6 +52,7 @@ class Rest:
             web.get(API + "/applications/{application}/commands", self.get_commands),
             web.put(API + "/applications/{application}/commands", self.put_commands),
             web.get(API + r"/channels/{channel:\d+}", self.get_channel),
+            web.get(messages, self.get_messages),
             web.post(messages, self.post_message),
             web.post(messages + "/bulk-delete", self.delete_messages),
             web.get(messages + r"/{message:\d+}", self.get_message),
@@ -57,6 +63,7 @@ class Rest:
             web.get(server + r"/members/{member:\d+}", self.get_member),
             web.patch(server + r"/members/{member:\d+}", self.time_out),
             web.put(server + r"/bans/{member:\d+}", self.ban),
+            web.post(server + "/bulk-ban", self.ban_many),
         ]
 
     async def get_upload(self, request: web.Request) -> web.Response:
@@ -103,13 +110,26 @@ class Rest:
             self._nonces[body["nonce"]] = message
         return respond(self._state.payload(self._state.create(message)))
 
+    async def get_messages(self, request: web.Request) -> web.Response:
+        """Newest first. Without Read Message History, Discord answers with none."""
+        channel, query = self._channel(request), request.query
+        if (limit := int(query.get("limit", 50))) not in HISTORY:
+            raise invalid("limit must be 1 to 100")
+        if not channel.server.bot.permissions(channel).read_message_history:
+            return respond([])
+        after, before = int(query.get("after", 0)), int(query.get("before", 2**63))
+        found = [message for message in channel.messages if after < message.id < before]
+        found = found[:limit] if "after" in query else found[-limit:]
+        return respond([self._state.payload(message) for message in reversed(found)])
+
     async def get_message(self, request: web.Request) -> web.Response:
         return respond(self._state.payload(self._message(request)))
 
     async def patch_message(self, request: web.Request) -> web.Response:
         body, uploads = await read_body(request, self._state)
         message = self._message(request)
-        require(message.author.id == BOT_ID)
+        if message.author.id != BOT_ID:
+            raise ApiError(HTTPStatus.FORBIDDEN, 50005, "Cannot edit another user's message")
         return respond(self._state.payload(self._state.update(fill(message, body, uploads))))
 
     async def delete_message(self, request: web.Request) -> web.Response:
@@ -141,18 +161,43 @@ class Rest:
         member = self._member(request)
         require(member.server.bot.permissions().moderate_members and _outranked(member))
         require(not member.permissions().administrator)
-        member.timed_out_until = (await request.json())["communication_disabled_until"]
+        until = (await request.json())["communication_disabled_until"]
+        if until and datetime.fromisoformat(until) > utcnow() + LONGEST_TIMEOUT:
+            raise invalid("a timeout lasts 28 days at most")
+        member.timed_out_until = until
         return respond(payloads.member(member))
 
     async def ban(self, request: web.Request) -> web.Response:
         server = self._server(request)
         require(server.bot.permissions().ban_members)
-        # Somebody who has already left can be banned too.
-        if member := server.members.get(int(request.match_info["member"])):
-            require(_outranked(member))
+        seconds = int(request.query.get("delete_message_seconds", 0))
+        require(self._ban(server, int(request.match_info["member"]), seconds))
+        return respond()
+
+    async def ban_many(self, request: web.Request) -> web.Response:
+        server, body = self._server(request), await request.json()
+        require(server.bot.permissions().ban_members and server.bot.permissions().manage_guild)
+        if len(ids := body["user_ids"]) not in BULK_BAN:
+            raise invalid("a bulk ban takes 1 to 200 accounts")
+        seconds = body.get("delete_message_seconds", 0)
+        banned = [str(each) for each in ids if self._ban(server, int(each), seconds)]
+        if not banned:
+            raise ApiError(HTTPStatus.BAD_REQUEST, 500000, "Failed to ban users")
+        failed = [str(each) for each in ids if str(each) not in banned]
+        return respond({"banned_users": banned, "failed_users": failed})
+
+    def _ban(self, server: Server, member_id: int, seconds: int) -> bool:
+        """Also delete their messages of the last `seconds`. One who has left can be banned too."""
+        if member := server.members.get(member_id):
+            if not _outranked(member):
+                return False
             member.banned = True
             del server.members[member.id]
-        return respond()
+        since = time_snowflake(utcnow() - timedelta(seconds=seconds))
+        for channel in server.channels if seconds else ():
+            own = (each for each in channel.stored.values() if each.author.id == member_id)
+            self._state.delete_many([message for message in own if message.id > since])
+        return True
 
     def _server(self, request: web.Request) -> Server:
         return find(request, "server", {server.id: server for server in self._state.servers})

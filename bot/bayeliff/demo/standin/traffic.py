@@ -47,6 +47,8 @@ class Fault:
     status: int
     times: int
     applied: bool
+    code: int
+    retry_after: float
 
 
 @dataclass
@@ -117,8 +119,10 @@ class Traffic:
         if fault.applied:
             await call(request)
         if fault.status == HTTPStatus.TOO_MANY_REQUESTS:
-            return _slow_down(INJECTED_RETRY_SECONDS, everywhere=False)
-        return respond({"code": 0, "message": HTTPStatus(fault.status).phrase}, fault.status)
+            return _slow_down(fault.retry_after, everywhere=False, code=fault.code)
+        return respond(
+            {"code": fault.code, "message": HTTPStatus(fault.status).phrase}, fault.status
+        )
 
     def _route_window(self, request: web.Request) -> Window:
         match = request.match_info
@@ -132,6 +136,6 @@ class Traffic:
         return self._windows.setdefault(name, fresh)
 
 
-def _slow_down(seconds: float, *, everywhere: bool) -> web.Response:
+def _slow_down(seconds: float, *, everywhere: bool, code: int = 0) -> web.Response:
     body = {"message": "You are being rate limited.", "retry_after": seconds, "global": everywhere}
-    return respond(body, HTTPStatus.TOO_MANY_REQUESTS)
+    return respond(body | {"code": code}, HTTPStatus.TOO_MANY_REQUESTS)

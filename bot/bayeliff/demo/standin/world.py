@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from typing import Any
 
 from discord import MessageFlags, Permissions
@@ -29,8 +30,8 @@ BOT_ID = 1_200_000_000_000_000_001
 _serial = itertools.count()
 
 
-def new_id() -> int:
-    return time_snowflake(utcnow()) + next(_serial) % (1 << TIME_SHIFT)
+def new_id(days_ago: float = 0) -> int:
+    return time_snowflake(utcnow() - timedelta(days_ago)) + next(_serial) % (1 << TIME_SHIFT)
 
 
 @dataclass(eq=False)
@@ -49,6 +50,12 @@ class Member:
     id: int = field(default_factory=new_id)
     timed_out_until: str | None = None
     banned: bool = False
+    joined_at: datetime | None = None  # By default, when the account was made.
+
+    @property
+    def timed_out(self) -> bool:
+        until = self.timed_out_until
+        return until is not None and datetime.fromisoformat(until) > utcnow()
 
     @property
     def rank(self) -> int:
@@ -90,12 +97,14 @@ class Server:
         self.bot_role = Role("Bayeliff", Permissions(MODERATOR.value), 2)
         self.roles = [self.everyone, self.moderators, self.bot_role]
         self.channels: list[Channel] = []
+        self.rules: dict[int, Json] = {}  # AutoMod's
         self.bot = Member(self, "Bayeliff", [self.bot_role], BOT_ID)
         self.members = {BOT_ID: self.bot}
         self.owner = self.add_member("owner")
 
-    def add_member(self, name: str, *roles: Role) -> Member:
-        member = Member(self, name, list(roles))
+    def add_member(self, name: str, *roles: Role, days: float = 0) -> Member:
+        """The account was made, and joined, this many days ago."""
+        member = Member(self, name, list(roles), new_id(days))
         self.members[member.id] = member
         return member
 
