@@ -35,6 +35,25 @@ def test_doctor_examines_the_database(tmp_path, db_path, change, code, message):
     assert message in ran.out
 
 
+@pytest.mark.parametrize(
+    ("version", "code", "said"),
+    [
+        ((3, 34, 1), 1, "needs SQLite 3.35"),
+        ((3, 44, 5), 0, "WAL-reset"),
+        ((3, 44, 6), 0, ""),
+        ((3, 49, 9), 0, "WAL-reset"),
+        ((3, 50, 7), 0, ""),
+        ((3, 51, 2), 0, "WAL-reset"),
+        ((3, 52, 0), 0, ""),
+    ],
+)
+def test_doctor_knows_sqlites_versions(monkeypatch, version, code, said):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", version)
+    ran = bayeliff("doctor")
+    assert (ran.code, "SQLite" in ran.out) == (code, bool(said))
+    assert said in ran.out
+
+
 def test_doctor_names_a_mistyped_setting(tmp_path):
     (tmp_path / "a.toml").write_text("alow_learning = false")
     ran = bayeliff("doctor", "--config", tmp_path / "a.toml")

@@ -92,3 +92,16 @@ def test_a_plain_file_takes_one_verdict(tmp_path, what, label):
     bayeliff("import", tmp_path / "a.txt", "--as", what, "--server", 1)
     exported = bayeliff("export", "-", "--server", 1).json
     assert exported == {"text": "shut it, snorfling", "label": label}
+
+
+def test_phrases_move_between_servers(tmp_path, db_path):
+    words, saved = tmp_path / "words.txt", tmp_path / "saved.csv"
+    words.write_text("snorf*, mud licker\n")
+    dry = bayeliff("import", words, "--as", "phrases", "--server", 1, "--dry-run", "--json").json
+    assert (dry["always"], db_path.exists()) == (2, False)
+    bayeliff("import", words, "--as", "phrases", "--server", 1)
+    assert (
+        bayeliff("export", saved, "--as", "phrases", "--server", 1, "--json").json["phrases"] == 2
+    )
+    bayeliff("import", saved, "--as", "phrases", "--server", 2)
+    assert 'by the phrase "snorf*"' in bayeliff("check", "hi snorfling", "--server", 2).out

@@ -5,7 +5,7 @@ import sqlite3
 
 import pytest
 
-from bayeliff.privacy import erasure
+from bayeliff.privacy import retention
 from bayeliff.review import intake, verdicts
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.review.intake import Intake
@@ -90,8 +90,9 @@ async def test_old_cards_go_only_once_they_have_no_cases(app, server):
     for number in (1, 2):
         await file(app, server, number, f"fool {number}", author_id=number)
     await verdicts.decide(app, server, 2, "abusive", 5, [])
-    await erasure.expire(app)
+    app.now = lambda: 100 * 86_400
+    await retention.expire(app, None)
     async with app.db.write() as tx:
         await tx.run("UPDATE cards SET shown = revision")
-    await erasure.prune(app)
+    await retention.prune(app)
     assert await app.db.reader.all("SELECT id FROM cards") == [(2,)]

@@ -3,10 +3,12 @@ import random
 import re
 import sqlite3
 from contextlib import closing
+from pathlib import PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from bayeliff.store import schema, servers
+from bayeliff.store import backup, schema, servers
 from bayeliff.store.connection import StoreError
 from bayeliff.store.database import Database
 
@@ -32,6 +34,24 @@ async def test_a_file_that_is_not_ours_to_change_is_refused_untouched(db_path, s
     with pytest.raises(StoreError, match=cause):
         await Database.open(db_path)
     assert db_path.read_bytes() == before
+
+
+async def test_an_old_sqlite_is_refused_before_a_file_is_made(db_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"needs SQLite 3\.35"):
+        await Database.open(db_path)
+    assert not db_path.exists()
+
+
+async def test_temporary_tables_stay_in_memory(app):
+    async with app.db.write() as tx:
+        assert [await db.value("PRAGMA temp_store") for db in (tx, app.db.reader)] == [2, 2]
+
+
+def test_a_network_path_is_not_taken_for_a_host():
+    path = PureWindowsPath("//server/share/a b?#.db")
+    uri = urlsplit(backup.read_only_uri(path))
+    assert (uri.netloc, unquote(uri.path), uri.query) == ("", str(path), "mode=ro")
 
 
 async def test_a_later_migration_keeps_what_is_stored(server, db_path, monkeypatch):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bayeliff.config import load_config
+from bayeliff.privacy import retention
 from bayeliff.state.app import App
 from bayeliff.store import backup
 
@@ -68,3 +69,21 @@ async def test_what_was_taught_still_holds(upgraded, text, flagged, reason):
     (server,) = app.servers.values()
     judgement = (await app.judge(server)).judge(text, server.settings.threshold())
     assert (judgement.flagged, judgement.reason) == (flagged, reason)
+
+
+async def test_what_was_kept_without_limit_is_counted_from_the_upgrade(released, monkeypatch):
+    with closing(sqlite3.connect(released)) as db, db:
+        db.execute("UPDATE cases SET created_at = 0")
+        db.execute("UPDATE labels SET withdrawn_at = 0 WHERE withdrawn_at")
+    monkeypatch.setenv("BAYELIFF_DB", str(released))
+    app, kept = await App.open(load_config()), []
+    upgrade = app.now()
+    try:
+        for days in (29, 31, 366):
+            app.now = lambda days=days: upgrade + days * 86_400
+            await retention.expire(app, None)
+            withdrawn = query(released, "SELECT id FROM labels WHERE withdrawn_at IS NOT NULL")
+            kept.append((bool(withdrawn), query(released, "SELECT DISTINCT verdict FROM cases")))
+    finally:
+        await app.close()
+    assert kept == [(True, [("abusive",)]), (False, [("abusive",)]), (False, [])]

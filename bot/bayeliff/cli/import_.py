@@ -13,11 +13,13 @@ from bayeliff.cli import options
 from bayeliff.cli.options import Place
 from bayeliff.cli.output import note, print_json, printable, progress
 from bayeliff.files import FileError, ReadOptions, Row, read_lessons
+from bayeliff.files.phrases import read_phrases
 
 if TYPE_CHECKING:
     from bayeliff.state.app import App
 
 T = TypeVar("T")
+Report = tuple[dict[str, object], list[str]]  # for programs, and for people
 
 
 @click.command("import")
@@ -25,7 +27,7 @@ T = TypeVar("T")
 @click.option(
     "--as",
     "what",
-    type=click.Choice(["abusive", "fine"]),
+    type=click.Choice(["abusive", "fine", "phrases"]),
     help="What a file without labels holds: abusive or fine messages, or phrases.",
 )
 @click.option("--dry-run", is_flag=True, help="Only say what would change.")
@@ -36,22 +38,46 @@ def import_(
     file: Path, what: str | None, dry_run: bool, place: Place, as_json: bool, reading: ReadOptions
 ) -> None:
     """Teach a server from a file; - is standard input."""
+    if what == "phrases":
+        facts, lines = _import_phrases(file, reading, place, dry_run=dry_run)
+    else:
+        rows = read_lessons(file, reading, what == "abusive" if what else None, note)
+        facts, lines = _import_labels(file, _started(file, rows), place, dry_run=dry_run)
+    if as_json:
+        print_json(facts | {"dry_run": dry_run})
+    else:
+        print(*map(printable, lines), sep="\n")
+
+
+def _import_labels(file: Path, rows: Iterator[Row], place: Place, *, dry_run: bool) -> Report:
     from bayeliff.teaching.imports import import_rows
 
-    server_id = place.server or 0
-    rows = _started(file, read_lessons(file, reading, what == "abusive" if what else None, note))
+    counted, server_id = progress(rows, "Importing"), place.server or 0
     report = _run(
         place,
-        lambda app: import_rows(
-            app, server_id, progress(rows, "Importing"), name=file.name, dry_run=dry_run
-        ),
+        lambda app: import_rows(app, server_id, counted, name=file.name, dry_run=dry_run),
         dry_run=dry_run,
     )
-    if as_json:
-        print_json(dataclasses.asdict(report) | {"dry_run": dry_run})
-    else:
-        lines = [_headline(report.import_id, dry_run=dry_run), *report.lines()]
-        print(*map(printable, lines), sep="\n")
+    headline = _headline(report.import_id, dry_run=dry_run)
+    return dataclasses.asdict(report), [headline, *report.lines()]
+
+
+def _import_phrases(file: Path, reading: ReadOptions, place: Place, *, dry_run: bool) -> Report:
+    from bayeliff.settings import Settings
+    from bayeliff.state.server import Server
+    from bayeliff.teaching.phrases import PhraseReport, import_phrases
+
+    found, server_id = read_phrases(file, reading), place.server or 0
+
+    async def store(app: "App") -> PhraseReport:
+        if server_id not in app.servers and not dry_run:
+            await app.configure(server_id)
+        server = app.servers.get(server_id) or Server(server_id, Settings())
+        return await import_phrases(app, server, found, name=file.name, dry_run=dry_run)
+
+    report = _run(place, store, dry_run=dry_run)
+    names = "always", "never", "changed", "unchanged", "skipped", "import_id"
+    return {name: getattr(report, name) for name in names}, report.lines()
 
 
 def _headline(import_id: int | None, *, dry_run: bool) -> str:

@@ -8,6 +8,7 @@ from bayeliff.cli.options import Place
 from bayeliff.cli.output import note
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.rules import Rules
 
 if TYPE_CHECKING:
     from bayeliff.state.app import App
@@ -28,7 +29,7 @@ def load_judge(place: Place) -> Judging:
 
 
 async def _server_judge(app: "App", server: "Server") -> Judging:
-    return partial((await app.judge(server)).judge, threshold=server.settings.threshold())
+    return partial(Rules.of(server.settings).judge, await app.judge(server))
 
 
 def summary(judgement: Judgement) -> dict[str, object]:

@@ -1,28 +1,27 @@
-"""A member's data: exporting it, erasing it, and letting it expire."""
+"""A member's data: exporting it and erasing it. Confirmed abuse is first held for some days."""
 
 import asyncio
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from bayeliff.review.histogram import DAY, DAYS_KEPT
+from bayeliff.review.histogram import DAY
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, cases, members, notices, rulings
-from bayeliff.store.cases import Case
+from bayeliff.store import cards, holds, members, notices, retention, rulings
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import Selection, forget_moderator, totals
-from bayeliff.teaching import labels
+from bayeliff.store.holds import Hold
+from bayeliff.teaching.ledger import changing
 
-EXPIRIES_AT_ONCE = 2000
+HOLD_DAYS = 7
 CARDS_NAMED = 20
 
 
 class Erased(NamedTuple):
     cases: int
     labels: int
-    waiting: int  # open cases, which go once they are decided or expire
+    hold: Hold
+    was_moderator: bool
 
 
 async def export(app: App, server_id: int, member_id: int) -> bytes | None:
@@ -35,86 +34,80 @@ async def export(app: App, server_id: int, member_id: int) -> bytes | None:
     return await asyncio.to_thread(msgspec.json.format, msgspec.json.encode(about | records))
 
 
-async def erase(app: App, server: Server, member_id: int) -> Erased:
-    theirs = Selection(author_id=member_id)
+async def erase(app: App, server: Server, member_id: int, name: str = "") -> Erased:
+    """At the member's request. Open cases wait for a decision, and confirmed ones are held."""
+    until = app.now() + HOLD_DAYS * DAY
     async with app.change(server) as tx:
-        marked = await members.mark_for_erasure(tx, server.id, member_id)
-        await members.hand_over(tx, server.id)
-        closed = await members.erasable(tx, server.id)
-        confirmed_labels = (await totals(tx, server.id, theirs)).abusive
-        label_count = await labels.erase(tx, app, server, theirs)
-        await _erase_cases(tx, app, server, closed, confirmed_labels)
-        await _erase_moderator(tx, server, member_id)
-        await cards.touch(tx, {*marked, *await members.forget_mentions(tx, server.id, member_id)})
-    await _unlearn(app, server)
-    gone = sum(case.author_id == member_id for case in closed)
-    return Erased(gone, label_count, len(marked) - gone)
+        await members.link_imported(tx, server.id)
+        card_ids, newly_held = await holds.mark(tx, server.id, member_id, until)
+        asking = {member_id: name} if newly_held else {}
+        of_cases, of_labels = await _sweep(tx, app, server, asking)
+        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
+        if acts := await members.forget_moderator(tx, server.id, member_id):
+            await notices.add(tx, server.id, _moderator_notice(member_id, name))
+        hold = await holds.of_member(tx, server.id, member_id)
+    await app.db.scrub()
+    return Erased(of_cases.count(member_id), of_labels.count(member_id), hold, bool(acts))
 
 
-async def _erase_moderator(tx: Connection, server: Server, member_id: int) -> None:
-    """Admins are told, since this would otherwise hide bad labels from a rollback."""
-    given = await totals(tx, server.id, Selection(moderator_id=member_id))
-    await forget_moderator(tx, server.id, member_id)
-    if given.in_force:
-        notice = (
-            f"A moderator had their id erased. **Their labels stay: {given.in_force:,}**, up to "
-            f"number {given.last_id} in `/bayeliff history`. Rollback now finds them only by time."
-        )
-        await notices.add(tx, server.id, notice)
+async def erase_account(app: App, server: Server, member_id: int) -> None:
+    """For an account that Discord has deleted: everything, at once, and nobody is named."""
+    async with app.change(server) as tx:
+        await members.link_imported(tx, server.id)
+        card_ids, _ = await holds.mark(tx, server.id, member_id, app.now())
+        async with changing(tx, app, server, await holds.label_keys(tx, server.id)):
+            await holds.hand_over(tx, server.id)
+            await holds.delete_member(tx, server.id, member_id)
+        await cards.expire_empty(tx, card_ids)
+        await rulings.settle(tx, await retention.still_open(tx, card_ids))
+        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
+        await members.forget_moderator(tx, server.id, member_id)
+    await app.db.scrub()
 
 
 async def finish_erasing(app: App, server: Server) -> None:
-    """Erase the cases that were open when their authors asked, and have closed since."""
-    if not await members.erasable(app.db.reader, server.id):
-        return
-    async with app.change(server) as tx:
-        await members.hand_over(tx, server.id)
-        await _erase_cases(tx, app, server, await members.erasable(tx, server.id))
-    await _unlearn(app, server)
+    """Carry on with what has been decided since its author asked, or is held no longer."""
+    if await holds.has_work(app.db.reader, server.id, app.now()):
+        async with app.change(server) as tx:
+            await _sweep(tx, app, server, {})
+        await app.db.scrub()
 
 
-async def _erase_cases(
-    tx: Connection, app: App, server: Server, closed: Sequence[Case], confirmed_labels: int = 0
-) -> None:
-    for label_id in await members.labels_on(tx, server.id, closed):
-        await labels.erase(tx, app, server, Selection(label_id))
-    await members.delete_cases(tx, closed)
-    await cards.touch(tx, {case.card_id for case in closed})
-    confirmed = [case for case in closed if case.verdict == "abusive"]
-    if confirmed or confirmed_labels:
-        await notices.add(tx, server.id, _notice(confirmed, confirmed_labels))
+async def _sweep(
+    tx: Connection, app: App, server: Server, asking: dict[int, str]
+) -> tuple[list[int], list[int]]:
+    """Returns the author of each case that went, and of each label."""
+    now = app.now()
+    newly_held = await holds.start(tx, server.id, now + HOLD_DAYS * DAY) | asking
+    async with changing(tx, app, server, await holds.label_keys(tx, server.id)):
+        await holds.hand_over(tx, server.id)
+        of_labels = await holds.delete_due_labels(tx, server.id, now)
+    gone = await holds.delete_due_cases(tx, server.id, now)
+    await cards.touch(tx, {card_id for _, card_id in gone})
+    for member_id, name in newly_held.items():
+        if (hold := await holds.of_member(tx, server.id, member_id)).confirmed:
+            await notices.add(tx, server.id, _hold_notice(member_id, name, hold))
+    return [author_id for author_id, _ in gone], of_labels
 
 
-def _notice(confirmed: Sequence[Case], confirmed_labels: int) -> str:
-    """It does not name the member, whose id is among what was erased."""
-    card_ids = sorted({case.card_id for case in confirmed})[-CARDS_NAMED:]
-    where = f" (card {', '.join(map(str, card_ids))})" if card_ids else ""
+def _hold_notice(member_id: int, name: str, hold: Hold) -> str:
+    card_ids = ", ".join(map(str, hold.card_ids[-CARDS_NAMED:]))
+    where = f" (card {card_ids})" if card_ids else ""
     return (
-        "A member had their data erased, with what the model had learned from it alone. "
-        f"**Confirmed cases erased: {max(len(confirmed), confirmed_labels):,}**{where}."
+        f"{_named(member_id, name)} asked to be erased. **Confirmed messages held: "
+        f"{hold.confirmed:,}**{where}. They go <t:{hold.until:.0f}:f>, with what the filter "
+        "learned from them alone, so act on them before then."
     )
 
 
-async def _unlearn(app: App, server: Server) -> None:
-    await app.learner.refresh(server)
-    await app.db.scrub()
+def _moderator_notice(member_id: int, name: str) -> str:
+    return (
+        f"{_named(member_id, name)} asked to be erased. What they did as a moderator stays, shown "
+        "as a former moderator's, and `/bayeliff-admin rollback` with their name still reverses it."
+    )
 
 
-async def expire(app: App) -> None:
-    """Delete the unlabelled cases that are past the retention period, and close their cards."""
-    before = app.now() - app.config.retention_days * DAY
-    if not await cases.any_unlabelled(app.db.reader, before):
-        return
-    while await cases.any_unlabelled(app.db.reader, before):
-        async with app.db.write() as tx:
-            card_ids = await cases.delete_unlabelled(tx, before, EXPIRIES_AT_ONCE)
-            await cards.expire_empty(tx, card_ids)
-            await cards.touch(tx, card_ids)
-            await rulings.settle(tx, card_ids)
-    await app.db.scrub()
-
-
-async def prune(app: App) -> None:
-    """Delete the cards that have no cases left and are too old for the statistics."""
-    async with app.db.write() as tx:
-        await cards.prune(tx, app.now() - DAYS_KEPT * DAY)
+def _named(member_id: int, name: str) -> str:
+    """The name too, since a phone may show the mention as a bare number."""
+    plain = " ".join(name.replace("`", "").split())
+    return f"<@{member_id}> (`{plain}`)" if plain else f"<@{member_id}>"

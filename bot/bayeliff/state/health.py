@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import stat
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
@@ -11,8 +12,11 @@ from bayeliff.config import Config
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import backup
+from bayeliff.store.connection import check_version
 
 LOW_DISK_BYTES = 100 * 2**20
+# SQLite's WAL-reset bug was fixed in the newest of these, and in the older two series.
+WAL_FIXES = ((3, 51, 3), (3, 50, 7), (3, 44, 6))
 
 
 class Remark(NamedTuple):
@@ -22,6 +26,14 @@ class Remark(NamedTuple):
 
 async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncIterator[Remark]:
     """Neither creates nor upgrades the database. Fills `servers` if they can be read."""
+    check_version()
+    if _has_wal_bug(sqlite3.sqlite_version_info):
+        yield Remark(
+            "warning",
+            f"SQLite {sqlite3.sqlite_version} can, rarely, damage a database that two processes "
+            "write to at once (its WAL-reset bug). One process is safe. To share the file between "
+            "shards, or to import while the bot runs, use 3.51.3 or later, 3.50.7 or 3.44.6.",
+        )
     path = config.db_path
     for remark in _examine_place(path):
         yield remark
@@ -36,6 +48,11 @@ async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncI
         await app.close()
         servers.update(app.servers)
         yield Remark("ok", f"The database {path} is sound. Servers in it: {len(servers):,}.")
+
+
+def _has_wal_bug(version: tuple[int, int, int]) -> bool:
+    fix = next((fix for fix in WAL_FIXES if fix[:2] == version[:2]), max(WAL_FIXES))
+    return version < fix
 
 
 def _examine_place(path: Path) -> Iterator[Remark]:

@@ -1,14 +1,21 @@
 """Checking and copying a database, which a bot may be using, without changing it."""
 
-import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 import aiosqlite
 
 from bayeliff.store import schema
-from bayeliff.store.connection import Connection, StoreError, explained
+from bayeliff.store.connection import (
+    NO_TEMPORARY_FILES,
+    Connection,
+    StoreError,
+    check_version,
+    explained,
+)
 from bayeliff.store.database import LOCK_WAIT_SECONDS
 
 
@@ -37,11 +44,16 @@ async def _verify(db: Connection, path: Path) -> int:
     return len(pending)
 
 
+def read_only_uri(path: PurePath) -> str:
+    """With its slashes quoted too: SQLite would take a network path's server for a host."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
+
+
 @asynccontextmanager
 async def _read_only(path: Path) -> AsyncIterator[Connection]:
-    address = await asyncio.to_thread(path.resolve)
+    check_version()
     with explained(path):
-        async with aiosqlite.connect(
-            f"{address.as_uri()}?mode=ro", uri=True, timeout=LOCK_WAIT_SECONDS
-        ) as sqlite:
+        uri = read_only_uri(path)
+        async with aiosqlite.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS) as sqlite:
+            await sqlite.execute(NO_TEMPORARY_FILES)
             yield Connection(sqlite, path)

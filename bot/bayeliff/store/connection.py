@@ -11,11 +11,14 @@ import aiosqlite
 
 from bayeliff.errors import BayeliffError
 
-Row = tuple[Any, ...]
+Values = tuple[Any, ...]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 # Large results reach the event loop in pieces of this size, so that it never stalls.
 CHUNK_ROWS = 5000
+OLDEST_SQLITE = (3, 35)  # for RETURNING
+# Otherwise sorts and VACUUM copy members' text into the system's temporary folder.
+NO_TEMPORARY_FILES = "PRAGMA temp_store = MEMORY"
 
 _DAMAGED = "is damaged or is not a database. It was left as it is; restore a backup"
 _UNWRITABLE = "cannot be written. Check the permissions of the file and its folder"
@@ -32,6 +35,15 @@ _CAUSES = {
 
 class StoreError(BayeliffError):
     """The database could not be read or written. What was stored before is untouched."""
+
+
+def check_version() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise StoreError(
+            f"Bayeliff needs SQLite {needed} or later, and this Python has "
+            f"{sqlite3.sqlite_version}. Upgrade SQLite, or use a newer build of Python."
+        )
 
 
 @contextmanager
@@ -61,11 +73,11 @@ class Connection:
             raise StoreError("Bayeliff was stopped before it had finished. Try again in a moment.")
         return explained(self._path)
 
-    async def all(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+    async def all(self, sql: str, parameters: Parameters = ()) -> list[Values]:
         with self._in_use():
             return await self.sqlite.execute_fetchall(sql, parameters)  # type: ignore[return-value]
 
-    async def one(self, sql: str, parameters: Parameters = ()) -> Row | None:
+    async def one(self, sql: str, parameters: Parameters = ()) -> Values | None:
         rows = await self.all(sql, parameters)
         return rows[0] if rows else None
 
@@ -74,7 +86,7 @@ class Connection:
         row = await self.one(sql, parameters)
         return row[0] if row else None
 
-    async def chunks(self, sql: str, parameters: Parameters = ()) -> AsyncIterator[list[Row]]:
+    async def chunks(self, sql: str, parameters: Parameters = ()) -> AsyncIterator[list[Values]]:
         """A large result in pieces, in no particular order."""
         # Fetched whole: an open cursor would pin every other read to its old snapshot.
         rows = await self.all(sql, parameters)

@@ -9,7 +9,13 @@ from typing import Self
 import aiosqlite
 
 from bayeliff.store import schema
-from bayeliff.store.connection import Connection, StoreError, explained
+from bayeliff.store.connection import (
+    NO_TEMPORARY_FILES,
+    Connection,
+    StoreError,
+    check_version,
+    explained,
+)
 
 LOCK_WAIT_SECONDS = 10.0
 
@@ -32,6 +38,7 @@ class Database:
     @classmethod
     async def open(cls, path: Path) -> Self:
         """Open the file, creating it and bringing its schema up to date as needed."""
+        check_version()
         await asyncio.to_thread(_create_private, path)
         async with AsyncExitStack() as on_failure:
             database = cls(await _connect(path, on_failure), await _connect(path, on_failure))
@@ -44,6 +51,8 @@ class Database:
         outdated = await schema.pending(self._writer, path)
         for pragma in _WRITER_PRAGMAS:
             await self._writer.all(f"PRAGMA {pragma}")
+        for connection in (self._writer, self.reader):
+            await connection.run(NO_TEMPORARY_FILES)
         await self.reader.run("PRAGMA query_only = ON")
         if outdated:
             async with self.write() as tx:

@@ -32,8 +32,10 @@ class Bayeliff(cog.Bayeliff, commands.Cog):
 
     async def red_delete_data_for_user(self, *, requester: str, user_id: int) -> None:
         for server in list(self.app.servers.values()):
-            await erasure.erase(self.app, server, user_id)
-            self.desk.wake(server.id)
+            if requester == "discord_deleted_user":
+                await erasure.erase_account(self.app, server, user_id)
+            else:
+                await erasure.erase(self.app, server, user_id)
 
 
 async def setup(bot: Red) -> None:

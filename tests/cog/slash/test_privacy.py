@@ -56,33 +56,87 @@ async def test_an_export_holds_only_the_members_own_data(community):
     assert await erasure.export(community.app, 999, community.member.id) is None
 
 
-async def test_erasing_clears_the_file_the_model_and_the_card(community, db_path, caplog):
+async def wait(community, days):
+    later = community.app.now() + days * DAY
+    community.app.now = lambda: later
+    await community.env.advance_time(60)
+
+
+@pytest.mark.parametrize("how", ["button", "menu"])
+async def test_confirmed_abuse_is_held_a_week_and_then_leaves_no_trace(
+    community, db_path, caplog, how
+):
     caplog.set_level(logging.DEBUG, "bayeliff")
     untaught = await counts(community)
-    await community.member.send(community.chat, ABUSE)
-    await press(community, "Abusive")
-    assert "Erased 1 case, 1 label" in await erase(community, community.member)
-    for trace in (b"worthless", community.member.id.to_bytes(8)):
+    text = ABUSE if how == "button" else "see you at the lake, grobnik"
+    message = await community.member.send(community.chat, text)
+    if how == "button":
+        await press(community, "Abusive")
+    else:
+        await community.mod.context_menu(community.chat, "Label abusive", message)
+    assert "1 message confirmed as abusive" in await erase(community, community.member)
+    await wait(community, 6)
+    await erase(community, community.member)  # which neither shortens the hold nor renews it
+    assert await labels_in_force(community) == [(text, 1)]
+    (notice,) = notices(community)
+    assert f"{community.member.mention} (`member`)" in notice
+    await wait(community, 1)
+    for trace in (b"worthless", b"grobnik", community.member.id.to_bytes(8)):
         assert trace not in on_disk(db_path)
     assert await counts(community) == untaught
-    (notice,) = notices(community)
-    assert "Confirmed cases erased: 1" in notice
-    for text in (shown(community), notice, caplog.text):
-        assert "idiot" not in text
-        assert community.member.mention not in text
-    assert not buttons(card(community))
+    assert "idiot" not in "".join([*map(text_of, cards(community)), notice, caplog.text])
 
 
-async def test_an_open_case_is_erased_only_once_decided(community, db_path):
+@pytest.mark.parametrize("verdict", ["Fine", "Dismiss", "Abusive, then fine"])
+async def test_what_is_not_confirmed_is_erased_at_once(community, db_path, verdict):
+    message = await community.member.send(community.chat, ABUSE)
+    await press(community, verdict.partition(",")[0])
+    if "," in verdict:
+        await community.mod.context_menu(community.chat, "Label fine", message)
+    assert "Held" not in await erase(community, community.member)
+    assert b"worthless" not in on_disk(db_path)
+    assert ABUSE not in shown(community)
+    assert not notices(community)
+
+
+@pytest.mark.parametrize(("verdict", "held"), [("Abusive", True), ("Fine", False)])
+async def test_an_open_case_waits_for_its_decision(community, db_path, verdict, held):
     await community.member.send(community.chat, ABUSE)
     assert "erased once closed: 1 case" in await erase(community, community.member)
     await community.restart()
     assert ABUSE in shown(community)
-    await press(community, "Abusive")
+    await press(community, verdict)
+    assert (ABUSE in shown(community), len(notices(community))) == (held, held)
+    await wait(community, 7)
     assert ABUSE not in shown(community)
     assert b"worthless" not in on_disk(db_path)
-    assert not await labels_in_force(community)
-    assert len(notices(community)) == 1
+
+
+async def test_a_deleted_account_is_erased_whole_and_at_once(community, db_path):
+    await community.member.send(community.chat, ABUSE)
+    await press(community, "Abusive")
+    await community.member.send(community.chat, THREAT)
+    await erasure.erase_account(community.app, community.server, community.member.id)
+    await community.env.settle()
+    for trace in (b"worthless", b"moron", community.member.id.to_bytes(8)):
+        assert trace not in on_disk(db_path)
+    assert not notices(community)
+    assert not await rows(community, "SELECT * FROM cards WHERE state = 'open'")
+
+
+@pytest.mark.parametrize("days_later", [0, 31])
+async def test_erasing_reaches_a_label_that_came_back_from_an_export(
+    community, db_path, days_later
+):
+    await community.member.send(community.chat, ABUSE)
+    await press(community, "Fine")
+    (saved,) = answer(await community.administer("export")).attachments
+    await community.admin.click(answer(await community.administer("reset")), label="Withdraw")
+    await community.administer("import", file=(saved.filename, await saved.read()))
+    await wait(community, days_later)
+    assert await labels_in_force(community) == [(ABUSE, 0)]
+    await erase(community, community.member)
+    assert b"worthless" not in on_disk(db_path)
 
 
 async def test_erasing_removes_a_member_from_other_peoples_cases(community, db_path):
@@ -100,33 +154,48 @@ async def test_erasing_removes_a_member_from_other_peoples_cases(community, db_p
     assert bystander.mention not in shown(community)
     assert await labels_in_force(community) == [(ABUSE, 1)]
     (notice,) = notices(community)
-    assert "Their labels stay: 1" in notice
-    assert bystander.mention not in notice
+    assert bystander.mention in notice
 
 
-async def test_unlabelled_cases_expire_and_close_their_cards(community, db_path):
-    for text, verdict in ((ABUSE, "Abusive"), (THREAT, "Dismiss"), (f"{THREAT} now", None)):
-        await community.member.send(community.chat, text)
-        if verdict:
-            await press(community, verdict)
-    today = community.app.now()
-    community.app.now = lambda: today + 29 * DAY
-    await community.env.advance_time(60)
-    assert len(await rows(community, "SELECT * FROM cases")) == 3
-    community.app.now = lambda: today + 31 * DAY
-    await community.env.advance_time(60)
-    assert await rows(community, "SELECT text FROM cases") == [(ABUSE,)]
-    assert b"moron" not in on_disk(db_path)
-    _, dismissed, expired = cards(community)
-    assert "moron" not in text_of(dismissed) + text_of(expired)
-    assert "Expired" in text_of(expired)
-    assert not buttons(expired)
+@pytest.mark.parametrize(
+    ("verdict", "private", "days"),
+    [
+        (None, False, {"case": 30}),
+        ("Dismiss", False, {"case": 30}),
+        ("Fine", False, {"case": 30, "label": None}),
+        ("Fine", True, {"case": 30, "label": 30}),
+        ("Abusive", True, {"case": 365, "label": None}),
+        ("Undo", False, {"case": 30, "label": 30}),
+    ],
+)
+async def test_each_record_is_kept_for_its_period(community, db_path, verdict, private, days):
+    support = community.private_channel("support", community.mod_role, community.member)
+    await community.member.send(support if private else community.chat, ABUSE)
+    for label in {None: [], "Undo": ["Abusive", "Undo"]}.get(verdict, [verdict]):
+        await press(community, label)
+    for step, day in ((29, 29), (2, 31), (333, 364), (2, 366)):
+        await wait(community, step)
+        kept = [name for name in days if await rows(community, f"SELECT * FROM {name}s")]
+        assert kept == [name for name, period in days.items() if day < (period or 999)]
+        assert (b"worthless" in on_disk(db_path)) == bool(kept)
+        assert (ABUSE in shown(community)) == ("case" in kept)
+    assert not buttons(card(community))
+    assert ("Expired" in shown(community)) == (verdict in (None, "Undo"))
 
 
-async def test_an_open_card_warns_that_deciding_it_will_erase_it(community):
+async def test_an_expiring_fine_label_does_not_revive_the_one_it_overturned(community):
+    support = community.private_channel("support", community.mod_role, community.member)
+    message = await community.member.send(support, ABUSE)
+    await press(community, "Abusive")
+    await community.mod.context_menu(support, "Label fine", message)
+    await wait(community, 31)
+    assert not await labels_in_force(community)
+
+
+async def test_an_open_card_says_that_its_sender_asked(community):
     await community.member.send(community.chat, ABUSE)
     await erase(community, community.member)
-    assert "Delete or time out first" in shown(community)
+    assert "asked to be erased" in shown(community)
 
 
 @pytest.mark.parametrize("how", ["button", "menu"])
@@ -144,6 +213,7 @@ async def test_one_raiders_erasure_keeps_the_verdict_on_the_others(
         await community.mod.context_menu(community.chat, "Label abusive", first)
     if not asks_first:
         await erase(community, community.member)
+    await wait(community, 7)
     assert await labels_in_force(community) == [(ABUSE, 1)]
     for trace in (b"WORTHLESS", community.member.id.to_bytes(8), first.id.to_bytes(8)):
         assert trace not in on_disk(db_path)
@@ -161,5 +231,5 @@ async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(communit
 
     await community.member.send(community.chat, ABUSE)
     monkeypatch.setattr(discord.Interaction, "edit_original_response", overtaken)
-    await press(community, "Abusive")
+    await press(community, "Fine")
     assert "idiot" not in shown(community)

@@ -1,7 +1,9 @@
+import json
+
 import pytest
 
 from tests.support.community import answer, said
-from tests.support.desk import labels_in_force
+from tests.support.desk import labels_in_force, shown
 
 SHEET = "Our list\n\nMessage;Toxic\nyou grobnik;yes\n=hello there;no\n"
 
@@ -66,3 +68,16 @@ async def test_no_file_touches_the_temporary_folder(community, monkeypatch, tmp_
     await community.administer("import", file=("list.csv", SHEET.encode()))
     (saved,) = answer(await community.administer("export")).attachments
     assert b"you grobnik" in await saved.read()
+
+
+async def test_an_automod_rule_becomes_phrases_that_can_be_exported(community):
+    metadata = {"keyword_filter": ["snorf*"], "regex_patterns": ["@everyone"], "allow_list": ["ok"]}
+    upload = ("rule.json", json.dumps({"trigger_metadata": metadata}).encode())
+    reply = said(await community.administer("import", file=upload, **{"as": "phrases"}))
+    assert "regular expression" in reply
+    assert "@everyone" not in reply
+    await community.member.send(community.chat, "nice one, snorfling")
+    assert "snorfling" in shown(community)
+    (saved,) = answer(await community.administer("export", **{"as": "phrases"})).attachments
+    lines = (await saved.read()).decode("utf-8-sig").splitlines()
+    assert lines == ["phrase,list", '"ok","never"', '"snorf*","always"']

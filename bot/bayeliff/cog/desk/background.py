@@ -7,11 +7,11 @@ import discord
 from bayeliff.cog.context import Context
 from bayeliff.cog.desk.alerts import Alerts
 from bayeliff.cog.desk.enforcement import act_automatically
+from bayeliff.cog.desk.expiry import Expiry
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.privacy import erasure
 from bayeliff.review import automatic
-from bayeliff.review.histogram import today
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
@@ -36,7 +36,7 @@ class Desk:
         app.on_change = self.wake
         self._app = app
         self._client = client
-        self._pruned_on: int | None = None
+        self._expiry = Expiry(app, client)
 
     def wake(self, server_id: int) -> None:
         """Call this after any change to a server's cases or cards."""
@@ -57,11 +57,7 @@ class Desk:
     async def upkeep(self) -> None:
         self.context.reports.forget_old()
         try:
-            await erasure.expire(self._app)
-            if self._pruned_on != today(self._app):
-                await erasure.prune(self._app)
-                self._pruned_on = today(self._app)
-                await self._app.db.rewrite()
+            await self._expiry.run()
         finally:
             await self.resume()
 

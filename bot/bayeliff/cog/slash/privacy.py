@@ -11,9 +11,11 @@ from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
 from bayeliff.privacy import erasure
+from bayeliff.privacy.erasure import HOLD_DAYS
+from bayeliff.privacy.retention import confirmed_days
 
 FILE_NAME = "bayeliff-data.json"
-NOTHING = "Nothing about you is kept for this server."
+NOTHING = "Nothing that is linked to you is kept for this server."
 
 
 @command(description="What this bot keeps about you, and for how long")
@@ -22,17 +24,19 @@ async def about(interaction: discord.Interaction) -> None:
     config, settings = call.app.config, call.settings
     learns = config.allow_learning and settings.learn
     spot = ", or picked for a spot check" if settings.spot_checks else ""
-    retention = plural(config.retention_days, "day")
+    period = plural(config.retention_days, "day")
+    confirmed = plural(confirmed_days(call.app), "day")
     lines = [
         "Bayeliff scores messages on its operator's machine, and sends them to no other service.",
         (
             f"- A message is stored only if it is flagged, reported or labelled{spot}. "
-            "With it go your id, name and highest role, the channel, the score, any action taken, "
-            "and the start of the message it replied to."
+            "With it go your id, name, highest role and time of joining, the channel, the score, "
+            "links to its attachments, any action taken, and the start of what it replied to."
         ),
-        f"- Unless a moderator labels it, it is deleted after {retention}.",
-        "- A labelled message stays until you erase it. "
-        + ("It trains this server's filter." if learns else "Learning from it is off here."),
+        f"- It is deleted after {period}; if moderators confirm it as abusive, after {confirmed}.",
+        f"- A label keeps its text and your id until you erase them; a withdrawn one, or a Fine "
+        f"one from a private channel, for {period}. "
+        + ("Labels train this server's filter." if learns else "Learning is off here."),
         "- If you report a message, moderators see that you did.",
         f"- Everything goes {plural(config.departed_days, 'day')} after the bot leaves the server.",
         "`/bayeliff-privacy export` gives you a copy, and `/bayeliff-privacy erase` deletes it.",
@@ -58,9 +62,9 @@ async def erase(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
     question = (
         "Erase your stored messages, your id, and what the filter learned from them? This cannot "
-        "be undone. A case that moderators have yet to review goes as soon as it is decided or "
-        "expires; until then its card says that you asked. They are also told when confirmed "
-        "cases are erased."
+        f"be undone. A message that moderators confirm as abusive is first held for {HOLD_DAYS} "
+        "days, and they are told that you asked. One that they have yet to review waits for their "
+        "decision, or until it expires."
     )
     await call.reply(question, view=Confirm(call, "Erase", _erase))
 
@@ -69,10 +73,18 @@ async def _erase(call: Call) -> str:
     server = call.app.servers.get(call.guild.id)
     if server is None:
         return NOTHING
-    try:
-        cases, labels, waiting = await erasure.erase(call.app, server, call.member.id)
-    finally:
-        call.app.on_change(server.id)
-    later = f" Still under review, and erased once closed: {plural(waiting, 'case')}."
-    done = f"Erased {plural(cases, 'case')}, {plural(labels, 'label')} and other mentions of you."
-    return done + (later if waiting else "")
+    cases, labels, hold, was_moderator = await erasure.erase(
+        call.app, server, call.member.id, call.member.name
+    )
+    lines = {
+        f"Erased {plural(cases, 'case')}, {plural(labels, 'label')} and other mentions of you.": 1,
+        f"Held until <t:{hold.until:.0f}:f>, and then erased: "
+        f"{plural(hold.confirmed, 'message')} confirmed as abusive. "
+        "Moderators have been told that you asked.": hold.confirmed,
+        f"Still under review, and erased once closed: {plural(hold.undecided, 'case')}.": (
+            hold.undecided
+        ),
+        "What you did as a moderator stays, under a code in place of your id, so that it can "
+        "still be rolled back. Moderators have been told.": was_moderator,
+    }
+    return "\n".join(line for line, applies in lines.items() if applies)

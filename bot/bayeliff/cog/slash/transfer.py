@@ -15,9 +15,11 @@ from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Upload, read_lessons
+from bayeliff.files.phrases import read_phrases
 from bayeliff.files.writer import write_stream
 from bayeliff.teaching import exports
 from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.phrases import import_phrases
 
 LARGEST_UPLOAD = 10 * 2**20
 LARGEST_UNPACKED = 40 * 2**20
@@ -66,7 +68,7 @@ _OPTION = re.compile(r"--(as|format|encoding|sheet|no-quotes|\w+-column|\w+-labe
 async def import_(
     interaction: discord.Interaction,
     file: discord.Attachment,
-    what: Literal["abusive", "fine"] | None = None,
+    what: Literal["abusive", "fine", "phrases"] | None = None,
     dry_run: bool = False,
     text_column: str | None = None,
     label_column: str | None = None,
@@ -93,7 +95,10 @@ async def import_(
         raise BayeliffError("That file is over 10 MiB; the operator can use `bayeliff import`.")
     upload = Upload(file.filename, await file.read())
     try:
-        import_id, lines = await _import_labels(call, upload, options, what, dry_run)
+        if what == "phrases":
+            import_id, lines = await _import_phrases(call, upload, options, dry_run)
+        else:
+            import_id, lines = await _import_labels(call, upload, options, what, dry_run)
     except FileError as error:
         raise BayeliffError(_shown(str(error))) from error
     await call.reply(f"{_headline(import_id, dry_run)}\n{_shown(*lines)}")
@@ -132,6 +137,16 @@ async def _import_labels(
         dry_run=dry_run,
     )
     return report.import_id, report.lines() + remarks
+
+
+async def _import_phrases(
+    call: Call, upload: Upload, options: ReadOptions, dry_run: bool
+) -> tuple[int | None, list[str]]:
+    found = await asyncio.to_thread(read_phrases, upload, options)
+    report = await import_phrases(
+        call.app, call.server, found, name=upload.name, moderator_id=call.member.id, dry_run=dry_run
+    )
+    return report.import_id, report.lines()
 
 
 @command(description="Download this server's labels or phrases")

@@ -1,0 +1,88 @@
+"""Finding and deleting what has been kept long enough."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from bayeliff.store.cases import IN_LIST, listed
+from bayeliff.store.connection import Connection
+
+_OLD_CASES = """
+    SELECT id FROM cases INDEXED BY cases_unconfirmed
+    WHERE verdict IS NOT 'abusive' AND created_at < :undecided
+        AND (verdict IS NOT 'fine' OR created_at < :cleared)
+    UNION ALL SELECT id FROM cases INDEXED BY cases_confirmed
+    WHERE verdict = 'abusive' AND created_at < :confirmed"""
+_OLD_WITHDRAWN = "SELECT id FROM labels WHERE server_id = ? AND withdrawn_at < ?"
+_MAYBE_PRIVATE = """labels INDEXED BY labels_maybe_private
+    WHERE NOT abusive AND NOT public AND channel_id IS NOT NULL AND created_at < ?"""
+_IN_CHANNEL = f"{_MAYBE_PRIVATE} AND server_id = ? AND channel_id = ?"
+
+
+class Cutoffs(NamedTuple):
+    """What is older than these times goes."""
+
+    undecided: float  # open and dismissed cases
+    cleared: float  # Fine cases, withdrawn labels, and Fine labels from private channels
+    confirmed: float
+
+
+async def upgraded_at(db: Connection) -> float | None:
+    at: float | None = await db.value("SELECT at FROM retention_start")
+    return at
+
+
+async def any_old_cases(db: Connection, cutoffs: Cutoffs) -> bool:
+    return await db.one(f"{_OLD_CASES} LIMIT 1", cutoffs._asdict()) is not None
+
+
+async def delete_old_cases(tx: Connection, cutoffs: Cutoffs, limit: int) -> set[tuple[int, int]]:
+    """Returns their servers and cards."""
+    sql = f"DELETE FROM cases WHERE id IN ({_OLD_CASES} LIMIT :limit) RETURNING server_id, card_id"
+    return set(await tx.all(sql, cutoffs._asdict() | {"limit": limit}))
+
+
+async def servers_with_old_withdrawn(db: Connection, before: float) -> list[int]:
+    rows = await db.all(
+        "SELECT id FROM servers WHERE EXISTS "
+        "(SELECT 1 FROM labels WHERE server_id = servers.id AND withdrawn_at < ?)",
+        (before,),
+    )
+    return [server_id for (server_id,) in rows]
+
+
+async def delete_old_withdrawn(tx: Connection, server_id: int, before: float, limit: int) -> int:
+    sql = f"DELETE FROM labels WHERE id IN ({_OLD_WITHDRAWN} LIMIT ?)"
+    return await tx.run(sql, (server_id, before, limit))
+
+
+async def channels_of_old_fine_labels(db: Connection, before: float) -> list[tuple[int, int]]:
+    """Each with its server first."""
+    return await db.all(f"SELECT DISTINCT server_id, channel_id FROM {_MAYBE_PRIVATE}", (before,))
+
+
+async def mark_public(tx: Connection, server_id: int, channel_id: int, before: float) -> None:
+    sql = f"UPDATE labels SET public = 1 WHERE id IN (SELECT id FROM {_IN_CHANNEL})"
+    await tx.run(sql, (before, server_id, channel_id))
+
+
+async def old_fine_labels(
+    db: Connection, server_id: int, channel_id: int, before: float
+) -> dict[int, str]:
+    """By id, the keys of a channel's, and of the labels that they overturned on their messages."""
+    rows = await db.all(
+        f"WITH fine AS MATERIALIZED (SELECT id, key, message_id FROM {_IN_CHANNEL}) "
+        "SELECT id, key FROM fine UNION SELECT labels.id, key FROM fine CROSS JOIN labels "
+        "USING (key, message_id) WHERE server_id = ?2 AND withdrawn_at IS NULL "
+        "AND labels.id < fine.id",
+        (before, server_id, channel_id),
+    )
+    return dict(rows)
+
+
+async def delete_labels(tx: Connection, label_ids: Collection[int]) -> None:
+    await tx.run(f"DELETE FROM labels WHERE id {IN_LIST}", (listed(label_ids),))
+
+
+async def still_open(db: Connection, card_ids: Collection[int]) -> list[int]:
+    sql = f"SELECT id FROM cards NOT INDEXED WHERE id {IN_LIST} AND state = 'open'"
+    return [card_id for (card_id,) in await db.all(sql, (listed(card_ids),))]
