@@ -25,7 +25,7 @@ class Settings(msgspec.Struct, frozen=True):
     sensitivity: Sensitivity = "balanced"
     sensitivity_overrides: dict[int, Sensitivity] = {}  # by channel or category
     ignored_kinds: frozenset[str] = frozenset()
-    ignored_overrides: dict[int, frozenset[str]] = {}
+    watched_overrides: dict[int, dict[str, bool]] = {}  # each kind is inherited by itself
     automatic: bool = True  # whether `auto_action` may run, where no override says
     automatic_overrides: dict[int, bool] = {}
     spot_checks: int = 0  # a day
@@ -46,7 +46,10 @@ class Settings(msgspec.Struct, frozen=True):
 
     def ignored(self, places: Places = ()) -> frozenset[str]:
         """The kinds of harm that make no card there."""
-        return _narrowest(self.ignored_overrides, places, self.ignored_kinds)
+        watched = dict.fromkeys(self.ignored_kinds, False)
+        for place in reversed(list(places)):
+            watched |= self.watched_overrides.get(place or 0, {})
+        return frozenset(kind for kind, yes in watched.items() if not yes)
 
     def allows_automatic(self, places: Places = ()) -> bool:
         return _narrowest(self.automatic_overrides, places, self.automatic)

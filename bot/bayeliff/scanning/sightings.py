@@ -36,19 +36,19 @@ class Sightings:
         if held is None:
             if len(self._new) >= MOST_DIGESTS:
                 self._turn(post.id)
-            held = self._new[digest] = self._old.pop(digest) if digest in self._old else array("q")
-        elif len(held) >= MOST_SIGHTINGS * _WIDTH:
-            del held[:_WIDTH]
-        held.extend(sighting)
-        return len(held) // _WIDTH
+            held = self._new[digest] = array("q", sighting)
+        else:
+            held.extend(sighting)
+            del held[: -MOST_SIGHTINGS * _WIDTH]
+        return (len(held) + len(self._old.get(digest, ()))) // _WIDTH
 
     def since(self, digest: int, oldest_id: int) -> Iterator[Sighting]:
         """The newest first."""
-        held = self._new.get(digest) or self._old.get(digest) or array("q")
-        for end in range(len(held), 0, -_WIDTH):
-            if held[end - _WIDTH] < oldest_id:
-                return
-            yield Sighting(*held[end - _WIDTH : end])
+        for held in filter(None, (self._new.get(digest), self._old.get(digest))):
+            for end in range(len(held), 0, -_WIDTH):
+                if held[end - _WIDTH] < oldest_id:
+                    return
+                yield Sighting(*held[end - _WIDTH : end])
 
     def forget_old(self, present_id: int) -> None:
         if present_id - self._turned_at >= WINDOW_SECONDS * SECOND:

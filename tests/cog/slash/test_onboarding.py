@@ -1,3 +1,5 @@
+import asyncio
+
 import discord
 import pytest
 
@@ -67,12 +69,14 @@ async def test_the_operator_can_forbid_learning(forbidden, newcomer):
     )
 
 
-async def test_the_cog_unloads_and_reloads_cleanly(community):
+async def test_the_cog_unloads_and_reloads_cleanly(community, monkeypatch):
     bot = community.env.bot
     names = {command.name for command in bot.tree.get_commands()}
     await bot.reload_extension("bayeliff.cog")
     assert {command.name for command in bot.tree.get_commands()} == names
     assert community.server.settings.review_channel_id == community.review.id
+    monkeypatch.setattr("bayeliff.state.handover.PATIENCE_SECONDS", 0)
     await bot.unload_extension("bayeliff.cog")
     assert not bot.tree.get_commands()
+    await asyncio.sleep(0.01)
     assert not bot.extra_events.get("on_message")

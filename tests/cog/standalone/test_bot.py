@@ -36,6 +36,16 @@ async def test_commands_are_sent_only_when_they_changed(stage):
     assert await sent_after_a_start() == 2
 
 
+async def test_an_entry_point_command_survives_a_sync_and_causes_none(stage):
+    launch = {"id": "1", "application_id": "2", "name": "launch", "description": "", "type": 4}
+    stage.state.commands = [launch | {"handler": 2}]
+    for _ in range(2):
+        async with stage.connected(new_bot()):
+            assert [call.status for call in stage.calls("PUT /applications/*")] == [200]
+    assert stage.state.commands[-1] == launch | {"handler": 2}
+    assert len(stage.state.commands) > 1
+
+
 @pytest.mark.parametrize(
     ("theirs", "same"),
     [

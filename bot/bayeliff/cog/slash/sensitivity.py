@@ -8,6 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.slash.channel import overridden
 from bayeliff.errors import BayeliffError
 from bayeliff.review import histogram
 from bayeliff.settings import THRESHOLDS
@@ -45,10 +46,8 @@ async def _set_level(call: Call, level: Level, channel: Place | None) -> None:
             raise BayeliffError("Name the channel or category that should inherit its level.")
         await call.app.configure(call.server.id, sensitivity=level)
         return
-    overrides = dict(call.settings.sensitivity_overrides)
-    overrides.pop(channel.id, None)
-    if level != "inherit":
-        overrides[channel.id] = level
+    own = None if level == "inherit" else level
+    overrides = overridden(call.guild, call.settings.sensitivity_overrides, channel.id, own)
     await call.app.configure(call.server.id, sensitivity_overrides=overrides)
 
 

@@ -12,6 +12,7 @@ from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.listening.waiting import STOPGAP
 from bayeliff.cog.slash import automation, onboarding
+from bayeliff.cog.slash.channel import own_rules, watched_kinds
 from bayeliff.cog.slash.exemptions import exempted
 from bayeliff.errors import BayeliffError
 from bayeliff.scanning.rules import Rules
@@ -56,14 +57,16 @@ def _posting(call: Call, unposted: int) -> Iterator[str]:
 
 def _settings(call: Call) -> dict[str, str]:
     settings = call.settings
-    overrides = display.plural(len(settings.sensitivity_overrides), "override")
+    cards_only = "" if settings.automatic else " They run only where a channel allows them."
     forbidden = "" if call.app.config.allow_learning else " (the bot's operator forbids it)"
     return {
         "Scanning": f"Now {onboarding.scanning(call)}; cards go to <#{settings.review_channel_id}>",
-        "Sensitivity": f"{settings.sensitivity}, with {overrides}",
+        "Sensitivity": settings.sensitivity,
+        "Watched": watched_kinds(settings.ignored_kinds),
+        "With rules of their own": own_rules(settings) or "No channel",
         "Learning": "On" if call.app.learns(call.server) else f"Off{forbidden}",
         "Spot checks": f"{settings.spot_checks} a day" if settings.spot_checks else "Off",
-        "Actions": automation.current(settings),
+        "Actions": automation.current(settings) + cards_only,
         "Exempt": exempted(settings),
         "Moderator role": _role(settings.moderator_role_id),
         "Ping role": _role(settings.ping_role_id),

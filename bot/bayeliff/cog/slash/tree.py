@@ -13,6 +13,7 @@ from bayeliff.cog.interactions import explain_error
 from bayeliff.cog.slash import (
     automation,
     automod,
+    channel,
     demonstration,
     exemptions,
     history,
@@ -65,6 +66,7 @@ def build() -> list[Command]:
         onboarding.setup,
         status.status,
         sensitivity.sensitivity,
+        channel.channel,
         exemptions.exempt,
         automation.actions,
         exemptions.pause,

@@ -75,7 +75,8 @@ def slash_data(
 def menu_data(state: State, command: Command, target: Message | Member) -> Json:
     resolved: dict[str, Json] = defaultdict(dict)
     if isinstance(target, Message):
-        resolved["messages"][str(target.id)] = state.payload(target)
+        payload = resolved["messages"][str(target.id)] = state.payload(target)
+        payload.pop("member", None)  # So a menu learns nothing of the author's roles.
     else:
         _resolve(state, target, resolved)
     return _identity(command) | {"target_id": str(target.id), "resolved": resolved}

@@ -1,6 +1,6 @@
 """The stand-in's objects as the JSON that Discord sends."""
 
-from discord import ApplicationFlags, ChannelType, MessageType, Permissions
+from discord import ApplicationFlags, ChannelType, InteractionType, MessageType, Permissions
 from discord.utils import snowflake_time
 
 from bayeliff.demo.standin.world import (
@@ -15,6 +15,8 @@ from bayeliff.demo.standin.world import (
 )
 
 VIEW = str(Permissions.view_channel.flag)
+OBFUSCATED = 1 << 17
+APP_ID = BOT_ID + 2
 
 
 def user(user_id: int = BOT_ID, name: str = "Bayeliff") -> Json:
@@ -64,8 +66,10 @@ def role(item: Role) -> Json:
 
 def channel(item: Channel) -> Json:
     overwrites = [{"id": str(r.id), "type": 0, "allow": VIEW, "deny": "0"} for r in item.readers]
+    shut = {"id": str(item.server.id), "type": 0, "allow": "0", "deny": VIEW}
     if overwrites:
-        overwrites.append({"id": str(item.server.id), "type": 0, "allow": "0", "deny": VIEW})
+        overwrites.append(shut)
+    obfuscated = {"name": "hidden", "flags": OBFUSCATED, "permission_overwrites": [shut]}
     return {
         "id": str(item.id),
         "guild_id": str(item.server.id),
@@ -73,7 +77,7 @@ def channel(item: Channel) -> Json:
         "name": item.name,
         "position": item.server.channels.index(item),
         "permission_overwrites": overwrites,
-    }
+    } | (obfuscated if item.hidden else {})
 
 
 def server(item: Server) -> Json:
@@ -121,9 +125,28 @@ def message(item: Message, base: str, *, with_reply: bool = True) -> Json:
         "mentions": [],
         "mention_roles": [],
     }
+    if item.app:
+        del payload["member"]
+        payload |= _through_app(item, item.app)
     if (parent := item.reply_to) and with_reply:
         payload["message_reference"] = location(parent) | {"message_id": str(parent.id)}
         payload["referenced_message"] = (
             None if parent.deleted else message(parent, base, with_reply=False)
         )
     return payload
+
+
+def _through_app(item: Message, name: str) -> Json:
+    """The app is the author, and the member is only in the metadata."""
+    return {
+        "type": MessageType.chat_input_command.value,
+        "author": user(APP_ID, name) | {"bot": True},
+        "webhook_id": str(APP_ID),
+        "application_id": str(APP_ID),
+        "interaction_metadata": {
+            "id": str(item.id),
+            "type": InteractionType.application_command.value,
+            "user": user(item.author.id, item.author.name),
+            "authorizing_integration_owners": {"1": str(item.author.id)},
+        },
+    }

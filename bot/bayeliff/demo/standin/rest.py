@@ -19,6 +19,7 @@ BULK_BAN = range(1, 201)
 HISTORY = range(1, 101)
 LONGEST_TIMEOUT = timedelta(days=28)
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
+ENTRY_POINT = 4  # The type of the command that comes with Activities.
 
 T = TypeVar("T")
 
@@ -87,9 +88,13 @@ class Rest:
         return respond(self._state.commands)
 
     async def put_commands(self, request: web.Request) -> web.Response:
+        given = await request.json()
+        entry_points = [each for each in self._state.commands if each["type"] == ENTRY_POINT]
+        if entry_points and all(each["type"] != ENTRY_POINT for each in given):
+            raise ApiError(HTTPStatus.BAD_REQUEST, 50240, "Cannot remove the Entry Point command")
         self._state.commands = [
             {"id": str(new_id()), "application_id": str(BOT_ID), "description": ""} | command
-            for command in await request.json()
+            for command in given
         ]
         return respond(self._state.commands)
 

@@ -48,7 +48,7 @@ class State:
         self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
 
     def _announce(self, event: str, message: Message, data: Json) -> None:
-        if message.only_for is None:
+        if message.only_for is None and not message.channel.hidden:
             self.gateway.dispatch(message.channel.server, event, data)
         self._notify(message)
 

@@ -81,6 +81,11 @@ class Channel:
     stored: dict[int, Message] = field(default_factory=dict, repr=False)
 
     @property
+    def hidden(self) -> bool:
+        """From the bot, which then gets neither its messages nor the truth about it."""
+        return not self.server.bot.permissions(self).view_channel
+
+    @property
     def messages(self) -> list[Message]:
         """What everybody in the channel sees, oldest first."""
         return [message for message in self.stored.values() if message.only_for is None]
@@ -94,7 +99,7 @@ class Server:
         self.id = server_id
         self.everyone = Role("@everyone", Permissions(EVERYONE.value), 0, server_id)
         self.moderators = Role("Moderators", Permissions(MODERATOR.value), 1)
-        self.bot_role = Role("Bayeliff", Permissions(MODERATOR.value), 2)
+        self.bot_role = Role("Bayeliff", Permissions(MODERATOR.value, manage_threads=True), 2)
         self.roles = [self.everyone, self.moderators, self.bot_role]
         self.channels: list[Channel] = []
         self.rules: dict[int, Json] = {}  # AutoMod's
@@ -141,6 +146,7 @@ class Message:
     uploads: list[Upload] = field(default_factory=list)
     flags: int = 0
     reply_to: Message | None = field(default=None, repr=False)
+    app: str | None = None  # The name of the user-installed app that its author posted through.
     only_for: Member | None = None  # Set on an ephemeral answer.
     edited_at: str | None = None
     id: int = field(default_factory=new_id)

@@ -1,0 +1,146 @@
+"""Flagged messages survive a slow model, a flood, a locked database, a reload and a stop."""
+
+import asyncio
+import contextlib
+import os
+import signal
+import sqlite3
+
+import pytest
+
+from bayeliff.cog.listening import listener
+from bayeliff.cog.standalone.bot import StandAloneBot
+from bayeliff.cog.standalone.running import serve
+from bayeliff.config import load_config
+from bayeliff.demo.standin import StandIn, pointed_at
+from bayeliff.errors import BayeliffError
+from bayeliff.review import filing, intake, spool
+from bayeliff.review.intake import Intake
+from bayeliff.state.app import App
+from scripts.harness.deployment import Place
+from tests.support.community import ABUSE
+from tests.support.desk import finding, rows
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr("bayeliff.store.database.LOCK_WAIT_SECONDS", 0.02)
+    monkeypatch.setattr(intake, "SPOOL_AFTER_SECONDS", 0.02)
+    monkeypatch.setattr(listener, "LOADING_PATIENCE", 0.02)
+
+
+@pytest.fixture
+async def place():
+    async with StandIn() as stage:
+        place = Place(stage)
+        app = await App.open(load_config())
+        await app.configure(place.server.id, review_channel_id=place.review.id)
+        await app.close()
+        yield place
+
+
+def new_bot():
+    return StandAloneBot(load_config(), guild_ready_timeout=0.01)
+
+
+@contextlib.contextmanager
+def locked(db_path):
+    with contextlib.closing(sqlite3.connect(db_path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def stored(db_path):
+    with contextlib.closing(sqlite3.connect(db_path)) as db:
+        return [number for (number,) in db.execute("SELECT message_id FROM cases ORDER BY id")]
+
+
+def spooled(db_path):
+    return list(db_path.parent.glob("*-waiting-*.json"))
+
+
+async def emptied(queue):
+    async with asyncio.timeout(30):
+        while queue.waiting:
+            await asyncio.sleep(0.005)
+
+
+async def test_a_stop_while_the_model_loads_stores_everything(place, db_path, monkeypatch):
+    async with place.stage.connected(new_bot()):
+        monkeypatch.setattr(App, "judge", lambda *_: asyncio.Event().wait())
+        sent = [place.say(f"{ABUSE}. {number}").id for number in range(30)]
+        await place.stage.caught_up()
+    assert stored(db_path) == sent
+
+
+async def test_cases_outlive_a_lock_and_a_stop_and_moderators_are_told(place, db_path):
+    bot = new_bot()
+    with contextlib.ExitStack() as lock:
+        async with place.stage.connected(bot):
+            await bot.cog.app.judge(bot.cog.app.servers[place.server.id])
+            lock.enter_context(locked(db_path))
+            sent = [place.say(f"{ABUSE}. {number}").id for number in range(3)]
+            await place.stage.until(lambda: spooled(db_path))  # so a kill would lose none either
+            for _ in range(2):
+                bot.cog.desk.retry()
+                assert len(await place.card("locked by another program")) == 1
+            sent.append(place.say(ABUSE).id)
+            await place.stage.caught_up()
+    assert not bot.cog.lost
+    assert {path.stat().st_mode & 0o777 for path in spooled(db_path)} == {0o600}
+    async with place.stage.connected(new_bot()):
+        await place.card("idiot")
+        await place.stage.until(lambda: not spooled(db_path))
+    assert stored(db_path) == sent
+
+
+async def test_a_loss_is_reported_at_the_stop(place, db_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(spool, "write", full_disk)
+    bot = new_bot()
+    with pointed_at(place.stage.port):
+        serving = asyncio.create_task(serve(bot, place.stage.token))
+        await place.stage.until(bot.is_ready)
+        with locked(db_path):
+            place.say(ABUSE)
+            await place.stage.caught_up()
+            os.kill(os.getpid(), signal.SIGTERM)
+            with pytest.raises(BayeliffError, match="are lost: 1"):
+                await serving
+
+
+async def test_a_flood_larger_than_memory_is_stored_in_order(app, server, db_path, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_WAITING", 30 * intake.EVENT_OVERHEAD)
+    monkeypatch.setattr(intake, "BATCH", 7)
+    queue = Intake(app, lambda _: None)
+    async with app.db.write():  # nothing can be stored meanwhile
+        for number in range(100):
+            queue.submit(server.id, finding(app, number))
+            while number % 20 == 19 and queue.waiting[server.id][-1].events:
+                await asyncio.sleep(0.005)
+    await emptied(queue)
+    assert (stored(db_path), queue.lost.total(), spooled(db_path)) == (list(range(100)), 0, [])
+
+
+async def test_one_bad_event_or_file_holds_up_no_other(app, server, db_path):
+    damaged = spool.write(db_path, server.id, [finding(app, 9)])
+    damaged.write_text("[[")
+    events = [finding(app, 1), finding(app, 2, score=None), finding(app, 3), filing.Deletion([3])]
+    spool.write(db_path, server.id, [*events, filing.Edit(1, "other words")])
+    queue = Intake(app, lambda _: None)
+    await queue.load()
+    await emptied(queue)
+    marks = await app.db.reader.all("SELECT message_id, edited, deleted FROM cases ORDER BY id")
+    assert marks == [(1, 1, 0), (3, 0, 1)]
+    assert (queue.lost.total(), spooled(db_path)) == (2, [damaged])
+
+
+async def test_a_message_sent_during_a_reload_is_scanned(community):
+    await community.env.bot.unload_extension("bayeliff.cog")
+    await community.member.send(community.chat, ABUSE)
+    await community.env.bot.load_extension("bayeliff.cog")
+    await emptied(community.cog.context.listener.backlog)
+    await emptied(community.cog.context.intake)
+    assert await rows(community, "SELECT text FROM cases") == [(ABUSE,)]
