@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import io
 import sys
+from collections import Counter
 from typing import TYPE_CHECKING, Literal
 
 import msgspec
@@ -22,7 +23,7 @@ class Series(msgspec.Struct, frozen=True):
     name: str
     x: list[float | str]
     y: list[float]
-    style: Literal["line", "dashed", "bars"] = "line"
+    style: Literal["line", "dashed", "bars", "stacked"] = "line"
 
 
 class Chart(msgspec.Struct, frozen=True):
@@ -68,10 +69,14 @@ async def render(*charts: Chart) -> bytes:
 
 
 def _draw_panel(axes: "Axes", chart: Chart) -> None:
+    heights: Counter[float | str] = Counter()
     for index, series in enumerate(chart.series):
         look = {"label": series.name, "color": f"C{index}"}
         if series.style == "bars":
             axes.bar(series.x, series.y, **look)  # type: ignore[arg-type]
+        elif series.style == "stacked":
+            axes.bar(series.x, series.y, bottom=[heights[x] for x in series.x], **look)  # type: ignore[arg-type]
+            heights.update(dict(zip(series.x, series.y, strict=True)))
         else:
             axes.plot(series.x, series.y, "--" if series.style == "dashed" else ".-", **look)  # type: ignore[arg-type]
     axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label, axisbelow=True)

@@ -53,8 +53,9 @@ class Raid:
     async def delete_all(self) -> float:
         card = next(post for post in self.review.messages if "Delete all" in post.controls)
         started = time.perf_counter()
-        reply = await self.stage.click(self.server.owner, card, "Delete all")
-        await self.stage.until(lambda: reply.messages, seconds=600)
+        question = (await self.stage.click(self.server.owner, card, "Delete all")).message
+        await self.stage.click(self.server.owner, question, "Delete")
+        await self.stage.until(lambda: "Deleted" in question.content, seconds=600)
         return time.perf_counter() - started
 
 

@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator
 from typing import cast
 
 from bayeliff.cog.core import Bayeliff
+from bayeliff.cog.desk import practice
 from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.demo.standin import Message, StandIn
@@ -29,8 +30,13 @@ class Place:
     async def command(self, name: str, /, **values: Value) -> str:
         return (await self.stage.command(self.server.owner, self.chat, name, **values)).text
 
-    async def set_up(self) -> str:
-        return await self.command("bayeliff-admin setup", review_channel=self.review, learn=True)
+    async def set_up(self, **options: Value) -> str:
+        """Without the practice card, so that the review channel starts empty."""
+        setup = "bayeliff-admin setup"
+        reply = await self.command(setup, review_channel=self.review, learn=True, **options)
+        for card in [each for each in self.review.messages if practice.TITLE in each.text]:
+            self.stage.state.delete(card)
+        return reply
 
     async def teach(self, text: str, verdict: str = "abusive") -> str:
         return await self.command("bayeliff teach", text=text, verdict=verdict)

@@ -35,7 +35,7 @@ async def test_a_hosts_defaults_do_not_offer_the_commands_elsewhere(newcomer):
     tree.allowed_contexts = app_commands.AppCommandContext(dm_channel=True, private_channel=True)
     tree.allowed_installs = app_commands.AppInstallationType(user=True)
     sent = [command.to_dict(tree) for command in tree.get_commands()]
-    assert [(each["contexts"], each["integration_types"]) for each in sent] == [([0], [0])] * 6
+    assert [(each["contexts"], each["integration_types"]) for each in sent] == [([0], [0])] * 7
 
 
 async def test_the_cog_loads_in_a_host_with_no_room_for_every_menu(community, caplog):
@@ -48,7 +48,7 @@ async def test_the_cog_loads_in_a_host_with_no_room_for_every_menu(community, ca
         bot.tree.add_command(app_commands.ContextMenu(name=f"Host {number}", callback=callback))
     await bot.load_extension("bayeliff.cog")
     assert bot.tree.get_command("Report to moderators", type=discord.AppCommandType.message)
-    assert 'no room for the message menu "Label fine"' in caplog.text
+    assert 'no room for the Apps menu "Label fine"' in caplog.text
 
 
 async def test_a_confirmation_from_before_a_reload_reaches_the_live_model(community):

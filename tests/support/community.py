@@ -4,6 +4,8 @@ import discord
 import simcord
 from discord.ext import commands
 
+from bayeliff.cog.desk import practice
+
 ABUSE = "you are a worthless idiot"
 CALM = "what time is the raid tonight"
 
@@ -61,8 +63,13 @@ class Community:
         return self.app.servers[self.guild.id]
 
     async def setup(self, learn=True, **options):
-        options.setdefault("review_channel", self.review)
-        return await self.administer("setup", learn=learn, **options)
+        """Without the practice card, so that the review channel holds only what a test caused."""
+        review = options.setdefault("review_channel", self.review)
+        reply = await self.administer("setup", learn=learn, **options)
+        for message in review.history():
+            if message.embeds and message.embeds[0].title == practice.TITLE:
+                self.env.backend.delete_message(review.id, message.id)
+        return reply
 
     async def moderate(self, command, **options):
         return await self.mod.slash(self.chat, f"bayeliff {command}", **options)

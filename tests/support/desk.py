@@ -1,5 +1,8 @@
 """Looking at cards as a moderator does, and making cases without Discord."""
 
+from datetime import timedelta
+from unittest.mock import patch
+
 import discord
 from simcord.backend import serializers
 
@@ -32,7 +35,9 @@ def notices(community):
 
 
 def buttons(message):
-    return [button.label for row in message.components for button in row.children]
+    """The labels of those that can be pressed."""
+    every = (button for row in message.components for button in row.children)
+    return [button.label for button in every if not button.disabled]
 
 
 async def press(community, label, who=None):
@@ -66,15 +71,38 @@ def timeout_left(community, actor):
     return round((until - community.env.now()).total_seconds() / 60)
 
 
-def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, kind="flag", **fields):
+def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, source="flag", **fields):
     case = Case(1, 3, message_id, author_id, f"user{author_id}", at, text)
     case = with_evidence(case, Judge(app.starter).judge(text, 0.5))
-    return Finding(case._replace(**fields), [message_id], kind)
+    return Finding(case._replace(**fields), [message_id], source)
 
 
 async def file(app, server, *args, **options):
     async with app.db.write() as tx:
         return await filing.file(tx, server.settings, finding(app, *args, **options))
+
+
+def settled(community, name, *roles):
+    """A member who joined a month ago."""
+    actor = community.join(name, *roles)
+    joined = community.env.now() - timedelta(days=30)
+    community.env.backend.get_member(community.guild.id, actor.id).joined_at = joined.isoformat()
+    return actor
+
+
+async def post(community, author, text=ABUSE, **fields):
+    """A real message whose case has these fields, such as a score, whatever the model says."""
+    app, guild = community.app, community.guild
+    with patch.object(community.cog.context.intake, "submit"):
+        message = await author.send(community.chat, text)
+    member = community.env.backend.get_member(guild.id, author.id)
+    joined_at = discord.utils.parse_time(member.joined_at).timestamp()
+    known = {"server_id": guild.id, "channel_id": community.chat.id, "joined_at": joined_at}
+    fields = known | {"author_name": author.name, "author_id": author.id, "at": app.now()} | fields
+    await file(app, community.server, message.id, text, **fields)
+    app.on_change(guild.id)
+    await community.env.settle()
+    return message
 
 
 def skip(community, seconds):

@@ -56,6 +56,17 @@ def verdict(abusive: bool) -> str:
     return "abusive" if abusive else "fine"
 
 
+def kind(name: str) -> str:
+    return "sexual harassment" if name == "sexual" else name
+
+
+def moderator(member_id: int | None) -> str:
+    """A negative id stands in for one that was erased."""
+    if member_id is None:
+        return "a moderator"
+    return f"<@{member_id}>" if member_id > 0 else "a former moderator"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -16,12 +16,68 @@ class PrivateView(discord.ui.View):
     def __init__(self, call: Call) -> None:
         super().__init__(timeout=LIFETIME_SECONDS)
         self.call = call
+        self._answered = False
 
-    async def resume(self, interaction: discord.Interaction) -> Call:
+    async def resume(self, interaction: discord.Interaction, *, in_place: bool = True) -> Call:
         """Check the clicker again: they may have lost the permission since."""
         if interaction.user.id != self.call.member.id:
             raise BayeliffError("Those buttons are someone else's.")
-        return await begin(interaction, self.call.role, in_place=True)
+        return await begin(interaction, self.call.role, in_place=in_place)
+
+    def add_button(
+        self,
+        label: str,
+        handler: Callable[[Call], Awaitable[None]],
+        style: discord.ButtonStyle = discord.ButtonStyle.secondary,
+        row: int | None = None,
+    ) -> discord.ui.Button[Self]:
+        async def pressed(interaction: discord.Interaction) -> None:
+            call = await self.resume(interaction)
+            if not self._answered:  # a double click is acknowledged, and does nothing
+                await handler(call)
+
+        button = discord.ui.Button[Self](label=label, style=style, row=row)
+        button.callback = pressed  # type: ignore[method-assign]
+        self.add_item(button)
+        return button
+
+    def add_answer(
+        self,
+        label: str,
+        action: Callable[[Call], Awaitable[str]],
+        style: discord.ButtonStyle = discord.ButtonStyle.secondary,
+        row: int | None = None,
+    ) -> discord.ui.Button[Self]:
+        """Only one answer is ever run. What it returns replaces the question."""
+
+        async def answer(call: Call) -> None:
+            self._answered = True
+            try:
+                outcome = await action(call)
+            except BayeliffError as refusal:
+                outcome = str(refusal)
+            await call.reply(outcome)
+
+        return self.add_button(label, answer, style, row)
+
+    def add_select(
+        self,
+        placeholder: str,
+        handler: Callable[[Call, list[str]], Awaitable[None]],
+        *,
+        row: int | None = None,
+        in_place: bool = True,
+    ) -> discord.ui.Select[Self]:
+        async def picked(interaction: discord.Interaction) -> None:
+            values = menu.values
+            call = await self.resume(interaction, in_place=in_place)
+            if not self._answered:
+                await handler(call, values)
+
+        menu = discord.ui.Select[Self](placeholder=placeholder, row=row)
+        menu.callback = picked  # type: ignore[method-assign]
+        self.add_item(menu)
+        return menu
 
     async def on_error(
         self, interaction: discord.Interaction, error: Exception, item: discord.ui.Item[Any], /
@@ -40,27 +96,12 @@ class Confirm(PrivateView):
         *,
         declined: str = "Nothing was changed.",
     ) -> None:
+        async def decline(_: Call) -> str:
+            return declined
+
         super().__init__(call)
-        self._action = action
-        self._declined = declined
-        self.accept.label = label
-
-    @discord.ui.button(style=discord.ButtonStyle.danger)
-    async def accept(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        if call := await self._first_answer(interaction):
-            await call.reply(await self._action(call))
-
-    @discord.ui.button(label="Cancel")
-    async def decline(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        if call := await self._first_answer(interaction):
-            await call.reply(self._declined)
-
-    async def _first_answer(self, interaction: discord.Interaction) -> Call | None:
-        call = await self.resume(interaction)
-        if self.is_finished():
-            return None
-        self.stop()
-        return call
+        self.add_answer(label, action, discord.ButtonStyle.danger)
+        self.add_answer("Cancel", decline)
 
 
 class Pages(PrivateView):
@@ -85,7 +126,8 @@ class Pages(PrivateView):
         self.previous.disabled = self.page == 0
         self.following.disabled = self.page == self._pages - 1
         embed = await self._render(call, self.page)
-        embed.set_footer(text=f"Page {self.page + 1} of {self._pages}")
+        if self._pages > 1:
+            embed.set_footer(text=f"Page {self.page + 1} of {self._pages}")
         await call.reply(embed=embed, view=self if self.children else None)
 
     @discord.ui.button(label="Previous")

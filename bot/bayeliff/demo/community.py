@@ -59,13 +59,17 @@ class Community:
         return await cases.newest_message_ids(self._cog.app.db.reader, sys.maxsize)
 
     async def set_up(self) -> Reply:
-        return await self.stage.command(
+        """Without the practice card: here a real one is a click away."""
+        reply = await self.stage.command(
             self.moderator,
             self.review,
             "bayeliff-admin setup",
             review_channel=self.review,
             learn=True,
         )
+        for card in self.review.messages:
+            self.stage.state.delete(card)
+        return reply
 
     def speaker(self, channel: Channel) -> Member:
         """Whom a visitor to the playground acts as there."""

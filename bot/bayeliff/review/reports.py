@@ -5,7 +5,8 @@ from bayeliff.review import filing
 from bayeliff.review.filing import Finding
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, cases
+from bayeliff.store import cards, grouping, reports
+from bayeliff.store.cases import Case, Trait
 
 MOST_REPORTS = 5
 # From all members together, so that a raid cannot bury the review channel in reports.
@@ -20,19 +21,29 @@ class Reports:
         self._app = app
         self._times: dict[tuple[int, int], list[float]] = {}
 
-    async def file(self, server: Server, finding: Finding, reporter_id: int) -> bool:
-        """Returns False if moderators have already decided on that message."""
+    async def file(self, server: Server, finding: Finding, reporter_id: int) -> Case | None:
+        """None if moderators have settled that message. A dismissed one is reopened, once."""
         self._count(server.id, reporter_id)
-        async with self._app.db.write() as tx:
-            since = self._app.now() - WINDOW_SECONDS
-            if await cards.count_since(tx, server.id, "report", since) >= MOST_CARDS:
+        now = self._app.now()
+        async with self._app.change(server) as tx:
+            if await cards.count_since(tx, server.id, "report", now - WINDOW_SECONDS) >= MOST_CARDS:
                 raise BayeliffError("Too many reports have just come in; try again in a while.")
             case = await filing.file(tx, server.settings, finding)
-            if case is None or case.verdict is not None:
-                return False
-            await cases.add_report(tx, case, reporter_id)
-            await cards.touch(tx, [case.card_id])
-        return True
+            if case and case.verdict == "dismissed" and not case.traits & Trait.REOPENED:
+                # On a new card, since nobody would notice an old one change.
+                card_id = await cards.add(tx, server.id, "report", now)
+                await grouping.move(tx, case, card_id, Trait.REOPENED)
+            elif case is None or case.verdict is not None:
+                return None
+            await reports.add(tx, case.id, reporter_id)
+            await cards.touch_cases(tx, [case.id])
+        return case
+
+    async def explain(self, server: Server, case_id: int, reporter_id: int, reason: str) -> None:
+        async with self._app.change(server) as tx:
+            if not await reports.explain(tx, case_id, reporter_id, reason):
+                raise BayeliffError("That report is no longer kept, so the reason was not added.")
+            await cards.touch_cases(tx, [case_id])
 
     def forget_old(self) -> None:
         since = self._app.now() - WINDOW_SECONDS

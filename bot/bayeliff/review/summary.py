@@ -2,58 +2,95 @@
 
 from typing import NamedTuple
 
+from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import REPEAT_SECONDS
+from bayeliff.review.roster import RAID_ACCOUNTS
+from bayeliff.review.sanctions import next_timeout
 from bayeliff.state.app import App
-from bayeliff.store import actions, cards, cases
+from bayeliff.state.server import Server
+from bayeliff.store import actions, cards, cases, records, reports
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import Card
 from bayeliff.store.cases import Case, Extent, Trait
+from bayeliff.store.reports import Report
 
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
-RAID_ACCOUNTS = 3
-# Below this, a lone text on a flood card may be a false alarm that came at a busy time.
-SURE_SCORE = 0.9
 PING_SCORE = 0.99
 PING_COOL_DOWN = 10 * 60
 
 
+class GoneError(BayeliffError):
+    def __init__(self, card: Card | None = None) -> None:
+        if card and card.moved_to:
+            super().__init__(f"That case is now on card {card.moved_to}; decide it there.")
+        else:
+            super().__init__("That case is no longer kept: it was closed, expired or was erased.")
+
+
 class Summary(NamedTuple):
     card: Card
-    samples: list[Case]  # empty once the cases have expired or been erased
+    samples: list[Case]  # empty once the cases have moved, expired or been erased
     totals: Extent
     actions: list[ActionCount]
-    reporters: list[int]
-    earlier: int  # the author's confirmed cases, if there is one author
+    reports: list[Report]
+    earlier: int = 0  # the author's confirmed cases, if there is one author
+    next_timeout: int | None = None  # the next on that author's ladder, in seconds
+    successor: Card | None = None  # the card that took its cases
+
+    @property
+    def is_distress(self) -> bool:
+        return self.card.kind == "distress"
 
     @property
     def is_raid(self) -> bool:
-        return self.card.source == "flood" or self.totals.accounts >= RAID_ACCOUNTS
+        return self.totals.accounts >= RAID_ACCOUNTS and not self.is_distress
+
+    def has_timeout(self, now: float) -> bool:
+        """Whether one that was given from this card still runs."""
+        given = (each for each in self.actions if each.deed == "timeout" and each.problem == "")
+        return any((each.until or 0) > now for each in given)
+
+
+async def find(app: App, server: Server, card_id: int) -> Summary:
+    card = await cards.get(app.db.reader, server.id, card_id)
+    if card is None:
+        raise GoneError
+    return await load(app, card)
 
 
 async def load(app: App, card: Card) -> Summary:
     db = app.db.reader
-    samples = await cases.samples(db, card.id, TEXTS_SHOWN)
-    totals = await cases.totals(db, card.id)
-    alone = totals.accounts == 1 and samples and not samples[0].traits & Trait.WEBHOOK
-    earlier = await cases.earlier_cards(db, samples[0]) if alone else 0
-    tallies, reporters = await actions.tallies(db, card.id), await cases.reporters(db, card.id)
-    return Summary(card, samples, totals, tallies, reporters, earlier)
+    samples, totals = await cases.samples(db, card.id, TEXTS_SHOWN), await cases.totals(db, card.id)
+    summary = Summary(
+        card, samples, totals, await actions.counts(db, card.id), await reports.of_card(db, card.id)
+    )
+    if card.moved_to:
+        return summary._replace(successor=await cards.get(db, card.server_id, card.moved_to))
+    by_webhook = any(case.traits & Trait.WEBHOOK for case in samples)
+    if totals.accounts != 1 or not samples or by_webhook or summary.is_distress:
+        return summary
+    earlier, strikes = await records.earlier_cards(db, samples[0])
+    return summary._replace(earlier=earlier, next_timeout=next_timeout(strikes))
 
 
-async def bystanders(app: App, summary: Summary) -> set[int]:
-    """The members on a shared card whom a timeout or a ban of all must leave out."""
-    if summary.totals.accounts < 2:
-        return set()
-    lowest = SURE_SCORE if summary.card.source == "flood" else 0.0
-    return await cases.doubtful_authors(app.db.reader, summary.card.id, lowest, RAID_ACCOUNTS)
+async def page_of_cases(app: App, card_id: int, limit: int, offset: int) -> list[Case]:
+    return await cases.of_card(app.db.reader, card_id, limit=limit, offset=offset)
+
+
+async def concerns(app: App, card: Card, member_id: int) -> bool:
+    return await cases.involves(app.db.reader, card.server_id, card.id, member_id)
 
 
 async def deserves_ping(app: App, summary: Summary) -> bool:
-    """A raid or a very high score that is still fresh: once a card, and with a cool-down."""
-    card = summary.card
-    if card.state != "open" or card.pinged_at or app.now() - card.last_at > REPEAT_SECONDS:
+    """An urgent kind, a raid or a very high score that is still fresh, once a card.
+
+    A ping holds back the next for a while, unless that one is more urgent.
+    """
+    card, now = summary.card, app.now()
+    if card.state != "open" or card.pinged_at or now - card.last_at > REPEAT_SECONDS:
         return False
-    if not (summary.is_raid or card.score > PING_SCORE):
+    if not (card.urgency or summary.is_raid or card.score > PING_SCORE):
         return False
-    return app.now() - await cards.last_ping(app.db.reader, card.server_id) >= PING_COOL_DOWN
+    since = now - PING_COOL_DOWN
+    return not await cards.pinged_since(app.db.reader, card.server_id, since, card.urgency)

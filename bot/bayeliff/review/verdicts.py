@@ -1,90 +1,151 @@
-"""Deciding cards, and keeping them in step with the ledger of labels."""
+"""Deciding cards, and keeping them in step with the ledger of labels.
 
-from collections.abc import Sequence
+Nobody but the server's owner decides a card about themselves: `owner` says whether `by` is that.
+"""
+
+from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
+from bayeliff.review.summary import GoneError
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases, rulings
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case
+from bayeliff.store.cases import DOUBTFUL, Case
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Selection
 from bayeliff.store.rulings import Ruling, Verdict
 from bayeliff.teaching import labels
 
-DISMISSALS_AT_ONCE = 1000
+NOT_AN_ACCUSATION = (
+    "That is a distress card, which accuses nobody and teaches nothing. "
+    "If it is abuse after all, press Change kind on it first."
+)
 
 
-class GoneError(BayeliffError):
-    def __init__(self) -> None:
-        super().__init__("That case has expired or was erased.")
+class AlreadyDoneError(BayeliffError):
+    """The same click again, which needs no answer."""
 
 
 async def decide(
-    app: App, server: Server, card_id: int, verdict: Verdict, by: int, shown: Sequence[Case]
+    app: App,
+    server: Server,
+    card_id: int,
+    verdict: Verdict,
+    by: int,
+    shown: Sequence[Case],
+    *,
+    owner: bool = False,
+    threshold: Callable[[Case], float | None] = lambda _: None,
 ) -> list[labels.Outcome]:
-    """Decide a whole card, and label the texts that the moderator was shown."""
-    taught = [case for case in shown if verdict != "dismissed" and app.key(case.text)]
+    """Decide a whole card, and label the texts that the moderator was shown.
+
+    `threshold` gives that of a case's channel. Closing a distress card deletes its text.
+    """
     async with app.change(server) as tx:
-        card = await _live_card(tx, server, card_id)
-        if card.state != "open":
-            first = f"<@{card.decided_by}>" if card.decided_by else "Someone"
-            raise BayeliffError(f"{first} got there first: this card is marked **{card.state}**.")
-        given = [_label(case, verdict, by) for case in taught]
+        card = await _open_card(tx, server, card_id, by, owner, verdict)
+        if card.kind == "distress" and verdict != "dismissed":
+            raise BayeliffError(NOT_AN_ACCUSATION)
+        taught = [case for case in _taught(card, verdict, shown) if app.key(case.text)]
+        given = [_label(case, verdict, by, threshold(case)) for case in taught]
         written = [await labels.write(tx, app, server, label) for label in given]
         # A label that was already there is not this click's, so its Undo must leave it.
         label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
         await rulings.add(tx, [Ruling(card_id, verdict, by, now, i) for i in label_ids or [None]])
+        if card.kind == "distress":
+            await cases.delete_of_card(tx, card_id)
+    if card.kind == "distress":
+        await app.db.scrub()
     return [labels.outcome(server, each) for each in written]
 
 
-def _label(case: Case, verdict: Verdict, by: int) -> Label:
-    origin = case.author_id, case.channel_id, case.message_id
-    return Label(case.text, verdict == "abusive", by, *origin)
+def _taught(card: Card, verdict: Verdict, shown: Sequence[Case]) -> Sequence[Case]:
+    """Confirming a flood is no verdict on a member in it who may be calling for help."""
+    if verdict == "dismissed":
+        return []
+    if verdict == "abusive" and card.source == "flood":
+        return [case for case in shown if not case.traits & DOUBTFUL]
+    return shown
 
 
-async def undo(app: App, server: Server, card_id: int, by: int) -> None:
+def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:
+    abusive, origin = verdict == "abusive", (case.author_id, case.channel_id, case.message_id)
+    kind = case.kind if abusive else None
+    return Label(case.text, abusive, by, *origin, kind=kind, threshold=threshold)
+
+
+async def undo(app: App, server: Server, card_id: int, by: int, *, owner: bool = False) -> None:
     """Take back the card's last decision, and the labels that came with it."""
     async with app.change(server) as tx:
-        if (await _live_card(tx, server, card_id)).state == "open":
-            raise BayeliffError("That decision has already been undone.")
+        if (await _live_card(tx, server, card_id, by, owner)).state == "open":
+            raise AlreadyDoneError("That decision has already been undone.")
         for label_id in await rulings.withdraw_last_turn(tx, card_id, by, app.now()):
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
 
 
-async def _live_card(tx: Connection, server: Server, card_id: int) -> Card:
+async def correct_kind(
+    app: App, server: Server, card_id: int, kind: str, by: int, *, owner: bool = False
+) -> None:
+    """The label that confirms the card then teaches this kind."""
+    async with app.change(server) as tx:
+        await _open_card(tx, server, card_id, by, owner)
+        # Closing would delete them all for good.
+        if kind == "distress" and (await cases.totals(tx, card_id)).accounts > 1:
+            raise BayeliffError("A distress card is about one member, and this holds several.")
+        await cases.set_kind(tx, card_id, kind)
+        await cards.recount(tx, card_id)
+
+
+async def _live_card(tx: Connection, server: Server, card_id: int, by: int, owner: bool) -> Card:
     card = await cards.get(tx, server.id, card_id)
     if card is None or not await cases.of_card(tx, card_id, limit=1):
-        raise GoneError
+        raise GoneError(card)
+    if not owner and await cases.involves(tx, server.id, card_id, by):
+        raise BayeliffError("That card is about you, so another moderator must decide it.")
     return card
 
 
-async def label_message(app: App, server: Server, label: Label) -> labels.Outcome:
+async def _open_card(
+    tx: Connection, server: Server, card_id: int, by: int, owner: bool, wanted: str = ""
+) -> Card:
+    card = await _live_card(tx, server, card_id, by, owner)
+    if card.state == "open":
+        return card
+    if (card.state, card.decided_by) == (wanted, by):
+        raise AlreadyDoneError(f"You have already marked this card **{card.state}**.")
+    first = f"<@{card.decided_by}>" if (card.decided_by or 0) > 0 else "Someone"
+    raise BayeliffError(f"{first} got there first: this card is marked **{card.state}**.")
+
+
+async def label_message(
+    app: App, server: Server, label: Label, *, owner: bool = False
+) -> labels.Outcome:
     """Label a message by its link or menu, which also decides its case."""
     verdict: Verdict = "abusive" if label.abusive else "fine"
     async with app.change(server) as tx:
-        written = await labels.write(tx, app, server, label)
-        ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         found = await cases.of_message(tx, server.id, label.message_id or 0)
         # A label on what a message says now is no verdict on what it said before an edit.
-        same = [case for case in found if app.key(case.text) == written.entry.key]
+        same = [case for case in found if app.key(case.text) == app.key(label.text)]
+        for case in same:
+            card = await _live_card(tx, server, case.card_id, label.moderator_id or 0, owner)
+            if card.kind == "distress":
+                raise BayeliffError(NOT_AN_ACCUSATION)
+            if label.kind:
+                await cases.set_kind(tx, card.id, label.kind, case.key)
+                await cards.recount(tx, card.id)
+        written = await labels.write(tx, app, server, label)
+        ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
     return labels.outcome(server, written)
 
 
-async def dismiss(app: App, server: Server, card_ids: Sequence[int], by: int) -> int:
-    """Dismiss those of the cards that are still open. Returns how many."""
+async def dismiss(
+    app: App, server: Server, which: Collection[int] | int, by: int, *, owner: bool = False
+) -> int:
+    """Dismiss the open cards in a list, or up to a number. Returns how many.
+
+    Distress cards stay, since each must be seen.
+    """
     async with app.change(server) as tx:
-        still_open = await cards.open_among(tx, server.id, card_ids)
-        await rulings.add(tx, [Ruling(card, "dismissed", by, app.now()) for card in still_open])
-    return len(still_open)
-
-
-async def dismiss_all(app: App, server: Server, up_to_id: int, by: int) -> int:
-    """In several transactions, so that new cases are not kept waiting."""
-    count = 0
-    while batch := await cards.worst_open(app.db.reader, server.id, up_to_id, DISMISSALS_AT_ONCE):
-        count += await dismiss(app, server, [card.id for card in batch], by)
-    return count
+        return await rulings.dismiss(tx, server.id, which, by, app.now(), own_too=owner)

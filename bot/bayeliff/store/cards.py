@@ -7,8 +7,10 @@ from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection, Parameters
 
 Source = Literal["flag", "flood", "crowd", "copies", "distress", "report", "near", "random"]
-Kind = Source
-State = Literal["open", "abusive", "fine", "dismissed", "expired"]
+State = Literal["open", "abusive", "fine", "dismissed", "expired", "merged"]
+
+# Cards come by this, highest first, and then by score.
+URGENCY = {"distress": 3, "threat": 2, "sexual": 1}
 
 
 class Card(NamedTuple):
@@ -17,31 +19,22 @@ class Card(NamedTuple):
     source: Source
     created_at: float
     last_at: float
-    score: float
-    automatic: bool
-    state: State
-    decided_by: int | None
-    decided_at: float | None
-    channel_id: int | None
-    message_id: int | None
-    pinged_at: float | None
-    revision: int
+    score: float = 0.0
+    automatic: bool = False
+    state: State = "open"
+    decided_by: int | None = None
+    decided_at: float | None = None
+    channel_id: int | None = None
+    message_id: int | None = None
+    pinged_at: float | None = None
+    revision: int = 1
+    kind: str | None = None
+    urgency: int = 0
+    moved_to: int | None = None
 
 
 _OPEN = "server_id = ? AND state = 'open'"
 _STALE = "server_id = ? AND shown < revision"
-_NEWEST_ON_OPEN_CARD = """
-    SELECT * FROM (
-        SELECT card_id FROM cases CROSS JOIN cards ON cards.id = card_id
-        WHERE cases.server_id = :server_id AND {} AND cases.created_at >= :since
-            AND state = 'open' AND source IN ('flag', 'flood')
-        ORDER BY cases.created_at DESC LIMIT 1)
-"""
-# A webhook has one id for all the names that it posts under.
-_REPEATED = (
-    f"{_NEWEST_ON_OPEN_CARD.format('key = :key')} UNION ALL "
-    f"{_NEWEST_ON_OPEN_CARD.format('author_id = :author_id AND author_name = :author_name')}"
-)
 
 
 async def _select(db: Connection, condition: str, parameters: Parameters) -> list[Card]:
@@ -49,12 +42,12 @@ async def _select(db: Connection, condition: str, parameters: Parameters) -> lis
     return [Card(*row) for row in await db.all(sql, parameters)]
 
 
-async def _first(db: Connection, condition: str, parameters: Parameters) -> Card | None:
+async def first(db: Connection, condition: str, parameters: Parameters) -> Card | None:
     return next(iter(await _select(db, f"{condition} LIMIT 1", parameters)), None)
 
 
 async def get(db: Connection, server_id: int, card_id: int) -> Card | None:
-    return await _first(db, "id = ? AND server_id = ?", (card_id, server_id))
+    return await first(db, "id = ? AND server_id = ?", (card_id, server_id))
 
 
 async def add(tx: Connection, server_id: int, source: Source, now: float) -> int:
@@ -63,11 +56,37 @@ async def add(tx: Connection, server_id: int, source: Source, now: float) -> int
 
 
 async def note_case(tx: Connection, case: Case, *, automatic: bool) -> None:
+    """A card has the kind of its most urgent case, and among those of the surest."""
     await tx.run(
-        "UPDATE cards SET last_at = ?, score = max(score, ?), automatic = automatic OR ?, "
-        "revision = revision + 1 WHERE id = ?",
-        (case.created_at, case.score, automatic, case.card_id),
+        "UPDATE cards SET last_at = max(last_at, :created_at), score = max(score, :score), "
+        "kind = iif(kind IS NULL OR (:urgency, :score) > (urgency, score), "
+        "coalesce(:kind, kind), kind), urgency = max(urgency, :urgency), "
+        "automatic = automatic OR :automatic, revision = revision + 1 WHERE id = :card_id",
+        case._asdict() | {"urgency": URGENCY.get(case.kind or "", 0), "automatic": automatic},
     )
+
+
+async def recount(tx: Connection, card_id: int) -> None:
+    """What `note_case` keeps, for a card whose cases have moved or changed."""
+    urgency = " ".join(f"WHEN '{kind}' THEN {rank}" for kind, rank in URGENCY.items())
+    await tx.run(
+        f"""UPDATE cards SET revision = revision + 1,
+            score = coalesce((SELECT max(score) FROM cases WHERE card_id = ?1), 0),
+            (kind, urgency) = (
+                SELECT kind, CASE kind {urgency} ELSE 0 END AS rank FROM cases WHERE card_id = ?1
+                ORDER BY rank DESC, kind IS NULL, score DESC LIMIT 1),
+            automatic = EXISTS (SELECT 1 FROM cases JOIN actions ON case_id = cases.id
+                                WHERE card_id = ?1 AND actions.automatic)
+        WHERE id = ?1 AND EXISTS (SELECT 1 FROM cases WHERE card_id = ?1)""",
+        (card_id,),
+    )
+
+
+async def touch_cases(tx: Connection, case_ids: Collection[int]) -> None:
+    """Have the cards that now hold these cases drawn again."""
+    theirs = f"SELECT card_id FROM cases WHERE id {IN_LIST}"
+    sql = f"UPDATE cards SET revision = revision + 1 WHERE id IN ({theirs})"
+    await tx.run(sql, (listed(case_ids),))
 
 
 async def touch(tx: Connection, card_ids: Collection[int]) -> None:
@@ -76,31 +95,16 @@ async def touch(tx: Connection, card_ids: Collection[int]) -> None:
     await tx.run(sql, (listed(card_ids),))
 
 
-async def repeated_by(db: Connection, case: Case, since: float) -> int | None:
-    """The open card that has lately had this text, or else this author."""
-    card_id: int | None = await db.value(_REPEATED, case._asdict() | {"since": since})
-    return card_id
-
-
 async def count_since(db: Connection, server_id: int, source: Source, since: float) -> int:
     sql = "SELECT count(*) FROM cards WHERE server_id = ? AND created_at >= ? AND source = ?"
     return int(await db.value(sql, (server_id, since, source)))
 
 
-async def latest_flood(db: Connection, server_id: int) -> Card | None:
-    return await _first(db, "server_id = ? AND source = 'flood' ORDER BY id DESC", (server_id,))
-
-
-async def grew_by(db: Connection, card_id: int, cases: int, since: float) -> bool:
-    """Whether the card has gained that many cases since then."""
-    sql = "SELECT created_at >= ? FROM cases WHERE card_id = ? ORDER BY id DESC LIMIT 1 OFFSET ?"
-    return bool(await db.value(sql, (since, card_id, cases - 1)))
-
-
 async def next_stale(db: Connection, server_id: int) -> Card | None:
-    """The oldest card that is not posted, or else the newest that is out of date."""
-    unposted = await _first(db, f"{_STALE} AND message_id IS NULL ORDER BY id", (server_id,))
-    return unposted or await _first(db, f"{_STALE} ORDER BY message_id DESC", (server_id,))
+    """The most urgent card that is not posted, or else the newest that is out of date."""
+    in_turn = "message_id IS NULL ORDER BY urgency DESC, id"
+    unposted = await first(db, f"{_STALE} AND {in_turn}", (server_id,))
+    return unposted or await first(db, f"{_STALE} ORDER BY message_id DESC", (server_id,))
 
 
 async def count_unposted(db: Connection, server_id: int) -> int:
@@ -130,9 +134,10 @@ async def mark_shown(tx: Connection, card: Card) -> bool:
     )
 
 
-async def last_ping(db: Connection, server_id: int) -> float:
-    sql = "SELECT max(pinged_at) FROM cards WHERE server_id = ? AND pinged_at IS NOT NULL"
-    return float(await db.value(sql, (server_id,)) or 0)
+async def pinged_since(db: Connection, server_id: int, since: float, urgency: int) -> bool:
+    """Whether there has been a ping for a card that is at least this urgent."""
+    sql = "SELECT 1 FROM cards WHERE server_id = ? AND pinged_at > ? AND +urgency >= ? LIMIT 1"
+    return bool(await db.value(sql, (server_id, since, urgency)))
 
 
 async def open_totals(db: Connection, server_id: int) -> tuple[int, int]:
@@ -142,16 +147,11 @@ async def open_totals(db: Connection, server_id: int) -> tuple[int, int]:
     return count, newest
 
 
-async def worst_open(
+async def most_urgent(
     db: Connection, server_id: int, up_to_id: int, limit: int, offset: int = 0
 ) -> list[Card]:
-    condition = f"{_OPEN} AND +id <= ? ORDER BY score DESC, id LIMIT ? OFFSET ?"
+    condition = f"{_OPEN} AND +id <= ? ORDER BY urgency DESC, score DESC, id LIMIT ? OFFSET ?"
     return await _select(db, condition, (server_id, up_to_id, limit, offset))
-
-
-async def open_among(db: Connection, server_id: int, card_ids: Collection[int]) -> list[int]:
-    sql = f"SELECT id FROM cards NOT INDEXED WHERE {_OPEN} AND id {IN_LIST}"
-    return [card_id for (card_id,) in await db.all(sql, (server_id, listed(card_ids)))]
 
 
 async def expire_empty(tx: Connection, card_ids: Collection[int]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from enum import IntFlag, auto
 from typing import NamedTuple
 
-from bayeliff.store.connection import Connection, Parameters
+from bayeliff.store.connection import CHUNK_ROWS, Connection, Parameters
 
 
 class Trait(IntFlag):
@@ -34,6 +34,10 @@ class Trait(IntFlag):
 
 # The words may be someone else's, as when a member shows what was sent to them.
 BORROWED = Trait.QUOTED | Trait.FORWARDED
+# The sender may be the one who is hurt.
+DOUBTFUL = BORROWED | Trait.RETOLD | Trait.ABOUT_SELF | Trait.DISTRESS
+# The text is not a message's, though the case has a message's id.
+NO_MESSAGE = Trait.TITLE | Trait.NAME
 
 
 class Case(NamedTuple):
@@ -71,6 +75,7 @@ class Extent(NamedTuple):
     channels: int
     deleted: int
     erasing: int
+    staff: int
     cases: int
     last_id: int
 
@@ -85,18 +90,6 @@ _OLD_UNLABELLED = (
     "SELECT id FROM cases WHERE created_at < ? AND (verdict IS NULL OR verdict = 'dismissed') "
     "LIMIT ?"
 )
-# A verdict on a whole card says little about a quote or a stray flag that nobody was shown.
-_CONFIRMED = f"""verdict = 'abusive' AND (
-    NOT traits & {BORROWED:d} AND (SELECT source FROM cards WHERE id = card_id) != 'flood'
-    OR author_id IN (SELECT labels.author_id FROM rulings JOIN labels ON labels.id = label_id
-                     WHERE rulings.card_id = cases.card_id AND rulings.withdrawn_at IS NULL))"""
-_DOUBTFUL_AUTHORS = f"""
-    WITH here AS (SELECT author_id, traits, reason, score, key FROM cases WHERE card_id = ?1)
-    SELECT author_id FROM here WHERE NOT traits & {Trait.WEBHOOK:d} GROUP BY author_id HAVING min(
-        traits & {BORROWED:d} AND EXISTS (SELECT 1 FROM here WHERE NOT traits & {BORROWED:d})
-        OR reason = 'model' AND score < ?2 AND key NOT IN (
-            SELECT key FROM here GROUP BY key HAVING count(DISTINCT author_id) >= ?3))
-"""
 
 
 def listed(ids: Iterable[int]) -> str:
@@ -107,6 +100,10 @@ def listed(ids: Iterable[int]) -> str:
 async def select(db: Connection, condition: str, parameters: Parameters) -> list[Case]:
     rows = await db.all(f"SELECT {_COLUMNS} FROM cases WHERE {condition}", parameters)
     return [Case(*row) for row in rows]
+
+
+async def with_ids(db: Connection, case_ids: Collection[int]) -> list[Case]:
+    return await select(db, f"id {IN_LIST}", (listed(case_ids),)) if case_ids else []
 
 
 async def add(tx: Connection, case: Case, message_ids: Sequence[int]) -> Case:
@@ -123,11 +120,25 @@ async def of_message(db: Connection, server_id: int, message_id: int) -> list[Ca
     return await select(db, f"+server_id = ? AND {_OF_MESSAGES}", (server_id, listed([message_id])))
 
 
+async def of_name(db: Connection, case: Case) -> list[Case]:
+    """The cases that this member has had for this display name."""
+    condition = f"server_id = ? AND author_id = ? AND +key = ? AND traits & {Trait.NAME:d}"
+    return await select(db, condition, (case.server_id, case.author_id, case.key))
+
+
 async def of_card(
     db: Connection, card_id: int, *, limit: int, offset: int = 0, after: int = 0
 ) -> list[Case]:
     condition = "card_id = ? AND id > ? ORDER BY id LIMIT ? OFFSET ?"
     return await select(db, condition, (card_id, after, limit, offset))
+
+
+async def all_of_card(db: Connection, card_id: int, up_to_id: int) -> list[Case]:
+    """In pieces, so that a raid's thousands never stall the loop."""
+    found: list[Case] = []
+    while batch := await of_card(db, card_id, limit=CHUNK_ROWS, after=found[-1].id if found else 0):
+        found += batch
+    return [case for case in found if case.id <= up_to_id]
 
 
 async def samples(db: Connection, card_id: int, limit: int) -> list[Case]:
@@ -141,9 +152,9 @@ async def totals(db: Connection, card_id: int) -> Extent:
         "SELECT count(DISTINCT message_id), "
         "count(DISTINCT author_id) FILTER (WHERE NOT traits & ?), count(DISTINCT key), "
         "count(DISTINCT channel_id), count(DISTINCT message_id) FILTER (WHERE deleted), "
-        "count(*) FILTER (WHERE erasing), count(*), coalesce(max(id), 0) "
-        "FROM cases WHERE card_id = ?",
-        (Trait.WEBHOOK, card_id),
+        "count(*) FILTER (WHERE erasing), count(*) FILTER (WHERE traits & ?), count(*), "
+        "coalesce(max(id), 0) FROM cases WHERE card_id = ?",
+        (Trait.WEBHOOK, Trait.STAFF, card_id),
     )
     return Extent(*row)
 
@@ -168,7 +179,7 @@ async def mark_edited(tx: Connection, message_id: int, key: str) -> list[int]:
     rows = await tx.all(
         f"UPDATE cases SET edited = NOT edited WHERE {_OF_MESSAGES} AND NOT traits & ? "
         "AND edited != (key != ?) RETURNING card_id",
-        (listed([message_id]), Trait.TITLE, key),
+        (listed([message_id]), NO_MESSAGE, key),
     )
     return [card_id for (card_id,) in rows]
 
@@ -178,40 +189,25 @@ async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int
     rows = await tx.all(
         f"UPDATE cases SET deleted = 1 WHERE {_OF_MESSAGES} AND NOT traits & ? AND NOT deleted "
         "RETURNING card_id",
-        (listed(deleted_ids), Trait.TITLE),
+        (listed(deleted_ids), NO_MESSAGE),
     )
     return [card_id for (card_id,) in rows]
 
 
-async def earlier_cards(db: Connection, case: Case, *, or_automatic: bool = False) -> int:
-    """On how many other cards the author was confirmed, or else acted on and not yet cleared."""
-    return int(
-        await db.value(
-            "SELECT count(DISTINCT card_id) FROM cases WHERE server_id = ? AND author_id = ? "
-            f"AND card_id != ? AND created_at <= ? AND ({_CONFIRMED} OR (? "
-            "AND verdict IS NULL AND id IN (SELECT case_id FROM actions "
-            "WHERE case_id = cases.id AND automatic)))",
-            (case.server_id, case.author_id, case.card_id, case.created_at, or_automatic),
-        )
-    )
+async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:
+    """Whether the card holds a message of theirs."""
+    sql = "SELECT 1 FROM cases WHERE server_id = ? AND author_id = ? AND +card_id = ? LIMIT 1"
+    return bool(await db.value(sql, (server_id, member_id, card_id)))
 
 
-async def doubtful_authors(db: Connection, card_id: int, score: float, accounts: int) -> set[int]:
-    """Who only passed words on, or scored lower with a text that fewer accounts sent."""
-    return {author for (author,) in await db.all(_DOUBTFUL_AUTHORS, (card_id, score, accounts))}
+async def set_kind(tx: Connection, card_id: int, kind: str, key: str | None = None) -> None:
+    """For all of a card's cases, or for those with one text."""
+    sql = "UPDATE cases SET kind = ? WHERE card_id = ? AND key = coalesce(?, key)"
+    await tx.run(sql, (kind, card_id, key))
 
 
-async def add_report(tx: Connection, case: Case, reporter_id: int) -> None:
-    sql = "INSERT OR IGNORE INTO reports (case_id, reporter_id) VALUES (?, ?)"
-    await tx.run(sql, (case.id, reporter_id))
-
-
-async def reporters(db: Connection, card_id: int) -> list[int]:
-    rows = await db.all(
-        "SELECT DISTINCT reporter_id FROM cases JOIN reports ON case_id = id WHERE card_id = ?",
-        (card_id,),
-    )
-    return [reporter_id for (reporter_id,) in rows]
+async def delete_of_card(tx: Connection, card_id: int) -> None:
+    await tx.run("DELETE FROM cases WHERE card_id = ?", (card_id,))
 
 
 async def any_unlabelled(db: Connection, before: float) -> bool:

@@ -62,6 +62,46 @@ async def add(tx: Connection, rulings: Sequence[Ruling]) -> None:
     await settle(tx, {ruling.card_id for ruling in rulings})
 
 
+async def dismiss(
+    tx: Connection,
+    server_id: int,
+    which: Collection[int] | int,
+    by: int,
+    now: float,
+    *,
+    own_too: bool,
+) -> int:
+    """Dismiss the open cards in a list, or up to a number, less distress. Returns how many.
+
+    It does what `add` would, in three statements however many cards there are.
+    """
+    among, limit = (
+        ("<= :which", which)
+        if isinstance(which, int)
+        else ("IN (SELECT value FROM json_each(:which))", listed(which))
+    )
+    chosen = f"""+server_id = :server AND +state = 'open' AND kind IS NOT 'distress'
+        AND id {among}
+        AND (:own_too OR id NOT IN
+            (SELECT card_id FROM cases WHERE server_id = :server AND author_id = :by))"""
+    values = {"server": server_id, "by": by, "now": now, "own_too": own_too, "which": limit}
+    newest = await tx.value("SELECT coalesce(max(id), 0) FROM rulings")
+    count = await tx.run(
+        "INSERT INTO rulings (card_id, turn, verdict, moderator_id, created_at) "
+        f"SELECT id, revision, 'dismissed', :by, :now FROM cards WHERE {chosen}",
+        values,
+    )
+    ruled = "IN (SELECT card_id FROM rulings WHERE id > ?1)"
+    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE card_id {ruled}", (newest,))
+    await tx.run(
+        "UPDATE cards SET state = 'dismissed', decided_by = ?2, decided_at = ?3, "
+        "revision = revision + 1, shown = iif(message_id IS NULL AND NOT automatic, "
+        f"revision + 1, shown) WHERE id {ruled}",
+        (newest, by, now),
+    )
+    return count
+
+
 async def withdraw_last_turn(tx: Connection, card_id: int, by: int, now: float) -> list[int]:
     """Returns the labels that came with it."""
     standing = "card_id = ?1 AND withdrawn_at IS NULL"

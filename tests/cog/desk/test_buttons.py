@@ -1,6 +1,7 @@
 """From a flag to its card, and from the card to a verdict."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -22,7 +23,8 @@ from tests.support.desk import (
     shown,
 )
 
-OPEN = ["Abusive", "Fine", "Dismiss", "Delete", "Time out"]
+ONE_CLICK = "Abusive + delete + time out 10 minutes"
+OPEN = [ONE_CLICK, "Abusive", "Fine", "Dismiss", "Change kind", "Delete", "Time out", "Ban", "Show"]
 
 
 async def test_abuse_gets_a_card_and_calm_chat_is_not_stored(community):
@@ -30,7 +32,7 @@ async def test_abuse_gets_a_card_and_calm_chat_is_not_stored(community):
     assert not cards(community)
     assert not await rows(community, "SELECT * FROM cases")
     message = await community.member.send(community.chat, ABUSE, reply_to=asked)
-    for part in (ABUSE, community.member.mention, community.chat.mention, message.jump_url, "%"):
+    for part in (ABUSE, community.member.mention, community.chat.mention, message.jump_url, "sure"):
         assert part in shown(community)
     assert f"In reply to {community.mod.mention}: {CALM}" in shown(community)
     assert "idiot**" in card(community).embeds[0].description
@@ -80,9 +82,7 @@ async def test_two_simultaneous_clicks_make_one_decision(community):
     assert len(first) == 1
     assert isinstance(second, BayeliffError)
     assert await labels_in_force(community) == [(ABUSE, 1)]
-    late = await press(community, "Fine", community.mod2)
-    assert f"{community.mod.mention} got there first" in said(late)
-    assert "Undo" in buttons(card(community))
+    assert f"{community.mod.mention} got there first" in str(second)
 
 
 async def test_only_moderators_and_the_moderator_role_may_judge(community):
@@ -185,7 +185,7 @@ async def test_a_card_shows_markup_literally_and_pings_nobody(community):
     assert rf"\|\|{ABUSE}\|\|" in shown(community)
     assert "@everyone" not in shown(community)
     assert "```" not in shown(community)
-    (post,) = requests(community, "POST", f"/channels/{community.review.id}/messages")
+    post = requests(community, "POST", f"/channels/{community.review.id}/messages")[-1]
     assert post.json["allowed_mentions"] == {"parse": []}
 
 
@@ -195,4 +195,4 @@ async def test_a_card_names_the_driving_words_in_the_sentence_that_holds_them(co
     before, _, after = embed.description.partition("Sam")
     assert "**" not in before + after.partition("Safe")[2]
     assert "idiot**" in after
-    assert "idiot (+" in shown(community)
+    assert not re.search(r"%|\(\+|log-odds", shown(community))

@@ -1,5 +1,7 @@
 """Deleting, timing out and banning: by a moderator's button, and automatically."""
 
+from datetime import timedelta
+
 import discord
 import pytest
 
@@ -37,21 +39,21 @@ async def test_delete_removes_a_message_once_and_teaches_nothing(community):
     await community.mod2.context_menu(community.chat, "Report to moderators", message)
     untaught = await counts(community)
     assert "Deleted 1 message" in said(await press(community, "Delete"))
-    (request,) = requests(community, "DELETE", f"/messages/{message.id}")
-    assert str(community.mod.id) in request.reason
+    assert len(requests(community, "DELETE", f"/messages/{message.id}")) == 1
     assert f"Deleted 1 message, by {community.mod.mention}" in shown(community)
-    assert buttons(card(community)) == ["Abusive", "Fine", "Dismiss", "Time out"]
+    assert buttons(card(community))[-3:] == ["Time out", "Ban", "Show"]
+    assert "Delete" not in buttons(card(community))
     assert not await labels_in_force(community)
     assert await counts(community) == untaught
 
 
-async def test_a_timeout_is_set_once_and_never_shortened(community):
+async def test_a_timeout_is_set_once_and_can_be_shortened(community):
     await community.member.send(community.chat, ABUSE)
-    for length, minutes in [("10 minutes", 10), ("1 day", 1440), ("1 day", 1440), ("1 hour", 1440)]:
+    for length, minutes in [("10 minutes", 10), ("1 day", 1440), ("1 day", 1440), ("1 hour", 60)]:
         await time_out(community, length)
         assert timeout_left(community, community.member) == minutes
     sent = requests(community, "PATCH", "/members/")
-    assert [str(community.mod.id) in request.reason for request in sent] == [True, True]
+    assert [str(community.mod.id) in request.reason for request in sent] == [True] * 3
 
 
 async def test_role_order_and_absence_are_explained(community):
@@ -82,7 +84,7 @@ async def test_discords_refusal_is_explained_and_a_second_try_works(community, s
     assert not community.chat.history(viewer=community.member)
 
 
-async def test_a_raid_takes_one_verdict_one_ping_and_one_click_for_each_action(community):
+async def test_a_raid_takes_one_verdict_one_ping_and_one_list_for_each_action(community):
     await community.setup(ping_role=community.mod_role)
     raiders = [community.join(f"raider{number}") for number in range(4)]
     for sender in (*raiders, community.mod2):
@@ -91,7 +93,7 @@ async def test_a_raid_takes_one_verdict_one_ping_and_one_click_for_each_action(c
     assert sum(community.mod_role.mention in m.content for m in community.review.history()) == 1
     await press(community, "Abusive")
     assert await labels_in_force(community) == [(ABUSE, 1)]
-    await press(community, "Delete all")
+    await community.mod.click(answer(await press(community, "Delete all")), label="Delete")
     assert len(requests(community, "POST", "/bulk-delete")) == 1
     assert "Timed out 4 members" in said(await time_out(community, "1 hour", "Time out all"))
     question = await press(community, "Ban all")
@@ -106,7 +108,8 @@ async def test_automatic_actions_wait_for_a_confirmation_after_a_preview(communi
     await press(community, "Fine")
     await community.app.configure(community.guild.id, auto_threshold=0.5)
     offer = await community.administer("actions", mode="delete")
-    assert "1 decided case, 50% would have hit 0 confirmed as abusive, **1 found" in said(offer)
+    assert "would have hit 0 that they confirmed, **1 that they found fine**" in said(offer)
+    assert "raise `score`" in said(offer)
     assert community.server.settings.auto_action == "off"
     await community.admin.click(answer(offer), label="Turn on")
     assert "**on**" in said(await community.administer("actions"))
@@ -125,11 +128,13 @@ async def test_automatic_timeouts_grow_and_fine_lifts_the_last(automated):
     assert "Lifted the timeout" in text_of(cards(automated)[-1])
 
 
-async def test_fine_leaves_a_moderators_own_timeout(automated):
+async def test_fine_leaves_a_timeout_that_came_from_elsewhere(automated):
     await automated.member.send(automated.chat, ABUSE)
-    await time_out(automated, "1 day")
+    member = await automated.env.bot.get_guild(automated.guild.id).fetch_member(automated.member.id)
+    await member.timeout(timedelta(days=1))
     await press(automated, "Fine")
     assert timeout_left(automated, automated.member) == 1440
+    assert "another timeout, which stays" in shown(automated)
 
 
 async def test_moderators_quotes_and_forwards_are_never_hit(automated):

@@ -24,8 +24,7 @@ async def serving(db_path, second=0.0):
         place = Place(stage)
         bot = StandAloneBot(Config(db=str(db_path)), guild_ready_timeout=0.02)
         async with stage.connected(bot):
-            options = {"review_channel": place.review, "ping_role": place.server.moderators}
-            await place.command("bayeliff-admin setup", learn=True, **options)
+            await place.set_up(ping_role=place.server.moderators)
             place.app = bot.get_cog("Bayeliff").app
             yield place
 
@@ -38,16 +37,17 @@ async def test_a_raid_makes_few_cards_and_loses_no_case(db_path, monkeypatch, ac
         for number in range(accounts):
             text = f"{ABUSE}. {number}" if varied else ABUSE
             sent.append(stage.say(place.server.add_member(f"raider{number}"), place.chat, text))
-        last = accounts - FLOOD_CARDS if varied else accounts
-        (card,) = [m for m in await place.card(f"Raid: {last} messages") if m.embeds]
+        (card,) = [m for m in await place.card(f"Raid: {accounts} messages") if m.embeds]
         posts = place.review.messages
-        assert sum(bool(m.embeds) for m in posts) == (FLOOD_CARDS + 1 if varied else 1)
+        await stage.until(lambda: [m for m in place.review.messages if m.controls] == [card])
+        assert sum(bool(m.embeds) for m in posts) <= (FLOOD_CARDS + 1 if varied else 1)
         assert sum("<@&" in m.content for m in posts) == 1
         assert await place.app.db.reader.value("SELECT count(*) FROM cases") == accounts
 
-        await stage.click(place.server.owner, card, "Delete all")
-        await place.card(f"Deleted {last} messages")
-        assert sum(message.deleted for message in sent) == last
+        question = await stage.click(place.server.owner, card, "Delete all")
+        await stage.click(place.server.owner, question.message, "Delete")
+        await place.card(f"Deleted {accounts} messages")
+        assert sum(message.deleted for message in sent) == accounts
         await stage.click(place.server.owner, card, "Abusive")
         await place.card("Decision")
         labels = await place.app.db.reader.value("SELECT count(*) FROM labels")

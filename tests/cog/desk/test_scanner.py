@@ -8,6 +8,7 @@ from simcord.enums import ChannelType, MessageType
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
+    buttons,
     card,
     cards,
     labels_in_force,
@@ -113,7 +114,7 @@ async def test_thread_titles_and_posts_are_read(community):
     forum = community.guild.create_forum_channel("forum")
     thread = await thread_in(community, forum, ABUSE)
     assert "thread title" in shown(community)
-    assert "rename or delete the thread" in said(await press(community, "Delete"))
+    assert "Delete" not in buttons(cards(community)[0])
     await press(community, "Dismiss")
     community.env.backend.edit_channel(thread.id, {"name": THREAT})
     await community.env.settle()
@@ -167,7 +168,7 @@ async def test_spot_checks_are_marked_and_keep_to_their_number(community, monkey
     await community.member.send(community.chat, f"{CALM}, anyone?")
     assert "Spot check: not flagged" in shown(community)
     await press(community, "Fine")
-    assert "0% of 1 judged" in said(await community.moderate("stats"))
+    assert "0 of 1 judged" in said(await community.moderate("stats"))
     await community.member.edit(message, ABUSE)
     assert "Likely abuse" in text_of(cards(community)[-1])
 
@@ -183,7 +184,7 @@ async def test_a_report_opens_one_case_teaches_nothing_and_is_limited(community)
         assert "Thank you" in await report(reporter)
     assert "You have sent 5 reports" in await report(reporter)
     await report(community.mod2)
-    assert f"Reported by: {community.mod2.mention}, {reporter.mention}" in shown(community)
+    assert "From 2 members" in shown(community)
     assert not await labels_in_force(community)
     await press(community, "Abusive")
     skip(community, 601)

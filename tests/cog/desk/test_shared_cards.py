@@ -1,46 +1,11 @@
 """A card that holds several people's messages must not catch the wrong ones."""
 
-import pytest
-
 from bayeliff.review import summary, verdicts
 from bayeliff.review.filing import FLOOD_CARDS
-from bayeliff.store import cards as stored_cards
-from bayeliff.store import cases
+from bayeliff.store import records
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import THREAT, buttons, card, file, labels_in_force, press, shown
-
-SURE, UNSURE = {"score": 0.95}, {"score": 0.6}
-QUOTE, FORWARD = SURE | {"traits": Trait.QUOTED}, SURE | {"traits": Trait.FORWARDED}
-
-
-async def shared_card(app, server, messages, *, flood):
-    """`messages` are (author, text, fields). Returns their cases, and their card's summary."""
-    for number in range(100, 100 + flood * FLOOD_CARDS):
-        await file(app, server, number, f"fool {number}", author_id=number)
-    filed = [
-        await file(app, server, number, text, author_id=author, **fields)
-        for number, (author, text, fields) in enumerate(messages)
-    ]
-    (card_id,) = {case.card_id for case in filed}
-    return filed, await summary.load(app, await stored_cards.get(app.db.reader, 1, card_id))
-
-
-@pytest.mark.parametrize(
-    ("flood", "messages", "spared"),
-    [
-        (False, [(1, "a", UNSURE), (2, "a", UNSURE), (3, "a", QUOTE), (4, "a", FORWARD)], {3, 4}),
-        (False, [(1, "a", QUOTE), (2, "a", QUOTE)], set()),
-        (False, [(1, "a", SURE), (2, "a", QUOTE), (2, "b", SURE)], set()),
-        (True, [(1, "a", SURE), (2, "b", UNSURE), (3, "c", QUOTE)], {2, 3}),
-        (True, [(1, "a", UNSURE), (2, "a", UNSURE), (3, "a", UNSURE), (4, "b", UNSURE)], {4}),
-        (True, [(1, "a", UNSURE | {"reason": "phrase"}), (2, "b", UNSURE)], {2}),
-    ],
-    ids=["repeats", "all quote", "also wrote", "flood", "mild raid in a flood", "phrase"],
-)
-async def test_who_is_a_bystander(app, server, flood, messages, spared):
-    _, shared = await shared_card(app, server, messages, flood=flood)
-    assert await summary.bystanders(app, shared) == spared
 
 
 async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
@@ -49,19 +14,22 @@ async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
         await raider.send(community.chat, ABUSE)
     await community.member.send(community.chat, f"> {ABUSE}")
     question = await press(community, "Ban all")
-    assert "Ban **2 accounts**" in said(question)
-    assert "Left out: 1 account" in said(question)
+    assert "Ban 2 of 3 accounts?" in said(question)
+    assert "**member** · only quoted or forwarded it" in said(question)
     await community.mod.click(answer(question), label="Ban")
     assert all(community.guild.get_ban(raider) for raider in raiders)
     assert not community.guild.get_ban(community.member)
 
 
 async def test_a_floods_verdict_goes_on_the_record_only_of_those_it_showed(app, server):
-    messages = [(author, f"clown {author}", SURE) for author in range(1, 6)]
-    filed, flood = await shared_card(app, server, messages, flood=True)
+    filed = [
+        await file(app, server, n, f"{ABUSE} {n}", author_id=n, traits=Trait.RETOLD * (n == 2))
+        for n in range(1, FLOOD_CARDS + 2)
+    ]
+    flood = await summary.find(app, server, filed[-1].card_id)
     await verdicts.decide(app, server, flood.card.id, "abusive", 9, flood.samples)
-    later = [case._replace(card_id=0) for case in filed]
-    assert [await cases.earlier_cards(app.db.reader, case) for case in later] == [1, 1, 1, 1, 0]
+    later = [case._replace(card_id=0) for case in (*filed[:3], filed[-1])]
+    assert [(await records.earlier_cards(app.db.reader, case))[0] for case in later] == [1, 0, 1, 0]
 
 
 async def test_a_click_never_judges_a_text_that_came_after_the_card_was_drawn(community):

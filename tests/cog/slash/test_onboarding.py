@@ -47,9 +47,7 @@ async def test_turning_learning_on_offers_the_earlier_labels(newcomer):
         return newcomer.server.judge.classifier.classify(CALM).probability
 
     await newcomer.setup(learn=False)
-    assert "changes no counts" in said(
-        await newcomer.moderate("teach", text=CALM, verdict="abusive")
-    )
+    assert "teaches nothing" in said(await newcomer.moderate("teach", text=CALM, verdict="abusive"))
     untaught = score()
     offer = await newcomer.setup(learn=True)
     assert score() == untaught == newcomer.app.starter.classify(CALM).probability
@@ -64,9 +62,7 @@ def forbidden(monkeypatch, db_path):
 
 async def test_the_operator_can_forbid_learning(forbidden, newcomer):
     assert "operator forbids" in said(await newcomer.setup(learn=True))
-    assert "changes no counts" in said(
-        await newcomer.moderate("teach", text=CALM, verdict="abusive")
-    )
+    assert "teaches nothing" in said(await newcomer.moderate("teach", text=CALM, verdict="abusive"))
 
 
 async def test_the_cog_unloads_and_reloads_cleanly(community, monkeypatch):

@@ -26,12 +26,12 @@ async def open_cards(community, count):
     where = {"server_id": community.guild.id, "channel_id": community.chat.id}
     async with app.db.write() as tx:
         for n in range(count):
-            one = finding(app, n, f"case {n}", at=app.now(), kind="report", score=n / 20, **where)
+            one = finding(app, n, f"case {n}", at=app.now(), source="report", score=n / 20, **where)
             await filing.file(tx, community.server.settings, one)
 
 
 async def test_the_queue_pages_worst_first_and_dismisses_in_bulk(community):
-    assert "no open cases" in said(await community.moderate("queue"))
+    assert "no open cards" in said(await community.moderate("queue"))
     await open_cards(community, 18)
     page = answer(await community.moderate("queue"))
     text = text_of(page).replace("**", "")
@@ -90,7 +90,7 @@ async def test_a_card_that_automod_blocks_is_posted_without_its_text(community):
     community.env.inject_error("POST", "/channels/*/messages", status=400, code=200000)
     await community.member.send(community.chat, ABUSE)
     assert ABUSE not in shown(community)
-    assert f"({community.member.name})" not in shown(community)
+    assert card(community).embeds[0].author.name != community.member.name
     assert "Show" in buttons(card(community))
 
 
@@ -129,9 +129,9 @@ async def test_stats(community):
     for line in (
         "Messages scanned: 3",
         f"Cards: {len(cards(community))}",
-        "50% of 2 judged (95% interval: 9% to 91%)",
+        "1 of 2 judged (50%). In the long run, expect 9% to 91%",
         "Misses that moderators labelled: 1",
-        "Time to decision: 3 minutes",
+        "Time to decision: Half took 3 minutes",
     ):
         assert line in said(reply)
     assert [file.filename for file in answer(reply).attachments] == ["cards.png"]

@@ -1,44 +1,60 @@
-"""A card's buttons. Each holds the card's number and no state, so they outlive a restart."""
+"""Pressing a card's buttons. They are routed by their ids, so they outlive a restart."""
 
 import contextlib
-import io
 import re
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import discord
 
-from bayeliff.cog import display
-from bayeliff.cog.access import can_read_case, is_veiled
-from bayeliff.cog.desk import cards as drawing
-from bayeliff.cog.desk import punishing
-from bayeliff.cog.desk.case_text import describe_case
+from bayeliff.cog import teaching
+from bayeliff.cog.access import places
+from bayeliff.cog.desk import correcting, practice, punishing, showing
+from bayeliff.cog.desk.action_text import describe_tried
+from bayeliff.cog.desk.controls import BUTTON_PREFIX
+from bayeliff.cog.desk.ranks import is_owner
+from bayeliff.cog.desk.redrawing import readable, redraw
 from bayeliff.cog.interactions import Call, begin, explaining, tell
-from bayeliff.cog.teaching import contradiction
-from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review import verdicts
-from bayeliff.review.summary import Summary
-from bayeliff.store import cards, cases
+from bayeliff.review.summary import GoneError, Summary
+from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case
+from bayeliff.store.rulings import Verdict
+from bayeliff.teaching.labels import Outcome
 
-CASES_A_PAGE = 4
-ROOM_TO_SHOW = 1600
+_VERDICTS: dict[str, Verdict] = {
+    "punish": "abusive",
+    "abusive": "abusive",
+    "fine": "fine",
+    "dismiss": "dismissed",
+}
+_ANSWERED_PRIVATELY = {
+    "show": showing.show,
+    "kind": correcting.ask,
+    "delete": punishing.delete,
+    "timeout": punishing.time_out,
+    "ban": punishing.ban,
+    "lift": punishing.lift,
+}
 
-WHY_VEILED = (
-    "Hidden because some who read the review channel may not see that one. "
-    "If they should, allow their roles View Channel there."
-)
+
+class Press(NamedTuple):
+    """A click, and what its card showed at the time."""
+
+    verb: str
+    card_id: int
+    texts: int
+    timeout: int
 
 
 class CardButton(
     discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
-    template=rf"{drawing.BUTTON_PREFIX}:(?P<verb>[a-z]+):(?P<card>\d{{1,18}})(?::(?P<texts>\d))?",
+    template=rf"{BUTTON_PREFIX}:([a-z]+):(\d{{1,18}})(?::(\d))?(?::(\d{{1,5}}))?",
 ):
     def __init__(self, match: re.Match[str]) -> None:
         super().__init__(discord.ui.Button(custom_id=match[0]))
-        self._verb, self._card_id = match["verb"], int(match["card"])
-        self._texts_seen = int(match["texts"] or 0)
+        self._press = Press(match[1], *(int(number or 0) for number in match.groups()[1:]))
 
     @classmethod
     async def from_custom_id(
@@ -48,115 +64,84 @@ class CardButton(
 
     async def callback(self, interaction: discord.Interaction) -> None:
         async with explaining(interaction):  # discord.py would leave the click unanswered
-            await _press(interaction, self._verb, self._card_id, self._texts_seen)
+            await _answer(interaction, self._press)
 
 
-async def _press(interaction: discord.Interaction, verb: str, card_id: int, texts: int) -> None:
-    answers_privately = {
-        "show": _show,
-        "delete": punishing.delete,
-        "timeout": punishing.time_out,
-        "ban": punishing.ban,
-    }
-    if handler := answers_privately.get(verb):
+async def _answer(interaction: discord.Interaction, press: Press) -> None:
+    if press.card_id == practice.CARD_ID:
+        await practice.explain(await begin(interaction, "moderator"), press.verb)
+    elif handler := _ANSWERED_PRIVATELY.get(press.verb):
         call = await begin(interaction, "moderator")
-        await handler(call, await _pressed(call, card_id))
-        return
-    call = await begin(interaction, "moderator", in_place=True)
-    try:
-        note = await _judge(call, verb, await _pressed(call, card_id), texts)
-        await _redraw(call, card_id)
-        if note:
-            await tell(interaction, note)
-    finally:
-        call.app.on_change(call.guild.id)
-
-
-async def _judge(call: Call, verb: str, summary: Summary, texts_seen: int) -> str | None:
-    """Returns what else the moderator should know."""
-    card, by = summary.card, call.member.id
-    if verb == "undo":
-        await verdicts.undo(call.app, call.server, card.id, by)
-        return None
-    if card.state == "open" and len(summary.samples) > texts_seen:
-        return "Another text has just joined this card, so nothing was decided. Look again."
-    verdict, shown = drawing.VERDICTS[verb], await _readable(call, summary.samples)
-    if not shown and verdict != "dismissed":
-        raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
-    taught = await verdicts.decide(call.app, call.server, card.id, verdict, by, shown)
-    return next(filter(None, map(contradiction, taught)), None)
-
-
-async def _redraw(call: Call, card_id: int) -> None:
-    """Through the interaction, which does not wait behind the channel's rate limit."""
-    message, summary = call.interaction.message, await _load(call, card_id)
-    if message and message.flags.ephemeral:
-        embed, view = await private_copy(call, card_id)
+        await handler(call, await _pressed(call, press.card_id))
     else:
-        here = call.interaction.channel_id
-        hidden = [case for case in summary.samples if is_veiled(call.guild, case, here)]
-        embed, view = drawing.draw(call.app, summary, hidden)
-    # The decision is stored either way, and the publisher draws the card again.
-    with contextlib.suppress(discord.HTTPException):
-        await call.reply(embed=embed, view=view)
-    # This drawing may have landed on top of a newer one, such as that of an erased case.
-    if await cards.get(call.app.db.reader, call.guild.id, card_id) != summary.card:
-        async with call.app.db.write() as tx:
-            await cards.touch(tx, [card_id])
-
-
-async def private_copy(call: Call, card_id: int) -> drawing.Drawing:
-    """The card as this moderator may see it."""
-    summary = await _load(call, card_id)
-    readable = await _readable(call, summary.samples)
-    hidden = [case for case in summary.samples if case not in readable]
-    return drawing.draw(call.app, summary, hidden)
-
-
-async def _load(call: Call, card_id: int) -> Summary:
-    card = await cards.get(call.app.db.reader, call.server.id, card_id)
-    if card is None:
-        raise verdicts.GoneError
-    return await summaries.load(call.app, card)
+        call = await begin(interaction, "moderator", in_place=True)
+        summary = await _pressed(call, press.card_id)
+        with contextlib.suppress(verdicts.AlreadyDoneError):
+            await (_undo(call, summary) if press.verb == "undo" else _decide(call, summary, press))
 
 
 async def _pressed(call: Call, card_id: int) -> Summary:
-    summary, message = await _load(call, card_id), call.interaction.message
+    summary = await summaries.find(call.app, call.server, card_id)
     if not summary.samples:
-        raise verdicts.GoneError
+        raise GoneError(summary.card)
     # After a backup is restored, an old card's number may belong to another case.
-    if (
-        message
-        and not message.flags.ephemeral
-        and summary.card.message_id not in (None, message.id)
-    ):
+    message, posted = call.interaction.message, summary.card.message_id
+    if message and not message.flags.ephemeral and posted not in (None, message.id):
         raise BayeliffError("This card is no longer in use; `/bayeliff queue` has the open ones.")
     return summary
 
 
-async def _readable(call: Call, among: list[Case]) -> list[Case]:
-    return [case for case in among if await can_read_case(call.member, call.settings, case)]
+async def _undo(call: Call, summary: Summary) -> None:
+    """A timeout that came with the verdict goes with it. Freeing a raid takes Lift timeout."""
+    card, member = summary.card, call.member
+    await verdicts.undo(call.app, call.server, card.id, member.id, owner=is_owner(member))
+    freed = card.state == "abusive" and summary.totals.accounts == 1
+    tried = await punishing.lift_given(call, card.id, card.decided_at or 0) if freed else []
+    await _conclude(call, card.id, tried, [])
 
 
-async def _show(call: Call, summary: Summary) -> None:
-    async def render(call: Call, page: int) -> discord.Embed:
-        db, card_id = call.app.db.reader, summary.card.id
-        listed = await cases.of_card(db, card_id, limit=CASES_A_PAGE, offset=page * CASES_A_PAGE)
-        readable, room = await _readable(call, listed), drawing.ROOM_FOR_SEVERAL
-        parts = [describe_case(c, room, None if c in readable else display.HIDDEN) for c in listed]
-        return discord.Embed(title=drawing.title(summary), description="\n\n".join(parts))
+async def _decide(call: Call, summary: Summary, press: Press) -> None:
+    card, verdict = summary.card, _VERDICTS[press.verb]
+    if card.state == "open" and (news := _news(summary, press)):
+        await redraw(call, card.id)
+        raise BayeliffError(
+            f"{news} has just joined this card, so nothing was decided. Look again."
+        )
+    shown = await readable(call, summary.samples)
+    if not shown and (verdict != "dismissed" or summary.is_distress):
+        raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
+    if press.verb == "punish":
+        punishing.require(call, "timeout", "Abusive alone confirms the card.")
 
-    if summary.totals.cases > 1:
-        await Pages(call, summary.totals.cases, CASES_A_PAGE, render).show(call)
-    else:
-        await _show_one(call, summary.samples[0])
+    def threshold(case: Case) -> float:
+        channel = call.guild.get_channel_or_thread(case.channel_id)
+        return call.settings.threshold(places(channel) if channel else [case.channel_id])
+
+    by, owner = call.member.id, is_owner(call.member)
+    taught = await verdicts.decide(
+        call.app, call.server, card.id, verdict, by, shown, owner=owner, threshold=threshold
+    )
+    tried: list[Action] = []
+    if press.verb == "punish":
+        tried = await punishing.delete_and_time_out(call, summary, press.timeout)
+    elif verdict == "fine":
+        tried = await punishing.lift_given(call, card.id, since=0)
+    await _conclude(call, card.id, tried, taught)
 
 
-async def _show_one(call: Call, case: Case) -> None:
-    if not await _readable(call, [case]):
-        raise BayeliffError("That message is from a channel that you cannot read.")
-    whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
-    embed = discord.Embed(description=describe_case(case, ROOM_TO_SHOW, None))
-    if is_veiled(call.guild, case, call.settings.review_channel_id):
-        embed.set_footer(text=WHY_VEILED)
-    await call.reply(embed=embed, file=whole if len(case.text) > ROOM_TO_SHOW else None)
+def _news(summary: Summary, press: Press) -> str | None:
+    if len(summary.samples) > press.texts:
+        return "Another text"
+    return "Another account" if press.verb == "punish" and not summary.next_timeout else None
+
+
+async def _conclude(call: Call, card_id: int, tried: list[Action], taught: list[Outcome]) -> None:
+    """The card shows what worked. Anything else is said in private."""
+    await redraw(call, card_id)
+    notes = [describe_tried([action for action in tried if action.problem])]
+    notes.append(next(filter(None, map(teaching.contradiction, taught)), ""))
+    if any(notes):
+        await tell(call.interaction, "\n".join(filter(None, notes)))
+    for outcome in taught:
+        if view := teaching.confirmation(call, outcome):
+            await tell(call.interaction, teaching.describe(outcome), view=view)

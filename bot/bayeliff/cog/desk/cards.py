@@ -5,33 +5,44 @@ from typing import NamedTuple
 import discord
 
 from bayeliff.cog import display
-from bayeliff.cog.desk.case_text import DOT, describe_case
-from bayeliff.review.evidence import drivers_of
-from bayeliff.review.summary import Summary
+from bayeliff.cog.desk import controls
+from bayeliff.cog.desk.action_text import describe_counts
+from bayeliff.cog.desk.case_text import DOT, LONGEST_NAME, describe_case, link
+from bayeliff.review.summary import PING_SCORE, Summary
+from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App
-from bayeliff.store.actions import ActionCount
-from bayeliff.store.cases import BORROWED, Case, Trait
-from bayeliff.store.rulings import Verdict
+from bayeliff.store.cards import Card
+from bayeliff.store.cases import BORROWED, DOUBTFUL, Case, Trait
 
 # Characters of text. Escaping can double them, and an embed's description holds 4,096.
-ROOM_FOR_ONE = 1000
-ROOM_FOR_SEVERAL = 160
-ACTIONS_SHOWN = 5
-REPORTERS_SHOWN = 5
+ROOM_FOR_ONE = 800
+ROOM_FOR_SEVERAL = 140
+REASONS_SHOWN = 3
+ROOM_FOR_REASON = 150
 
 VEILED = "*The text is hidden here. Press Show.*"
-BUTTON_PREFIX = "bayeliff:card"
-VERDICTS: dict[str, Verdict] = {"abusive": "abusive", "fine": "fine", "dismiss": "dismissed"}
+MEMBER_COMMAND = "bayeliff member"
+FINE_OR_DISMISS = "Fine lets this text pass from now on. Dismiss only closes the card."
+SAFETY_PAGE = "https://discord.com/safety/360044103771-Mental-health-on-Discord"
+DISTRESS_ADVICE = (
+    "This is not an accusation. Let one moderator reach out, privately and kindly, and point them "
+    "to a crisis line. If they may be in danger now, call the emergency services. "
+    f"[Discord's safety page]({SAFETY_PAGE}) says more."
+)
 
 _SPOT_CHECK = "Spot check: not flagged, "
-_TITLES = {
+_HEADINGS = {
     "report": "Reported by a member",
-    "near": f"{_SPOT_CHECK}but near the threshold",
+    "near": f"{_SPOT_CHECK}but nearly",
     "random": f"{_SPOT_CHECK}picked at random",
+    "crowd": "Many posted the same",
+    "copies": "Copies of a labelled message",
 }
 _REASONS = {
     "label": "A moderator labelled this text abusive.",
     "phrase": "It holds an always-flag phrase.",
+    "crowd": "Many accounts posted this at once. That alone is no proof of harm.",
+    "copy": "A moderator labelled this text abusive.",
 }
 _COLOURS = {
     "open": discord.Colour.orange(),
@@ -45,44 +56,69 @@ class Drawing(NamedTuple):
     view: discord.ui.View
 
 
-def draw(app: App, summary: Summary, hidden: list[Case]) -> Drawing:
-    """The texts of the `hidden` cases, and the words in them, stay off the card."""
+def draw(app: App, summary: Summary, hidden: list[Case], command_id: int | None = None) -> Drawing:
+    """The texts of the `hidden` cases stay off the card. `command_id` is that of `/bayeliff`."""
     card = summary.card
-    colour = _COLOURS.get(card.state, discord.Colour.light_grey())
-    embed = discord.Embed(title=title(summary), description=_body(summary, hidden), colour=colour)
+    body = _body(summary, hidden) if summary.samples else _epitaph(summary)
+    embed = discord.Embed(title=title(summary), description=body, colour=_colour(summary))
+    if summary.samples and summary.totals.accounts == 1:
+        # A phone often shows a mention in an embed as a bare number.
+        embed.set_author(name=summary.samples[0].author_name[:LONGEST_NAME])
     fields = {
-        "Score": _score(summary, hidden),
-        "Earlier": display.plural(summary.earlier, "confirmed case") if summary.earlier else "",
-        "Reported by": display.listing([f"<@{i}>" for i in summary.reporters], REPORTERS_SHOWN),
-        "Actions": "\n".join(map(describe_action, summary.actions[:ACTIONS_SHOWN])),
+        "What to do": DISTRESS_ADVICE if summary.is_distress and summary.samples else "",
+        "How sure": _sureness(summary),
+        "Earlier": _earlier(summary, command_id),
+        "Reports": _reports(summary, hidden),
+        "Actions": describe_counts(summary.actions),
         "Before you decide": _cautions(summary),
         "Decision": _decision(app, summary),
     }
     for name, value in fields.items():
         if value:
             embed.add_field(name=name, value=value, inline=False)
-    return Drawing(embed.set_footer(text=f"Card {card.id}"), _buttons(summary, hidden))
+    hint = "Close deletes the text from the bot." if summary.is_distress else FINE_OR_DISMISS
+    embed.set_footer(text=f"Card {card.id}" + (DOT + hint) * (card.state == "open"))
+    return Drawing(embed, controls.view_of(summary, app.now()))
 
 
 def title(summary: Summary) -> str:
-    totals = summary.totals
+    card, totals = summary.card, summary.totals
     if not summary.samples:
-        return "Closed"
-    if totals.messages == 1:
-        return _TITLES.get(summary.card.source, "Likely abuse")
-    name = "Raid" if summary.is_raid else "Likely abuse"
-    accounts = f" from {totals.accounts:,} accounts" if totals.accounts > 1 else ""
-    return f"{name}: {totals.messages:,} messages{accounts}"
+        return "Moved" if card.moved_to else "Closed"
+    if summary.is_distress:
+        who = "A member" if totals.accounts < 2 else f"{totals.accounts:,} members"
+        return f"{who} may be in distress"
+    heading = _HEADINGS.get(card.source, "Raid" if summary.is_raid else "Likely abuse")
+    if totals.messages > 1:
+        heading += f": {totals.messages:,} messages"
+    if totals.accounts > 1:
+        heading += f" from {totals.accounts:,} accounts"
+    return f"{heading}{DOT}{display.kind(card.kind)}" if card.kind else heading
 
 
-def _room(summary: Summary) -> int:
-    return ROOM_FOR_ONE if len(summary.samples) == 1 else ROOM_FOR_SEVERAL
+def _colour(summary: Summary) -> discord.Colour:
+    if summary.is_distress and summary.samples:
+        return discord.Colour.blue()
+    return _COLOURS.get(summary.card.state, discord.Colour.light_grey())
+
+
+def card_link(card: Card) -> str:
+    name = f"Card {card.id}"
+    posted = link(card.server_id, card.channel_id, card.message_id)
+    return f"[{name}]({posted})" if card.message_id else name
+
+
+def _epitaph(summary: Summary) -> str:
+    if summary.successor:
+        why = "This was part of a raid" if summary.card.state == "merged" else "It was reopened"
+        return f"{why}. See {card_link(summary.successor)}."
+    if summary.is_distress:
+        return "This card is closed, and its text is no longer kept."
+    return "This case has expired or was erased, and its text is no longer kept."
 
 
 def _body(summary: Summary, hidden: list[Case]) -> str:
-    if not summary.samples:
-        return "This case has expired or was erased, and its text is no longer kept."
-    room = _room(summary)
+    room = ROOM_FOR_ONE if len(summary.samples) == 1 else ROOM_FOR_SEVERAL
     parts = [
         describe_case(case, room, VEILED if case in hidden else None) for case in summary.samples
     ]
@@ -91,10 +127,10 @@ def _body(summary: Summary, hidden: list[Case]) -> str:
 
 def _extent(summary: Summary) -> str:
     totals, facts = summary.totals, []
-    if summary.card.source == "flood":
-        facts.append("Too many unrelated flags came at once, so they share this card.")
+    if summary.card.source == "flood" and totals.accounts > 1:
+        facts.append("Many flags came at once, so they share this card.")
     if more := totals.texts - len(summary.samples):
-        facts.append(f"And {display.plural(more, 'other text')}; a verdict teaches only the above.")
+        facts.append(f"Show has {display.plural(more, 'other text')}, which no verdict teaches.")
     if totals.channels > 1:
         facts.append(f"In {totals.channels} channels.")
     if totals.deleted and totals.messages > 1:
@@ -102,102 +138,72 @@ def _extent(summary: Summary) -> str:
     return " ".join(facts)
 
 
-def _score(summary: Summary, hidden: list[Case]) -> str:
-    if not summary.samples:
+def sureness(card: Card) -> str:
+    """The score in words; `check` has the numbers."""
+    if card.score > PING_SCORE:
+        return "very sure"
+    if card.score > THRESHOLDS["relaxed"]:
+        return "fairly sure"
+    flagged = card.source in ("flag", "flood") or card.score > THRESHOLDS["balanced"]
+    return "unsure" if flagged else ""
+
+
+def _sureness(summary: Summary) -> str:
+    if not summary.samples or summary.is_distress:
         return ""
     worst = max(summary.samples, key=lambda case: case.score)
-    prefix = "Up to " if summary.totals.texts > 1 else ""
-    score = f"{prefix}**{display.percent(summary.card.score)}**"
-    words = [] if worst in hidden else display.summed(drivers_of(worst))
-    return DOT.join(filter(None, [score, _REASONS.get(worst.reason), display.weighed(words)]))
+    if worst.reason in _REASONS:
+        return _REASONS[worst.reason]
+    if not (how := sureness(summary.card)):
+        return "The bot itself saw no abuse in it."
+    return f"The bot is **{how}**{' of the worst of them' * (summary.totals.texts > 1)}."
+
+
+def _earlier(summary: Summary, command_id: int | None) -> str:
+    if not summary.earlier:
+        return ""
+    command = f"</{MEMBER_COMMAND}:{command_id}>" if command_id else f"`/{MEMBER_COMMAND}`"
+    return f"{display.plural(summary.earlier, 'confirmed case')}{DOT}{command}"
+
+
+def _reports(summary: Summary, hidden: list[Case]) -> str:
+    """Never their names: the card's subject may read this channel, now or one day."""
+    if not summary.reports:
+        return ""
+    again = any(case.traits & Trait.REOPENED for case in summary.samples)
+    members = display.plural(len(summary.reports), "member")
+    lines = [f"From {members}{', after it was dismissed' * again}. Show says who."]
+    if not hidden and not summary.totals.staff:  # a reason can give its writer away too
+        reasons = [report.reason for report in summary.reports[:REASONS_SHOWN] if report.reason]
+        lines += [f"> {display.one_line(reason, ROOM_FOR_REASON)}" for reason in reasons]
+    return "\n".join(lines)
 
 
 def _cautions(summary: Summary) -> str:
-    if summary.card.state != "open":
+    if summary.card.state != "open" or summary.is_distress:
         return ""
-    borrowed = any(case.traits & BORROWED for case in summary.samples)
+    borrowed = any(case.traits & (BORROWED | Trait.RETOLD) for case in summary.samples)
+    mixed = summary.card.source == "flood" and any(c.traits & DOUBTFUL for c in summary.samples)
     cautions = {
-        "Fine lets these words pass from anyone. To clear only the sender, Dismiss.": borrowed,
-        "A sender here asked to be erased, so their case goes once it is decided. "
-        "Delete or time out first.": summary.totals.erasing,
+        "These may be someone else's words. To clear only the sender, Dismiss.": (
+            borrowed and not mixed
+        ),
+        "Someone here may be a target of the raid. Abusive will not count against them.": mixed,
+        "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
+        "once it is decided.": summary.totals.erasing,
     }
     return "\n".join(caution for caution, applies in cautions.items() if applies)
 
 
-def describe_action(tally: ActionCount) -> str:
-    messages = display.plural(tally.messages, "message")
-    members = display.plural(tally.accounts, "member")
-    verb, past, what = {
-        "delete": ("delete", "Deleted", messages),
-        "timeout": ("time out", "Timed out", members),
-        "lift": ("lift", "Lifted", f"the timeout of {members}"),
-        "ban": ("ban", "Banned", members),
-    }[tally.kind]
-    if tally.problem is None:
-        return f"About to {verb} {what} automatically"
-    if tally.problem:
-        return f"**Could not {verb} {what}:** {tally.problem}"
-    until = f" until <t:{tally.until:.0f}:f>" if tally.kind == "timeout" else ""
-    return (
-        f"{past} {what}{until}, {'automatically' if tally.automatic else _by(tally.moderator_id)}"
-    )
-
-
-def _by(moderator_id: int | None) -> str:
-    return f"by <@{moderator_id}>" if moderator_id else "by a moderator"
-
-
 def _decision(app: App, summary: Summary) -> str:
     card = summary.card
-    if card.state == "open":
+    if card.state in ("open", "merged"):
         return ""
     if card.state == "expired":
         return "**Expired** without a decision"
-    line = f"**{card.state.capitalize()}**, {_by(card.decided_by)}"
+    state = "Closed" if summary.is_distress else card.state.capitalize()
+    line = f"**{state}**, by {display.moderator(card.decided_by)}"
     server = app.servers.get(card.server_id)
-    if card.state == "dismissed" or not (server and server.judge and summary.samples):
-        return line
-    if not app.learns(server):
+    if card.state != "dismissed" and server and summary.samples and not app.learns(server):
         return f"{line}{DOT}learning is off"
-    case = summary.samples[0]
-    now = server.judge.judge(case.text, server.settings.threshold()).probability
-    return f"{line}{DOT}score {display.percent(case.score)} {display.ARROW} {display.percent(now)}"
-
-
-def _buttons(summary: Summary, hidden: list[Case]) -> discord.ui.View:
-    view = discord.ui.View(timeout=None)
-    styles = {"abusive": discord.ButtonStyle.danger, "fine": discord.ButtonStyle.success}
-    for row, names in enumerate([_verdicts(summary, hidden), _punishments(summary)]):
-        for verb, label in names.items():
-            style = styles.get(verb, discord.ButtonStyle.secondary)
-            custom_id = f"{BUTTON_PREFIX}:{verb}:{summary.card.id}"
-            if verb in VERDICTS:  # so that a click never judges a text that came after it was drawn
-                custom_id += f":{len(summary.samples)}"
-            view.add_item(discord.ui.Button(label=label, style=style, custom_id=custom_id, row=row))
-    # Clicks are routed by their id, so discord.py need not keep the view.
-    view.stop()
-    return view
-
-
-def _verdicts(summary: Summary, hidden: list[Case]) -> dict[str, str]:
-    if not summary.samples:
-        return {}
-    verbs = list(VERDICTS) if summary.card.state == "open" else ["undo"]
-    cut = any(len(case.text) > _room(summary) for case in summary.samples)
-    if hidden or cut or summary.totals.messages > 1:
-        verbs.append("show")
-    return {verb: verb.capitalize() for verb in verbs}
-
-
-def _punishments(summary: Summary) -> dict[str, str]:
-    totals, names = summary.totals, {}
-    if not summary.samples or summary.card.state in ("fine", "dismissed"):
-        return {}
-    several = totals.messages > 1
-    if totals.deleted < totals.messages or summary.samples[0].traits & Trait.SPLIT:
-        names["delete"] = "Delete all" if several else "Delete"
-    if totals.accounts:
-        names["timeout"] = "Time out all" if totals.accounts > 1 else "Time out"
-    if totals.accounts and several:
-        names["ban"] = "Ban all" if totals.accounts > 1 else "Ban"
-    return names
+    return line

@@ -1,150 +1,170 @@
 """Carrying out deletions, timeouts and bans, for a moderator or for the bot itself."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import UTC, datetime
 
 import discord
 
-from bayeliff.cog.access import find_channel, is_staff
+from bayeliff.cog.access import find_channel
+from bayeliff.cog.desk import ranks
 from bayeliff.errors import BayeliffError
-from bayeliff.review import automatic
+from bayeliff.review import automatic, sanctions
 from bayeliff.review.histogram import DAY
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cases
 from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case, Trait
 
 BULK_DELETE_LIMIT = 100
 BULK_DELETE_AGE = 14 * DAY - 600  # Discord's limit, less a margin
-# A timeout that ends this near the wanted time is not set again.
+# A timeout that ends this near the wanted time is not set again. It also keeps the longest
+# timeout within Discord's limit, should the two clocks differ.
 SAME_TIMEOUT_SECONDS = 60
+LONGEST_TIMEOUT = 28 * DAY - SAME_TIMEOUT_SECONDS / 2
 
+_LEFT = "they have left the server."
+_NOT_BANNED = "Discord refused, or they are banned already."
 _REFUSALS = {
-    10007: "they have left the server.",
+    10007: _LEFT,
     50083: "the thread is archived; reopen it first.",
     60003: "this server requires the bot's owner to use two-factor authentication.",
     160005: "the thread is locked; unlock it first.",
+    500000: _NOT_BANNED,
 }
+
+Members = dict[int, discord.Member]
+Problems = dict[int, str]  # by case; empty where it worked
 
 
 class Enforcer:
-    """Acts in the moderator's name, within their rights; with none, as an automatic action."""
+    """Acts in the moderator's name, within their rights; with none, as an automatic action.
+
+    Only a moderator who names one member may time out staff, and only a length that they have
+    `chosen` replaces a longer timeout.
+    """
 
     def __init__(
         self,
         app: App,
-        client: discord.Client,
         guild: discord.Guild,
         moderator: discord.Member | None = None,
+        *,
+        mass: bool = False,
+        chosen: bool = False,
     ) -> None:
         self._app = app
-        self._client = client
+        self._server = app.servers[guild.id]
         self._guild = guild
         self._moderator = moderator
+        self._spares_staff = mass or moderator is None
+        self._chosen = chosen
 
     async def perform(self, actions: Sequence[Action]) -> list[Action]:
-        """Try actions of one kind, and store how each went."""
-        if actions[0].kind == "delete":
-            tried = await self._delete_all(actions)
+        """Try actions of one deed, and store how each went."""
+        problems: Problems = {}
+        overall = await problem_of(self._attempt(actions, problems))
+        tried = [each._replace(problem=problems.get(each.case.id, overall)) for each in actions]
+        await sanctions.record(self._app, self._server, tried)
+        return tried
+
+    async def _attempt(self, actions: Sequence[Action], problems: Problems) -> None:
+        deed, cases = actions[0].deed, [action.case for action in actions]
+        people = {case.author_id for case in cases if not case.traits & Trait.WEBHOOK}
+        # An automatic deletion follows its message at once, when the stored roles still hold.
+        fresh = deed != "delete" or self._moderator is not None
+        members = await ranks.look_up(self._guild, people if fresh else ())
+        if deed == "delete":
+            await self._delete_all(cases, members, problems)
+        elif deed == "ban":
+            await self._ban_all(cases, members, problems)
         else:
-            step = {"timeout": self._time_out, "lift": self._lift, "ban": self._ban}
-            tried = await _each_author(actions, step[actions[0].kind])
-        await automatic.record(self._app, tried)
-        return tried
+            step = self._time_out if deed == "timeout" else self._lift
+            await _each_member(actions, members, problems, step)
 
-    async def _delete_all(self, actions: Sequence[Action]) -> list[Action]:
-        tried: list[Action] = []
-        by_channel: defaultdict[int, list[Action]] = defaultdict(list)
-        for action in actions:
-            if problem := self._undeletable(action.case):
-                tried.append(action._replace(problem=problem))
+    async def _delete_all(self, cases: list[Case], members: Members, problems: Problems) -> None:
+        by_channel: defaultdict[int, list[Case]] = defaultdict(list)
+        for case in cases:
+            author = members.get(case.author_id)
+            if (
+                author
+                and self._moderator
+                and author != self._moderator
+                and (ranks.outranks(author, self._moderator))
+            ):
+                problems[case.id] = "the author's highest role is above yours."
             else:
-                by_channel[action.case.channel_id].append(action)
+                by_channel[case.channel_id].append(case)
         for channel_id, group in by_channel.items():
-            problem = await _problem_of(self._delete(channel_id, [each.case for each in group]))
-            tried += [action._replace(problem=problem) for action in group]
-        return tried
-
-    def _undeletable(self, case: Case) -> str:
-        if case.traits & Trait.TITLE:
-            return "it is a thread's title; rename or delete the thread itself."
-        moderator, role = self._moderator, self._guild.get_role(case.top_role_id or 0)
-        if moderator and role and role > moderator.top_role and not _is_owner(moderator):
-            return "the author's highest role is above yours."
-        return ""
+            problem = await problem_of(self._delete(channel_id, group))
+            problems.update(dict.fromkeys((case.id for case in group), problem))
 
     async def _delete(self, channel_id: int, doomed: Sequence[Case]) -> None:
         channel = await find_channel(self._guild, channel_id)
-        if channel is None:
+        if not isinstance(
+            channel, discord.TextChannel | discord.Thread | discord.channel.VocalGuildChannel
+        ):
             raise BayeliffError("the channel is gone, or I cannot see it.")
         for subject, member in (("you lack", self._moderator), ("I lack", self._guild.me)):
             if member and not channel.permissions_for(member).manage_messages:
                 raise BayeliffError(f"{subject} Manage Messages in {channel.mention}.")
-        ids = await cases.message_ids(self._app.db.reader, doomed)
+        ids = await sanctions.message_ids(self._app, doomed)
         cutoff = discord.utils.time_snowflake(_moment(self._app.now() - BULK_DELETE_AGE))
         batches = list(discord.utils.as_chunks((i for i in ids if i > cutoff), BULK_DELETE_LIMIT))
         for batch in batches + [[old] for old in ids if old <= cutoff]:
-            await self._delete_batch(channel_id, batch, self._reason(doomed[0]))
+            with contextlib.suppress(discord.NotFound):  # someone was quicker
+                messages = map(discord.Object, batch)
+                await channel.delete_messages(messages, reason=self._reason(doomed[0]))
 
-    async def _delete_batch(self, channel_id: int, ids: list[int], reason: str) -> None:
-        # Through the HTTP client: discord.py's own delete() sends no audit reason.
-        http = self._client.http
-        try:
-            if len(ids) == 1:
-                await http.delete_message(channel_id, ids[0], reason=reason)
-            else:
-                await http.delete_messages(channel_id, list(ids), reason=reason)
-        except discord.NotFound:
-            return  # someone was quicker
-
-    async def _time_out(self, action: Action) -> None:
-        if not self._guild.me.guild_permissions.moderate_members:
-            raise BayeliffError("I lack the Timeout Members permission.")
-        member = await self._member(action.case)
+    async def _time_out(self, action: Action, member: discord.Member | None) -> None:
         if member is None:
-            raise BayeliffError("they have left the server.")
-        if member.guild_permissions.administrator:
-            raise BayeliffError("Discord does not time out the owner or an administrator.")
-        self._check_rank(member, spare_staff=self._moderator is None)
-        until, current = action.until or 0, member.timed_out_until
-        # Never shorten a timeout that is already running.
-        if current is None or current.timestamp() < until - SAME_TIMEOUT_SECONDS:
+            raise BayeliffError(_LEFT)
+        check_may_time_out(member, self._moderator)
+        if self._spares_staff:
+            self._check_not_staff(member, action.case)
+        until = min(action.until or 0, self._app.now() + LONGEST_TIMEOUT)
+        longer_by = _end_of_timeout(member) - until
+        if longer_by > SAME_TIMEOUT_SECONDS and not self._chosen:
+            raise BayeliffError("they already have a longer timeout, which stays.")
+        if abs(longer_by) > SAME_TIMEOUT_SECONDS:
             await member.timeout(_moment(until), reason=self._reason(action.case))
 
-    async def _lift(self, action: Action) -> None:
-        member = await self._member(action.case)
-        current = member.timed_out_until if member else None
-        if member is None or current is None:
+    async def _lift(self, action: Action, member: discord.Member | None) -> None:
+        if member is None:  # Discord would bring the timeout back with them
+            raise BayeliffError(_LEFT)
+        if not member.is_timed_out():
             return
-        if abs(current.timestamp() - (action.until or 0)) > SAME_TIMEOUT_SECONDS:
+        if abs(_end_of_timeout(member) - (action.until or 0)) > SAME_TIMEOUT_SECONDS * 2:
             raise BayeliffError("they have been given another timeout, which stays.")
-        reason = f"Bayeliff card {action.case.card_id}: a moderator found the message fine"
-        await member.timeout(None, reason=reason)
+        check_may_time_out(member, self._moderator)
+        cleared = f"Bayeliff card {action.case.card_id}: a moderator cleared the message"
+        await member.timeout(None, reason=self._reason(action.case) if self._moderator else cleared)
 
-    async def _ban(self, action: Action) -> None:
+    async def _ban_all(self, cases: list[Case], members: Members, problems: Problems) -> None:
         if not self._guild.me.guild_permissions.ban_members:
             raise BayeliffError("I lack the Ban Members permission.")
-        if member := await self._member(action.case):
-            self._check_rank(member, spare_staff=True)
-        user, reason = discord.Object(action.case.author_id), self._reason(action.case)
-        await self._guild.ban(user, reason=reason, delete_message_seconds=0)
+        for case in cases:
+            if member := members.get(case.author_id):  # one who has left can be banned too
+                try:
+                    ranks.check_rank(member, self._moderator)
+                    self._check_not_staff(member, case)
+                except BayeliffError as refusal:
+                    problems[case.id] = str(refusal)
+        users = {discord.Object(case.author_id): case for case in cases if case.id not in problems}
+        reason = self._reason(cases[0])
+        if len(users) > 1 and may_ban_in_bulk(self._guild):
+            result = await self._guild.bulk_ban(users, reason=reason, delete_message_seconds=0)
+            banned = {user.id for user in result.banned}
+            problems |= {c.id: "" if u.id in banned else _NOT_BANNED for u, c in users.items()}
+            return
+        for user, case in users.items():
+            ban = self._guild.ban(user, reason=reason, delete_message_seconds=0)
+            problems[case.id] = await problem_of(ban)
 
-    async def _member(self, case: Case) -> discord.Member | None:
-        """Always fetched: without the members intent, a cached one may be out of date."""
-        try:
-            return await self._guild.fetch_member(case.author_id)
-        except discord.NotFound:
-            return None
-
-    def _check_rank(self, member: discord.Member, *, spare_staff: bool) -> None:
-        for whose, actor in (("yours", self._moderator), ("mine", self._guild.me)):
-            if actor and not _is_owner(actor) and actor.top_role <= member.top_role:
-                raise BayeliffError(f"their highest role is not below {whose}.")
-        settings = self._app.servers[self._guild.id].settings
-        if spare_staff and is_staff(member, settings):
-            raise BayeliffError("they are a moderator.")
+    def _check_not_staff(self, member: discord.Member, case: Case) -> None:
+        channel = self._guild.get_channel_or_thread(case.channel_id)
+        ranks.check_not_staff(member, self._server.settings, channel)
 
     def _reason(self, case: Case) -> str:
         """For the audit log, which keeps it for weeks: so it holds no message text."""
@@ -153,26 +173,45 @@ class Enforcer:
         return f"Bayeliff card {case.card_id}: automatic, score {case.score:.3f}"
 
 
+def check_may_time_out(member: discord.Member, moderator: discord.Member | None) -> None:
+    """The same rights lift a timeout."""
+    for subject, actor in (("you lack", moderator), ("I lack", member.guild.me)):
+        if actor and not actor.guild_permissions.moderate_members:
+            raise BayeliffError(f"{subject} the Timeout Members permission.")
+    if member.guild_permissions.administrator:
+        raise BayeliffError("Discord does not time out the owner or an administrator.")
+    ranks.check_rank(member, moderator)
+
+
+def may_ban_in_bulk(guild: discord.Guild) -> bool:
+    return guild.me.guild_permissions.manage_guild
+
+
 async def act_automatically(app: App, client: discord.Client, server: Server) -> bool:
     """Carry out the next few automatic actions. Returns whether there were any."""
     guild = client.get_guild(server.id)
     if guild is None or guild.unavailable or not (due := await automatic.next_due(app, server)):
         return False
-    await Enforcer(app, client, guild).perform(due)
+    await Enforcer(app, guild).perform(due)
     return True
 
 
-async def _each_author(
-    actions: Sequence[Action], step: Callable[[Action], Awaitable[None]]
-) -> list[Action]:
-    problems: dict[tuple[int, float | None], str] = {}
-    for action in actions:
-        if (target := (action.case.author_id, action.until)) not in problems:
-            problems[target] = await _problem_of(step(action))
-    return [each._replace(problem=problems[each.case.author_id, each.until]) for each in actions]
+async def _each_member(
+    actions: Sequence[Action],
+    members: Members,
+    problems: Problems,
+    step: Callable[[Action, discord.Member | None], Awaitable[None]],
+) -> None:
+    """One request for each member, for the action that lasts longest."""
+    outcomes: dict[int, str] = {}
+    for action in sorted(actions, key=lambda action: -(action.until or 0)):
+        author_id = action.case.author_id
+        if author_id not in outcomes:
+            outcomes[author_id] = await problem_of(step(action, members.get(author_id)))
+        problems[action.case.id] = outcomes[author_id]
 
 
-async def _problem_of(attempt: Awaitable[None]) -> str:
+async def problem_of(attempt: Awaitable[object]) -> str:
     """Why it failed, as the end of a sentence; empty if it worked."""
     try:
         await attempt
@@ -187,8 +226,8 @@ async def _problem_of(attempt: Awaitable[None]) -> str:
     return ""
 
 
-def _is_owner(member: discord.Member) -> bool:
-    return member.id == member.guild.owner_id
+def _end_of_timeout(member: discord.Member) -> float:
+    return member.timed_out_until.timestamp() if member.timed_out_until else 0.0
 
 
 def _moment(timestamp: float) -> datetime:

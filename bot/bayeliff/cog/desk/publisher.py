@@ -2,6 +2,8 @@
 
 import asyncio
 import hashlib
+from collections.abc import Awaitable
+from http import HTTPStatus
 
 import aiohttp
 import discord
@@ -9,13 +11,15 @@ import discord
 from bayeliff.cog.access import is_veiled, missing_permissions
 from bayeliff.cog.desk import cards as drawing
 from bayeliff.cog.desk.case_text import link
+from bayeliff.cog.desk.command_ids import command_id
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
+from bayeliff.review import outbox
 from bayeliff.review import summary as summaries
+from bayeliff.review.roster import made_at
 from bayeliff.review.summary import Summary
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, notices
 from bayeliff.store.cards import Card
 
 # A growing raid would otherwise spend the channel's whole rate limit on edits of one card.
@@ -27,7 +31,14 @@ HIDDEN_NAME = "name hidden"
 TOO_MANY_OLD_EDITS = 30046
 OLD_SECONDS = 3600
 OLD_EDITS_PAUSE_SECONDS = 5 * 60
+OLD_EDIT_PATIENCE = 1.0
+# The database has moved to another bot, which cannot edit the first one's cards.
+ANOTHER_ACCOUNTS_MESSAGE = 50005
 NETWORK_ERRORS = (OSError, aiohttp.ClientError)
+
+
+class OldEditsLimitedError(Exception):
+    """Old cards must wait. That is no failure, or new ones would wait as well."""
 
 
 def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
@@ -54,39 +65,44 @@ class Publisher:
         if guild is None or guild.unavailable or server is None:
             return
         try:
-            await self._post_notices(guild, server)
-            while card := await self._next_card(server_id):
-                await self._publish_card(guild, server, card)
+            await self._publish_all(guild, server)
         except discord.HTTPException as error:
-            if error.code == TOO_MANY_OLD_EDITS:  # no failure, or new cards would wait as well
-                self._old_edits_resume[server_id] = self._app.now() + OLD_EDITS_PAUSE_SECONDS
-                return
             problem = f"Discord answered {error.status} (code {error.code}) in the review channel."
             raise BayeliffError(problem) from error
         except NETWORK_ERRORS as error:
             raise BayeliffError("Discord could not be reached.") from error
 
-    async def _next_card(self, server_id: int) -> Card | None:
-        card, now = await cards.next_stale(self._app.db.reader, server_id), self._app.now()
-        old = card and card.message_id and now - card.created_at > OLD_SECONDS
-        return None if old and now < self._old_edits_resume.get(server_id, 0) else card
+    async def _publish_all(self, guild: discord.Guild, server: Server) -> None:
+        while True:
+            await self._post_notices(guild, server)
+            card = await outbox.next_card(self._app, server.id)
+            paused = self._app.now() < self._old_edits_resume.get(server.id, 0)
+            if card is None or (paused and self._is_old(card)):
+                return
+            try:
+                await self._publish_card(guild, server, card)
+            except OldEditsLimitedError:
+                self._old_edits_resume[server.id] = self._app.now() + OLD_EDITS_PAUSE_SECONDS
+
+    def _is_old(self, card: Card) -> bool:
+        return (
+            bool(card.message_id) and self._app.now() - made_at(card.message_id or 0) > OLD_SECONDS
+        )
 
     async def _post_notices(self, guild: discord.Guild, server: Server) -> None:
-        for notice_id, text in await notices.waiting(self._app.db.reader, server.id):
+        for notice_id, text in await outbox.waiting_notices(self._app, server.id):
             if notice_id not in self._unrecorded_notices:
                 review, nonce = review_channel(guild, server), _nonce(text, server.id, notice_id)
                 await review.send(text, nonce=nonce, allowed_mentions=NO_PINGS)
                 self._unrecorded_notices.add(notice_id)
-            async with self._app.db.write() as tx:
-                await notices.delete(tx, notice_id)
+            await outbox.notice_shown(self._app, notice_id)
             self._unrecorded_notices.remove(notice_id)
 
     async def _publish_card(self, guild: discord.Guild, server: Server, card: Card) -> None:
         summary = await summaries.load(self._app, card)
         if card.id not in self._unrecorded:
             self._unrecorded[card.id] = await self._show(guild, server, summary)
-        async with self._app.db.write() as tx:
-            changed_again = await cards.mark_shown(tx, self._unrecorded[card.id])
+        changed_again = await outbox.card_shown(self._app, self._unrecorded[card.id])
         del self._unrecorded[card.id]
         if changed_again and summary.is_raid:
             await asyncio.sleep(RAID_PAUSE_SECONDS)
@@ -94,8 +110,9 @@ class Publisher:
     async def _show(self, guild: discord.Guild, server: Server, summary: Summary) -> Card:
         """Returns the card as Discord now has it."""
         card = summary.card
-        if card.message_id is None and card.state != "open" and not card.automatic:
-            return card  # decided from the queue or by command: nobody needs it any more
+        acted = card.automatic and summary.samples
+        if card.message_id is None and card.state != "open" and not acted:
+            return card  # decided or moved before it was posted: nobody needs it any more
         role_id = server.settings.ping_role_id
         role = guild.get_role(role_id or 0) if await self._pings(role_id, summary) else None
         try:
@@ -130,7 +147,7 @@ class Publisher:
             if card.state != "open":
                 return card
         review = review_channel(guild, server)
-        embed, view = self._draw(guild, summary, review.id, veil_all=veil_all)
+        embed, view = await self._draw(guild, summary, review.id, veil_all=veil_all)
         message = await review.send(
             role.mention if role else None,
             embed=embed,
@@ -141,7 +158,7 @@ class Publisher:
         return card._replace(channel_id=review.id, message_id=message.id)
 
     async def _edit(self, guild: discord.Guild, summary: Summary, *, veil_all: bool) -> bool:
-        """False if the card's message is gone, or is out of reach in a former review channel."""
+        """False if the card's message is gone, another bot's, or in a lost review channel."""
         channel_id, message_id = summary.card.channel_id or 0, summary.card.message_id or 0
         channel = guild.get_channel(channel_id)
         if not isinstance(channel, discord.TextChannel):
@@ -149,21 +166,43 @@ class Publisher:
         if missing_permissions(channel)[0]:
             review_channel(guild, self._app.servers[guild.id])  # raises if it is the present one
             return False
-        embed, view = self._draw(guild, summary, channel_id, veil_all=veil_all)
+        embed, view = await self._draw(guild, summary, channel_id, veil_all=veil_all)
         try:
             message = channel.get_partial_message(message_id)
-            await message.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
-        except discord.NotFound:
+            edit = message.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
+            await (self._giving_way(guild.id, edit) if self._is_old(summary.card) else edit)
+        except discord.HTTPException as error:
+            if error.status != HTTPStatus.NOT_FOUND and error.code != ANOTHER_ACCOUNTS_MESSAGE:
+                raise
             return False
         return True
 
-    def _draw(
+    async def _giving_way(self, server_id: int, edit: Awaitable[object]) -> None:
+        """discord.py sleeps through the limit on old edits, which must hold up nothing new."""
+        editing = asyncio.ensure_future(edit)
+        try:
+            while not (await asyncio.wait([editing], timeout=OLD_EDIT_PATIENCE))[0]:
+                card = await outbox.next_card(self._app, server_id)
+                if card and not self._is_old(card):
+                    raise OldEditsLimitedError
+                if await outbox.waiting_notices(self._app, server_id):
+                    raise OldEditsLimitedError
+            editing.result()
+        except (discord.HTTPException, discord.RateLimited) as error:
+            if isinstance(error, discord.HTTPException) and error.code != TOO_MANY_OLD_EDITS:
+                raise
+            raise OldEditsLimitedError from error
+        finally:
+            editing.cancel()
+
+    async def _draw(
         self, guild: discord.Guild, summary: Summary, channel_id: int, *, veil_all: bool
     ) -> drawing.Drawing:
         hidden = [
             case for case in summary.samples if veil_all or is_veiled(guild, case, channel_id)
         ]
-        return drawing.draw(self._app, summary, hidden)
+        command = await command_id(self._client) if summary.earlier else None
+        return drawing.draw(self._app, summary, hidden, command)
 
 
 async def _ping_later(review: discord.TextChannel, summary: Summary, role: discord.Role) -> None:

@@ -1,145 +1,164 @@
-"""The card's Delete, Time out and Ban buttons. None of them teaches."""
+"""The card's Delete, Time out, Ban and Lift timeout buttons. None of them teaches."""
 
-from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import Sequence
 from functools import partial
-from typing import Self
 
 import discord
 
-from bayeliff.cog.desk.cards import ACTIONS_SHOWN, describe_action
-from bayeliff.cog.desk.enforcement import SAME_TIMEOUT_SECONDS, Enforcer
+from bayeliff.cog.desk.action_text import describe_tried
+from bayeliff.cog.desk.enforcement import Enforcer, may_ban_in_bulk
+from bayeliff.cog.desk.picker import Choice, Picker
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
-from bayeliff.review.automatic import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
-from bayeliff.review.summary import SURE_SCORE, Summary, bystanders
-from bayeliff.store import actions, cases
-from bayeliff.store.actions import Action, ActionCount, Deed
-from bayeliff.store.cases import Case, Trait
+from bayeliff.review import roster, sanctions
+from bayeliff.review.roster import Suspect
+from bayeliff.review.sanctions import BANS_AT_ONCE, DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, TIMEOUTS
+from bayeliff.review.summary import Summary
+from bayeliff.review.verdicts import NOT_AN_ACCUSATION
+from bayeliff.store.actions import Action, Deed
+
+NOTHING_LEFT = "That has already been done."
 
 _PERMISSIONS = {
     "timeout": ("moderate_members", "Timeout Members"),
+    "lift": ("moderate_members", "Timeout Members"),
     "ban": ("ban_members", "Ban Members"),
 }
-_BYSTANDER = (
-    f"only quoted or forwarded, or sent a stray text under {SURE_SCORE:.0%} during the flood"
-)
+
+
+def require(call: Call, deed: Deed, otherwise: str = "") -> None:
+    """Deleting is checked for each channel instead."""
+    if deed in _PERMISSIONS and not getattr(call.member.guild_permissions, _PERMISSIONS[deed][0]):
+        need = f"You need the {_PERMISSIONS[deed][1]} permission for that. {otherwise}"
+        raise BayeliffError(need.strip())
 
 
 async def delete(call: Call, summary: Summary) -> None:
-    await call.reply(await punish(call, summary, "delete"))
+    suspects, act = await _suspects(call, summary, "delete"), partial(_punish, summary, "delete", 0)
+    if _is_shared(summary, suspects):
+        await Picker(call, "Delete the messages of", suspects, {"Delete": act}).show(call)
+    else:
+        await call.reply(await act(call, suspects))
 
 
 async def time_out(call: Call, summary: Summary) -> None:
-    _check(call, "timeout")
-    whom, spared = await _targets(call, summary)
-    await call.reply(f"Time out {whom} for how long?{spared}", view=Lengths(call, summary))
+    suspects = await _suspects(call, summary, "timeout")
+    lengths: dict[str, Choice] = {
+        label: partial(_punish, summary, "timeout", seconds) for seconds, label in TIMEOUTS.items()
+    }
+    if _is_shared(summary, suspects):
+        await Picker(call, "Time out", suspects, lengths).show(call)
+        return
+    view = PrivateView(call)
+    for label, act in lengths.items():
+        view.add_answer(label, partial(act, suspects=suspects))
+    question = f"Time out <@{suspects[0].id}> for how long? It replaces any timeout that they have."
+    await call.reply(question, view=view)
 
 
 async def ban(call: Call, summary: Summary) -> None:
-    _check(call, "ban")
-    whom, spared = await _targets(call, summary)
-    mixed = summary.totals.texts > 1 and summary.totals.accounts > 1
-    warning = " They did not all write the same; Show lists them." if mixed else ""
-    view = Confirm(call, "Ban", lambda call: punish(call, summary, "ban"))
-    await call.reply(f"Ban {whom}?{warning} Moderators are never banned.{spared}", view=view)
+    suspects, act = await _suspects(call, summary, "ban"), partial(_punish, summary, "ban", 0)
+    if _is_shared(summary, suspects):
+        await Picker(call, "Ban", suspects, {"Ban": act}).show(call)
+    else:
+        view = Confirm(call, "Ban", partial(act, suspects=suspects))
+        await call.reply(f"Ban <@{suspects[0].id}>?", view=view)
 
 
-class Lengths(PrivateView):
-    def __init__(self, call: Call, summary: Summary) -> None:
-        super().__init__(call)
-        self._dossier = summary
-        for label, seconds in TIMEOUTS.items():
-            button = discord.ui.Button[Self](label=label)
-            button.callback = partial(self._choose, seconds)  # type: ignore[method-assign]
-            self.add_item(button)
+async def lift(call: Call, summary: Summary) -> None:
+    async def act(call: Call) -> str:
+        require(call, "lift")
+        lifts = await sanctions.to_lift(call.app, summary.card.id)
+        tried = await _carry_out(call, Enforcer(call.app, call.guild, call.member), lifts)
+        return describe_tried(tried) or "No timeout from this card is still running."
 
-    async def _choose(self, seconds: int, interaction: discord.Interaction) -> None:
-        call = await self.resume(interaction)
-        await call.reply(await punish(call, self._dossier, "timeout", seconds))
-
-
-async def _targets(call: Call, summary: Summary) -> tuple[str, str]:
-    """Whom a timeout or a ban would hit, and a sentence on whom it would not."""
-    first, accounts = summary.samples[0], summary.totals.accounts
-    if accounts == 1 and not first.traits & Trait.WEBHOOK:
-        return f"<@{first.author_id}>", ""
-    spared = len(await bystanders(call.app, summary))
-    if spared >= accounts:
-        raise BayeliffError(f"Every account here {_BYSTANDER}. Show lists them, to act on by hand.")
-    note = f" Left out: {plural(spared, 'account')} that {_BYSTANDER}." if spared else ""
-    return f"**{plural(accounts - spared, 'account')}**", note
+    require(call, "lift")
+    if (members := len(await sanctions.to_lift(call.app, summary.card.id))) > 1:
+        question = f"Lift the timeouts of {plural(members, 'member')}?"
+        await call.reply(question, view=Confirm(call, "Lift", act))
+    else:
+        await call.reply(await act(call))
 
 
-def _check(call: Call, kind: Deed) -> None:
-    """Deleting is checked for each channel instead."""
-    if kind in _PERMISSIONS and not getattr(call.member.guild_permissions, _PERMISSIONS[kind][0]):
-        raise BayeliffError(f"You need the {_PERMISSIONS[kind][1]} permission for that.")
+async def lift_given(call: Call, card_id: int, since: float) -> list[Action]:
+    """Lift the timeouts that moderators have given from this card since then."""
+    lifts = await sanctions.to_lift(call.app, card_id, manual_since=since)
+    return await _carry_out(call, Enforcer(call.app, call.guild, call.member), lifts)
 
 
-async def punish(call: Call, summary: Summary, kind: Deed, seconds: int = 0) -> str:
-    """Act on the cases that the card held when the button was pressed, and say how it went."""
-    _check(call, kind)
-    desk, job = call.context, (summary.card.id, kind)
-    if job in desk.punishing:
-        return "Another moderator is doing that right now."
-    desk.punishing.add(job)
-    try:
-        return _report(await _carry_out(call, summary, kind, seconds))
-    finally:
-        desk.punishing.remove(job)
-
-
-async def _carry_out(call: Call, summary: Summary, kind: Deed, seconds: int) -> list[Action]:
-    if kind != "delete" and summary.totals.accounts > MEMBERS_AT_ONCE:
-        await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
-    enforcer = Enforcer(call.app, call.interaction.client, call.guild, call.member)
-    tried: list[Action] = []
-    passed_over = set() if kind == "delete" else await bystanders(call.app, summary)
-    async for batch in _batches(call, summary, kind):
-        # Counted from now, since a large raid takes minutes to get through.
-        until = call.app.now() + seconds if seconds else None
-        nearly = until and until - SAME_TIMEOUT_SECONDS
-        done = await actions.done(call.app.db.reader, batch, kind, nearly)
-        fresh = [c for c in batch if c.id not in done and c.author_id not in passed_over]
-        if kind != "delete":
-            passed_over.update(case.author_id for case in batch)
-        if fresh:
-            tried += await enforcer.perform([Action(c, kind, call.member.id, until) for c in fresh])
-            call.app.on_change(call.guild.id)
+async def delete_and_time_out(call: Call, summary: Summary, seconds: int) -> list[Action]:
+    """For a card with one account. The ladder's timeout never shortens one that is running."""
+    enforcer, tried = Enforcer(call.app, call.guild, call.member), []
+    deeds: tuple[Deed, ...] = ("delete", "timeout")
+    for deed in deeds:
+        suspects = await roster.pending(call.app, summary.card.id, summary.totals.last_id, deed)
+        tried += await _carry_out(call, enforcer, _actions(suspects, deed), seconds)
     return tried
 
 
-async def _batches(call: Call, summary: Summary, kind: Deed) -> AsyncIterator[list[Case]]:
-    db, after, last = call.app.db.reader, 0, summary.totals.last_id
-    size = DELETIONS_AT_ONCE if kind == "delete" else MEMBERS_AT_ONCE
-    while after < last and (
-        batch := await cases.of_card(db, summary.card.id, limit=size, after=after)
-    ):
-        after = batch[-1].id
-        yield [case for case in batch if case.id <= last and _applies(kind, case)]
+async def _suspects(call: Call, summary: Summary, deed: Deed) -> list[Suspect]:
+    """Those who were on the card when the button was pressed."""
+    if summary.is_distress:
+        raise BayeliffError(NOT_AN_ACCUSATION)
+    require(call, deed)
+    suspects = await roster.pending(call.app, summary.card.id, summary.totals.last_id, deed)
+    if not suspects:
+        raise BayeliffError(NOTHING_LEFT)
+    return suspects
 
 
-def _applies(kind: Deed, case: Case) -> bool:
-    if case.verdict == "fine":
-        return False
-    if kind == "delete":
-        return not case.deleted or bool(case.traits & Trait.SPLIT)
-    return not case.traits & Trait.WEBHOOK
+def _is_shared(summary: Summary, suspects: Sequence[Suspect]) -> bool:
+    """The last one left on a raid's card is likely the bystander, and gets no shortcut."""
+    return summary.totals.accounts > 1 or len(suspects) > 1
 
 
-def _report(tried: list[Action]) -> str:
-    by_problem: defaultdict[str | None, list[Action]] = defaultdict(list)
-    for action in tried:
-        by_problem[action.problem].append(action)
-    lines = [describe_action(_tally(group)) for group in by_problem.values()]
-    return "\n".join(sorted(lines)[:ACTIONS_SHOWN]) or "That has already been done."
+async def _punish(
+    summary: Summary, deed: Deed, seconds: int, call: Call, suspects: Sequence[Suspect]
+) -> str:
+    require(call, deed)
+    running, job = call.context.punishing, (summary.card.id, deed)
+    if job in running:
+        return "Another moderator is doing that right now."
+    running.add(job)
+    try:
+        # A colleague may have acted, or cleared someone, while the question stood.
+        chosen = {suspect.id for suspect in suspects}
+        pending = await roster.pending(call.app, summary.card.id, summary.totals.last_id, deed)
+        actions = _actions([suspect for suspect in pending if suspect.id in chosen], deed)
+        if len(actions) > _batch_size(call.guild, deed):
+            await call.reply(
+                "Working on it, as fast as Discord allows. The card shows the progress."
+            )
+        mass = _is_shared(summary, suspects)
+        enforcer = Enforcer(call.app, call.guild, call.member, mass=mass, chosen=True)
+        tried = await _carry_out(call, enforcer, actions, seconds)
+        return describe_tried(tried) or "Nothing was done: the card has changed, so look again."
+    finally:
+        running.remove(job)
 
 
-def _tally(group: list[Action]) -> ActionCount:
-    _, kind, moderator_id, until, problem = group[0]
-    messages = {action.case.message_id for action in group}
-    accounts = {action.case.author_id for action in group}
-    return ActionCount(kind, False, moderator_id, problem, len(messages), len(accounts), until)
+def _actions(suspects: Sequence[Suspect], deed: Deed) -> list[Action]:
+    """Each message is deleted, but each member is timed out or banned once."""
+    most = None if deed == "delete" else 1
+    return [Action(case, deed) for suspect in suspects for case in suspect.cases[:most]]
+
+
+async def _carry_out(
+    call: Call, enforcer: Enforcer, actions: Sequence[Action], seconds: int = 0
+) -> list[Action]:
+    tried: list[Action] = []
+    size = _batch_size(call.guild, actions[0].deed) if actions else 1
+    for batch in discord.utils.as_chunks(actions, size):
+        signed = [action._replace(moderator_id=call.member.id) for action in batch]
+        if batch[0].deed == "timeout":  # counted from now, since a large raid takes minutes
+            signed = [action._replace(until=call.app.now() + seconds) for action in signed]
+        tried += await enforcer.perform(signed)
+    return tried
+
+
+def _batch_size(guild: discord.Guild, deed: Deed) -> int:
+    if deed == "ban" and may_ban_in_bulk(guild):
+        return BANS_AT_ONCE
+    return DELETIONS_AT_ONCE if deed == "delete" else MEMBERS_AT_ONCE

@@ -1,19 +1,23 @@
 """`/bayeliff-admin actions`."""
 
+import re
 from typing import Literal
 
 import discord
+import msgspec
 from discord import app_commands
 
+from bayeliff.cog import display
 from bayeliff.cog.declaring import command
-from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
+from bayeliff.errors import BayeliffError
 from bayeliff.review import automatic
 from bayeliff.settings import Settings
 
 LOWEST_SCORE, HIGHEST_SCORE = 90.0, 99.99
 ENOUGH_CASES = 20
+HARMS = ("insult", "hate", "threat", "sexual", "scam")
 
 Mode = Literal["off", "delete", "timeout"]
 
@@ -22,62 +26,121 @@ _DEEDS = {
     "timeout": "delete messages and time out their authors (10 minutes, then an hour, then a day)",
 }
 _SAFEGUARDS = (
-    "Moderators, quotes and forwards are never hit. Each action leaves a card, whose Fine lifts "
-    "the timeout; a deleted message cannot be restored. Automatic actions switch themselves off "
-    f"when {automatic.OVERTURNS} of the last {automatic.VERDICTS_WATCHED} verdicts on them "
-    "are Fine."
+    "I never act on moderators, distress, quotes, talk about oneself or what someone else said, "
+    f"nor on the first flag of someone who has been here for {automatic.SETTLED_DAYS} days. "
+    "Each action leaves a card, whose Fine lifts the timeout; a deleted message cannot be "
+    f"restored. I stop by myself when {automatic.OVERTURNS} of the last "
+    f"{automatic.VERDICTS_WATCHED} verdicts on such cards are Fine."
+)
+_EARLY = (
+    " They were turned on before the bot knew other kinds and languages, and do not touch those. "
+    "Run `/bayeliff-admin actions` with a mode to choose."
 )
 
 
-@command(description="See or set what the bot does by itself above a high score")
+@command(description="See or set what the bot does by itself when it is very sure")
 @app_commands.describe(
     mode="off, delete, or timeout (which also deletes); leave it out for a preview only",
     score="Act above this score, in percent; 99 unless you have set another",
+    kinds=f"Act on these, with commas between: {', '.join(HARMS)}; or all",
 )
 async def actions(
     interaction: discord.Interaction,
     mode: Mode | None = None,
     score: app_commands.Range[float, LOWEST_SCORE, HIGHEST_SCORE] | None = None,
+    kinds: str | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
-    threshold = score / 100 if score else call.server.settings.auto_threshold
+    now = call.server.settings
     if mode == "off":
-        await call.app.configure(call.server.id, auto_action="off")
-        await call.reply(current(call.settings))
-    elif mode is None:
-        await call.reply(f"{current(call.settings)}\n\n{await _preview(call, threshold)}")
+        await call.reply(
+            current((await call.app.configure(call.guild.id, auto_action=mode)).settings)
+        )
+        return
+    proposed = msgspec.structs.replace(
+        now,
+        auto_action=mode or now.auto_action,
+        auto_threshold=score / 100 if score else now.auto_threshold,
+        auto_kinds=_parsed(kinds) if kinds else _usual_kinds(now),
+    )
+    if mode is None:
+        unchanged = " Nothing was changed: give a `mode` too." if score or kinds else ""
+        await call.reply(f"{current(now)}{unchanged}\n\n{await _preview(call, proposed)}")
     else:
-        await _offer(call, mode, threshold)
+        await _offer(call, proposed)
+
+
+def _usual_kinds(settings: Settings) -> frozenset[str]:
+    """Changing only the score or the mode never adds a kind."""
+    never_on = settings.auto_kinds is None and settings.auto_action == "off"
+    return frozenset(HARMS if never_on else automatic.reach(settings).kinds)
+
+
+def _parsed(typed: str) -> frozenset[str]:
+    named = frozenset(re.findall(r"\w+", typed.lower()))
+    if named == {"all"}:
+        return frozenset(HARMS)
+    if "distress" in named:
+        raise BayeliffError("Distress is never acted on automatically.")
+    if not named or not named <= set(HARMS):
+        raise BayeliffError(f"`kinds` takes {', '.join(HARMS)} or all, with commas between.")
+    return named
 
 
 def current(settings: Settings) -> str:
     if settings.auto_action == "off":
         return "Automatic actions are **off**."
-    above = _percent(settings.auto_threshold)
-    return f"Automatic actions are **on**: above {above} I {_DEEDS[settings.auto_action]}."
+    early = _EARLY if settings.auto_kinds is None else ""
+    return f"Automatic actions are **on**: I {_rule(settings)}.{early}"
 
 
-async def _offer(call: Call, mode: Mode, threshold: float) -> None:
+def _rule(settings: Settings) -> str:
+    return f"{_DEEDS[settings.auto_action]} for {_scope(settings)}"
+
+
+def _scope(settings: Settings) -> str:
+    chosen = automatic.reach(settings).kinds
+    kinds = ", ".join(display.kind(kind) for kind in HARMS if kind in chosen)
+    return f"**{kinds}** above **{100 * settings.auto_threshold:g}%**"
+
+
+async def _offer(call: Call, proposed: Settings) -> None:
     async def enable(call: Call) -> str:
-        changes = {"auto_action": mode, "auto_threshold": threshold, "auto_since": call.app.now()}
-        return current((await call.app.configure(call.server.id, **changes)).settings)
+        server = await call.app.configure(
+            call.server.id,
+            auto_action=proposed.auto_action,
+            auto_threshold=proposed.auto_threshold,
+            auto_kinds=proposed.auto_kinds,
+            auto_since=call.app.now(),
+        )
+        return current(server.settings)
 
-    question = f"Shall I {_DEEDS[mode]} above **{_percent(threshold)}**, without asking?"
-    parts = [question, await _preview(call, threshold), _SAFEGUARDS]
-    await call.reply("\n\n".join(parts), view=Confirm(call, "Turn on", enable))
+    parts = [f"Shall I {_rule(proposed)}, without asking?", await _preview(call, proposed)]
+    if not proposed.automatic or not all(proposed.automatic_overrides.values()):
+        parts.append("Where `/bayeliff-admin channel` forbids it, I only make cards.")
+    await call.reply("\n\n".join([*parts, _SAFEGUARDS]), view=Confirm(call, "Turn on", enable))
 
 
-async def _preview(call: Call, threshold: float) -> str:
-    decided, abusive, fine, dismissed = await automatic.preview(call.app, call.server, threshold)
+async def _preview(call: Call, proposed: Settings) -> str:
+    decided, abusive, fine, dismissed = await automatic.preview(call.app, call.server, proposed)
     if not decided:
-        return "No case has been decided here yet, so nothing shows how often I would be wrong."
-    thin = " That is too few cases to rely on." if abusive + fine < ENOUGH_CASES else ""
+        return (
+            "Nothing has been decided here yet, so I cannot say how often I would be wrong. "
+            "Decide cards for a week or two first."
+        )
     return (
-        f"Of this server's {plural(decided, 'decided case')}, {_percent(threshold)} would have hit "
-        f"{abusive:,} confirmed as abusive, **{fine:,} found fine** and {dismissed:,} dismissed."
-        f"{thin}"
+        f"Moderators have decided {display.plural(decided, 'message')} here. Acting on "
+        f"{_scope(proposed)} would have hit {abusive:,} that they confirmed, "
+        f"**{fine:,} that they found fine** and {dismissed:,} that they dismissed. "
+        f"{_advice(abusive, fine)}"
     )
 
 
-def _percent(threshold: float) -> str:
-    return f"{100 * threshold:g}%"
+def _advice(abusive: int, fine: int) -> str:
+    if fine:
+        return (
+            "Each fine one would have been punished wrongly: raise `score`, or name fewer `kinds`."
+        )
+    if abusive < ENOUGH_CASES:
+        return f"That is too few to rely on: wait until it is {ENOUGH_CASES} or more."
+    return "None was wrong, so this looks safe. `delete` is the milder way to start."

@@ -8,6 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display, messages, posts
 from bayeliff.cog.access import can_read, places
 from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
+from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
 from bayeliff.review import verdicts
@@ -60,8 +61,8 @@ async def undo(
     interaction: discord.Interaction, number: app_commands.Range[int, 1] | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
-    is_owner = call.member.id == call.guild.owner_id
-    undone = await labels.undo(call.app, call.server, call.member.id, number, is_owner=is_owner)
+    owner = is_owner(call.member)
+    undone = await labels.undo(call.app, call.server, call.member.id, number, is_owner=owner)
     entry, standing, after = undone
     now = f"{cite(standing)} stands" if standing else "no label stands"
     fate = "is flagged" if after.flagged else "passes"
@@ -76,7 +77,9 @@ async def _label_message(call: Call, message: discord.Message, abusive: bool) ->
     author = posts.author_of(message)
     given = Label(text, abusive, call.member.id, author.id, message.channel.id, message.id)
     given = given._replace(threshold=call.settings.threshold(places(message.channel)))
-    outcome = await verdicts.label_message(call.app, call.server, given)
+    outcome = await verdicts.label_message(
+        call.app, call.server, given, owner=is_owner(call.member)
+    )
     lines = [describe(outcome)]
     missed = abusive and not outcome.written.before.flagged and outcome.after.flagged
     if missed and (copies := call.context.listener.gather_copies(call.server, message)):

@@ -8,6 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.declaring import command
+from bayeliff.cog.desk import practice
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
@@ -29,7 +30,7 @@ INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and i
     review_channel="Where flagged messages go; only moderators should be able to read it",
     learn=LEARN_OPTION,
     moderator_role="A role that may judge without Manage Messages (@everyone clears it)",
-    ping_role="A role to ping for raids and very high scores (@everyone clears it)",
+    ping_role="A role to ping for raids and urgent cards (@everyone clears it)",
 )
 async def setup(
     interaction: discord.Interaction,
@@ -49,11 +50,24 @@ async def setup(
         *_roles(call),
         *blindness(call),
         *faults(call, review_channel),
+        *await _practise(review_channel),
         "",
         _learning(call),
         TRAINING_RULE,
     ]
     await _reply_with_offer(call, "\n".join(lines))
+
+
+async def _practise(review: discord.TextChannel) -> list[str]:
+    """Posting a card proves the permissions. `faults` names any that are known to be missing."""
+    if missing_permissions(review)[0]:
+        return []
+    try:
+        card = await practice.post(review)
+    except discord.HTTPException as error:
+        refused = f"**Discord refused my practice card** (code {error.code})."
+        return [refused, "Check the channel's permissions, and exempt it from AutoMod."]
+    return [f"I have posted a [practice card]({card.jump_url}) there. Try its buttons."]
 
 
 def scanning(call: Call) -> str:
@@ -64,7 +78,7 @@ def scanning(call: Call) -> str:
 def _roles(call: Call) -> list[str]:
     duties = [
         (call.settings.moderator_role_id, MODERATOR_ROLE_DUTY),
-        (call.settings.ping_role_id, "is pinged for raids and very high scores"),
+        (call.settings.ping_role_id, "is pinged for raids and urgent cards"),
     ]
     return [f"<@&{role_id}> {duty}." for role_id, duty in duties if role_id]
 

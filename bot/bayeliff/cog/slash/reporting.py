@@ -1,17 +1,58 @@
 """The members' menu, Report to moderators."""
 
+from typing import Self
+
 import discord
 
-from bayeliff.cog.interactions import begin
+from bayeliff.cog.interactions import Call, begin, check, explain_error
+from bayeliff.cog.listening.capture import storable
+from bayeliff.cog.views import PrivateView
+
+LONGEST_REASON = 300
+WHO_SEES = "Only moderators will see that the report is yours, and never the person reported."
 
 
 async def report(interaction: discord.Interaction, message: discord.Message) -> None:
+    """Filed before any question is asked, so that closing a form never loses a report."""
     call = await begin(interaction, "member")
-    server, desk = call.server, call.context
-    finding = await desk.listener.reported(server, message)
-    if not await desk.reports.file(server, finding, call.member.id):
+    server, context = call.server, call.context
+    finding = await context.listener.reported(server, message)
+    case = await context.reports.file(server, finding, call.member.id)
+    if case is None:
         await call.reply("Thank you. Moderators have already looked at that message.")
         return
-    desk.intake.watch(finding)
-    call.app.on_change(server.id)
-    await call.reply("Thank you. Only moderators will see your report, and that it is yours.")
+    context.intake.watch(finding)
+    await call.reply(f"Thank you. {WHO_SEES}", view=_ReasonOffer(call, case.id))
+
+
+class _ReasonOffer(PrivateView):
+    def __init__(self, call: Call, case_id: int) -> None:
+        super().__init__(call)
+        self._case_id = case_id
+
+    @discord.ui.button(label="Add a reason")
+    async def ask(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
+        check(interaction, "member")  # a form must be the first answer, so nothing is deferred
+        await interaction.response.send_modal(_ReasonForm(self._case_id, self.timeout))
+
+
+class _ReasonForm(discord.ui.Modal):
+    def __init__(self, case_id: int, timeout: float | None) -> None:
+        super().__init__(title="Your report", timeout=timeout)
+        self._case_id = case_id
+        self._reason = discord.ui.TextInput[Self](
+            label="What should moderators know?",
+            custom_id="reason",
+            style=discord.TextStyle.paragraph,
+            max_length=LONGEST_REASON,
+        )
+        self.add_item(self._reason)
+
+    async def on_submit(self, interaction: discord.Interaction, /) -> None:
+        call = await begin(interaction, "member", in_place=True)
+        reason = storable(self._reason.value.strip())
+        await call.context.reports.explain(call.server, self._case_id, call.member.id, reason)
+        await call.reply(f"Thank you. Your reason was added. {WHO_SEES}")
+
+    async def on_error(self, interaction: discord.Interaction, error: Exception, /) -> None:  # type: ignore[override]
+        await explain_error(interaction, error)

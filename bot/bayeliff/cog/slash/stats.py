@@ -1,11 +1,13 @@
 """`/bayeliff stats`."""
 
 import io
+from collections import Counter
 
 import discord
 from discord import app_commands
 
 from bayeliff import charts
+from bayeliff.cog import display
 from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import begin
@@ -15,6 +17,12 @@ from bayeliff.review.statistics import Share, Statistics
 
 CHART_NAME = "cards.png"
 
+_ORIGINS = {
+    "report": "reported by members",
+    "near": "from spot checks",
+    "random": "from spot checks",
+    "copies": "gathered after a label",
+}
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
 
 
@@ -36,19 +44,44 @@ async def stats(
 
 
 def _fields(figures: Statistics) -> dict[str, str]:
-    states = ", ".join(f"{count:,} {state}" for state, count in figures.flagged.most_common())
-    wait = figures.median_wait
+    wait, spot_checked = figures.median_wait, figures.random_checks.judged
     fields = {
         "Messages scanned": f"{figures.scanned:,}",
-        "Cards": f"{figures.flagged.total():,}" + (f" ({states})" if states else ""),
-        "Confirmed as abusive": _share(figures.confirmed),
+        "Cards": _cards(figures),
+        "By kind": "\n".join(_kind(*each) for each in figures.kinds.items()),
+        "Open now": _open_now(figures),
+        "Flags that were right": _share(figures.confirmed),
         "Misses that moderators labelled": f"{figures.misses:,}",
-        "Reports from members": f"{figures.reports:,}",
-        "Time to decision": "No decisions yet" if wait is None else f"{_duration(wait)} (median)",
+        "Abuse among unflagged messages": _share(figures.random_checks) if spot_checked else "",
+        "Time to decision": (
+            "No decisions yet" if wait is None else f"Half took {_duration(wait)} or less"
+        ),
     }
-    if figures.random_checks.judged:
-        fields["Abuse among unflagged messages, by spot checks"] = _share(figures.random_checks)
-    return fields
+    return {name: value for name, value in fields.items() if value}
+
+
+def _cards(figures: Statistics) -> str:
+    if not (total := figures.states.total()):
+        return "0"
+    origins: Counter[str] = Counter()
+    for source, count in figures.sources.items():
+        origins[_ORIGINS.get(source, "found by the bot")] += count
+    return f"{total:,} ({_counted(figures.states)})\n{_counted(origins)}"
+
+
+def _counted(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+
+
+def _kind(kind: str, states: Counter[str]) -> str:
+    confirmed = "" if kind == "distress" else f", {states['abusive']:,} confirmed"
+    return f"{display.kind(kind).capitalize()}: {plural(states.total(), 'card')}{confirmed}"
+
+
+def _open_now(figures: Statistics) -> str:
+    older = figures.open_now - figures.states["open"]
+    from_before = f", {older:,} of them from before these days" if older > 0 else ""
+    return f"{plural(figures.open_now, 'card')} in `/bayeliff queue`{from_before}"
 
 
 def _share(share: Share) -> str:
@@ -56,8 +89,8 @@ def _share(share: Share) -> str:
         return "No verdicts yet"
     low, high = share.interval()
     return (
-        f"{share.abusive / share.judged:.0%} of {share.judged:,} judged "
-        f"(95% interval: {low:.0%} to {high:.0%})"
+        f"{share.abusive:,} of {share.judged:,} judged ({share.abusive / share.judged:.0%}). "
+        f"In the long run, expect {low:.0%} to {high:.0%}."
     )
 
 

@@ -19,6 +19,7 @@ from bayeliff.cog.slash import (
     history,
     insight,
     labelling,
+    member,
     onboarding,
     phrases,
     privacy,
@@ -57,6 +58,7 @@ def build() -> list[Command]:
         insight.check,
         insight.retrain,
         queue.queue,
+        member.member,
         history.history,
         insight.words,
         phrases.phrases,
@@ -86,6 +88,7 @@ def build() -> list[Command]:
         _menu("Report to moderators", reporting.report, None),
         _menu("Label abusive", labelling.label_abusive, _MODERATORS),
         _menu("Label fine", labelling.label_fine, _MODERATORS),
+        _menu("Bayeliff record", member.show_record, _MODERATORS),
     ]
 
 
@@ -96,7 +99,7 @@ def add(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> Non
         except app_commands.CommandLimitReached:
             if isinstance(command, app_commands.Group):
                 raise
-            log.warning('This bot has no room for the message menu "%s".', command.name)
+            log.warning('This bot has no room for the Apps menu "%s".', command.name)
 
 
 def remove(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> None:
