@@ -8,7 +8,7 @@ from playwright.async_api import Page, expect
 
 from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
-from scripts.harness.browser import CHROMIUM, new_page
+from scripts.harness.browser import CHROMIUM, chromium
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "playground.png"
 WINDOW = {"width": 1280, "height": 860}
@@ -29,7 +29,8 @@ async def teach_an_insult(page: Page) -> None:
 
 
 async def main(picture: Path) -> None:
-    async with playground() as address, new_page(viewport=WINDOW, device_scale_factor=1.5) as page:
+    async with playground() as address, chromium() as browser:
+        page = await browser.new_page(viewport=WINDOW, device_scale_factor=1.5)
         await page.goto(address)
         await teach_an_insult(page)
         await page.screenshot(path=picture)

@@ -3,9 +3,8 @@
 import contextlib
 import shutil
 from collections.abc import AsyncIterator
-from typing import Any
 
-from playwright.async_api import Page, async_playwright
+from playwright.async_api import Browser, async_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
@@ -13,10 +12,10 @@ FLAGS += ["--disable-background-networking", "--disable-component-update"]
 
 
 @contextlib.asynccontextmanager
-async def new_page(**options: Any) -> AsyncIterator[Page]:
+async def chromium() -> AsyncIterator[Browser]:
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
         try:
-            yield await browser.new_page(**options)
+            yield browser
         finally:
             await browser.close()

@@ -45,10 +45,14 @@ def test_mistakes_are_explained(capsys, arguments, problem):
 def test_the_playground_cleans_up_when_stopped(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     command = [sys.executable, "-m", "bayeliff", "demo", "--web", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    as_a_background_job = ["sh", "-c", 'trap "" INT; exec "$@"', "sh", *command]
+    with subprocess.Popen(as_a_background_job, stdout=subprocess.PIPE, text=True) as process:
         announcement, while_running = process.stdout.readline(), list(tmp_path.iterdir())
         process.send_signal(signal.SIGTERM)
-        assert process.wait() == 0
+        try:
+            assert process.wait(30) == 0
+        finally:
+            process.kill()
     assert "http://127.0.0.1:" in announcement
     assert while_running
     assert not list(tmp_path.iterdir())

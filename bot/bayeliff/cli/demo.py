@@ -62,12 +62,14 @@ async def _playground(port: int, *, browse: bool) -> None:
 
     from bayeliff.demo.playground.server import playground
 
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    # Not by way of SIGINT, which a script's background jobs ignore.
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
     async with playground(port) as address:
         print(f"The playground is at {address}\nPress Ctrl-C to stop it.", flush=True)
         if browse:  # Some browsers return only once they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        await asyncio.Event().wait()
+        await stop.wait()
 
 
 def _tell(voice: "Voice", text: str) -> None:

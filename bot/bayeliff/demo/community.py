@@ -18,6 +18,7 @@ from bayeliff.demo.standin.driver import PATIENCE_SECONDS, POLL_SECONDS
 from bayeliff.store import cards, cases
 
 NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena")
+SETTLED_DAYS = 400
 READY_SECONDS = 0.05  # The stand-in sends its servers at once.
 
 
@@ -31,7 +32,7 @@ class Community:
         self.review = self.server.add_channel("review", private=True)
         self.moderator = self.server.owner
         self.moderator.name = "Morgan"
-        self.visitor = self.server.add_member("Sam")
+        self.visitor = self.server.add_member("Sam", days=SETTLED_DAYS)
         self._config = Config(db=str(database))
         self._arrivals = itertools.count()
 
@@ -75,11 +76,18 @@ class Community:
         """Whom a visitor to the playground acts as there."""
         return self.moderator if channel is self.review else self.visitor
 
-    def newcomer_says(self, text: str) -> Message:
-        """A new author each time: the bot reads one author's quick messages together."""
+    def arrival(self, *, new: bool = False) -> Member:
+        """A member who has not spoken yet: a settled one, or an account that was made just now."""
         lap, place = divmod(next(self._arrivals), len(NAMES))
-        member = self.server.add_member(f"{NAMES[place]}{lap + 1 if lap else ''}")
-        return self.stage.say(member, self.chat, text)
+        name = f"{NAMES[place]}{lap + 1 if lap else ''}"
+        return self.server.add_member(name, days=0 if new else SETTLED_DAYS)
+
+    def regular_says(self, text: str) -> Message:
+        """Another author each time: the bot reads one author's quick messages together."""
+        return self.stage.say(self.arrival(), self.chat, text)
+
+    def newcomer_says(self, text: str) -> Message:
+        return self.stage.say(self.arrival(new=True), self.chat, text)
 
 
 @contextlib.asynccontextmanager

@@ -53,7 +53,7 @@ class Tour:
     async def _chat(self, text: str) -> Message:
         review = self._community.review
         cards = len(review.messages)
-        message = self._community.newcomer_says(text)
+        message = self._community.regular_says(text)
         self._tell("person", f"{message.author.name}: {text}")
         await self._community.idle()
         for card in review.messages[cards:]:

@@ -1,18 +1,64 @@
 """What a visitor can do, each carried out on the stand-in as a person in Discord would."""
 
 import asyncio
+from dataclasses import dataclass, field
 from typing import Annotated
 
 import msgspec
+from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 from msgspec import Meta, Struct
 
 from bayeliff.demo.community import Community
+from bayeliff.demo.playground import views
 from bayeliff.demo.playground.suggestions import SUGGESTIONS
-from bayeliff.demo.standin import MAX_MESSAGE, Channel, Member, Message, Upload
+from bayeliff.demo.standin import MAX_MESSAGE, Channel, Json, Member, Message, Reply, Upload
 from bayeliff.demo.standin.commands import Value, runnable
 from bayeliff.errors import BayeliffError
 
 TYPING_SECONDS = 0.08
+
+
+class SilencedError(BayeliffError):
+    """The visitor's member is timed out or banned."""
+
+
+@dataclass
+class Visit:
+    """One open page."""
+
+    community: Community
+    forms: dict[str, Reply] = field(default_factory=dict)  # the modals that the bot has opened
+
+    def answer(self, reply: Reply) -> Json:
+        """The bot's messages reach the page by themselves, but a modal is only the asker's."""
+        if reply.modal is None:
+            return {}
+        self.forms[str(reply.id)] = reply
+        return {"form": views.form(str(reply.id), reply.modal)}
+
+    def channel(self, channel_id: str) -> Channel:
+        review = self.community.review
+        return review if channel_id == str(review.id) else self.community.chat
+
+    def message(self, message_id: str) -> Message:
+        for channel in self.community.server.channels:
+            for message in channel.stored.values():
+                if str(message.id) == message_id:
+                    return message
+        raise BayeliffError("That message is gone.")
+
+    def speaker(self, channel: Channel) -> Member:
+        member = self.community.speaker(channel)
+        if refusal := self.community.stage.refusal(member, channel):
+            raise SilencedError(refusal)
+        return member
+
+    def actor(self, channel: Channel, name: str) -> Member:
+        """Whoever speaks in the channel, or the moderator for a command that members lack."""
+        speaker = self.community.speaker(channel)
+        commands = runnable(self.community.stage.state.commands)
+        allowed = any(each.name == name and each.allows(speaker, channel) for each in commands)
+        return self.speaker(channel) if allowed else self.community.moderator
 
 
 class Reference(Struct, tag=True):
@@ -23,38 +69,49 @@ class Reference(Struct, tag=True):
 
 class File(Struct, tag=True):
     name: str
-    data: bytes
+    data: Annotated[bytes, Meta(max_length=DEFAULT_FILE_SIZE_LIMIT_BYTES)]
+
+
+Values = dict[str, str | int | float | bool | Reference | File]
 
 
 class Say(Struct, tag=True):
     channel: str
     text: Annotated[str, Meta(min_length=1, max_length=MAX_MESSAGE)]
 
-    async def perform(self, community: Community) -> None:
-        channel = _channel(community, self.channel)
-        community.stage.say(community.speaker(channel), channel, self.text)
+    async def perform(self, visit: Visit) -> None:
+        stage, channel = visit.community.stage, visit.channel(self.channel)
+        speaker = visit.speaker(channel)
+        if refusal := stage.refusal(speaker, channel, self.text):
+            raise BayeliffError(refusal)
+        stage.say(speaker, channel, self.text)
 
 
 class Slash(Struct, tag=True):
     channel: str
     name: str
-    values: dict[str, str | int | float | bool | Reference | File]
+    values: Values
+    completing: str | None = None  # an option, whose suggestions are all that is wanted
 
-    async def perform(self, community: Community) -> None:
-        channel = _channel(community, self.channel)
-        values = {name: _value(community, value) for name, value in self.values.items()}
-        actor = _actor(community, channel, self.name)
-        await community.stage.command(actor, channel, self.name, **values)
+    async def perform(self, visit: Visit) -> Json:
+        stage, channel = visit.community.stage, visit.channel(self.channel)
+        values = {name: _value(visit.community, value) for name, value in self.values.items()}
+        where = visit.actor(channel, self.name), channel, self.name
+        if self.completing:
+            return {"choices": await stage.complete(*where, self.completing, **values)}
+        return visit.answer(await stage.command(*where, **values))
 
 
 class Menu(Struct, tag=True):
     message: str
     name: str
+    about_author: bool = False
 
-    async def perform(self, community: Community) -> None:
-        message = _message(community, self.message)
-        actor = _actor(community, message.channel, self.name)
-        await community.stage.menu(actor, message, self.name)
+    async def perform(self, visit: Visit) -> Json:
+        message = visit.message(self.message)
+        actor, channel = visit.actor(message.channel, self.name), message.channel
+        target = message.author if self.about_author else message
+        return visit.answer(await visit.community.stage.menu(actor, target, self.name, channel))
 
 
 class Click(Struct, tag=True):
@@ -62,40 +119,71 @@ class Click(Struct, tag=True):
     label: str
     values: list[str]
 
-    async def perform(self, community: Community) -> None:
-        message = _message(community, self.message)
-        actor = message.only_for or community.speaker(message.channel)
-        await community.stage.click(actor, message, self.label, self.values)
+    async def perform(self, visit: Visit) -> Json:
+        message = visit.message(self.message)
+        actor = message.only_for or visit.speaker(message.channel)
+        stage = visit.community.stage
+        return visit.answer(await stage.click(actor, message, self.label, self.values))
+
+
+class Submit(Struct, tag=True):
+    form: str
+    answers: dict[str, str | list[str]]
+
+    async def perform(self, visit: Visit) -> None:
+        if self.form not in visit.forms:
+            raise BayeliffError("That form is no longer open.")
+        await visit.community.stage.submit(visit.forms[self.form], self.answers)
+
+
+class Close(Struct, tag=True):
+    """Dismiss a private reply. Discord does not tell the bot, which may go on editing it."""
+
+    message: str
+
+    async def perform(self, visit: Visit) -> None:
+        visit.community.stage.dismiss(visit.message(self.message))
 
 
 class Suggest(Struct, tag=True):
     index: Annotated[int, Meta(ge=0, lt=len(SUGGESTIONS))]
 
-    async def perform(self, community: Community) -> None:
-        for line in SUGGESTIONS[self.index].lines:
-            community.newcomer_says(line)
+    async def perform(self, visit: Visit) -> None:
+        suggestion, community = SUGGESTIONS[self.index], visit.community
+        says = community.newcomer_says if suggestion.new_accounts else community.regular_says
+        for line in suggestion.lines:
+            says(line)
             await asyncio.sleep(TYPING_SECONDS)
 
 
-DECODER: msgspec.json.Decoder[Say | Slash | Menu | Click | Suggest] = msgspec.json.Decoder(
-    Say | Slash | Menu | Click | Suggest
-)
+class Switch(Struct, tag=True):
+    """Go on as another member."""
+
+    async def perform(self, visit: Visit) -> Json:
+        visit.community.visitor = visit.community.arrival()
+        return {"speaker": views.named(visit.community.visitor)}
 
 
-async def perform(community: Community, request: str) -> None:
+class Request(Struct):
+    id: int
+    action: msgspec.Raw  # read apart, so that a bad action is still answered under its id
+
+
+Action = Say | Slash | Menu | Click | Submit | Close | Suggest | Switch
+_ACTIONS: msgspec.json.Decoder[Action] = msgspec.json.Decoder(Action)
+
+
+async def perform(visit: Visit, frame: str) -> Json:
+    """Every request gets one answer, so that the page knows what was done and what was not."""
+    done: Json = {"kind": "done"}
     try:
-        action = DECODER.decode(request)
+        request = msgspec.json.decode(frame, type=Request)
+        done["id"] = request.id
+        return done | (await _ACTIONS.decode(request.action).perform(visit) or {})
     except msgspec.DecodeError as error:
-        raise BayeliffError(f"That cannot be sent: {error}.") from error
-    await action.perform(community)
-
-
-def _actor(community: Community, channel: Channel, name: str) -> Member:
-    """Whoever speaks in the channel, or the moderator for a command that members lack."""
-    speaker = community.speaker(channel)
-    commands = runnable(community.stage.state.commands)
-    allowed = any(each.name == name and each.allows(speaker, channel) for each in commands)
-    return speaker if allowed else community.moderator
+        return done | {"problem": f"That cannot be sent: {error}."}
+    except BayeliffError as error:
+        return done | {"problem": str(error), "silenced": isinstance(error, SilencedError)}
 
 
 def _value(community: Community, value: str | float | Reference | File) -> Value:
@@ -106,15 +194,3 @@ def _value(community: Community, value: str | float | Reference | File) -> Value
     if found := community.server.find(value.id):
         return found
     raise BayeliffError("That channel, role or member is gone.")
-
-
-def _channel(community: Community, channel_id: str) -> Channel:
-    return community.review if channel_id == str(community.review.id) else community.chat
-
-
-def _message(community: Community, message_id: str) -> Message:
-    for channel in community.server.channels:
-        for message in channel.stored.values():
-            if str(message.id) == message_id:
-                return message
-    raise BayeliffError("That message is gone.")

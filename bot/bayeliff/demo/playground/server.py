@@ -7,15 +7,17 @@ from pathlib import Path
 
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
+from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
 from bayeliff.demo import lines
 from bayeliff.demo.community import Community, temporary_community
 from bayeliff.demo.playground import views
-from bayeliff.demo.playground.actions import perform
+from bayeliff.demo.playground.actions import Visit, perform
 from bayeliff.demo.standin import LOOPBACK, Json, Message
 from bayeliff.errors import BayeliffError
 
 PAGE = Path(__file__).with_name("page")
+LARGEST_REQUEST = 2 * DEFAULT_FILE_SIZE_LIMIT_BYTES  # A file grows by a third as base64.
 # Spelled out, because Windows' registry may call a script plain text.
 TYPES = {
     ".html": "text/html",
@@ -34,10 +36,7 @@ HEADERS = {
 @contextlib.asynccontextmanager
 async def playground(port: int = 0) -> AsyncIterator[str]:
     """Run the bot and the page, and give the page's address. Port 0 takes any free one."""
-    async with temporary_community() as community, community.bot_running():
-        await community.set_up()
-        for line in lines.CALM:
-            community.newcomer_says(line)
+    async with _opened() as community:
         runner = web.AppRunner(Playground(community).app(), access_log=None, shutdown_timeout=0.1)
         await runner.setup()
         try:
@@ -45,6 +44,18 @@ async def playground(port: int = 0) -> AsyncIterator[str]:
             yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
         finally:
             await runner.cleanup()
+
+
+@contextlib.asynccontextmanager
+async def _opened() -> AsyncIterator[Community]:
+    async with temporary_community() as community:
+        # The page has no Server Settings in which to grant what AutoMod needs.
+        community.server.bot_role.permissions.manage_guild = True
+        async with community.bot_running():
+            community.stage.dismiss((await community.set_up()).message)
+            for line in lines.CALM:
+                community.regular_says(line)
+            yield community
 
 
 async def _listen(runner: web.AppRunner, port: int) -> None:
@@ -93,7 +104,7 @@ class Playground:
         return web.Response(body=upload.data, content_type=kind, headers=HEADERS)
 
     async def socket(self, request: web.Request) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse()
+        socket = web.WebSocketResponse(max_msg_size=LARGEST_REQUEST)
         await socket.prepare(request)
         outbox: asyncio.Queue[Json] = asyncio.Queue()
         outbox.put_nowait(views.welcome(self._community))
@@ -109,18 +120,17 @@ class Playground:
         return socket
 
     async def _converse(self, socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:
+        visit = Visit(self._community)
+
+        async def act(request: str) -> None:
+            outbox.put_nowait(await perform(visit, request))
+
         async with asyncio.TaskGroup() as tasks:
             writer = tasks.create_task(_write(socket, outbox))
             async for frame in socket:
                 if frame.type is WSMsgType.TEXT:
-                    tasks.create_task(self._act(frame.data, outbox))
+                    tasks.create_task(act(frame.data))
             writer.cancel()
-
-    async def _act(self, request: str, outbox: asyncio.Queue[Json]) -> None:
-        try:
-            await perform(self._community, request)
-        except BayeliffError as error:
-            outbox.put_nowait({"kind": "problem", "text": str(error)})
 
 
 async def _write(socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:

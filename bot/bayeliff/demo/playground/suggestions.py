@@ -10,27 +10,28 @@ RAIDERS = 25
 class Suggestion(NamedTuple):
     title: str
     hint: str
-    lines: tuple[str, ...] = ()  # Each is said by a new member.
+    lines: tuple[str, ...] = ()  # Each is said by another member.
     draft: str = ""  # Left in the visitor's message box.
+    new_accounts: bool = False
 
 
 SUGGESTIONS = (
     Suggestion(
         "A disguise",
         "Digits and symbols are read as the letters they stand for. "
-        "Press Abusive, or press Fine to watch the score fall and then Undo.",
+        "The card in #review marks the words. Press Abusive or Fine; Undo takes either back.",
         (lines.DISGUISED,),
     ),
     Suggestion(
         "Friendly swearing",
-        "Swearing is not abuse. To see the score, run the command waiting in the message box.",
+        "Swearing is not abuse. To see the score, send the command waiting in the message box.",
         (lines.SWEARING,),
         f"/bayeliff check {lines.SWEARING}",
     ),
     Suggestion(
         "Teach a new insult",
-        f"No model has heard of a “{lines.MADE_UP}”. Point at each of the three messages and "
-        "choose Label abusive. Then send the new sentence in the message box.",
+        f"No model has heard of a “{lines.MADE_UP}”. Point at or tap each of the three messages "
+        "and choose Label abusive. Then send the new sentence in the message box.",
         lines.LESSONS,
         lines.UNSEEN,
     ),
@@ -38,6 +39,7 @@ SUGGESTIONS = (
         "A raid",
         f"{RAIDERS} accounts post the same abuse. Repeats fold into one card with one verdict.",
         (lines.RAID,) * RAIDERS,
+        new_accounts=True,
     ),
     Suggestion(
         "Show the working",

@@ -1,28 +1,30 @@
 """The stand-in's world as JSON for the page. Ids are strings: JavaScript would round them."""
 
 from discord import AppCommandType
-from discord.utils import snowflake_time
+from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES, snowflake_time
 
 from bayeliff.demo.community import Community
 from bayeliff.demo.playground.suggestions import SUGGESTIONS
 from bayeliff.demo.standin import Channel, Json, Member, Message, Role
 from bayeliff.demo.standin.commands import Command, runnable
+from bayeliff.demo.standin.modals import fields
 
 
 def welcome(community: Community) -> Json:
     server = community.server
     commands = list(runnable(community.stage.state.commands))
-    slash = [each for each in commands if each.path[0]["type"] == AppCommandType.chat_input.value]
     return {
         "kind": "welcome",
         "channels": [
-            _named(channel) | {"speaker": community.speaker(channel).name}
+            named(channel) | {"speaker": community.speaker(channel).name}
             for channel in server.channels
         ],
-        "roles": [_named(role) for role in server.roles],
-        "members": [_named(member) for member in server.members.values()],
-        "commands": [_command(each) for each in slash],
-        "menus": [each.name for each in commands if each not in slash],
+        "roles": [named(role) for role in server.roles],
+        "members": [named(member) for member in (*server.members.values(), *server.banned)],
+        "commands": [_command(each) for each in commands if each.type is AppCommandType.chat_input],
+        "menus": [each.name for each in commands if each.type is AppCommandType.message],
+        "memberMenus": [each.name for each in commands if each.type is AppCommandType.user],
+        "largestFile": DEFAULT_FILE_SIZE_LIMIT_BYTES,
         "suggestions": [each._asdict() for each in SUGGESTIONS],
         "messages": [message(m) for channel in server.channels for m in channel.stored.values()],
     }
@@ -36,7 +38,7 @@ def message(item: Message) -> Json:
         "channel": str(item.channel.id),
         "link": item.link,
         "time": snowflake_time(item.id).isoformat(),
-        "author": _named(item.author),
+        "author": named(item.author),
         "bot": item.author is item.channel.server.bot,
         "content": item.content,
         "embeds": item.embeds,
@@ -45,11 +47,16 @@ def message(item: Message) -> Json:
         "replyTo": parent and {"author": parent.author.name, "content": parent.content},
         "onlyFor": item.only_for and item.only_for.name,
         "loading": item.loading,
-        "deleted": item.deleted,
+        "deleted": item.deleted or item.dismissed,
     }
 
 
-def _named(item: Channel | Member | Role) -> Json:
+def form(form_id: str, modal: Json) -> Json:
+    inputs = [field | {"label": label} for label, field in fields(modal)]
+    return {"id": form_id, "title": modal["title"], "fields": inputs}
+
+
+def named(item: Channel | Member | Role) -> Json:
     return {"id": str(item.id), "name": item.name}
 
 

@@ -113,6 +113,11 @@ class StandIn:
         message.content = text
         self.state.update(message)
 
+    def dismiss(self, message: Message) -> None:
+        """Put away a private answer. The bot is not told."""
+        message.dismissed = message.only_for is not None
+        self.state.notify(message)
+
     async def pump(self, channel: Channel, lines: Iterable[tuple[Member, str]]) -> None:
         """Send messages as fast as the bot reads them, keeping none of them."""
         remaining = iter(lines)

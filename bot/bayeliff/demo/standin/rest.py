@@ -196,8 +196,7 @@ class Rest:
         if member := server.members.get(member_id):
             if not _outranked(member):
                 return False
-            member.banned = True
-            del server.members[member.id]
+            server.banned.add(server.members.pop(member.id))
         since = time_snowflake(utcnow() - timedelta(seconds=seconds))
         for channel in server.channels if seconds else ():
             own = (each for each in channel.stored.values() if each.author.id == member_id)

@@ -43,15 +43,15 @@ class State:
             return
         for message in messages:
             del message.channel.stored[message.id]
-            self._notify(message)
+            self.notify(message)
         data = payloads.location(messages[0]) | {"ids": [str(each.id) for each in messages]}
         self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
 
     def _announce(self, event: str, message: Message, data: Json) -> None:
         if message.only_for is None and not message.channel.hidden:
             self.gateway.dispatch(message.channel.server, event, data)
-        self._notify(message)
+        self.notify(message)
 
-    def _notify(self, message: Message) -> None:
+    def notify(self, message: Message) -> None:
         for watcher in self.watchers:
             watcher(message)

@@ -49,8 +49,11 @@ class Member:
     roles: list[Role] = field(default_factory=list)
     id: int = field(default_factory=new_id)
     timed_out_until: str | None = None
-    banned: bool = False
     joined_at: datetime | None = None  # By default, when the account was made.
+
+    @property
+    def banned(self) -> bool:
+        return self in self.server.banned
 
     @property
     def timed_out(self) -> bool:
@@ -102,6 +105,7 @@ class Server:
         self.bot_role = Role("Bayeliff", Permissions(MODERATOR.value, manage_threads=True), 2)
         self.roles = [self.everyone, self.moderators, self.bot_role]
         self.channels: list[Channel] = []
+        self.banned: set[Member] = set()
         self.rules: dict[int, Json] = {}  # AutoMod's
         self.bot = Member(self, "Bayeliff", [self.bot_role], BOT_ID)
         self.members = {BOT_ID: self.bot}
@@ -119,6 +123,7 @@ class Server:
             *self.channels,
             *self.roles,
             *self.members.values(),
+            *self.banned,
         ]
         return next((thing for thing in things if str(thing.id) == wanted), None)
 
@@ -148,6 +153,7 @@ class Message:
     reply_to: Message | None = field(default=None, repr=False)
     app: str | None = None  # The name of the user-installed app that its author posted through.
     only_for: Member | None = None  # Set on an ephemeral answer.
+    dismissed: bool = False  # By that member.
     edited_at: str | None = None
     id: int = field(default_factory=new_id)
 

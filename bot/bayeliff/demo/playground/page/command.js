@@ -1,54 +1,70 @@
 // The form for one slash command, built from the definition that the bot synced.
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 
-const [STRING, INTEGER, BOOLEAN, USER, CHANNEL, ROLE, NUMBER, ATTACHMENT] = [3, 4, 5, 6, 7, 8, 10, 11];
+const [INTEGER, BOOLEAN, USER, CHANNEL, ROLE, NUMBER, ATTACHMENT] = [4, 5, 6, 7, 8, 10, 11];
+const TYPING_MILLISECONDS = 150;
 
-/** Fills `form`. Text typed after the command's name goes into its first free-text option. */
-export function drawCommand(form, command, typed, world, close) {
-  const fields = command.options.map((option) => field(option, world));
-  const text = fields.find(({ option }) => option.type === STRING && !option.choices?.length);
-  if (text) text.input.value = typed;
-  form.replaceChildren(
-    element("p", {}, element("b", {}, `/${command.name}`), " ", command.description),
-    ...fields.map(({ option, input }) => labelled(option, input)),
-    element(
-      "div",
-      { className: "row" },
-      element("button", { className: "primary" }, "Run"),
-      element("button", { type: "button", onclick: close }, "Cancel"),
-    ),
-  );
-  return async () => {
+export class CommandForm {
+  /** `complete(option, values)` asks the bot for an option's suggestions. */
+  constructor(command, world, complete) {
+    this.command = command;
+    this.fields = command.options.map((option) => ({ name: option.name, option, ...field(option, world) }));
+    for (const each of this.fields) {
+      each.input.required = Boolean(each.option.required);
+      if (each.option.autocomplete) this.suggest(each, complete);
+    }
+  }
+
+  get valid() {
+    return this.fields.every(({ input }) => input.checkValidity());
+  }
+
+  nodes(close) {
+    const run = element("button", { className: "primary" }, "Run");
+    return [
+      element("p", {}, element("b", {}, `/${this.command.name}`), " ", this.command.description),
+      ...this.fields.map(labelled),
+      element("div", { className: "row" }, run, button("Cancel", close)),
+    ];
+  }
+
+  async values(fields = this.fields) {
     const given = fields.filter(({ input }) => input.value !== "");
-    return Object.fromEntries(await Promise.all(given.map(async (f) => [f.option.name, await f.read()])));
-  };
+    return Object.fromEntries(await Promise.all(given.map(async ({ name, read }) => [name, await read()])));
+  }
+
+  suggest(field, complete) {
+    const { input, name } = field;
+    field.list = element("datalist", { id: crypto.randomUUID() });
+    input.setAttribute("list", field.list.id);
+    const ask = async () => {
+      const others = await this.values(this.fields.filter(({ option }) => option.type !== ATTACHMENT));
+      const choices = await complete(name, { ...others, [name]: input.value });
+      field.list.replaceChildren(...choices.map((choice) => new Option(choice.name, choice.value)));
+    };
+    let timer;
+    input.oninput = input.onfocus = () => {
+      clearTimeout(timer);
+      timer = setTimeout(ask, TYPING_MILLISECONDS);
+    };
+  }
 }
 
-function labelled(option, input) {
-  input.required = Boolean(option.required);
+function labelled({ option, input, list }) {
   const name = element("span", {}, option.name, !option.required && element("i", {}, " optional"));
-  return element("label", {}, name, input, element("small", {}, option.description));
+  return element("label", {}, name, input, list, element("small", {}, option.description));
 }
 
 function field(option, world) {
   const choices = choicesFor(option, world);
-  if (choices) {
-    const entries = choices.map(({ name }, value) => element("option", { value }, name));
-    const input = element("select", {}, element("option", { value: "" }), entries);
-    return { option, input, read: () => choices[input.value].value };
-  }
-  if (option.type === ATTACHMENT) {
-    const input = element("input", { type: "file" });
-    return { option, input, read: () => encodeFile(input.files[0]) };
-  }
-  if (option.type === INTEGER || option.type === NUMBER) {
-    const limits = { min: option.min_value ?? "", max: option.max_value ?? "" };
-    const input = element("input", { type: "number", step: option.type === NUMBER ? "any" : 1, ...limits });
-    return { option, input, read: () => input.valueAsNumber };
-  }
-  const input = element("input", { maxLength: option.max_length ?? 6000, autocomplete: "off" });
+  if (choices) return choiceField(choices);
+  if (option.type === ATTACHMENT) return fileField(world.largestFile);
+  if (option.type === INTEGER || option.type === NUMBER) return numberField(option);
+  const longest = option.max_length ?? 6000;
+  const input = element("input", { maxLength: longest, autocomplete: "off" });
   if (option.name === "message") input.setAttribute("list", "links");
-  return { option, input, read: () => input.value };
+  const take = (text) => text.length <= longest && Boolean((input.value = text));
+  return { input, free: true, take, read: () => input.value };
 }
 
 function choicesFor(option, world) {
@@ -58,10 +74,37 @@ function choicesFor(option, world) {
   return things?.map(({ id, name }) => ({ name, value: { type: "Reference", id } }));
 }
 
+function choiceField(choices) {
+  const entries = choices.map(({ name }, value) => element("option", { value }, name));
+  const input = element("select", {}, element("option", { value: "" }), entries);
+  const plain = (text) => String(text).replace(/^[#@]/, "").toLowerCase();
+  const take = (text) => {
+    const index = choices.findIndex(({ name, value }) => [name, value].map(plain).includes(plain(text)));
+    if (index >= 0) input.value = index;
+    return index >= 0;
+  };
+  return { input, take, read: () => choices[input.value].value };
+}
+
+function numberField({ type, min_value, max_value }) {
+  const limits = { min: min_value ?? -Number.MAX_SAFE_INTEGER, max: max_value ?? Number.MAX_SAFE_INTEGER };
+  const input = element("input", { type: "number", step: type === NUMBER ? "any" : 1, ...limits });
+  const take = (text) => /^-?\d*\.?\d+$/.test(text) && Boolean((input.value = text));
+  return { input, take, read: () => input.valueAsNumber };
+}
+
+function fileField(largest) {
+  const input = element("input", { type: "file" });
+  const tooLarge = `Discord takes files of up to ${largest / 2 ** 20} MiB.`;
+  input.onchange = () => input.setCustomValidity(input.files[0]?.size > largest ? tooLarge : "");
+  return { input, take: () => false, read: () => encodeFile(input.files[0]) };
+}
+
 function encodeFile(file) {
-  return new Promise((resolve) => {
+  return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ type: "File", name: file.name, data: reader.result.split(",")[1] ?? "" });
+    reader.onerror = () => reject(new Error(`${file.name} could not be read.`));
     reader.readAsDataURL(file);
   });
 }

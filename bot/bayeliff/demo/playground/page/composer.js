@@ -1,38 +1,56 @@
 // A channel's message box, with the list of commands that opens on "/".
-import { drawCommand } from "./command.js";
+import { placeArguments } from "./arguments.js";
+import { CommandForm } from "./command.js";
 import { element } from "./dom.js";
+import { clearProblem, complain } from "./notices.js";
 
 export class Composer {
   matches = [];
   selected = 0;
+  drafted = "";
 
-  constructor(dock, channel, world, send) {
-    Object.assign(this, { channel, world, send });
+  /** `send` is for what the visitor does, and `request` for what the page asks by itself. */
+  constructor(dock, channel, world, send, request) {
+    Object.assign(this, { channel, world, send, request });
     [this.palette, this.form, this.box] = dock.children;
     this.input = this.box.querySelector("input");
     this.palette.id = `palette${channel.id}`;
+    this.palette.onmousedown = (event) => event.preventDefault(); // The box keeps the focus.
     this.input.setAttribute("aria-controls", this.palette.id);
-    this.input.ariaLabel = this.input.placeholder = `Message #${channel.name} as ${channel.speaker}`;
-    this.input.oninput = () => this.filter();
+    this.speakAs(channel.speaker);
+    this.input.oninput = () => (clearProblem(), this.list(this.fitting()));
     this.input.onkeydown = (event) => this.key(event);
     this.input.onblur = () => this.list([]);
-    this.box.querySelector(".slash").onclick = () => this.draft("/");
-    this.box.onsubmit = (event) => this.submit(event);
+    this.box.querySelector(".slash").onclick = () => (this.input.focus(), this.list(world.commands));
+    this.box.onsubmit = (event) => (event.preventDefault(), this.submit());
     this.form.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
   }
 
-  /** Puts text in the box for the visitor to send, or opens the command that it names. */
-  draft(text) {
-    this.close();
-    this.input.value = text;
-    this.filter();
-    if (this.matches.length === 1) this.open(this.matches[0]);
+  speakAs(name) {
+    this.input.ariaLabel = this.input.placeholder = `Message #${this.channel.name} as ${name}`;
   }
 
-  filter() {
-    const typed = this.input.value;
-    const fits = ({ name }) => name.includes(typed.slice(1)) || typed.startsWith(`/${name} `);
-    this.list(typed.startsWith("/") ? this.world.commands.filter(fits) : []);
+  /** Leaves text in the box for the visitor to send, unless they are writing something there. */
+  draft(text) {
+    const free = this.form.hidden && ["", this.drafted].includes(this.input.value);
+    if (free) this.input.value = this.drafted = text;
+    return free;
+  }
+
+  /** The commands that what is typed so far may become. */
+  fitting() {
+    const typed = this.input.value.trimStart().toLowerCase();
+    if (!typed.startsWith("/")) return [];
+    const named = this.named(typed);
+    return named ? [named.command] : this.world.commands.filter(({ name }) => name.includes(typed.slice(1)));
+  }
+
+  /** The command that the text names in full, and what follows its name. */
+  named(text) {
+    for (const command of this.world.commands) {
+      const match = new RegExp(`^/${command.name.replaceAll(" ", "\\s+")}(?:\\s+(.*))?$`, "is").exec(text);
+      if (match) return { command, rest: match[1] ?? "" };
+    }
   }
 
   list(matches, selected = 0) {
@@ -46,12 +64,8 @@ export class Composer {
   }
 
   entry(command, index) {
-    const onmousedown = (event) => {
-      event.preventDefault();
-      this.open(command);
-    };
     const id = `${this.palette.id}-${index}`;
-    const properties = { id, role: "option", ariaSelected: index === this.selected, onmousedown };
+    const properties = { id, role: "option", ariaSelected: index === this.selected, onclick: () => this.open(command) };
     return element("li", properties, element("b", {}, `/${command.name}`), element("small", {}, command.description));
   }
 
@@ -64,27 +78,62 @@ export class Composer {
     this.list(this.matches, (this.selected + step + count) % count);
   }
 
-  submit(event) {
-    event.preventDefault();
-    if (this.matches.length) return this.open(this.matches[this.selected]);
-    const text = this.input.value.trim();
-    if (text) this.send({ type: "Say", channel: this.channel.id, text });
-    this.input.value = "";
-  }
-
-  open(command) {
-    const prefix = `/${command.name} `;
-    const typed = this.input.value.startsWith(prefix) ? this.input.value.slice(prefix.length) : "";
-    const read = drawCommand(this.form, command, typed, this.world, () => this.close());
-    this.form.onsubmit = async (event) => {
-      event.preventDefault();
-      this.send({ type: "Slash", channel: this.channel.id, name: command.name, values: await read() });
-      this.close();
-    };
+  async submit() {
+    const typed = this.input.value;
+    const chosen = this.matches[this.selected] ?? this.fitting()[0];
+    if (chosen && !this.named(typed.trim())) return this.open(chosen);
+    if (!typed.trim()) return;
     this.input.value = "";
     this.list([]);
+    if (!(await this.post(typed.trim()))) this.input.value = typed + this.input.value;
+  }
+
+  /** Says the text, or runs the command that it is. False if it was not taken. */
+  async post(text) {
+    if (!text.startsWith("/")) return !(await this.send({ type: "Say", channel: this.channel.id, text })).problem;
+    const named = this.named(text);
+    if (!named) return complain("There is no such command. Type / to see them all."), false;
+    const { form, problem, guessed } = this.filled(named.command, named.rest);
+    if (problem) return false;
+    if (form.valid && !guessed) return this.run(form);
+    return this.show(form), true;
+  }
+
+  filled(command, typed) {
+    const slash = { type: "Slash", channel: this.channel.id, name: command.name };
+    const complete = async (completing, values) => (await this.request({ ...slash, completing, values })).choices ?? [];
+    const form = new CommandForm(command, this.world, complete);
+    const placed = placeArguments(form.fields, typed);
+    if (placed.problem) complain(`/${command.name}: ${placed.problem}`);
+    return { form, ...placed };
+  }
+
+  async run(form) {
+    const values = await form.values().catch(({ message }) => complain(message));
+    const slash = { type: "Slash", channel: this.channel.id, name: form.command.name, values };
+    return Boolean(values) && !(await this.send(slash)).problem;
+  }
+
+  /** Opens a command's form. Half-typed chat waits in the box meanwhile. */
+  open(command) {
+    const typed = this.input.value.trim();
+    const named = this.named(typed);
+    const { form, problem } = this.filled(command, named?.command === command ? named.rest : "");
+    if (problem) return;
+    if (typed.startsWith("/")) this.input.value = "";
+    this.show(form);
+  }
+
+  show(form) {
+    this.form.replaceChildren(...form.nodes(() => this.close()));
+    this.form.onsubmit = async (event) => {
+      event.preventDefault();
+      this.close();
+      if (!(await this.run(form)) && this.form.hidden) this.show(form);
+    };
+    this.list([]);
     [this.form.hidden, this.box.hidden] = [false, true];
-    this.form.querySelector("input, select, button").focus();
+    (this.form.querySelector(":invalid") ?? this.form.querySelector("input, select, button")).focus();
   }
 
   close() {

@@ -1,65 +1,86 @@
-import { element, names } from "./dom.js";
+import { connect } from "./connection.js";
+import { openForm } from "./dialogs.js";
+import { button, names } from "./dom.js";
+import { clearProblem, complain, disconnected, hint } from "./notices.js";
 import { Pane } from "./pane.js";
 
 const CAPTIONS = ["What members see", "What moderators see"];
 
-const socket = new WebSocket(`ws://${location.host}/socket`);
-const send = (action) => socket.send(JSON.stringify(action));
+const request = connect({ welcome, message, closed: disconnected });
 const panes = new Map();
-let members;
+let world, chat;
 
-function welcome(world) {
-  members = world.members;
-  for (const { id, name } of [...world.channels, ...world.roles, ...members]) names.set(id, name);
+/** Does what the visitor asked for, and shows what came of it. */
+async function send(action) {
+  clearProblem();
+  const done = await request(action);
+  if (done.problem) complain(done.problem, done.silenced ? button("Go on as someone else", switchMember) : null);
+  if (done.form) openForm(done.form, request);
+  return done;
+}
+
+async function switchMember() {
+  const { speaker } = await send({ type: "Switch" });
+  if (!speaker) return;
+  meet(speaker);
+  chat.composer.speakAs(speaker.name);
+  chat.composer.input.focus();
+}
+
+function welcome(event) {
+  world = event;
+  for (const { id, name } of [...world.channels, ...world.roles, ...world.members]) names.set(id, name);
   world.channels.forEach((channel, index) => {
-    const pane = new Pane(channel, CAPTIONS[index], world, send);
+    const pane = new Pane(channel, CAPTIONS[index], world, send, request);
     panes.set(channel.id, pane);
     document.querySelector("main").append(pane.node);
     document.querySelector("#tabs").append(pane.tab);
   });
-  const [chat] = panes.values();
+  [chat] = panes.values();
   chat.select();
-  document.querySelector("#suggestions").append(...world.suggestions.map((s, i) => suggestion(s, i, chat)));
-  world.messages.forEach(message);
+  document.querySelector("#suggestions").append(...world.suggestions.map(suggestion));
+  for (const item of world.messages) message(item, false);
   chat.composer.input.focus();
 }
 
-function suggestion({ title, hint, draft }, index, chat) {
-  const onclick = () => {
+function suggestion({ title, hint: text, draft }, index) {
+  return button(title, () => {
     send({ type: "Suggest", index });
-    tell(hint);
+    panes.forEach((pane) => pane.closeNotes());
     chat.select();
-    chat.composer.draft(draft);
-  };
-  return element("button", { onclick }, title);
+    const waiting = chat.composer.draft(draft) || !draft;
+    hint(text, waiting ? null : button(`Send “${draft}”`, () => chat.composer.post(draft)));
+  });
 }
 
-function message(item) {
-  const { author } = item;
-  if (!names.has(author.id)) members.push(author);
-  names.set(author.id, author.name);
-  if (!item.bot) document.querySelector("#links").prepend(new Option(item.content, item.link));
-  panes.get(item.channel).show(item);
+function meet(member) {
+  if (!names.has(member.id)) world.members.push(member);
+  names.set(member.id, member.name);
 }
 
-function tell(text, className = "") {
-  Object.assign(document.querySelector("#hint"), { textContent: text, className });
+function message(item, news = true) {
+  meet(item.author);
+  const links = document.querySelector("#links");
+  [...links.options].find(({ value }) => value === item.link)?.remove();
+  if (!item.bot && !item.deleted) links.prepend(new Option(item.content, item.link));
+  panes.get(item.channel).show(item, news);
 }
 
 function followLink(event) {
   const link = event.target.closest("a[href^='#']");
   if (!link) return;
   event.preventDefault();
+  const paneOf = (node) => [...panes.values()].find((pane) => pane.node.contains(node));
+  const command = world.commands.find(({ name }) => name === link.dataset.command);
+  if (command) return paneOf(link).composer.open(command);
   const target = document.getElementById(link.hash.slice(1));
-  if (!target) return tell("That message is gone.", "problem");
-  [...panes.values()].find((pane) => pane.node.contains(target)).select();
+  if (!target) return complain("That message is gone.");
+  const pane = paneOf(target);
+  pane.select();
+  pane.catchUp();
+  pane.closeNotes();
+  pane.reveal(target);
   target.focus();
 }
 
-const handlers = { welcome, message, problem: ({ text }) => tell(text, "problem") };
-socket.onmessage = ({ data }) => {
-  const event = JSON.parse(data);
-  handlers[event.kind](event);
-};
-socket.onclose = () => tell("Not connected. If the playground is still running, reload this page.", "problem");
 document.addEventListener("click", followLink);

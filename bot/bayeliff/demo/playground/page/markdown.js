@@ -2,7 +2,7 @@
 import { element, names } from "./dom.js";
 
 const MESSAGE_LINK = String.raw`https://discord\.com/channels/\d+/(\d+)/(\d+)`;
-const RELATIVE_UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
+const RELATIVE_UNITS = [["year", 31_557_600], ["month", 2_629_800], ["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
 
 const wrap = (tag, className = "") => (match) => element(tag, { className }, inline(match[1]));
 const mention = (text) => element("span", { className: "mention" }, text);
@@ -18,9 +18,11 @@ const INLINE = [
   [/\*(?=\S)((?:\\.|[^\\*])+?)\*/sy, wrap("em")],
   [/\b_((?:\\.|[^\\_])+?)_\b/sy, wrap("em")],
   [/<(@|#)[!&]?(\d+)>/y, (match) => mention(match[1] + (names.get(match[2]) ?? "unknown"))],
+  [/<\/([\w -]+):\d+>/y, (match) => commandLink(match[1])],
   [/<t:(\d+)(?::(\w))?>/y, (match) => timestamp(new Date(match[1] * 1000), match[2])],
   [new RegExp(String.raw`\[([^\]]+)\]\(<?${MESSAGE_LINK}>?\)`, "y"), (m) => jump(m[3], inline(m[1]))],
   [new RegExp(MESSAGE_LINK, "y"), (m) => jump(m[2], mention(`#${names.get(m[1])} › message`))],
+  [/\[([^\]]+)\]\(<?https?:[^\s)]+\)/y, (match) => element("span", {}, inline(match[1]))],
 ];
 
 const LINES = [
@@ -83,6 +85,12 @@ function timestamp(date, style) {
   const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
   const text = style === "R" ? relative.format(Math.round(seconds / size), unit) : date.toLocaleString();
   return element("time", {}, text);
+}
+
+function commandLink(name) {
+  const node = element("a", { href: "#", className: "mention" }, `/${name}`);
+  node.dataset.command = name;
+  return node;
 }
 
 function jump(messageId, label) {

@@ -1,5 +1,5 @@
 // One message, drawn from the JSON that the bot sent. Members' messages are plain text.
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 import { inline, localLink, markdown } from "./markdown.js";
 
 const BUTTON = 2;
@@ -25,7 +25,7 @@ export function drawMessage(message, send) {
       content(message),
       message.embeds.map((embed) => drawEmbed(embed, message.uploads)),
       looseUploads(message).map(drawUpload),
-      message.components.map((row) => drawRow(row, message, send)),
+      drawControls(message, send),
       message.onlyFor && element("footer", {}, `Only ${message.onlyFor} can see this`),
     ),
   );
@@ -44,7 +44,7 @@ function avatar({ bot, author }) {
 }
 
 function content({ bot, loading, content }) {
-  if (loading) return element("div", { className: "subtext" }, "Thinking…");
+  if (loading) return element("div", { className: "subtext thinking" }, "Thinking…");
   return element("div", { className: "content" }, bot ? markdown(content) : content);
 }
 
@@ -81,26 +81,48 @@ function drawUpload({ name, url }) {
   return element("a", { className: "file", href: url, download: name }, name);
 }
 
-function drawRow(row, message, send) {
-  const click = (label, values = []) => send({ type: "Click", message: message.id, label, values });
+function drawControls(message, send) {
+  let waiting = false; // for the bot's answer to a press, which a second press would contradict
+  const click = async (label, values = []) => {
+    if (waiting) return;
+    waiting = true;
+    await send({ type: "Click", message: message.id, label, values });
+    waiting = false;
+  };
   const draw = (control) => (control.type === BUTTON ? drawButton : drawSelect)(control, click);
-  return element("div", { className: "row" }, row.components.map(draw));
+  return message.components.map((row) => element("div", { className: "row" }, row.components.map(draw)));
 }
 
-function drawButton({ label, emoji, style, disabled, url }, click) {
+function drawButton({ label = "", emoji, style, disabled, url }, click) {
   if (url) return element("a", { className: "button", href: localLink(url) ?? "#" }, label);
-  const properties = { className: BUTTON_STYLES[style], disabled, onclick: () => click(label) };
-  return element("button", properties, emoji && `${emoji.name} `, label);
+  return button(emoji ? `${emoji.name} ${label}` : label, () => click(label), { className: BUTTON_STYLES[style], disabled });
 }
 
-// A disclosure of buttons: arrow keys on a native select would act on each option they pass.
-function drawSelect({ placeholder = "", options, disabled }, click) {
-  const choice = ({ label, value }) =>
-    element("button", { disabled, onclick: () => click(placeholder, [value]) }, label);
-  return element(
-    "details",
-    { className: "select" },
-    element("summary", {}, placeholder),
-    element("div", { className: "row" }, options.map(choice)),
-  );
+// A disclosure: arrow keys on a native select would act on each option they pass.
+function drawSelect(select, click) {
+  const { placeholder = "", disabled, max_values } = select;
+  if (disabled) return button(placeholder, () => {}, { disabled });
+  const choices = element("div", { className: "choices" }, (max_values > 1 ? several : one)(select, pick));
+  const node = element("details", { className: "select" }, element("summary", {}, placeholder), choices);
+  node.ontoggle = () => node.open && choices.scrollIntoView({ block: "nearest" });
+  function pick(values) {
+    node.open = false;
+    click(placeholder, values);
+  }
+  return node;
+}
+
+const described = ({ label, description }) => [label, description && element("small", {}, description)];
+
+function one({ options }, pick) {
+  return options.map((option) => button(described(option), () => pick([option.value])));
+}
+
+function several({ options, min_values = 1, max_values }, pick) {
+  const boxes = options.map(({ value, default: checked }) => element("input", { type: "checkbox", value, checked }));
+  const values = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
+  const apply = button("Apply", () => pick(values()), { className: "primary" });
+  const check = () => (apply.disabled = values().length < min_values || values().length > max_values);
+  check();
+  return [...boxes.map((box, index) => element("label", { onchange: check }, box, described(options[index]))), apply];
 }
