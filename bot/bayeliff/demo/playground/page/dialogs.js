@@ -1,5 +1,5 @@
 // What opens over the page: a message's menu, and the forms (modals) that the bot asks for.
-import { button, element } from "./dom.js";
+import { button, element, repeats } from "./dom.js";
 
 const [TEXT_INPUT, PARAGRAPH] = [4, 2];
 
@@ -20,7 +20,7 @@ export function openMenu(title, text, choices) {
     });
   const cancel = button("Cancel", () => dialog.close(), { autofocus: true, className: "quiet" });
   const dialog = open(title, text && element("p", {}, text), choices.map(choice), cancel);
-  dialog.onclick = (event) => event.target === dialog && event.detail < 2 && dialog.close();
+  dialog.onclick = (event) => event.target === dialog && !repeats(event) && dialog.close();
 }
 
 /** It stays open until the bot has the answers, so that a problem loses none. */

@@ -5,9 +5,17 @@ export function element(tag, properties = {}, ...children) {
   return node;
 }
 
-/** A double click counts once: by its second half, another button may be under the pointer. */
+const SAME_SPOT = 12; // pixels
+let lastClick;
+document.addEventListener("click", (event) => (lastClick = event));
+
+/** The second half of a double click, by when something else may be under the pointer. */
+export function repeats({ detail, clientX, clientY }) {
+  return detail > 1 && Math.hypot(clientX - lastClick?.clientX, clientY - lastClick?.clientY) < SAME_SPOT;
+}
+
 export function button(label, press, properties = {}) {
-  const onclick = (event) => event.detail < 2 && press();
+  const onclick = (event) => void (repeats(event) || press());
   return element("button", { type: "button", onclick, ...properties }, label);
 }
 
