@@ -96,7 +96,9 @@ def may_leak(channel: object, review_id: int | None) -> bool:
     if review is None:
         return not _reads(source, source.guild.default_role)
     # Being shut out of both channels, as a muted role often is, gives nothing away.
-    shut_out = _overwritten(source, allowed=False) - _overwritten(review, allowed=False)
+    shut_out = _overwritten(source, allowed=False)
+    if shut_out:  # discord.py is slow to list overwrites, and most channels have none
+        shut_out -= _overwritten(review, allowed=False)
     if not shut_out and _reads(source, source.guild.default_role):
         return False
     guild, let_in = source.guild, _overwritten(source, allowed=True)

@@ -7,10 +7,10 @@ import statistics
 import time
 
 from scripts.benchmarks.speed.chat import Chat, Table, never_repeated
-from scripts.benchmarks.speed.subject import started
+from scripts.harness.subject import started
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
 
-ROUNDS = 5
+ROUNDS = 3
 LABELS = 200
 SERVERS = 1000
 WARMING_SHARE = 0.4

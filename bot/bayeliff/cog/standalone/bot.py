@@ -15,6 +15,8 @@ from bayeliff.config import Config
 log = logging.getLogger(__name__)
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
+# A burst of messages dies by itself. At Python's 700, collections walk it again and again first.
+COLLECTION_THRESHOLDS = 30_000, 2
 
 # This bot has no use for voice, so the warnings about its libraries would only worry operators.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -41,6 +43,7 @@ class StandAloneBot(commands.AutoShardedBot):
         self.remove_listener(self.cog.on_message)
         # What is loaded by now stays for good, and every full collection would stop to walk it.
         gc.freeze()
+        gc.set_threshold(*COLLECTION_THRESHOLDS)
         # Commands belong to the whole application, so one process of many is enough.
         if self.shard_ids is None or 0 in self.shard_ids:
             await sync_commands(self)
