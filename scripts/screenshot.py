@@ -4,14 +4,14 @@ import asyncio
 import sys
 from pathlib import Path
 
-from playwright.async_api import Page, expect
+from playwright.async_api import Page, ViewportSize, expect
 
 from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
 
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "playground.png"
-WINDOW = {"width": 1280, "height": 860}
+WINDOW = ViewportSize(width=1280, height=860)
 
 
 async def teach_an_insult(page: Page) -> None:

@@ -7,8 +7,8 @@ import statistics
 import time
 
 from scripts.benchmarks.speed.chat import Chat, Table, never_repeated
-from scripts.harness.subject import started
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
+from scripts.harness.subject import started
 
 ROUNDS = 3
 LABELS = 200

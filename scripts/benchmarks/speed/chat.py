@@ -33,7 +33,9 @@ class Chat:
 
     @cached_property
     def everyday(self) -> list[str]:
-        return self.texts(*(f"eval/everyday_{each}" for each in ("discord", "sms", "twitch", "slack")))
+        return self.texts(
+            *(f"eval/everyday_{each}" for each in ("discord", "sms", "twitch", "slack"))
+        )
 
     @cached_property
     def mixed(self) -> list[str]:

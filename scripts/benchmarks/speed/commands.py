@@ -15,8 +15,8 @@ from bayeliff.files import write_labels
 from bayeliff.state.app import App
 from bayeliff.store import cards, cases
 from scripts.benchmarks.speed.chat import Chat, Labelled, Table
-from scripts.harness.subject import Probe, started
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
+from scripts.harness.subject import Probe, started
 
 T = TypeVar("T")
 
