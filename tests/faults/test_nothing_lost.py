@@ -124,6 +124,15 @@ async def test_a_flood_larger_than_memory_is_stored_in_order(app, server, db_pat
     assert (stored(db_path), queue.lost.total(), spooled(db_path)) == (list(range(100)), 0, [])
 
 
+async def test_memory_is_bounded_and_what_is_dropped_is_counted(app, server, db_path, monkeypatch):
+    monkeypatch.setattr(intake, "MOST_WAITING", 4 * intake.EVENT_OVERHEAD)
+    queue = Intake(app, lambda _: None)
+    for number in range(5):
+        queue.submit(server.id, finding(app, number))
+    await queue.close(30)
+    assert (stored(db_path), queue.lost[server.id], spooled(db_path)) == ([0, 1, 2], 2, [])
+
+
 async def test_one_bad_event_or_file_holds_up_no_other(app, server, db_path):
     damaged = spool.write(db_path, server.id, [finding(app, 9)])
     damaged.write_text("[[")

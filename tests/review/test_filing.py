@@ -1,16 +1,12 @@
 """Which cases share a card, and what happens to them while the database is unwritable."""
 
-import asyncio
-import sqlite3
-
 import pytest
 
 from bayeliff.privacy import retention
-from bayeliff.review import intake, verdicts
+from bayeliff.review import verdicts
 from bayeliff.review.filing import FLOOD_CARDS
-from bayeliff.review.intake import Intake
 from bayeliff.store.cases import Trait
-from tests.support.desk import file, finding
+from tests.support.desk import file
 
 
 @pytest.mark.parametrize(
@@ -41,39 +37,6 @@ async def test_a_flood_shares_one_card_for_as_long_as_it_lasts(app, server):
     card_ids = [case.card_id for case in filed]
     assert set(card_ids[FLOOD_CARDS:-1]) == {FLOOD_CARDS + 1}
     assert card_ids[-1] == FLOOD_CARDS + 2
-
-
-async def test_cases_wait_for_a_locked_database_within_a_bound(app, server, db_path, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_WAITING", 4 * intake.EVENT_OVERHEAD)
-    async with app.db.write() as tx:
-        await tx.all("PRAGMA busy_timeout = 0")
-    clock, filed = [0.0], asyncio.Event()
-    app.now = lambda: clock[0]
-    queue = Intake(app, lambda _: filed.set())
-    other_program = sqlite3.connect(db_path)
-    other_program.execute("BEGIN IMMEDIATE")
-    for number in range(5):
-        queue.submit(server.id, finding(app, number))
-    while not queue.worker.failures:
-        await asyncio.sleep(0.001)
-    assert "locked" in queue.worker.failures[server.id].reason
-    other_program.close()
-    clock[0] += 60
-    queue.worker.retry()
-    await filed.wait()
-    await queue.close(5)
-    assert await app.db.reader.value("SELECT count(*) FROM cases") == 3
-    assert queue.lost[server.id] == 2
-    assert not queue.worker.failures
-
-
-async def test_an_event_that_cannot_be_stored_holds_up_no_other(app, server):
-    queue = Intake(app, lambda _: None)
-    for name in ("first", None, "last"):
-        queue.submit(server.id, finding(app, len(name or ""), author_name=name))
-    await queue.close(5)
-    assert await app.db.reader.all("SELECT author_name FROM cases") == [("first",), ("last",)]
-    assert queue.lost[server.id] == 1
 
 
 @pytest.mark.parametrize(

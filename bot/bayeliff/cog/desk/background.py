@@ -11,12 +11,11 @@ from bayeliff.cog.desk.expiry import Expiry
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.privacy import erasure
-from bayeliff.review import automatic
+from bayeliff.review import automatic, outstanding
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
 from bayeliff.state.worker import Worker
-from bayeliff.store import cards
 
 # Seconds at shutdown. Whatever is left waits on disk for the next start.
 STORING_PATIENCE = 5.0
@@ -39,7 +38,6 @@ class Desk:
         self._expiry = Expiry(app, client)
 
     def wake(self, server_id: int) -> None:
-        """Call this after any change to a server's cases or cards."""
         self.publishing.wake(server_id)
         self.following_up.wake(server_id)
 
@@ -63,7 +61,7 @@ class Desk:
 
     async def resume(self) -> None:
         """Take up what was left undone, as by an earlier run."""
-        for server_id in await cards.servers_with_work(self._app.db.reader):
+        for server_id in await outstanding.servers_with_work(self._app):
             self.wake(server_id)
 
     async def close(self) -> None:

@@ -15,8 +15,8 @@ from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.channel import own_rules, watched_kinds
 from bayeliff.cog.slash.exemptions import exempted
 from bayeliff.errors import BayeliffError
+from bayeliff.review import outstanding
 from bayeliff.scanning.rules import Rules
-from bayeliff.store import cards
 
 CHANNELS_NAMED = 10
 
@@ -24,7 +24,7 @@ CHANNELS_NAMED = 10
 @command(description="Show the settings, and anything that keeps the bot from working")
 async def status(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
-    unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
+    unposted = await outstanding.unposted_cards(call.app, call.server)
     problems = [*onboarding.blindness(call), *_storing(call), *_posting(call, unposted)]
     gaps = list(_gaps(call))
     embed = discord.Embed(title="All is well", colour=discord.Colour.green())

@@ -1,0 +1,13 @@
+"""What the desk has stored and has yet to do in Discord."""
+
+from bayeliff.state.app import App
+from bayeliff.state.server import Server
+from bayeliff.store import cards
+
+
+async def servers_with_work(app: App) -> list[int]:
+    return await cards.servers_with_work(app.db.reader)
+
+
+async def unposted_cards(app: App, server: Server) -> int:
+    return await cards.count_unposted(app.db.reader, server.id)

@@ -1,0 +1,63 @@
+"""Cards that no score makes."""
+
+from bayeliff.store.cases import Trait
+from tests.support.community import ABUSE, CALM, said
+from tests.support.desk import cards, repeat, rows, skip
+
+PASTED = "this place now belongs to the purple turnip brigade"
+MISSED = "what a grobnik he is"
+
+
+async def crowd_says(community, texts):
+    return [await community.join("guest").send(community.chat, text) for text in texts]
+
+
+async def test_a_crowd_shares_one_card_and_each_case_is_its_authors(community):
+    sent = await crowd_says(community, [PASTED] * 4)
+    assert not await rows(community, "SELECT * FROM cases")
+    sent += await crowd_says(community, [PASTED] * 3)
+    stored = await rows(community, "SELECT message_id, author_id, author_name, reason FROM cases")
+    assert sorted(stored) == [(each.id, each.author.id, "guest", "crowd") for each in sent]
+    assert len(cards(community)) == 1
+
+
+async def test_one_link_among_different_words_makes_one_card(community):
+    await crowd_says(community, [f"{n} tulips https://flowers.example/a" for n in range(6)])
+    assert await rows(community, "SELECT count(*), count(DISTINCT card_id) FROM cases") == [(6, 1)]
+
+
+async def test_a_label_gathers_the_recent_copies_of_a_missed_message(community):
+    await crowd_says(community, [MISSED])
+    skip(community, 3600)
+    sent = await crowd_says(community, [MISSED, MISSED.upper(), CALM, MISSED])
+    reply = await community.mod.context_menu(community.chat, "Label abusive", sent[0])
+    assert "posted 2 more times" in said(reply)
+    stored = await rows(community, "SELECT message_id FROM cases ORDER BY 1")
+    assert stored == [(sent[n].id,) for n in (0, 1, 3)]
+    assert len(cards(community)) == 1
+
+
+async def test_a_label_on_everyday_talk_or_a_lone_message_gathers_nothing(community):
+    sent = await crowd_says(community, ["lol", "lol", "lol", MISSED])
+    for message in sent[-2:]:
+        await community.mod.context_menu(community.chat, "Label abusive", message)
+    assert not await rows(community, "SELECT * FROM cases")
+
+
+async def test_a_display_name_makes_one_case_however_often_it_speaks(community):
+    rude = community.guild.add_member(community.env.create_user("sam"), nick="YouWorthlessIdiot")
+    for _ in range(2):
+        await rude.send(community.chat, CALM)
+        await rude.send(community.chat, "and when does it end, does anybody know")
+        await community.restart()
+    assert await rows(community, "SELECT text, traits FROM cases") == [
+        ("You Worthless Idiot", Trait.NAME)
+    ]
+
+
+async def test_a_case_keeps_the_join_time_and_the_files(community):
+    message = await community.member.send(community.chat, CALM, attachments=[("a.png", b"x")])
+    await repeat(community, "MESSAGE_CREATE", message, content=ABUSE)
+    ((joined_at, files),) = await rows(community, "SELECT joined_at, attachments FROM cases")
+    assert 0 <= community.app.now() - joined_at < 60
+    assert files.startswith('[["a.png", "http')
