@@ -45,7 +45,7 @@ async def test_a_card_that_fails_is_posted_once(town, status, applied):
     await town.stage.until(lambda: town.stage.calls(POST))
     said += map(town.newcomer_says, INSULTS[1:])
     await assert_one_card_each(town, said)
-    assert town.stage.calls(POST)[0].status == status
+    assert town.stage.calls(POST)[1].status == status  # after the practice card
 
 
 async def test_missed_and_replayed_events_are_acted_on_once(town):
