@@ -126,3 +126,24 @@ def test_a_large_file_of_alternating_labels_is_sampled_from_both(tmp_path, monke
     labels = [(f"{INSULT if n % 2 else CALM} {n}", n % 2) for n in range(100)]
     report = bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", labels), "--json").json
     assert report["textbook"]["auc"] == 1
+
+
+LINK = "look https://gifts.example/a"
+
+
+@pytest.mark.parametrize(
+    ("posts", "gap", "pattern"),
+    [
+        ([(1, "you id"), (2, "hi"), (1, "iot")], 1, {"reason": "split", "rows": [2, 4]}),
+        ([(1, "you id"), (2, "hi"), (1, "iot")], 20, None),
+        ([(1, "you id"), (2, "iot")], 1, None),
+        ([(n, LINK) for n in range(1, 31)], 1, {"reason": "crowd", "rows": [31]}),
+        ([(n, "gg") for n in range(1, 31)], 1, None),
+    ],
+)
+def test_scan_looks_across_messages_as_the_bot_does(tmp_path, posts, gap, pattern):
+    rows = [f"{who},2026-03-01 10:00:{at * gap:02},{text}" for at, (who, text) in enumerate(posts)]
+    (tmp_path / "a.csv").write_text("\n".join(["author,date,text", *rows]))
+    last = json.loads(bayeliff("scan", tmp_path / "a.csv", "--json").out.splitlines()[-1])
+    assert (last["flagged"], last.get("pattern")) == (False, pattern)
+    assert ("part of a pattern" in bayeliff("scan", tmp_path / "a.csv").out) == bool(pattern)

@@ -51,7 +51,7 @@ def test_json_gives_what_the_bot_would_read(fields, expected):
 
 
 def test_names_in_a_table_are_not_prose():
-    table = "AuthorID,Author,Date,Content,Attachments,Reactions\n1,Big Idiot#0042,,hi,,\n"
+    table = "Author ID,author,Date,Content,Attachments,Reactions\n1,Big Idiot#0042,,hi,,\n"
     table += '2,sam,,"@Big Idiot hello, @moron! @everyone",,\n'
     assert texts("a.csv", table) == ["hi", "<@0> hello, <@0>! @everyone"]
 

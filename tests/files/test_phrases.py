@@ -22,6 +22,7 @@ CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorkel"])
         ("a.txt", "snorfling; glorpface; mud licker"),
         ("a.txt", "snorfling\N{FULLWIDTH COMMA}glorpface\N{IDEOGRAPHIC COMMA}mud licker"),
         ("a.csv", "Word,Added by\nsnorfling,Sam\nglorpface,Sam\nmud licker,Kim\n"),
+        ("a.txt", "```txt\nsnorfling\nglorpface, mud licker\n```\n"),
         ("a.json", json.dumps(WORDS)),
     ],
 )
@@ -29,12 +30,20 @@ def test_a_word_list_by_lines_or_commas(name, content):
     assert read_phrases(Upload(name, content.encode())) == PhraseList(WORDS)
 
 
+def test_headings_are_named_and_cost_no_phrase():
+    found = read_phrases(Upload("a.txt", b"Words\n# mild\nsnorfling, glorpface\nmud licker"))
+    assert (found.always, len(found.skipped)) == (WORDS, 2)
+    assert read_phrases(Upload("a.txt", b"term, a\nb, c")).always == ["term", "a", "b", "c"]
+
+
 def test_a_column_can_be_chosen():
     upload = Upload("a.csv", b"by,said\nSam,snorfling\n")
     assert read_phrases(upload, ReadOptions(text_column="said")).always == ["snorfling"]
 
 
-@pytest.mark.parametrize("document", [RULE, [RULE], RULE["trigger_metadata"]])
+@pytest.mark.parametrize(
+    "document", [RULE, [RULE | {"trigger_type": "1"}], RULE["trigger_metadata"]]
+)
 @pytest.mark.parametrize("indent", [None, 2])
 def test_an_automod_rule_keeps_its_wildcards_and_allowed_words(document, indent):
     assert read_phrases(Upload("a.json", json.dumps(document, indent=indent).encode())) == CARRIED

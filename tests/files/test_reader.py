@@ -142,7 +142,7 @@ def test_rows_are_numbered_by_their_first_line_and_may_be_unlabelled(read):
 def test_a_column_of_other_kinds_is_reported_and_costs_no_label():
     remarks, table = [], b"text,label,Kind\na,1, Threat\nb,1,rude\nc,0,\nd,1,distress\n"
     rows = list(read_lessons(Upload("a.csv", table), ReadOptions(), None, remarks.append))
-    assert [row[2:] for row in rows] == [
+    assert [row[2:4] for row in rows] == [
         (True, "threat"),
         (True, None),
         (False, None),
@@ -153,7 +153,8 @@ def test_a_column_of_other_kinds_is_reported_and_costs_no_label():
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.txt", "you oaf\n\nso, go\n"), ("a.csv", "text\nyou oaf\nso, go")]
+    ("name", "content"),
+    [("a.txt", "```\nyou oaf\n\nso, go\n```\n"), ("a.csv", "text\nyou oaf\nso, go")],
 )
 def test_a_file_without_labels_takes_one_verdict(name, content):
     rows = read_lessons(Upload(name, content.encode()), ReadOptions(), True, print)

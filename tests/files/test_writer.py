@@ -42,7 +42,7 @@ def test_no_control_character_is_written_raw(tmp_path, name):
 def test_kinds_come_back(tmp_path, name):
     labels = [("pay up or else", True, "threat"), ("you oaf", True, None), ("hi", False, None)]
     write_file(tmp_path / name, label_table([(t, v, None, k) for t, v, k in labels]))
-    assert [row[1:] for row in read_rows(tmp_path / name, labelled=True)] == labels
+    assert [row[1:4] for row in read_rows(tmp_path / name, labelled=True)] == labels
 
 
 def test_a_failure_leaves_the_earlier_file_and_no_draft(tmp_path):

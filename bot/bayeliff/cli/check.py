@@ -25,7 +25,8 @@ def check(text: str, place: Place, as_json: bool) -> None:
     """
     from bayeliff.cli.judging import load_judge, summary
 
-    judgement = load_judge(place)(text)
+    judge, rules = load_judge(place)
+    judgement = rules.judge(judge, text)
     if as_json:
         evidence = [word._asdict() for word in judgement.result.evidence]
         print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})

@@ -1,5 +1,6 @@
 """`bayeliff evaluate`: how well the model does on a labelled file."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -45,9 +46,9 @@ def evaluate(
     from bayeliff.cli.judging import load_judge
     from bayeliff.evaluation.comparison import compare
 
-    judge = load_judge(place)
+    judge, rules = load_judge(place)
     training = _labelled(train, reading) if train else None
-    comparison = compare(judge, _labelled(file, reading), training, progress)
+    comparison = compare(partial(rules.judge, judge), _labelled(file, reading), training, progress)
     if as_json:
         print_json(comparison.as_json())
     else:

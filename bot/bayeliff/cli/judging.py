@@ -1,7 +1,5 @@
 """The judge that `check`, `scan` and `evaluate` use: the starter's, or a server's."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from bayeliff.cli.options import Place
@@ -9,27 +7,26 @@ from bayeliff.cli.output import note
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules
+from bayeliff.settings import Settings
 
 if TYPE_CHECKING:
     from bayeliff.state.app import App
     from bayeliff.state.server import Server
 
-Judging = Callable[[str], Judgement]
 
-
-def load_judge(place: Place) -> Judging:
+def load_judge(place: Place) -> tuple[Judge, Rules]:
+    """With the rules of the server as a whole, since a file names no channel."""
     if place.server is None:
         if place.db:
             note("Without --server, the starter model is used and --db is not read.")
-        starter = Classifier.starter()
-        return partial(Judge(starter).judge, threshold=starter.threshold)
+        return Judge(Classifier.starter()), Rules.of(Settings())
     from bayeliff.cli.database import with_server
 
-    return with_server(place, _server_judge)
+    return with_server(place, _of_server)
 
 
-async def _server_judge(app: "App", server: "Server") -> Judging:
-    return partial(Rules.of(server.settings).judge, await app.judge(server))
+async def _of_server(app: "App", server: "Server") -> tuple[Judge, Rules]:
+    return await app.judge(server), Rules.of(server.settings)
 
 
 def summary(judgement: Judgement) -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,8 +16,11 @@ from bayeliff.files import ReadOptions, Row, read_rows
 from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
-    from bayeliff.scanning.judge import Judgement
+    from bayeliff.scanning.judge import Judge, Judgement
+    from bayeliff.scanning.replaying import Pattern, Replay
+    from bayeliff.scanning.rules import Rules
 
+ROWS_NAMED = 10
 UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
 
 
@@ -24,21 +28,26 @@ UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
 class ScanCount:
     scanned: int = 0
     flagged: int = 0
+    patterns: int = 0
     flagged_texts: set[int] = field(default_factory=set)
     too_long: list[int] = field(default_factory=list)  # row numbers
 
-    def count(self, judgement: "Judgement") -> None:
+    def add(self, judgement: "Judgement", pattern: "Pattern | None") -> None:
         self.scanned += 1
         if judgement.flagged:
             self.flagged += 1
-            self.flagged_texts.add(hash(judgement.result.key))
+            self.flagged_texts.add(hash(judgement.key))
+        elif pattern:
+            self.patterns += 1
 
     def describe(self) -> str:
         share = percent(self.flagged / self.scanned if self.scanned else 0)
         cards = f"{self.flagged:,}"
         if len(self.flagged_texts) < self.flagged:
             cards = f"{len(self.flagged_texts):,} if repeats share one, at most {cards}"
-        return f"Messages: {self.scanned:,}. Flagged: {self.flagged:,} ({share}). Cards: {cards}."
+        total = f"Messages: {self.scanned:,}. Flagged: {self.flagged:,} ({share}). Cards: {cards}."
+        others = {"Also on cards, as part of a pattern": self.patterns}
+        return total + "".join(f" {what}: {count:,}." for what, count in others.items() if count)
 
 
 @click.command()
@@ -51,25 +60,38 @@ def scan(file: Path, list_all: bool, place: Place, as_json: bool, reading: ReadO
     """List what would be flagged in a file; - is standard input."""
     from bayeliff.cli.judging import load_judge, summary
 
-    judge, count, emit = load_judge(place), ScanCount(), line_printer()
+    judge, rules = load_judge(place)
+    count, emit, replay = ScanCount(), line_printer(), cache(lambda: _replay(judge, rules))
     for row in progress(read_rows(file, reading), "Scanning"):
-        judgement = judge(row.text) if len(row.text) <= MAX_LENGTH else None
-        if judgement is None:
+        if len(row.text) > MAX_LENGTH:
             count.too_long.append(row.number)
-        else:
-            count.count(judgement)
+            if as_json:
+                emit(json.dumps({"row": row.number, **UNSCORED, "text": row.text}))
+            continue
+        judgement = rules.judge(judge, row.text)
+        pattern = replay().pattern(row) if row.sender else None
+        count.add(judgement, pattern)
         if as_json:
-            verdict = summary(judgement) if judgement else UNSCORED
-            emit(json.dumps({"row": row.number, **verdict, "text": row.text}))
-        elif judgement and (judgement.flagged or list_all):
-            emit(_line(row, judgement))
+            found = summary(judgement) | ({"pattern": pattern._asdict()} if pattern else {})
+            emit(json.dumps({"row": row.number, **found, "text": row.text}))
+        elif judgement.flagged or pattern or list_all:
+            emit(_line(row, judgement, pattern))
     (note if as_json else print)(count.describe())
     _refuse_unscored(count.too_long)
 
 
-def _line(row: Row, judgement: "Judgement") -> str:
-    mark = "flagged" if judgement.flagged else "passed"
-    return f"{row.number:>7}  {percent(judgement.probability):>6}  {mark:<7}  {excerpt(row.text)}"
+def _replay(judge: "Judge", rules: "Rules") -> "Replay":
+    """Slow to import, and needed only by a file that has authors and times."""
+    from bayeliff.scanning.replaying import Replay
+
+    return Replay(judge, rules)
+
+
+def _line(row: Row, judgement: "Judgement", pattern: "Pattern | None") -> str:
+    mark = "flagged" if judgement.flagged else pattern.reason if pattern else "passed"
+    earlier = ", ".join(map(str, pattern.rows[:-1][-ROWS_NAMED:])) if pattern else ""
+    text = excerpt(row.text) + (f"  (with {earlier})" if earlier else "")
+    return f"{row.number:>7}  {percent(judgement.probability):>6}  {mark:<7}  {text}"
 
 
 def _refuse_unscored(rows: list[int]) -> None:

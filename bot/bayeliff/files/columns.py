@@ -1,4 +1,4 @@
-"""Which column or JSON key holds the text, the label and the kind."""
+"""Which column or JSON key holds the text, the label, and the rest."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,6 +17,8 @@ USUAL_NAMES = {
         {"target", "toxicity", "istoxic", "isabusive", "labels"},
     ),
     "kind": ({"kind"},),
+    "author": ({"authorid", "userid"}, {"author", "user", "username", "sender"}),
+    "time": ({"timestamp"}, {"date", "time", "datetime", "createdat"}),
 }
 MAX_NAMES_SHOWN = 8
 UNLABELLED_ADVICE = "To import a file that has no labels, give --as abusive, fine or phrases."
@@ -26,6 +28,8 @@ class Columns(NamedTuple):
     text: int
     label: int | None
     kind: int | None
+    author: int | None
+    time: int | None
 
 
 def fold(name: str) -> str:
@@ -55,8 +59,8 @@ def find_columns(
         if labelled and not candidates(names, "label", options.label_column):
             raise RowError(number, f"{error} {UNLABELLED_ADVICE}") from None
         raise
-    label, kind = _optional(names, "label", options.label_column), _optional(names, "kind", None)
-    return Columns(text, label, kind)
+    others = (_optional(names, role, None) for role in ("kind", "author", "time"))
+    return Columns(text, _optional(names, "label", options.label_column), *others)
 
 
 def _optional(names: Sequence[str], role: str, chosen: str | None) -> int | None:

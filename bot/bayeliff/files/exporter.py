@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
+from bayeliff.files.columns import fold
 from bayeliff.files.rows import Record, RowError
 
 # It also lists joins, pins and calls, in words that it wrote itself.
@@ -11,7 +12,7 @@ WRITTEN_TYPES = ("Default", "Reply")
 SOMEONE = "<@0>"  # It writes a mention as "@name", and only its JSON has the id.
 LONGEST_NAME = 32
 
-_COLUMNS = ["AuthorID", "Author", "Date", "Content", "Attachments"]
+_COLUMNS = {"authorid", "author", "date", "content", "attachments"}
 _MENTION = re.compile(r"(?<![\w.])@(?!everyone\b|here\b)(?=\S)")
 _FIRST_WORD = re.compile(r"[^\s,:;!?]*")
 _WORD_END = re.compile(r"(?<=\S)(?!\w)")
@@ -64,13 +65,14 @@ def _mention(rest: str, names: Collection[str], *, guess: bool) -> str:
 
 
 def is_header(names: Sequence[str]) -> bool:
-    return names[: len(_COLUMNS)] == _COLUMNS
+    return _COLUMNS.issubset(map(fold, names))
 
 
 def table_rows(
     rows: Iterable[tuple[int, list[str]]], names: Sequence[str]
 ) -> Iterator[tuple[int, list[str]]]:
-    author, content, attachments = map(names.index, ("Author", "Content", "Attachments"))
+    folded = [fold(name) for name in names]
+    author, content, attachments = map(folded.index, ("author", "content", "attachments"))
     authors: set[str] = set()
     has_anything = False
     for number, cells in rows:

@@ -108,9 +108,9 @@ def _blocks(pieces: Iterable[str]) -> Iterator[bytes]:
 
 def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
     @lru_cache(MAX_SHAPES)
-    def find_keys(keys: tuple[str, ...]) -> list[str]:
+    def find_keys(keys: tuple[str, ...]) -> list[str | None]:
         found = find_columns(keys, number, options, labelled=labelled)
-        return ["" if index is None else keys[index] for index in found]
+        return [None if index is None else keys[index] for index in found]
 
     empty = 0
     for number, value in values:
@@ -120,10 +120,14 @@ def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Ite
         is_exported = exporter.is_message(item)
         if is_exported and exporter.is_notice(item):
             continue
-        text_key, label, kind = find_keys(tuple(item))
-        text = item[text_key]
+        text_key, label, kind, author_key, time = find_keys(tuple(item))
+        text, author = item[text_key], item.get(author_key)
         if is_exported and isinstance(text, str | None):
             text = exporter.message_text(text or "", item)
+        if isinstance(author, dict):
+            author = author.get("id")
         if not text:
             check_empty(empty := empty + 1, number)
-        yield Record(number, text, item.get(label or None), label, item.get(kind or None))
+        yield Record(
+            number, text, item.get(label), label or "", item.get(kind), author, item.get(time)
+        )

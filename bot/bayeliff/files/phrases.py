@@ -10,7 +10,7 @@ from bayeliff.files import objects
 from bayeliff.files.cells import unguard
 from bayeliff.files.columns import candidates, fold
 from bayeliff.files.formats import opened
-from bayeliff.files.reader import DEFAULTS, storable
+from bayeliff.files.reader import DEFAULTS, is_fence, storable
 from bayeliff.files.rows import ReadOptions, RowError, Source, quote
 from bayeliff.files.source import explained
 
@@ -22,9 +22,11 @@ LISTS = {"always": True, "never": False}
 _NAMES = {"phrase", "phrases", "keyword", "keywords", "word", "words", "term", "terms"}
 _SEPARATORS = "\t;"
 _WIDE_COMMAS = re.compile("[\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
-_KEYWORD_RULE, _PRESET_RULE = 1, 4
-_OTHER_RULES = {3: "spam", 5: "mention spam", 6: "members' profiles"}
+_KEYWORD_RULE, _PRESET_RULE = "1", "4"
+_OTHER_RULES = {"3": "spam", "5": "mention spam", "6": "members' profiles"}
 _SCOPES = {"exempt_roles": "exempt roles", "exempt_channels": "exempt channels"}
+
+Rows = list[tuple[int, list[str]]]
 
 
 @dataclass(slots=True)
@@ -42,8 +44,9 @@ class PhraseList:
 def from_rule(rule: dict[str, Any]) -> PhraseList:
     """An AutoMod rule, as Discord's API gives it. Wildcards stay as they are written."""
     name = f"the rule {quote(rule['name'])}" if rule.get("name") else "the rule"
-    metadata, trigger = rule.get("trigger_metadata", rule), rule.get("trigger_type", _KEYWORD_RULE)
-    if not isinstance(metadata, dict) or not isinstance(trigger, int):
+    metadata = rule.get("trigger_metadata", rule)
+    trigger = str(rule.get("trigger_type", _KEYWORD_RULE)).removesuffix(".0")
+    if not isinstance(metadata, dict):
         raise RowError(0, f"{name} is not as Discord writes one.")
     if trigger not in (_KEYWORD_RULE, _PRESET_RULE):
         about = _OTHER_RULES.get(trigger, "something else")
@@ -68,7 +71,7 @@ def read_phrases(source: Source, options: ReadOptions = DEFAULTS) -> PhraseList:
         elif file.format == "jsonl":
             found = _from_json([value for _, value in objects.line_values(lines)])
         else:
-            found = _from_rows(_split(lines, options), options)
+            found = _from_rows(_split(lines, options), options, is_table=file.format != "lines")
         if not (found.always or found.never or found.skipped):
             raise RowError(0, "it holds no phrases.")
     return found
@@ -104,8 +107,9 @@ def _from_json(document: object) -> PhraseList:
     return found
 
 
-def _split(lines: list[str], options: ReadOptions) -> list[tuple[int, list[str]]]:
+def _split(lines: list[str], options: ReadOptions) -> Rows:
     """The rows that hold anything, each with its number."""
+    lines = ["\n" if is_fence(line) else line for line in lines]
     marked = [mark for mark in _SEPARATORS if all(mark in line for line in lines if line.strip())]
     reader = csv.reader(
         (line if '"' in line else _WIDE_COMMAS.sub(",", line) for line in lines),
@@ -121,30 +125,41 @@ def _split(lines: list[str], options: ReadOptions) -> list[tuple[int, list[str]]
         raise RowError(reader.line_num, f"this row cannot be split ({error}). {advice}") from error
 
 
-def _from_rows(rows: list[tuple[int, list[str]]], options: ReadOptions) -> PhraseList:
+def _from_rows(rows: Rows, options: ReadOptions, *, is_table: bool) -> PhraseList:
     """Under a header, one column holds the phrases. Without one, every cell is a phrase."""
-    found = PhraseList()
     for place, (_, names) in enumerate(rows):
-        if (column := _phrase_column(names, options, is_first=not place)) is not None:
-            lists = candidates(names, "label", COLUMNS[1])
-            for number, row in rows[place + 1 :]:
-                cells = row + [""] * len(names)
-                if row != names:
-                    name = cells[lists[0]] if lists else None
-                    _add(found, number, _strings(unguard(cells[column])), name)
-            return found
+        column = _phrase_column(names, options, may_be_header=is_table and not place)
+        if column is not None:
+            return _from_column(rows[place + 1 :], names, column)
     if options.text_column:
         raise RowError(0, f"no column is named {quote(options.text_column)}.")
-    return PhraseList(_strings([unguard(cell) for _, row in rows for cell in row]))
+    found = PhraseList()
+    for place, (number, row) in enumerate(rows):
+        if row[0].startswith("# ") or (not place and len(row) == 1 and fold(row[0]) in _NAMES):
+            found.skipped.append(f"Row {number}, {quote(row[0])}, which looks like a heading.")
+        else:
+            found.always += _strings([unguard(cell) for cell in row])
+    return found
 
 
-def _phrase_column(names: list[str], options: ReadOptions, *, is_first: bool) -> int | None:
+def _phrase_column(names: list[str], options: ReadOptions, *, may_be_header: bool) -> int | None:
     if options.text_column:
         return next(iter(candidates(names, "text", options.text_column)), None)
     folded = [fold(name) for name in names]
     if set(COLUMNS) <= set(folded):
         return folded.index(COLUMNS[0])
-    return 0 if is_first and folded[0] in _NAMES else None
+    named = (column for column, name in enumerate(folded) if name in _NAMES)
+    return next(named, None) if may_be_header and len(names) > 1 else None
+
+
+def _from_column(rows: Rows, names: list[str], column: int) -> PhraseList:
+    found, lists = PhraseList(), candidates(names, "label", COLUMNS[1])
+    for number, row in rows:
+        cells = row + [""] * len(names)
+        if row != names:
+            name = cells[lists[0]] if lists else None
+            _add(found, number, _strings(unguard(cells[column])), name)
+    return found
 
 
 def _add(found: PhraseList, number: int, phrases: list[str], name: object) -> None:

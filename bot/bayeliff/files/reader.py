@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
 
 from bayeliff.files import exporter, objects, tables
 from bayeliff.files.columns import UNLABELLED_ADVICE
@@ -13,6 +14,7 @@ from bayeliff.files.rows import (
     Record,
     Row,
     RowError,
+    Sender,
     Source,
     quote,
 )
@@ -22,6 +24,8 @@ from bayeliff.text import MAX_LENGTH
 DEFAULTS = ReadOptions()
 # Half an emoji, cut by another program, cannot be stored or printed.
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
+ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.\d\d:\d\d:\d\d")
+FENCE = re.compile(r"```\w*\s*")
 
 Remark = Callable[[str], None]
 
@@ -42,7 +46,7 @@ def read_rows(
     with explained(source):
         records = _records(source, options, labelled=labelled)
         if not labelled:
-            yield from (Row(record.number, _text(record), None) for record in records)
+            yield from (Row(r.number, _text(r), None, sender=_sender(r)) for r in records)
             return
         for record in _limited(records):
             yield Row(record.number, _text(record), labels.verdict(record), kinds.kind(record))
@@ -74,7 +78,7 @@ def _all_alike(
             if record.label is not None and labels.says(record.label) == (not verdict):
                 cause = f"this row has the opposite label, {quote(record.label)}"
                 raise RowError(record.number, f"{cause}. Leave out --as to use the file's labels.")
-            if (text := _text(record)).strip():
+            if (text := _text(record)).strip() and not is_fence(text):
                 yield Row(record.number, text, verdict, kinds.kind(record))
     kinds.report(remark)
 
@@ -125,6 +129,22 @@ def _text(record: Record) -> str:
     if isinstance(record.text, dict | list):
         raise RowError(record.number, "the text is a list or an object. It must be a string.")
     return storable("" if record.text is None else str(record.text))
+
+
+def _sender(record: Record) -> Sender | None:
+    """Known only from a time to the second, in the one form that cannot be misread."""
+    if not (record.author and isinstance(record.time, str) and ISO_TIME.match(record.time)):
+        return None
+    try:
+        moment = datetime.fromisoformat(record.time)
+    except ValueError:
+        return None
+    return Sender(str(record.author), moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
+def is_fence(line: str) -> bool:
+    """A list that was copied from a chat may still have its code block's marks around it."""
+    return FENCE.fullmatch(line) is not None
 
 
 def storable(text: str) -> str:

@@ -51,6 +51,11 @@ class ReadOptions(NamedTuple):
     max_bytes: int = MAX_BYTES
 
 
+class Sender(NamedTuple):
+    author: str
+    time: float
+
+
 class Row(NamedTuple):
     """One message. `number` is the line it starts on, or its place in a JSON list."""
 
@@ -58,6 +63,7 @@ class Row(NamedTuple):
     text: str
     label: bool | None
     kind: str | None = None
+    sender: Sender | None = None
 
 
 class Record(NamedTuple):
@@ -68,6 +74,8 @@ class Record(NamedTuple):
     label: object = None
     label_column: str = ""
     kind: object = None
+    author: object = None
+    time: object = None
 
 
 def quote(value: object) -> str:

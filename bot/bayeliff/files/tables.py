@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from operator import itemgetter
 
 from bayeliff.files import exporter
 from bayeliff.files.cells import unguard
@@ -22,19 +23,15 @@ def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) ->
     header = find_header(head, options, labelled=labelled)
     if not (labelled or options.text_column) and is_bare_list(head, options):
         header = Header(0, ["text"], NO_DELIMITER, padded=False)
-    text, label, kind = find_columns(header.names, header.number, options, labelled=labelled)
-    label_name = "" if label is None else header.names[label]
+    text, *others = find_columns(header.names, header.number, options, labelled=labelled)
+    label_name = "" if others[0] is None else header.names[others[0]]
+    pick = itemgetter(*(-1 if index is None else index for index in others))
     rows = _data(_split(chain(head[header.number :], lines), header, options), header)
     if exporter.is_header(header.names):
         rows = exporter.table_rows(rows, header.names)
     for number, cells in rows:
-        yield Record(
-            number,
-            unguard(cells[text]),
-            None if label is None else cells[label],
-            label_name,
-            None if kind is None else cells[kind],
-        )
+        label, kind, author, time = pick([*cells, None])
+        yield Record(number, unguard(cells[text]), label, label_name, kind, author, time)
 
 
 def _split(lines: Iterable[str], header: Header, options: ReadOptions) -> Cells:

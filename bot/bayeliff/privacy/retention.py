@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 
-from bayeliff.privacy import erasure
 from bayeliff.review.histogram import DAY, DAYS_KEPT
 from bayeliff.state.app import App
 from bayeliff.store import cards, holds, members, retention, rulings
@@ -32,8 +31,7 @@ async def expire(app: App, is_private: IsPrivate) -> None:
     if any(deleted):
         await app.db.scrub()
     for server_id in await holds.servers_with_labels(app.db.reader):
-        if server := app.servers.get(server_id):
-            await erasure.finish_erasing(app, server)
+        app.on_change(server_id)  # `finish_erasing` follows every change
 
 
 async def _cutoffs(app: App) -> Cutoffs:

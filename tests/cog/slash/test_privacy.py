@@ -1,5 +1,6 @@
 """What a member can learn, take away and erase, and what expires by itself."""
 
+import asyncio
 import json
 import logging
 
@@ -9,6 +10,7 @@ import pytest
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.privacy import erasure
 from bayeliff.review.histogram import DAY
+from bayeliff.teaching import phrases
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -59,7 +61,10 @@ async def test_an_export_holds_only_the_members_own_data(community):
 async def wait(community, days):
     later = community.app.now() + days * DAY
     community.app.now = lambda: later
-    await community.env.advance_time(60)
+    desk = community.cog.desk
+    await desk.upkeep()  # what the timer calls, without the minute's other ticks
+    while running := [*desk.following_up._running.values(), *desk.publishing._running.values()]:
+        await asyncio.wait(running)
 
 
 @pytest.mark.parametrize("how", ["button", "menu"])
@@ -233,3 +238,27 @@ async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(communit
     monkeypatch.setattr(discord.Interaction, "edit_original_response", overtaken)
     await press(community, "Fine")
     assert "idiot" not in shown(community)
+
+
+async def test_the_timer_expires_cases_by_itself(community):
+    await community.member.send(community.chat, ABUSE)
+    later = community.app.now() + 31 * DAY
+    community.app.now = lambda: later
+    await community.env.advance_time(60)
+    assert "Expired" in shown(community)
+
+
+async def test_erasing_does_not_save_a_moderator_from_a_rollback(community, db_path):
+    rogue = community.mod
+    await community.member.send(community.chat, ABUSE)
+    await press(community, "Dismiss", rogue)
+    await community.moderate("teach", text="you utter grobnik", verdict="fine")
+    await phrases.edit(community.app, community.server, "moron", False, rogue.id)
+    assert "rolled back" in await erase(community, rogue)
+    await wait(community, 8)
+    assert rogue.id.to_bytes(8) not in on_disk(db_path)
+    preview = await community.administer("rollback", moderator=rogue)
+    await community.admin.click(answer(preview), label="Withdraw")
+    assert not await labels_in_force(community)
+    assert not await rows(community, "SELECT * FROM phrases")
+    assert await rows(community, "SELECT state FROM cards") == [("open",)]
