@@ -141,6 +141,45 @@ async def test_a_command_runs_by_keyboard_and_an_option_is_suggested(browser):
         await expect(me.chat.locator(".command datalist option")).to_have_text(["snorfling"])
 
 
+async def test_a_changed_card_is_revealed_and_a_punished_member_is_refused(browser):
+    async with visit(browser) as me:
+        await me.send(lines.ABUSIVE)
+        await me.card("worthless").wait_for()
+        await me.said(lines.CALM[0]).hover()
+        await me.button("Report to moderators").click()
+        await me.button("Add a reason").click()
+        await me.menu.get_by_role("textbox").fill("a made-up reason")
+        await me.button("Submit").click()
+        await expect(me.card(lines.CALM[0])).to_contain_text("a made-up reason")
+        await me.button("A disguise").click()
+        await me.card("stup1d").wait_for()
+        await expect(me.card("worthless")).not_to_be_in_viewport()
+        await me.send("you are a pathetic moron")
+        await expect(me.card("moron")).to_be_in_viewport(ratio=0.95)
+        await me.card("worthless").get_by_role("button", name="+ time out").click()
+        await expect(me.card("worthless")).to_contain_text("Timed out")
+        await me.send("am i back")
+        await expect(me.problem).to_contain_text("Sam is timed out")
+        await expect(me.said("am i back")).to_have_count(0)
+        await me.button("Go on as someone else").click()
+        await me.button("Send", me.chat).click()
+        await expect(me.said("am i back").locator("header b")).to_have_text("Dev")
+
+
+async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(browser):
+    async with visit(browser) as me:
+        await me.button("A raid").click()
+        await me.button("Ban all", me.card("25 accounts")).click()
+        await me.review.locator("summary").click()
+        for name in ("Cleo", "Dev"):
+            await me.review.get_by_label(f"Untick {name}", exact=True).check()
+        await me.button("Apply").click()
+        await expect(me.review).to_contain_text("Ban 23 of 25")
+        await me.said(lines.RAID).last.press("Enter")
+        await me.button("Bayeliff record", me.menu).click()
+        await expect(me.reply).to_contain_text("Record of Cleo3")
+
+
 async def test_a_large_file_is_imported_and_a_larger_one_refused(browser):
     async with visit(browser) as me:
         await me.send("/bayeliff-admin import")

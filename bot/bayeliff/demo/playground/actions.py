@@ -15,7 +15,7 @@ from bayeliff.demo.standin import MAX_MESSAGE, Channel, Json, Member, Message, R
 from bayeliff.demo.standin.commands import Value, runnable
 from bayeliff.errors import BayeliffError
 
-TYPING_SECONDS = 0.08
+TYPING_SECONDS = 0.04
 
 
 class SilencedError(BayeliffError):
