@@ -1,18 +1,17 @@
 """Finding a server's phrases in a message. One pass finds them all, however many there are."""
 
 import bisect
+import functools
 import itertools
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 import ahocorasick
 
 from bayeliff.model import Classifier
-from bayeliff.scanning.patterns import LETTER, TYPED, Phrase, accents_of, expression, parse, typed
-
-# Matches are weighed against each other in pairs, so a message that is stuffed with them is cut.
-MOST_EXCUSES = 100
+from bayeliff.scanning.patterns import LETTER, TYPED, Phrase, accents_of, occurrences, parse, typed
 
 _LETTERS = re.compile(f"{LETTER}*")
 _START_OF_LINK = re.compile(r"[\w.-]*(?://:s?ptth)?", re.ASCII)  # matched backwards
@@ -66,22 +65,19 @@ class Phrasebook:
             matches += self._among_words(text)
         if self._typed.any and (hits := self._typed.find(typed(text))):
             matches += self._as_typed(text, {p for _, (_, phrases) in hits for p in phrases})
-        if not matches:
-            return ()
-        excuses = [match for match in matches if not match.flag][:MOST_EXCUSES]
-        kept = {m for m in matches if not any(_excuses(never, m) for never in excuses)}
-        return tuple(sorted(kept, key=lambda m: (m.start, -m.end, m.phrase.text, m.exact)))
+        return _settled(matches) if matches else ()
 
     def _among_words(self, text: str) -> Iterator[Match]:
         words = Classifier.starter().words(text)
         line = f" {' '.join(word.text for word in words)} "
         starts = list(itertools.accumulate((len(word.text) + 1 for word in words), initial=1))
+        accents_in = functools.cache(lambda start, end: accents_of(text[start:end]))
         for last, (needle, phrases) in self._words.find(line):
             begin = last + 1 - len(needle.lstrip())
             stop = begin + len(needle.strip())
             start = words[bisect.bisect(starts, begin) - 1].start
             end = words[bisect.bisect(starts, stop - 1) - 1].end
-            accents, whole = accents_of(text[start:end]), line[begin - 1] == line[stop] == " "
+            accents, whole = accents_in(start, end), line[begin - 1] == line[stop] == " "
             for phrase in phrases:
                 if phrase.accents <= accents:
                     exact = whole and phrase.accents == accents
@@ -92,18 +88,31 @@ class Phrasebook:
         backwards = line[::-1]
         places = [place for place, char in enumerate(text) for _ in TYPED[ord(char)]]
         for phrase in phrases:
-            is_link = phrase.form != "words" and phrase.links
+            is_link = phrase.form != "words" and bool(phrase.links)
             before, after = (_START_OF_LINK, _REST_OF_LINK) if is_link else (_LETTERS, _LETTERS)
-            pattern, end = expression(phrase), 0
-            while found := pattern.search(line, end):
-                start, end = found.span()
+            end = 0
+            for first, last in occurrences(phrase, line):
+                if first < end:  # in the word or link that was just found
+                    continue
+                start, end = first, last
                 if is_link or phrase.open_start:
-                    start -= _length(before, backwards, len(line) - start)
+                    start -= _length(before, backwards, len(line) - first)
                 if is_link or phrase.open_end:
-                    end += _length(after, line, end)
-                exact = end == found.end() and line[start : found.start()] in _SCHEMES
+                    end += _length(after, line, last)
+                exact = end == last and line[start:first] in _SCHEMES
                 span = places[start], places[end - 1] + 1
                 yield Match(phrase, self.rules[phrase.text], *span, exact)
+
+
+def _settled(matches: list[Match]) -> tuple[Match, ...]:
+    """Each match once, in the text's order, less those that a never-flag phrase excuses."""
+    distinct = list(dict.fromkeys(matches))
+    nevers_at: defaultdict[int, list[Match]] = defaultdict(list)
+    for match in distinct:
+        for place in () if match.flag else range(match.start, match.end):
+            nevers_at[place].append(match)
+    kept = (m for m in distinct if not any(_excuses(never, m) for never in nevers_at[m.start]))
+    return tuple(sorted(kept, key=lambda match: (match.start, -match.end, match.phrase.text)))
 
 
 def _length(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -117,7 +126,6 @@ def _excuses(never: Match, always: Match) -> bool:
     return (
         always.flag
         and not always.exact
-        and never.start <= always.start
         and always.end <= never.end
         and caught.core.replace(" ", "") in listed.core.replace(" ", "")
         and (listed.core != caught.core or listed.accents > caught.accents)

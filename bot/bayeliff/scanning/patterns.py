@@ -4,6 +4,7 @@ import functools
 import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from bayeliff.model import Classifier
@@ -145,14 +146,20 @@ def _is_ordinary(word: str) -> bool:
     return word.isdigit() or (reader.knows(word) and reader.word_class(word) is None)
 
 
-def expression(phrase: Phrase) -> re.Pattern[str]:
-    """Finds the phrase in a message's typed form."""
+def occurrences(phrase: Phrase, line: str) -> Iterator[tuple[int, int]]:
+    """The phrase's spans in a message's typed form."""
     pieces = (typed(phrase.bare) if phrase.form == "words" else phrase.core).split()
     body = _piece(pieces[0])
     for piece in pieces[1:]:
         body += r"\s+" + _BEFORE_A_LINK * (piece in phrase.links) + _piece(piece)
-    before = "" if phrase.open_start else _edge_before(pieces[0], phrase)
-    return re.compile(before + body + ("" if phrase.open_end else _edge_after(pieces[-1], phrase)))
+    # Apart from the body: they are slow to compile, and all phrases share a few.
+    before = re.compile("" if phrase.open_start else _edge_before(pieces[0], phrase))
+    after = re.compile("" if phrase.open_end else _edge_after(pieces[-1], phrase))
+    pattern, at = re.compile(body), 0
+    while found := pattern.search(line, at):
+        at = found.start() + 1
+        if before.match(line, found.start()) and after.match(line, found.end()):
+            yield found.span()
 
 
 def _piece(piece: str) -> str:
