@@ -9,11 +9,11 @@ from http import HTTPStatus
 from pathlib import Path
 
 from bayeliff.cli.output import table
+from bayeliff.cog.desk import practice
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
 from bayeliff.demo.standin.commands import Value
-from scripts.harness.deployment import cog_of
 
 INSULT = "you are a worthless idiot"
 RAIDS: dict[str, Callable[[int], str]] = {
@@ -72,12 +72,12 @@ async def measure(name: str, messages: int, seconds: float, db: Path) -> list[st
             sending = asyncio.create_task(raid.send(RAIDS[name], messages, seconds))
             slowest = await raid.slowest_answer(sending)
             await stage.settle(quiet=6)
-            cases = await cog_of(bot).app.db.reader.value("SELECT count(*) FROM cases")
+            cases = await bot.cog.app.db.reader.value("SELECT count(*) FROM cases")
             requests, deleting = len(stage.calls("* /channels/*")), await raid.delete_all()
         posts = raid.review.messages
         counts = [
             cases,
-            sum(bool(post.embeds) for post in posts),
+            sum(bool(post.embeds) and practice.TITLE not in post.text for post in posts),
             sum("<@&" in post.content for post in posts),
             requests,
             sum(call.status == HTTPStatus.TOO_MANY_REQUESTS for call in stage.calls()),

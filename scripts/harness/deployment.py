@@ -4,12 +4,8 @@ import asyncio
 import contextlib
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
-from typing import cast
 
-from bayeliff.cog.core import Bayeliff
 from bayeliff.cog.desk import practice
-from bayeliff.cog.interactions import COG_NAME
-from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.demo.standin import Message, StandIn
 from bayeliff.demo.standin.commands import Value
 from scripts.harness.launcher import launched
@@ -46,10 +42,6 @@ class Place:
 
     async def card(self, words: str) -> list[Message]:
         return await self.stage.until(lambda: [m for m in self.review.messages if words in m.text])
-
-
-def cog_of(bot: StandAloneBot) -> Bayeliff:
-    return cast("Bayeliff", bot.get_cog(COG_NAME))
 
 
 @contextlib.asynccontextmanager

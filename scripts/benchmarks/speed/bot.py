@@ -13,6 +13,7 @@ from scripts.harness.subject import started
 ROUNDS = 3
 LABELS = 200
 SERVERS = 1000
+NEW_WORDS = 25_000  # messages; enough to fill every cache
 WARMING_SHARE = 0.4
 
 
@@ -48,7 +49,11 @@ async def _rate(chat: Chat, kind: str, labels: int) -> float:
 
 
 def memory(chat: Chat) -> Table:
-    return [["Whole process", ""], *asyncio.run(_one_server(chat)), *asyncio.run(_crowd(chat))]
+    return [["Whole process", ""], *asyncio.run(_one_server(chat))]
+
+
+def many_servers(chat: Chat) -> Table:
+    return [["Whole process", ""], *asyncio.run(_many_servers(chat))]
 
 
 async def _one_server(chat: Chat) -> Table:
@@ -61,14 +66,14 @@ async def _one_server(chat: Chat) -> Table:
             await stage.pump(venue.chat, zip(members, chat.mixed, strict=False))
             rows = [["One server, after mixed chat", f"{(await probe()).megabytes:.0f} MB"]]
             lines = zip(members, never_repeated(), strict=False)
-            for sent in range(250_000, 1_000_001, 250_000):
-                await stage.pump(venue.chat, itertools.islice(lines, 250_000))
+            for sent in (NEW_WORDS, 2 * NEW_WORDS):
+                await stage.pump(venue.chat, itertools.islice(lines, NEW_WORDS))
                 held = f"{(await probe()).megabytes:.0f} MB"
                 rows.append([f"  and {sent:,} messages of never-repeated words", held])
             return rows
 
 
-async def _crowd(chat: Chat) -> Table:
+async def _many_servers(chat: Chat) -> Table:
     chance = random.Random(0)
     async with scratch() as (stage, db):
         venues = [Venue(stage, members=20) for _ in range(SERVERS)]

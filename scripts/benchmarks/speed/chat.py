@@ -52,13 +52,13 @@ class Chat:
         return self.labelled("train/jigsaw_wiki", "train/ubuntu_irc", "train/davidson")[:100_000]
 
     def kinds(self) -> dict[str, list[str]]:
-        """Short and 4,000-character messages in English, in Chinese and in disguise."""
-        short = {
+        return {
             "English": self.mixed,
+            "Text messages": self.texts("eval/everyday_sms"),
             "Chinese": self.texts("eval/zh_cold"),
             "Disguised": self.texts("eval/noisy_disguised"),
+            "English, 4,000 characters": _long(self.mixed),
         }
-        return short | {f"{kind}, 4,000 characters": _long(texts) for kind, texts in short.items()}
 
     def many_labels(self, count: int) -> Labelled:
         """Distinct labelled texts: pairs of real rows, abusive if either is."""

@@ -13,7 +13,7 @@ from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
 from bayeliff.state.app import App
-from bayeliff.store import cards, cases
+from bayeliff.store.cases import Case
 from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
 from scripts.harness.subject import Probe, started
@@ -50,15 +50,23 @@ async def _tour(chat: Chat, label_count: int, case_count: int) -> dict[str, tupl
 
 
 async def _add_cases(app: App, venue: Venue, rows: Labelled) -> None:
-    place = venue.server.id, venue.chat.id
+    """One open card for each, already posted. In bulk: filing them would take a minute."""
+    made = []
+    for number, (text, _) in enumerate(rows, 1):
+        author = venue.members[number % len(venue.members)]
+        when = app.now() - 3600 - CASE_SPAN_SECONDS * number / len(rows)
+        case = Case(venue.server.id, venue.chat.id, new_id(), author.id, author.name, when, text)
+        score = 0.5 + number % 1000 / 2000
+        made.append(case._replace(key=text, score=score, card_id=number, id=number))
     async with app.db.write() as tx:
-        for index, (text, _) in enumerate(rows):
-            author = venue.members[index % len(venue.members)]
-            when = app.now() - 3600 - CASE_SPAN_SECONDS * index / len(rows)
-            card_id = await cards.add(tx, venue.server.id, "flag", when)
-            case = cases.Case(*place, new_id(), author.id, author.name, when, text, key=text)
-            await cases.add(tx, case._replace(card_id=card_id), [case.message_id])
-        await tx.run("UPDATE cards SET shown = revision, score = 0.5 + (id % 1000) / 2000.0")
+        await tx.run_many(
+            "INSERT INTO cards (id, server_id, source, created_at, last_at, score, shown) "
+            "VALUES (:id, :server_id, 'flag', :created_at, :created_at, :score, 1)",
+            (case._asdict() for case in made),
+        )
+        marks = ", ".join("?" * len(Case._fields))
+        await tx.run_many(f"INSERT INTO cases ({', '.join(Case._fields)}) VALUES ({marks})", made)
+        await tx.run("INSERT INTO case_messages SELECT id, message_id FROM cases")
 
 
 def _upload(labels: Labelled) -> Upload:
@@ -105,7 +113,7 @@ class Tour:
 
     async def administer(self, upload: Upload) -> None:
         await self._run("bayeliff-admin setup", review_channel=self._venue.review, learn=True)
-        for name in ("status", "sensitivity", "exempt", "actions", "export"):
+        for name in ("status", "sensitivity", "channel", "exempt", "actions", "export"):
             await self._run(f"bayeliff-admin {name}")
         await self._run("bayeliff-admin pause", minutes=0)
         await self._run("bayeliff-admin import", file=upload)

@@ -11,27 +11,34 @@ import psutil
 from bayeliff.files import write_labels
 from scripts.benchmarks.speed.chat import Chat, Table
 
-SIZES = (1000, 100_000, 1_000_000)
+SIZES = (10_000, 100_000)
+HEADINGS = ["bayeliff ...", "Seconds", "Peak MB"]
 
 
 def measure(chat: Chat) -> Table:
-    rows = [["bayeliff ...", "Seconds", "Peak MB"]]
+    rows = [HEADINGS]
     rows.append(["check", *min(_run("check", "see you at eight") for _ in range(3))])
     rows.append(["textbook", *min(_run("textbook", "stupid garbage") for _ in range(3))])
-    for size in SIZES:
-        with tempfile.TemporaryDirectory() as folder:
-            file = Path(folder, "rows.jsonl")
-            write_labels(file, chat.many_labels(size))
-            server = ("--db", Path(folder, "bayeliff.db"), "--server", "1")
-            commands: list[tuple[str | Path, ...]] = [
-                ("scan", file, "--json"),
-                ("evaluate", file),
-                ("import", file, *server),
-                ("check", "see you at eight", *server),
-                ("export", Path(folder, "labels.csv"), *server),
-            ]
-            rows += [[f"{command[0]}, {size:,} rows", *_run(*command)] for command in commands]
-    return rows
+    return rows + [row for size in SIZES for row in _with_rows(chat, size)]
+
+
+def million(chat: Chat) -> Table:
+    return [HEADINGS, *_with_rows(chat, 1_000_000)]
+
+
+def _with_rows(chat: Chat, size: int) -> Table:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "rows.jsonl")
+        write_labels(file, chat.many_labels(size))
+        server = ("--db", Path(folder, "bayeliff.db"), "--server", "1")
+        commands: list[tuple[str | Path, ...]] = [
+            ("scan", file, "--json"),
+            ("evaluate", file),
+            ("import", file, *server),
+            ("check", "see you at eight", *server),
+            ("export", Path(folder, "labels.csv"), *server),
+        ]
+        return [[f"{command[0]}, {size:,} rows", *_run(*command)] for command in commands]
 
 
 def _run(*arguments: str | Path) -> list[str]:

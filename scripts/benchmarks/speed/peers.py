@@ -15,24 +15,31 @@ from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 
 Scorer = Callable[[str], object]
 
-ROUNDS = 5
+ROUNDS = 3
 COLD_MESSAGES = 1000
 TIMED_SHARE = 0.25  # of the messages; the rest warm the caches first
 SLOW_PEER_MESSAGES = 500
 
 
-def measure(chat: Chat) -> Table:
+def beside_fasttext(chat: Chat) -> Table:
     with tempfile.TemporaryDirectory() as folder:
         model = _train_fasttext(chat.training, Path(folder))
         passes = {kind: _passes(model, texts) for kind, texts in chat.kinds().items()}
     rows = [["Microseconds a message", "Length", "Cold", "Warm", "fastText", "Warm / fastText"]]
     for kind, (length, *times, ratio) in passes.items():
         rows.append([kind, f"{length:.0f}", *(f"{t:,.1f}" for t in times), f"{ratio:.2f}"])
-    warm = passes["English"][2]
-    rows += [[""] * 6, ["Other peers, English", "", "", "Peer", "", "Warm / peer"]]
+    return rows
+
+
+def beside_others(chat: Chat) -> Table:
+    classify = Classifier.starter().classify
+    seen, unseen = chat.mixed[:-SLOW_PEER_MESSAGES], chat.mixed[-SLOW_PEER_MESSAGES:]
+    _microseconds(classify, seen)
+    warm = _microseconds(lambda text: classify(text).probability, unseen)
+    rows = [["Microseconds a message, English", "Peer", "Warm Bayeliff / peer"]]
     for name, scorer in _other_peers(chat.training).items():
-        taken = min(_microseconds(scorer, chat.mixed[-SLOW_PEER_MESSAGES:]) for _ in range(2))
-        rows.append([name, "", "", f"{taken:,.1f}", "", f"{warm / taken:.3f}"])
+        taken = min(_microseconds(scorer, unseen) for _ in range(2))
+        rows.append([name, f"{taken:,.1f}", f"{warm / taken:.3f}"])
     return rows
 
 
