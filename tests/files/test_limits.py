@@ -24,8 +24,9 @@ from bayeliff.files.rows import MAX_DEPTH, RowError
         ("a.txt", b"hi\n" + b" \r\n" * 2000, "rows are empty"),
         ("a.csv", b"text,label\n" + b",\n" * 2000, "rows are empty"),
         ("a.json", b"[" + b'"",' * 2000 + b'""]', "rows are empty"),
+        ("a.csv", b"text" + b",a" * 2000, "2,000 columns"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_would_be_costly_is_refused(monkeypatch, name, content, cause):
     monkeypatch.setattr(rows, "MAX_EMPTY_ROWS", 1000)

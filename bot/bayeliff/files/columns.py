@@ -1,6 +1,7 @@
 """Which column or JSON key holds the text, the label, and the rest."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from bayeliff.files.rows import ReadOptions, RowError, quote
@@ -20,6 +21,7 @@ USUAL_NAMES = {
     "author": ({"authorid", "userid"}, {"author", "user", "username", "sender"}),
     "time": ({"timestamp"}, {"date", "time", "datetime", "createdat"}),
 }
+MAX_COLUMNS = 2000
 MAX_NAMES_SHOWN = 8
 UNLABELLED_ADVICE = "To import a file that has no labels, give --as abusive, fine or phrases."
 
@@ -32,6 +34,7 @@ class Columns(NamedTuple):
     time: int | None
 
 
+@lru_cache(MAX_COLUMNS)
 def fold(name: str) -> str:
     """Reduce a name to its letters and digits, so that `Comment Text` is `comment_text`."""
     return "".join(filter(str.isalnum, name.casefold()))
@@ -51,6 +54,8 @@ def find_columns(
     names: Sequence[str], number: int, options: ReadOptions, *, labelled: bool
 ) -> Columns:
     """Only if `labelled` is it a fault that no one column holds the label."""
+    if len(names) > MAX_COLUMNS:
+        raise RowError(number, f"a row may have {MAX_COLUMNS:,} columns or keys. Remove some.")
     try:
         text = _required(names, number, "text", options.text_column)
         if labelled:

@@ -38,8 +38,9 @@ def opened(source: Source, options: ReadOptions) -> Iterator[Opened]:
             yield Opened("xlsx", *_peek(lines))
         return
     with open_pieces(source, options) as every_piece:
-        first, pieces = _peek(every_piece)
+        first, pieces = _peek(iter(every_piece))
         if known := options.format or _by_name(named, first):
+            every_piece.by_line = known != "json"
             yield Opened(known, first, pieces)
         else:
             yield _by_content(first, pieces, options, is_live=source == STANDARD_STREAM)

@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from bayeliff.files.columns import candidates, fold
@@ -13,6 +14,7 @@ DELIMITERS = ",;\t|"
 # A table of one column needs no delimiter, and its commas are then part of the text.
 NO_DELIMITER = "\N{INFORMATION SEPARATOR ONE}"
 MAX_TITLE_LINES = 50
+LONGEST_HEADER = 2**14  # Each line that could be one is split in every way.
 # This many lines right above a header, and as wide as it, are a table and not a title.
 ROWS_UNLIKE_A_TITLE = 3
 # Beside a text column, such a name shows that the line is a header and not chat.
@@ -69,7 +71,7 @@ def is_table(head: Sequence[str], options: ReadOptions) -> bool:
 def is_bare_list(head: Sequence[str], options: ReadOptions) -> bool:
     """Whether it is one column of messages under no header."""
     lines = _as_headers(head, options)
-    return not (_mostly_several(lines) or names_the_text(head, options))
+    return bool(lines) and not (_mostly_several(lines) or names_the_text(head, options))
 
 
 def _mostly_several(lines: Sequence[Header]) -> list[Header]:
@@ -97,7 +99,8 @@ def _merit(line: Header, options: ReadOptions, *, labelled: bool) -> int:
 
 
 def _as_headers(head: Sequence[str], options: ReadOptions) -> list[Header]:
-    return [_as_header(n, line, options) for n, line in enumerate(head, 1) if line.strip()]
+    lines = ((n, line) for n, line in enumerate(head, 1) if len(line) <= LONGEST_HEADER)
+    return [_as_header(number, line, options) for number, line in lines if line.strip()]
 
 
 def _as_header(number: int, line: str, options: ReadOptions) -> Header:
@@ -110,11 +113,9 @@ def _as_header(number: int, line: str, options: ReadOptions) -> Header:
 
 
 def _names(line: str, delimiter: str) -> list[str]:
-    return next(iter(_rows([line], delimiter)), [])
+    return next(_rows([line[:LONGEST_HEADER]], delimiter), [])
 
 
-def _rows(lines: Iterable[str], delimiter: str) -> list[list[str]]:
-    try:
-        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-    except csv.Error:
-        return []
+def _rows(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    with suppress(csv.Error):  # The reading proper explains it.
+        yield from csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

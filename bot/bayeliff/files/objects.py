@@ -15,7 +15,6 @@ from bayeliff.files.rows import MAX_DEPTH, ReadOptions, Record, RowError, check_
 
 MAX_SHAPES = 64
 MAX_ITEM = 2**21
-BLOCK = 2**14
 
 _ESCAPE = re.compile(rb"\\.?", re.DOTALL)
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
@@ -78,7 +77,7 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
     items = ijson.sendable_list()
     parser = ijson.items_coro(items, "item" if is_list else "messages.item")
     try:
-        for block in _blocks(pieces):
+        for block in map(str.encode, pieces):
             nesting.check(block, count + 1)
             parser.send(block)
             if (pending := 0 if items else pending + len(block)) > MAX_ITEM:
@@ -93,17 +92,6 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
         raise RowError(count + len(items) + 1, cause) from error
     if not (count or is_list):
         raise RowError(1, 'this object has no "messages". Give a list, or one object a line.')
-
-
-def _blocks(pieces: Iterable[str]) -> Iterator[bytes]:
-    """Indented JSON has a line for each value, which is too little to parse at a time."""
-    block = ""
-    for piece in pieces:
-        if len(block := block + piece) >= BLOCK:
-            yield from (block[at : at + BLOCK].encode() for at in range(0, len(block), BLOCK))
-            block = ""
-    if block:
-        yield block.encode()
 
 
 def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:

@@ -22,6 +22,7 @@ from bayeliff.files.rows import (
 )
 
 MAX_LINE = 2**20
+BLOCK = 2**14
 ENCODING_ADVICE = (
     "Save the file as UTF-8 (in Excel: CSV UTF-8), or give --encoding: "
     "utf-16 for Excel's Unicode Text, or a code page such as cp1252 for its plain CSV."
@@ -63,33 +64,42 @@ def _measure(file: BinaryIO, limit: int) -> None:
     file.seek(0)
 
 
-@contextmanager
-def open_pieces(source: Source, options: ReadOptions) -> Iterator[Iterator[str]]:
+class Pieces:
     """Lines with their endings; one longer than MAX_LINE comes in several pieces."""
+
+    def __init__(self, stream: io.TextIOWrapper, limit: int) -> None:
+        # Switched off for a JSON document, whose many short lines mean nothing.
+        self.by_line = True
+        self._stream = stream
+        self._limit = limit
+
+    def __iter__(self) -> Iterator[str]:
+        stream, number, size, empty = self._stream, 1, 0, 0
+        try:
+            while piece := stream.readline(MAX_LINE) if self.by_line else stream.read(BLOCK):
+                if not size and "\0" in piece:
+                    raise RowError(number, f"this is not plain text. {ENCODING_ADVICE}")
+                if (size := size + len(piece)) > self._limit:  # a pipe cannot be measured first
+                    check_size(size, self._limit)
+                if piece.isspace():
+                    check_empty(empty := empty + 1, number)
+                number += len(piece) < MAX_LINE if self.by_line else piece.count("\n")
+                yield piece
+        except UnicodeDecodeError as error:
+            # Decoding runs a block ahead of the lines handed out.
+            number += error.object.count(b"\n", 0, error.start)
+            cause = f"this is not {error.encoding} text"
+            raise RowError(number, f"{cause}. {ENCODING_ADVICE}") from error
+
+
+@contextmanager
+def open_pieces(source: Source, options: ReadOptions) -> Iterator[Pieces]:
     with open_bytes(source, options.max_bytes) as file:
         stream = io.TextIOWrapper(file, options.encoding, newline="")
         try:
-            yield _pieces(stream, options.max_bytes)
+            yield Pieces(stream, options.max_bytes)
         finally:
             stream.detach()  # Standard input is not ours to close.
-
-
-def _pieces(stream: io.TextIOWrapper, limit: int) -> Iterator[str]:
-    number, size, empty = 1, 0, 0
-    try:
-        while piece := stream.readline(MAX_LINE):
-            if not size and "\0" in piece:
-                raise RowError(number, f"this is not plain text. {ENCODING_ADVICE}")
-            if (size := size + len(piece)) > limit:  # a pipe cannot be measured beforehand
-                check_size(size, limit)
-            if piece.isspace():
-                check_empty(empty := empty + 1, number)
-            number += len(piece) < MAX_LINE
-            yield piece
-    except UnicodeDecodeError as error:
-        # Decoding runs a block ahead of the lines handed out.
-        number += error.object.count(b"\n", 0, error.start)
-        raise RowError(number, f"this is not {error.encoding} text. {ENCODING_ADVICE}") from error
 
 
 def whole_lines(pieces: Iterable[str]) -> Iterator[str]:
