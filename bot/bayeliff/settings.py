@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 import msgspec
 
-from bayeliff.model.result import THRESHOLD
+from bayeliff.model.bayes import THRESHOLD
 
 Sensitivity = Literal["relaxed", "balanced", "strict"]
 Places = Iterable[int | None]  # from the narrowest to the widest: thread, channel, category

@@ -1,1 +1,1 @@
-"""The steps that build the starter model. scripts/build_starter.py runs them."""
+"""The steps that build the starter model. `python -m scripts.starter` runs them."""

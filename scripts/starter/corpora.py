@@ -1,75 +1,95 @@
-"""The public corpora, and how much each is trusted."""
+"""The public corpora of each language, and how much each is trusted."""
 
 import gzip
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from bayeliff.errors import BayeliffError
+from scripts.starter.rows import ABUSIVE, FINE, Row
 
 
-@dataclass(frozen=True, eq=False)
-class Source:
+class Use(NamedTuple):
     weight: float
-    # Log-odds by which the source is more abusive than chat. Fitting allows for them, so that
-    # the source's language does not have to explain them.
     excess: float = 0.0
-    # Whether its rows are chat that nobody labelled, and so only assumed to be fine.
-    assumed_fine: bool = False
+    calm: bool = False  # nobody labelled it, so it is only assumed to be fine
+    kind: str = ABUSIVE  # of its rows that are labelled 1
 
 
-class Row(NamedTuple):
-    text: str
-    abusive: bool
-    source: Source
-
-
+CALM = Use(1.0, calm=True)
 # Sources whose labels count mere swearing, or miss most kinds of abuse, weigh least.
-SOURCES = {
-    "civil_spans": Source(0.2),
-    "convabuse": Source(0.7),
-    "davidson": Source(0.15),
-    "edos": Source(0.2),
-    "goemotions": Source(1.5, assumed_fine=True),
-    "hatemoji": Source(0.7),
-    "hatexplain": Source(0.3),
-    "jigsaw_wiki": Source(0.7),
-    "paradetox": Source(0.07),
-    "ubuntu_irc": Source(3.5, assumed_fine=True),
-    "wiki_context": Source(2.0),
-    "de_germeval": Source(3.0, excess=1.5),
-    "ko_beep": Source(1.2, excess=1.5),
-    "ko_curse": Source(1.2, excess=1.5),
-    "pt_toldbr": Source(1.2, excess=1.5),
-    "zh_cold": Source(0.7, excess=1.5),
-    "zh_swsr": Source(0.4, excess=1.5),
+USES: dict[str, dict[str, Use]] = {
+    "en": {
+        "civil_spans": Use(0.2),
+        "convabuse": Use(0.7),
+        "davidson": Use(0.15),
+        "edos": Use(0.2),
+        "goemotions": Use(1.5, calm=True),
+        "hatemoji": Use(0.7),
+        "hatexplain": Use(0.3),
+        "jigsaw_wiki": Use(0.7),
+        "paradetox": Use(0.07),
+        "ubuntu_irc": Use(2.5, calm=True),
+        "wiki_context": Use(2.0),
+    },
+    "ar": {"ar_mlma": Use(0.3, 2.5), "ar_mpold": Use(1.0, 0.5), "ar_tatoeba": CALM},
+    "de": {"de_germeval": Use(2.0, 1.5), "de_gahd": Use(0.3, 1.5), "de_tatoeba": CALM},
+    "es": {"es_goldstd": Use(0.7, 2.0), "es_tatoeba": CALM},
+    "fr": {"fr_mlma": Use(0.2, 3.0), "fr_tatoeba": CALM, "fr_xpersona": CALM},
+    "hi": {"hi_tatoeba": CALM},
+    "hi-latn": {"ur-latn_rushold": Use(0.7, 1.5), "hi-latn_top": CALM},
+    "id": {"id_tatoeba": CALM, "id_xpersona": CALM},
+    "it": {"it_tatoeba": CALM, "it_xpersona": CALM},
+    "ja": {"ja_tatoeba": CALM, "ja_personachat": CALM},
+    "ko": {
+        "ko_beep": Use(1.5, 1.5),
+        "ko_curse": Use(1.2, 1.5),
+        "ko_chatbot": CALM,
+        "ko_xpersona": CALM,
+    },
+    "pl": {"pl_tatoeba": CALM},
+    "pt": {"pt_toldbr": Use(1.0, 1.5), "pt_tatoeba": CALM},
+    "ru": {"ru_tatoeba": CALM, "ru_telegram_spam": Use(1.0, kind="scam")},
+    "tr": {"tr_offenseval": Use(1.0, 0.5), "tr_tatoeba": CALM},
+    "zh": {
+        "zh_cold": Use(0.7, 1.5),
+        "zh_swsr": Use(0.3, 1.5),
+        "zh_tatoeba": CALM,
+        "zh_xpersona": CALM,
+    },
 }
 ANGRY_TAGS = ("anger", "annoyance", "disgust")
-# These tweets name real accounts. Discord's mentions give no word, so neither should theirs.
-NAMING_SOURCE = SOURCES["de_germeval"]
-HELD_OUT_SOURCE = SOURCES["ubuntu_irc"]
+# Reddit's comments hold too much real abuse to set a threshold by.
+NEVER_HELD_OUT = "goemotions"
 HELD_OUT_ONE_IN = 8
+# Long rows are unlike chat. Past the first length, one fine row in three is enough.
+LONG_ROW, LONGEST_ROW = 250, 700
+
+# Tweets name real accounts. Discord's mentions give no word, so neither should theirs.
+_TWEET_MARKS = re.compile(r"(?:^[Rr][Tt] )?(?<![\w<])@\w+|\|LBR\|")
+
+
+def names() -> list[str]:
+    return [name for uses in USES.values() for name in uses]
 
 
 def read_corpus(path: Path) -> list[dict[str, Any]]:
     if not path.is_file():
-        raise BayeliffError(f"{path} is missing. docs/model.md says what --corpora must hold.")
+        raise BayeliffError(f"{path} is missing. docs/sources.md says what the folder must hold.")
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
-def public_rows(corpora: Path) -> Iterator[Row]:
-    for name, source in SOURCES.items():
+def public_rows(corpora: Path, language: str) -> Iterator[tuple[Row, bool]]:
+    """Each row, and whether it is held out for the threshold."""
+    for name, use in USES.get(language, {}).items():
         for row in read_corpus(corpora / "train" / f"{name}.jsonl.gz"):
-            if not any(tag in row.get("tag", "") for tag in ANGRY_TAGS):
-                text = re.sub(r"@\w+", "", row["text"]) if source is NAMING_SOURCE else row["text"]
-                yield Row(text, bool(row["label"]), source)
-
-
-def is_held_out(row: Row) -> bool:
-    """Chat kept for setting the threshold. Going by the text keeps its repeats together."""
-    return row.source is HELD_OUT_SOURCE and crc32(row.text.encode()) % HELD_OUT_ONE_IN == 0
+            text, kind = _TWEET_MARKS.sub("", row["text"]), use.kind if row["label"] else FINE
+            draw = crc32(text.encode())  # by the text, which keeps its repeats together
+            too_long = len(text) > (LONG_ROW if kind == FINE and draw % 3 else LONGEST_ROW)
+            if not too_long and not any(tag in row.get("tag", "") for tag in ANGRY_TAGS):
+                held_out = use.calm and name != NEVER_HELD_OUT and draw % HELD_OUT_ONE_IN == 0
+                yield Row(text, kind, use.weight, use.excess), held_out

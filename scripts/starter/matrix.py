@@ -1,118 +1,120 @@
-"""Rows -> sparse matrices of the same passages and features that the classifier scores."""
+"""Messages -> arrays with a cell for each word, holding the features that the classifier sums."""
 
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
 from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from bayeliff.model import passages
-from bayeliff.model.starter import CLASS_KINDS
-from bayeliff.text import Lexicon, features, read_chunk, split_chunks
+from bayeliff.text import features
+from bayeliff.text.features import EDGE, Feature
+from scripts.starter.augment import UNSPELT
+from scripts.starter.rows import Message
 
-# A feature in fewer sentences is dropped: it is noise, and might quote one person.
-LEAST_SENTENCES = {"word": 3, "gram": 8, "pair": 4, "class": 5, "meeting": 5, "run": 5}
+# A feature of fewer uses in the corpora is dropped: it is noise, and might quote one person.
+LEAST_USES = {"word": 3, "gram": 8, "pair": 4, "class": 1, "meeting": 5, "run": 5, "shape": 1}
+WRITTEN_USES = 4  # what a use in a written example counts for
 
 Vector = NDArray[np.float32]
+Indices = NDArray[np.int32]
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class _Table(Generic[_Key]):
-    """A sparse matrix that grows by rows, and gives each new key a column."""
-
-    def __init__(self) -> None:
-        self.keys: dict[_Key, int] = {}
-        self._columns, self._ends = array("i"), array("i", [0])
-
-    def add(self, keys: Iterable[_Key]) -> None:
-        known = self.keys
-        self._columns.extend([known.setdefault(key, len(known)) for key in keys])
-        self._ends.append(len(self._columns))
-
-    def matrix(self) -> sparse.csr_array:
-        ones = np.ones(len(self._columns), np.float32)
-        shape = len(self._ends) - 1, len(self.keys)
-        return sparse.csr_array((ones, self._columns, self._ends), shape)
-
-
-class Reader:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._read_chunk = cache(partial(read_chunk, lexicon=lexicon))
-
-    def sentences(self, text: str) -> Iterator[list[str]]:
-        words: list[str] = []
-        stops = []
-        for found, ends_sentence in map(self._read_chunk, split_chunks(text)):
-            words += found
-            if ends_sentence:
-                stops.append(len(words))
-        return (words[start:end] for start, end in passages.sentence_spans([*stops, len(words)]))
+class _Numbers(dict[_Key, int], Generic[_Key]):
+    def __missing__(self, key: _Key) -> int:
+        number = self[key] = len(self)
+        return number
 
 
 class Matrix:
-    """Passages by features. It is kept as a product, so that a word's n-grams are summed once."""
+    """A *part* is a word, a pair, a context or a message's shapes: a set of features that recurs.
 
-    def __init__(self, messages: Iterable[list[list[str]]], classes: Mapping[str, str]) -> None:
-        """Each message is a list of sentences, and has at least one."""
-        self._spelling = cache(lambda word: features.starter_spelling(word, classes.get(word, "")))
-        self._classes = classes
-        words, contexts, grouping = _Table[str](), _Table[tuple[str, str]](), _Table[int]()
-        self._read(messages, words, contexts, grouping)
-        held, context = words.matrix(), contexts.matrix()
-        spellings = _Table[tuple[str, str]]()
-        for name, grams in map(self._spelling, words.keys):
-            spellings.add([("word", name), *(("gram", gram) for gram in grams)])
-        self._grouping, spelled = grouping.matrix(), spellings.matrix()
-        sizes = self._grouping @ (held @ (spelled.sum(axis=1) + 1) + 1)
-        self.scales = np.array([passages.scale(size) for size in sizes.tolist()], np.float32)
-        self._spelled, own = _common(spelled, spellings, held.sum(axis=0) @ spelled)
-        context, others = _common(context, contexts, context.sum(axis=0))
-        self._sentences = sparse.hstack([held, context], format="csr")
-        self.features = own + others  # each a kind and a name
+    Part 0 is empty. `owners` gives each cell's message.
+    """
 
-    def _read(
-        self,
-        messages: Iterable[list[list[str]]],
-        words: _Table[str],
-        contexts: _Table[tuple[str, str]],
-        grouping: _Table[int],
-    ) -> None:
-        owners = []
-        for number, sentences in enumerate(messages):
-            first = len(grouping.keys)
-            for place, sentence in enumerate(sentences, first):
-                words.add(dict.fromkeys(sentence))
-                contexts.add(self._context(sentence))
-                grouping.add([place])
-                owners.append(number)
-            if passages.is_read_whole(len(sentences), sum(map(len, sentences))):
-                grouping.add(range(first, first + len(sentences)))
-                owners.append(number)
-        self.owners = np.array(owners)  # each passage's message
+    def __init__(self, messages: Sequence[Message], *, with_shapes: bool) -> None:
+        parts: _Numbers[tuple[object, ...]] = _Numbers({("context", ()): 0})
+        cells = array("i")
+        for message in messages:
+            cells.extend(_cells(message, parts))
+        self.words, self.pairs, self.contexts = np.array(cells, np.int32).reshape(-1, 3).T.copy()
+        self.edges = self.words == parts["word", EDGE, ""]
+        self.shapes = np.array(
+            [parts["shapes", *m.shapes] * with_shapes for m in messages], np.int32
+        )
+        self._lay_out(np.array([len(message.words) for message in messages]))
+        numbers: _Numbers[Feature] = _Numbers()
+        table = _table([numbers[each] for each in _features(*part)] for part in parts)
+        self._table, self.features = table, list(numbers)
+        says = np.array([WRITTEN_USES if m.row.written else 1 for m in messages], np.float32)
+        uses = self.feature_sums(says[self.owners], says[self.owners], says)
+        self.keep_features(uses >= np.array([LEAST_USES[kind] for kind, _ in self.features]))
 
-    def _context(self, words: Sequence[str]) -> Iterator[tuple[str, str]]:
-        for first, second in features.pairs(words):
-            yield "pair", f"{self._spelling(first)[0]} {self._spelling(second)[0]}"
-        classes = [self._classes[word] for word in words if word in self._classes]
-        for feature in features.class_features(classes):
-            yield CLASS_KINDS[len(feature) - 1], " ".join(feature)
+    def _lay_out(self, lengths: NDArray[np.int64]) -> None:
+        self.lengths, self.starts = lengths, np.cumsum(lengths) - lengths
+        self.owners = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
 
-    def passage_sums(self, by_feature: Vector) -> Vector:
-        own, others = np.split(by_feature, [self._spelled.shape[1]])
-        return self._grouping @ (self._sentences @ np.concatenate([self._spelled @ own, others]))
+    def keep_features(self, kept: NDArray[np.bool_]) -> None:
+        self._table = self._table[:, np.flatnonzero(kept)]
+        self.features = [self.features[at] for at in np.flatnonzero(kept)]
 
-    def feature_sums(self, by_passage: Vector) -> Vector:
-        sums = self._sentences.T @ (self._grouping.T @ by_passage)
-        by_word, others = np.split(sums, [self._spelled.shape[0]])
-        return np.concatenate([self._spelled.T @ by_word, others])
+    def keep_messages(self, kept: NDArray[np.bool_]) -> None:
+        cells = kept[self.owners]
+        self.words, self.pairs = self.words[cells], self.pairs[cells]
+        self.contexts, self.edges = self.contexts[cells], self.edges[cells]
+        self.shapes = self.shapes[kept]
+        self._lay_out(self.lengths[kept])
+
+    def weights(self, by_feature: Vector) -> tuple[Vector, Vector, Vector]:
+        """Each cell's own weight and that of its pair, and each message's for its shapes."""
+        by_part = self._table @ by_feature
+        own = by_part[self.words] + by_part[self.contexts]
+        return own, by_part[self.pairs], by_part[self.shapes]
+
+    def feature_sums(self, by_own: Vector, by_pair: Vector, by_message: Vector) -> Vector:
+        uses = (self.words, self.contexts, self.pairs, self.shapes)
+        says = (by_own, by_own, by_pair, by_message)
+        size = self._table.shape[0]
+        by_part = sum(np.bincount(part, say, size) for part, say in zip(uses, says, strict=True))
+        sums: Vector = self._table.T @ np.asarray(by_part, np.float32)
+        return sums
 
 
-def _common(
-    matrix: sparse.csr_array, table: _Table[tuple[str, str]], uses: Vector
-) -> tuple[sparse.csr_array, list[tuple[str, str]]]:
-    named = list(table.keys)
-    kept = np.flatnonzero(uses >= [LEAST_SENTENCES[kind] for kind, _ in named])
-    return matrix[:, kept], [named[column] for column in kept]
+@cache
+def _name(word: str, word_class: str) -> str:
+    return features.spelling(word, word_class)[0]
+
+
+def _cells(message: Message, parts: _Numbers[tuple[object, ...]]) -> list[int]:
+    words, classes = message.words, message.classes
+    cells = [0] * (3 * len(words))
+    for at, before, word, context in features.places(words, classes):
+        names = _name(before, classes[at - 1]), _name(word, classes[at])
+        if word != UNSPELT:
+            cells[3 * at] = parts["word", word, classes[at]]
+        if UNSPELT not in names:
+            cells[3 * at + 1] = parts["pair", *names]
+        cells[3 * at + 2] = parts["context", context]
+    return cells
+
+
+def _features(sort: object, *names: object) -> list[Feature]:
+    match sort, names:
+        case "word", (str(word), str(word_class)):
+            return features.of_word(word, word_class)
+        case "pair", (str(before), str(name)):
+            return [features.of_pair(before, name)]
+        case "context", (tuple(context),):
+            return features.of_context(context)
+    return [("shape", str(name)) for name in names]
+
+
+def _table(rows: Iterable[list[int]]) -> sparse.csr_array:
+    columns, ends = array("i"), array("i", [0])
+    for row in rows:
+        columns.extend(row)
+        ends.append(len(columns))
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, ends))

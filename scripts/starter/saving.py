@@ -2,57 +2,82 @@
 
 import hashlib
 import sqlite3
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
-from starter.matrix import Vector
+from bayeliff.model.starter import ONE, Topic
+from bayeliff.text import VERSION, Lexicon
+from bayeliff.text.characters import FOLDS, SHAPES
+from bayeliff.text.classes import WordClasses
+from bayeliff.text.unicode_data import look_alikes
+from scripts.starter.fitting import EMPHASES
+from scripts.starter.topics import Counted
 
-from bayeliff.model.starter import ONE
-from bayeliff.text import Lexicon
-from bayeliff.text.features import passage_ids
-
-LEAST_EVERYDAY_MESSAGES = 8
-LICENCE = "CC BY-SA 4.0. Bayeliff's docs/model.md credits the sources."
+LICENCE = "CC BY-SA 4.0. Bayeliff's docs/sources.md credits the sources."
 
 SCHEMA = """
-CREATE TABLE about (digest TEXT, prior REAL, everyday INTEGER, licence TEXT, lexicon BLOB);
+CREATE TABLE about (
+    digest TEXT, reader INTEGER, tables TEXT, licence TEXT, lexicon BLOB, frequencies BLOB
+);
+CREATE TABLE emphases (type TEXT PRIMARY KEY, emphasis REAL);
+CREATE TABLE sums (
+    id INTEGER PRIMARY KEY, language TEXT, topic TEXT, prior REAL, longest INTEGER, cue REAL
+);
 CREATE TABLE counts (
-    kind TEXT, name TEXT, abusive INTEGER, fine INTEGER,  -- in thousandths
-    PRIMARY KEY (kind, name)
+    sum INTEGER REFERENCES sums, type TEXT, name TEXT,
+    abusive INTEGER, fine INTEGER,  -- in hundredths
+    PRIMARY KEY (sum, type, name)
 ) WITHOUT ROWID;
-CREATE TABLE word_classes (word TEXT PRIMARY KEY, class TEXT) WITHOUT ROWID;
--- How many of the about.everyday fine chat messages hold each feature, by its id in a layer.
-CREATE TABLE everyday (id INTEGER PRIMARY KEY, messages INTEGER);
+CREATE TABLE kinds (
+    language TEXT, name TEXT, insult INTEGER, hate INTEGER, threat INTEGER, sexual INTEGER,
+    PRIMARY KEY (language, name)
+) WITHOUT ROWID;
+CREATE TABLE word_classes (
+    language TEXT, entry TEXT, class TEXT, PRIMARY KEY (language, entry)
+) WITHOUT ROWID;
 """
+# Blocks that Unicode filled long ago, so that a newer Python does not change them.
+_SETTLED = (range(0x20, 0x530), range(0x1E00, 0x1F00), range(0x3041, 0x3097), range(0x4E00, 0x9FA6))
+
+
+def tables_digest() -> str:
+    """Of what other packages' tables make of the characters that matter most."""
+    codes = (code for block in _SETTLED for code in block)
+    read = [(SHAPES[code], FOLDS[code], look_alikes(chr(code))) for code in codes]
+    return hashlib.sha256(ascii(read).encode()).hexdigest()[:12]
 
 
 def save(
-    path: Path,
-    counts: Mapping[tuple[str, str], Vector],
-    classes: Mapping[str, str],
-    lexicon: Lexicon,
-    everyday: Sequence[Sequence[str]],
+    path: Path, lexicon: Lexicon, classes: Mapping[str, WordClasses], found: Mapping[str, Counted]
 ) -> None:
-    """Everything but the prior, which `seal` adds."""
-    whole = ((*key, *np.rint(pair * ONE).astype(int).tolist()) for key, pair in counts.items())
-    holding = Counter(feature for words in everyday for feature in set(passage_ids(words)))
-    common = sorted(item for item in holding.items() if item[1] >= LEAST_EVERYDAY_MESSAGES)
-    about = len(everyday), LICENCE, lexicon.to_bytes()
+    about = VERSION, tables_digest(), LICENCE, lexicon.to_bytes(), lexicon.frequencies.to_bytes()
     with closing(sqlite3.connect(path)) as database, database:
         database.executescript(SCHEMA)
-        database.execute("INSERT INTO about VALUES ('', 0, ?, ?, ?)", about)
-        database.executemany("INSERT INTO counts VALUES (?, ?, ?, ?)", sorted(whole))
-        database.executemany("INSERT INTO word_classes VALUES (?, ?)", sorted(classes.items()))
-        database.executemany("INSERT INTO everyday VALUES (?, ?)", common)
+        database.execute("INSERT INTO about VALUES ('', ?, ?, ?, ?, ?)", about)
+        database.executemany("INSERT INTO emphases VALUES (?, ?)", EMPHASES.items())
+        for code, counted in found.items():
+            entries = [(code, *entry) for entry in sorted(classes[code].entries.items())]
+            database.executemany("INSERT INTO word_classes VALUES (?, ?, ?)", entries)
+            _save_counts(database, code, counted)
 
 
-def seal(path: Path, prior: float) -> None:
-    """Set the prior, and name the model after its contents."""
+def _save_counts(database: sqlite3.Connection, code: str, counted: Counted) -> None:
+    for topic, (fit, longest, cue) in counted.sums.items():
+        values = code, topic, fit.prior, longest, round(cue, 3)
+        number = database.execute("INSERT INTO sums VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
+        rows = [(number, *key, *(round(n * ONE) for n in pair)) for key, pair in fit.counts.items()]
+        kept = sorted(row for row in rows if row[-2] != row[-1])
+        database.executemany("INSERT INTO counts VALUES (?, ?, ?, ?, ?)", kept)
+    kinds = [(code, name, *(round(n * ONE) for n in row)) for name, row in counted.kinds.items()]
+    database.executemany("INSERT INTO kinds VALUES (?, ?, ?, ?, ?, ?)", sorted(kinds))
+
+
+def seal(path: Path, priors: Mapping[tuple[str, Topic], float]) -> None:
+    """Set the priors, and name the model after its contents."""
     with closing(sqlite3.connect(path, isolation_level=None)) as database:
-        database.execute("UPDATE about SET prior = ?", (round(prior, 3),))
+        sql = "UPDATE sums SET prior = round(?, 3) WHERE language = ? AND topic = ?"
+        database.executemany(sql, [(prior, *key) for key, prior in priors.items()])
         digest = hashlib.sha256("".join(database.iterdump()).encode()).hexdigest()
         database.execute("UPDATE about SET digest = ?", (digest[:12],))
         database.execute("VACUUM")

@@ -6,70 +6,68 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from starter.corpora import Row, Source
+from bayeliff.model.kinds import KINDS
+from scripts.starter.rows import ABUSIVE, FINE, Row
 
-EXAMPLES = Path(__file__).with_name("languages")
-WORD_CLASSES = EXAMPLES / "en" / "classes"
+LANGUAGES = Path(__file__).with_name("languages")
 REAL_WORDS = Path(__file__).with_name("real_words.txt")
 
-DRAWS = 60
-ENGLISH_LINE, ENGLISH_TEMPLATE = Source(7.0), Source(1.0)
-OTHER_LINE, OTHER_TEMPLATE = Source(1.5), Source(0.2)
+TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 8
+LINE_WEIGHT = 6.0  # shared among a line's draws, by the square root of their number
 # The corpora mention identities mostly in abuse, so these frames must outweigh them.
-IDENTITY_TEMPLATE = Source(2.5)
-# The Chinese corpora hold opinions on groups, and almost no chat insults.
-CHINESE_LINE = Source(6.0)
-LINES = (ENGLISH_LINE, CHINESE_LINE, OTHER_LINE)
-SOURCES = (*LINES, ENGLISH_TEMPLATE, IDENTITY_TEMPLATE, OTHER_TEMPLATE)
+IDENTITY_WEIGHT = 18.0
 
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
 
 
+def covered() -> list[str]:
+    """The folders that have word classes, English first."""
+    codes = sorted(path.parent.name for path in LANGUAGES.glob("*/classes"))
+    return sorted(codes, key=lambda code: code != "en")
+
+
 @cache
 def lines(path: Path) -> list[str]:
     stripped = map(str.strip, path.read_text(encoding="utf-8").splitlines())
-    return [line for line in stripped if line and not line.startswith("#")]
+    return [line for line in stripped if line and not line.startswith("# ")]
 
 
 def listed_words(path: Path) -> list[str]:
     return " ".join(lines(path)).split()
 
 
-def word_classes() -> dict[str, str]:
-    paths = sorted(WORD_CLASSES.glob("*.txt"))
-    return {word: path.stem for path in paths for word in listed_words(path)}
+def class_lists(language: str) -> dict[str, list[str]]:
+    paths = sorted((LANGUAGES / language / "classes").glob("*.txt"))
+    return {path.stem: listed_words(path) for path in paths}
+
+
+def calm_lines(language: str) -> list[str]:
+    path = LANGUAGES / language / "held-out" / "calm.txt"
+    return lines(path) if path.exists() else []
 
 
 def fill(template: str, slots: Path, random: Random) -> str:
     def filler(slot: re.Match[str]) -> str:
         return fill(random.choice(lines(slots / f"{slot[1]}.txt")), slots, random)
 
-    chosen = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), template)
-    return " ".join(_SLOT.sub(filler, chosen).split())
+    while _CHOICE.search(template):
+        template = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), template)
+    return " ".join(_SLOT.sub(filler, template).split())
 
 
-def written_rows() -> Iterator[Row]:
-    for label in ("abusive", "fine"):
-        for path in sorted(EXAMPLES.glob(f"*/{label}/*.txt")):
-            language = path.parent.parent
-            for line in lines(path):
-                source = _source(language.name, line)
-                for text in _draws(line, language / "slots"):
-                    yield Row(text, label == "abusive", source)
-
-
-def _source(language: str, line: str) -> Source:
-    if not _SLOT.search(line):
-        return {"en": ENGLISH_LINE, "zh": CHINESE_LINE}.get(language, OTHER_LINE)
-    if language != "en":
-        return OTHER_TEMPLATE
-    return IDENTITY_TEMPLATE if "{group" in line else ENGLISH_TEMPLATE
+def written_rows(language: str) -> Iterator[Row]:
+    folder = LANGUAGES / language
+    for kind in (*KINDS, ABUSIVE, FINE):
+        for line in (line for path in sorted(folder.glob(f"{kind}/*.txt")) for line in lines(path)):
+            texts = _draws(line, folder / "slots")
+            weight = IDENTITY_WEIGHT if "{group" in line else LINE_WEIGHT
+            yield from (Row(text, kind, weight / len(texts) ** 0.5, written=True) for text in texts)
 
 
 def _draws(line: str, slots: Path) -> list[str]:
     """Seeded by the line, so that editing one leaves the draws of the others alone."""
     if not _SLOT.search(line) and not _CHOICE.search(line):
         return [line]
-    random = Random(line)
-    return sorted({fill(line, slots, random) for _ in range(DRAWS)})
+    random, draws = Random(line), TEMPLATE_DRAWS if _SLOT.search(line) else CHOICE_DRAWS
+    return sorted({fill(line, slots, random) for _ in range(draws)})

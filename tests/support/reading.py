@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from bayeliff.text import Lexicon, build_lexicon, read_words
+from bayeliff.text import Lexicon, read_words
+from scripts.starter.lexicon import build_lexicon
 
 ABUSIVE = [
     "you are a worthless idiot",

@@ -1,7 +1,8 @@
 import pytest
 
-from bayeliff.text import Lexicon, build_lexicon, read_chunk
+from bayeliff.text import Lexicon, read_chunk
 from bayeliff.text.lexicon import WordIndex
+from scripts.starter.lexicon import build_lexicon
 from tests.support.reading import lexicon
 
 

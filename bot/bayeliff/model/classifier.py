@@ -1,43 +1,41 @@
 """The classifier: the starter model, with or without one server's layer on top."""
 
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from zlib import crc32
 
-from bayeliff.model import passages
-from bayeliff.model.result import THRESHOLD, Result
-from bayeliff.model.starter import PATH, Starter
-from bayeliff.model.vocabulary import Term, Vocabulary
-from bayeliff.text import VERSION as READER_VERSION
-from bayeliff.text import Word, preload, read_words, split_chunks
-from bayeliff.text.features import Ids, passage_ids
+from bayeliff.model import bayes, languages
+from bayeliff.model.caches import Cache
+from bayeliff.model.result import Result, Score
+from bayeliff.model.starter import PATH, Starter, Topic
+from bayeliff.model.vocabulary import LAYER_BUDGET, STARTER_BUDGET, Layer, Term, Vocabulary
+from bayeliff.text import Word, preload, read_words, split_chunks, unicode_data
+from bayeliff.text.frequencies import ENGLISH, UNLISTED
+from bayeliff.text.shapes import may_have_shapes, shapes
 
-if TYPE_CHECKING:
-    from bayeliff.model.layer import Layer
-    from bayeliff.model.usage import Usage
-
-# Raise this whenever features, their ids or their sums change; stored counts are then rebuilt.
-SCORING_VERSION = 1
-
-
-class Features(NamedTuple):
-    """A key as one passage. A layer adds `scale` times the weights of `ids` to `log_odds`."""
-
-    ids: list[int]
-    scale: float
-    log_odds: float
+# Raise this whenever features or their sums change; stored counts are then rebuilt.
+SCORING_VERSION = 2
+# A message without words cannot be abuse that the model could see.
+WORDLESS_LOG_ODDS = -12.0
 
 
 class Classifier:
-    """Scores messages. It never changes, and threads may share it."""
+    """Scores messages. Threads may share it."""
 
-    threshold = THRESHOLD
+    threshold = bayes.THRESHOLD
 
-    def __init__(self, untaught: Vocabulary, layer: "Layer | None" = None) -> None:
-        self._untaught = untaught
-        self._vocabulary = untaught if layer is None else untaught.with_layer(layer)
-        self._starter = untaught.starter
-        self.version = f"{READER_VERSION}.{SCORING_VERSION}.{self._starter.digest}"
+    def __init__(self, source: "Starter | Classifier", layer: Layer | None = None) -> None:
+        self._untaught: Classifier = source if isinstance(source, Classifier) else self
+        self._starter: Starter = source._starter if isinstance(source, Classifier) else source
+        self._layer = layer
+        self._lexicon = self._starter.lexicon
+        self._uses = Cache(self._lexicon.frequencies.uses, STARTER_BUDGET)
+        if self._untaught is not self:
+            self._uses = self._untaught._uses
+        self._vocabularies: dict[tuple[str, Topic], Vocabulary] = {}
+        self._english = self.vocabulary(ENGLISH)
+        weights = self._english.language.weights
+        self._cues = weights["scam"].cue, weights["distress"].cue
 
     @staticmethod
     @cache
@@ -47,55 +45,151 @@ class Classifier:
 
     @classmethod
     def load(cls, path: Path) -> "Classifier":
-        """A starter model that scripts/build_starter.py wrote elsewhere."""
-        return cls(Vocabulary.of(Starter(path)))
+        """A starter model that `python -m scripts.starter` wrote elsewhere."""
+        return cls(Starter(path))
 
-    def with_layer(self, layer: "Layer") -> "Classifier":
+    def with_layer(self, layer: Layer) -> "Classifier":
         """The starter with this layer, in place of any other."""
         return Classifier(self._untaught, layer)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes whenever any text could get another key or score."""
+        tables = crc32(unicode_data.versions().encode())
+        return f"{SCORING_VERSION}.{self._starter.digest}.{tables:x}"
 
     def preload(self) -> None:
         """Load what unusual messages need. Otherwise the first of them waits some 0.1 s."""
         preload()
-        self._starter.lexicon.preload()
+        self._lexicon.preload()
+        _ = self.version, self._english.language.kind_counts
+
+    @staticmethod
+    def forget() -> None:
+        """Empty the caches, which hold the words, links and addresses of the messages scored."""
+        STARTER_BUDGET.empty()
+        LAYER_BUDGET.empty()
 
     def classify(self, text: str) -> Result:
-        vocabulary = self._vocabulary
-        stops = []
-        terms: list[Term] = []
-        for found, ends_sentence in map(vocabulary.chunks.__getitem__, split_chunks(text)):
-            terms += found
-            if ends_sentence:
-                stops.append(len(terms))
-        stops.append(len(terms))
-        return Result(text, terms, passages.worst_passage(terms, stops, vocabulary), vocabulary)
+        chunks = split_chunks(text)
+        terms = self._english.terms(chunks)
+        foreignness, cues = 0, 0j
+        for term in terms:
+            foreignness += term.foreignness
+            cues += term.cues
+        if foreignness > languages.HEAD_START:
+            return self._classify_foreign(text, chunks, terms)
+        abuse = _score(self._english, terms)
+        if cues.real < self._cues[0] and cues.imag < self._cues[1] and not may_have_shapes(text):
+            return Result(text, self._lexicon, ENGLISH, abuse.log_odds, abuse)
+        return self._with_other_topics(text, chunks, ENGLISH, abuse, abuse)
+
+    def _classify_foreign(self, text: str, chunks: list[str], terms: list[Term]) -> Result:
+        """In its likeliest language, and in others for the words that are borrowed from them."""
+        uses = {term.word: self._uses[term.word] for term in terms if term.word}
+        covered = self.covered
+        main = languages.likeliest([uses[term.word] for term in terms if term.word], covered)
+        guests = languages.guests(uses, main, covered)
+        scores = []
+        if main in covered:
+            vocabulary = self.vocabulary(main)
+            scores.append(_score(vocabulary, vocabulary.terms(chunks)))
+        for code in guests or ([] if scores else [ENGLISH]):
+            vocabulary = self.vocabulary(code)
+            borrowed = [
+                term
+                if not term.word or languages.is_guest(uses[term.word], code, main)
+                else vocabulary.blank(term)
+                for term in vocabulary.terms(chunks)
+            ]
+            scores.append(_score(vocabulary, borrowed))
+        worst = max(scores, key=lambda score: score.log_odds)
+        return self._with_other_topics(text, chunks, main, worst, scores[0])
+
+    def _with_other_topics(
+        self, text: str, chunks: list[str], language: str, abuse: Score, own: Score
+    ) -> Result:
+        """`own` is the reading in the message's own language, or else in English."""
+        cues, known = sum(term.cues for term in own.terms), own.vocabulary.language
+        scam = distress = None
+        found = shapes(text)
+        if found or cues.real >= known.weights["scam"].cue:
+            scam = self._score_topic(own, chunks, "scam")
+            weights = scam.vocabulary.weights.shared
+            scam.shapes = [(each, weights.get(("shape", each.name), 0.0)) for each in found]
+            scam.log_odds += sum(weight for _, weight in scam.shapes)
+        if cues.imag >= known.weights["distress"].cue:
+            distress = self._score_topic(own, chunks, "distress")
+        log_odds = max(abuse.log_odds, scam.log_odds) if scam else abuse.log_odds
+        return Result(text, self._lexicon, language, log_odds, abuse, scam, distress)
+
+    def _score_topic(self, own: Score, chunks: list[str], topic: Topic) -> Score:
+        vocabulary = self.vocabulary(own.vocabulary.language.code, topic)
+        if not own.terms:
+            return Score(vocabulary.weights.prior, vocabulary.weights.prior, vocabulary, ())
+        pairs = zip(vocabulary.terms(chunks), own.terms, strict=True)
+        terms = [term if term.name == seen.name else vocabulary.blank(term) for term, seen in pairs]
+        return _score(vocabulary, terms)
+
+    def vocabulary(self, code: str, topic: Topic = "abuse") -> Vocabulary:
+        """Labels teach nothing about distress."""
+        if (found := self._vocabularies.get((code, topic))) is None:
+            if self._untaught is self:
+                found = Vocabulary(self._starter, code, topic)
+            else:
+                found = self._untaught.vocabulary(code, topic)
+            if self._layer is not None and topic != "distress":
+                found = found.with_layer(self._layer)
+            self._vocabularies[code, topic] = found
+        return found
+
+    @property
+    def covered(self) -> set[str]:
+        """The codes of the languages that the starter was taught."""
+        return self._starter.covered
 
     def words(self, text: str) -> list[Word]:
         """The normalised words, as scored, with their spans in the raw text."""
-        return read_words(text, self._starter.lexicon)
+        return read_words(text, self._lexicon)
+
+    def sentences(self, text: str) -> list[list[str]]:
+        """Those words, by sentence."""
+        words = " ".join([term.word or "\n" for term in self._plain_terms(text)])
+        return [sentence.split() for sentence in words.splitlines()]
 
     def key(self, text: str) -> str:
-        """Those words, joined by spaces. Texts with the same key share a label."""
-        chunks = self._untaught.chunks
-        return " ".join([term.word for chunk in split_chunks(text) for term in chunks[chunk][0]])
+        """Those words, joined by spaces."""
+        return " ".join([term.word for term in self._plain_terms(text) if term.word])
+
+    def _plain_terms(self, text: str) -> list[Term]:
+        return self._untaught._english.terms(split_chunks(text))
 
     def knows(self, word: str) -> bool:
-        """Whether the starter's corpora hold this lower-case word."""
-        return word in self._starter.lexicon.counts
+        """Whether the starter's English corpora hold this lower-case word."""
+        return word in self._lexicon.counts
+
+    def frequency(self, word: str) -> float:
+        """On the Zipf scale, in the language that uses it most. 2 stands for anything under 3.
+
+        Two Chinese, Japanese or Korean characters are asked for with a space between them.
+        """
+        return max(self._lexicon.frequencies.uses(word).values(), default=UNLISTED) / 10
+
+    def classes(self, text: str) -> list[str]:
+        """The class of each of `words`, such as "slur", in the text's language; "" for none."""
+        code, chunks = self._untaught.classify(text).language, split_chunks(text)
+        terms = self._untaught.vocabulary(code if code in self.covered else ENGLISH).terms(chunks)
+        both = zip(terms, self._plain_terms(text), strict=True)
+        return [own.word_class or english.word_class for own, english in both if own.word]
 
     def word_class(self, word: str) -> str | None:
-        """The list in scripts/word_classes that holds this normalised word, such as "slur"."""
-        return self._starter.classes.get(word)
+        """The class of one normalised word, in the language that it suggests by itself."""
+        return next(filter(None, self.classes(word)), None)
 
-    def features(self, key: str) -> Features:
-        words = key.split()
-        terms = [self._untaught.terms[word] for word in words]
-        total, size = passages.summed(terms, self._untaught)
-        scale = passages.scale(size)
-        return Features(passage_ids(words), scale, self._starter.prior + scale * total)
 
-    def usage(self, ids: Ids) -> "Usage":
-        # Imported late: scoring alone does not need numpy.
-        from bayeliff.model.usage import usage
-
-        return usage(self._starter.path, ids)
+def _score(vocabulary: Vocabulary, terms: list[Term]) -> Score:
+    if not terms:
+        return Score(WORDLESS_LOG_ODDS, WORDLESS_LOG_ODDS, vocabulary, terms)
+    total, first, last = vocabulary.worst_run(terms)
+    prior = vocabulary.weights.prior - bayes.doubt(len(terms))
+    return Score(prior + total, prior, vocabulary, terms, first, last)

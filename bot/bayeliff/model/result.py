@@ -1,23 +1,20 @@
 """What the classifier says about one message. The costly parts are worked out when asked for."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from math import exp
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from bayeliff.model.passages import Verdict
+from bayeliff.model import bayes, kinds
+from bayeliff.model.bayes import THRESHOLD
+from bayeliff.model.kinds import ABUSES, Kind
 from bayeliff.model.vocabulary import Term, Vocabulary
-from bayeliff.text import features, read_words
-
-THRESHOLD = 0.5
-_MOST_LOG_ODDS = 700.0  # exp() overflows soon after
+from bayeliff.text import Lexicon, Word, read_words
+from bayeliff.text.shapes import Shape
 
 
 class Evidence(NamedTuple):
-    """A normalised word, its span in the raw text, and its log-odds toward abusive."""
+    """A normalised word or a link's shape, its span in the raw text, and its log-odds."""
 
     word: str
     start: int
@@ -25,38 +22,111 @@ class Evidence(NamedTuple):
     weight: float
 
 
+class Score(msgspec.Struct, gc=False):
+    """One topic's log-odds in one language, and what they were summed from."""
+
+    log_odds: float
+    prior: float
+    vocabulary: Vocabulary
+    terms: Sequence[Term]
+    first: int = 0  # of the worst run
+    last: int = 0  # just past it
+    shapes: Sequence[tuple[Shape, float]] = ()
+
+    def evidence(self, words: Sequence[Word]) -> list[Evidence]:
+        """`words` are the message's. Neighbours share the weight of their pair."""
+        found = [Evidence(*shape, weight) for shape, weight in self.shapes]
+        held = range(self.first, self.last)
+        places = [at for at, term in enumerate(self.terms) if term.word]
+        run = [(at, word) for at, word in zip(places, words, strict=True) if at in held]
+        if not run:
+            return found
+        opens, closes = self.vocabulary.weigh(self.terms)
+        cuts = [(opens[at] + closes[at - 1]) / 2 for at, _ in run[1:]]
+        cuts = [opens[self.first], *cuts, closes[self.last - 1]]
+        scale = bayes.scale(cuts[-1] - cuts[0], self.last - self.first)
+        shares = zip(run, cuts, cuts[1:], strict=False)
+        return found + [Evidence(*word, scale * (end - start)) for (_, word), start, end in shares]
+
+
 class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
     _text: str
-    _terms: Sequence[Term]
-    _verdict: Verdict
-    _vocabulary: Vocabulary
+    _lexicon: Lexicon
+    language: str
+    log_odds: float
+    _abuse: Score
+    _scam: Score | None = None  # unless nothing hints at one
+    _distress: Score | None = None
 
     def __repr__(self) -> str:
-        return f"Result(probability={self.probability:.3f}, flagged={self.flagged})"
+        return f"Result(probability={self.probability:.3f}, kind={self.kind})"
 
     @property
-    def log_odds(self) -> float:
-        return self._verdict[0]
+    def _worst(self) -> Score:
+        scam = self._scam
+        return scam if scam and scam.log_odds > self._abuse.log_odds else self._abuse
 
     @property
     def prior(self) -> float:
-        return self._verdict[1]
+        return self._worst.prior
 
     @property
     def probability(self) -> float:
-        against = -self._verdict[0]
-        return 1 / (1 + exp(against)) if against < _MOST_LOG_ODDS else 0.0
+        """That the message harms others. Distress is no part of it."""
+        return bayes.probability(self.log_odds)
+
+    def exceeds(self, threshold: float, watched: Container[str] | None = None) -> bool:
+        log_odds = self.log_odds if watched is None else self._log_odds_of(watched)
+        return bayes.exceeds(log_odds, threshold)
+
+    def probability_of(self, watched: Container[str]) -> float:
+        """The probability when only these harms count."""
+        return bayes.probability(self._log_odds_of(watched))
+
+    def _log_odds_of(self, watched: Container[str]) -> float:
+        scam = self._scam.log_odds if self._scam and "scam" in watched else -float("inf")
+        named = sum(kind in watched for kind in ABUSES)
+        counts = named == len(ABUSES) or (named and self.abuse_kind in watched)
+        return max(scam, self._abuse.log_odds) if counts else scam
 
     @property
     def flagged(self) -> bool:
-        return self.probability >= THRESHOLD
+        return bayes.exceeds(self.log_odds, THRESHOLD)
+
+    @property
+    def distress(self) -> bool:
+        """Whether the writer may harm themselves."""
+        return self._distress is not None and bayes.exceeds(self._distress.log_odds, THRESHOLD)
+
+    @property
+    def kind(self) -> Kind | None:
+        if self.flagged:
+            return self.harm
+        return "distress" if self.distress else None
+
+    @property
+    def harm(self) -> Kind:
+        """The likeliest of the five harms, whatever the score."""
+        return "scam" if self._worst is self._scam else self.abuse_kind
+
+    @property
+    def abuse_kind(self) -> Kind:
+        scores = self.abuse_scores
+        return ABUSES[scores.index(max(scores))]
+
+    @property
+    def abuse_scores(self) -> list[float]:
+        """The log-likelihood of each of `ABUSES`."""
+        terms, language = self._abuse.terms, self._abuse.vocabulary.language
+        names = kinds.kind_features([t.name for t in terms], [t.word_class for t in terms])
+        return kinds.log_likelihoods(names, language.kind_counts)
 
     @property
     def key(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
-        return " ".join([term.word for term in self._terms])
+        return " ".join([term.word for term in self._abuse.terms if term.word])
 
     @property
     def span(self) -> tuple[int, int]:
@@ -69,28 +139,5 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def evidence(self) -> list[Evidence]:
         """The words of the deciding passage, the strongest push toward abusive first."""
-        _, _, scale, spans = self._verdict
-        words = read_words(self._text, self._vocabulary.starter.lexicon)
-        weights: dict[int, float] = defaultdict(float)
-        for start, end in spans:
-            for weight, places in _features(self._terms[start:end], self._vocabulary):
-                for place in places:
-                    weights[start + place] += scale * weight / len(places)
-        evidence = [Evidence(*words[place], weight) for place, weight in sorted(weights.items())]
-        return sorted(evidence, key=lambda word: -word.weight)
-
-
-def _features(terms: Sequence[Term], vocabulary: Vocabulary) -> Iterator[tuple[float, list[int]]]:
-    """The weights that `passages.summed` adds up, each with the words that share the credit."""
-    first_places = {term.word: place for place, term in reversed(list(enumerate(terms)))}
-    for place, term in enumerate(terms):
-        yield term.weight if first_places[term.word] == place else 0.0, [place]
-    pairs = list(pairwise([features.EDGE, *(term.word for term in terms), features.EDGE]))
-    for pair in dict.fromkeys(pairs):
-        before, after, at = *map(vocabulary.terms.__getitem__, pair), pairs.index(pair)
-        weight = before.followers.get(after.name, 0.0) + before.taught.get(after.hash, 0.0)
-        yield weight, [place for place in (at - 1, at) if 0 <= place < len(terms)]
-    classed = {place: term.mark for place, term in enumerate(terms) if term.mark}
-    for feature in features.class_features(list(classed.values())):
-        weight = vocabulary.starter.class_features.get(feature, 0.0)
-        yield weight, [place for place, name in classed.items() if name in feature]
+        found = self._worst.evidence(read_words(self._text, self._lexicon))
+        return sorted(found, key=lambda word: -word.weight)

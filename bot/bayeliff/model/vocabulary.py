@@ -1,26 +1,30 @@
-"""What each word is worth, worked out once and cached. This is where the speed comes from."""
+"""What each word is worth in one language, worked out once and cached."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
-from weakref import WeakValueDictionary
+from math import inf
+from typing import Protocol
 
 import msgspec
 
-from bayeliff.model.starter import Starter
-from bayeliff.text import Lexicon, features, read_chunk
+from bayeliff.model import bayes, languages
+from bayeliff.model.caches import Budget, Cache
+from bayeliff.model.starter import Starter, Topic, Weights
+from bayeliff.text import features, read_chunk
+from bayeliff.text.features import EDGE, REACH, Context
 
-if TYPE_CHECKING:
-    from bayeliff.model.layer import Layer
+STARTER_BUDGET = Budget(80_000)
+LAYER_BUDGET = Budget(40_000)  # of all servers together
 
-MAX_STARTER_ENTRIES = 80_000
-MAX_LAYER_ENTRIES = 40_000  # of all servers together
-MAX_CACHED_LENGTH = 40
+_NOTHING: Mapping[str, float] = {}
 
-_Value = TypeVar("_Value")
-_NO_FOLLOWERS: Mapping[str, float] = {}
-_NOTHING_TAUGHT: Mapping[int, float] = {}
+
+class Layer(Protocol):
+    """What a server's labels add to the starter's weights, in every language."""
+
+    def word(self, word: str) -> float: ...
+
+    def followers(self, word: str) -> Mapping[str, float]: ...
 
 
 class Term(msgspec.Struct, gc=False):
@@ -31,120 +35,141 @@ class Term(msgspec.Struct, gc=False):
 
     word: str
     name: str  # as the starter counts it
-    mark: str  # one character for its class, or nothing
-    size: int  # features: itself, its n-grams and the pair that it ends
+    word_class: str
     weight: float  # of itself and its n-grams
     followers: Mapping[str, float]  # the starter's pair weights, by the next word's name
-    taught: Mapping[int, float]  # the layer's, by the next word's hash
-    hash: int
+    foreignness: int = 0
+    cues: complex = 0j  # for scam and for distress, so that one addition sums both
+    taught: Mapping[str, float] | None = None  # the layer's pair weights, by the next word
 
 
-Reading = tuple[tuple[Term, ...], bool]  # a chunk's terms, and whether a sentence ends there
+Chunk = tuple[tuple[Term, ...], bool]  # its terms, and whether a sentence ends there
 
 
-class Budget:
-    """Bounds many caches as one, by emptying them all when it is spent."""
-
-    def __init__(self, entries: int) -> None:
-        self._entries = self._left = entries
-        self._caches: WeakValueDictionary[int, Cache[Any]] = WeakValueDictionary()
-
-    def spend(self, cache: "Cache[Any]") -> None:
-        self._left -= 1
-        if self._left < 0:
-            self._left = self._entries
-            spent, self._caches = self._caches, WeakValueDictionary()
-            for reference in spent.valuerefs():
-                (reference() or {}).clear()
-        # Not "if it is empty": another thread may have refilled it since it was cleared.
-        if cache.listed_in is not self._caches:
-            cache.listed_in = self._caches
-            cache.listed_in[id(cache)] = cache
-
-
-class Cache(dict[str, _Value]):
-    """A dict that fills itself, so that a hit runs no Python."""
-
-    __slots__ = ("__weakref__", "_budget", "_compute", "_longest", "listed_in")
-
-    def __init__(self, compute: Callable[[str], _Value], budget: Budget, longest: int) -> None:
-        self._compute, self._budget, self._longest = compute, budget, longest
-        self.listed_in: WeakValueDictionary[int, Cache[Any]] | None = None
-
-    def __missing__(self, key: str) -> _Value:
-        value = self._compute(key)
-        if len(key) <= self._longest:
-            self._budget.spend(self)
-            self[key] = value
-        return value
-
-
-_STARTER_BUDGET = Budget(MAX_STARTER_ENTRIES)
-_LAYER_BUDGET = Budget(MAX_LAYER_ENTRIES)
-
-
-@dataclass(frozen=True, slots=True)
 class Vocabulary:
-    starter: Starter
-    chunks: Mapping[str, Reading]
-    terms: Mapping[str, Term]
-    patterns: Mapping[str, float]  # the weight of a passage's marks, joined
-    edge: Term
+    """One language's terms for one topic, with or without a server's layer."""
 
-    @classmethod
-    def of(cls, starter: Starter) -> "Vocabulary":
-        terms = Cache(partial(_starter_term, starter), _STARTER_BUDGET, MAX_CACHED_LENGTH)
-        chunks = Cache(partial(_read, starter.lexicon, terms), _STARTER_BUDGET, MAX_CACHED_LENGTH)
-        patterns = Cache(partial(_pattern_weight, starter), _STARTER_BUDGET, MAX_CACHED_LENGTH)
-        return cls(starter, chunks, terms, patterns, terms[features.EDGE])
+    __slots__ = ("__weakref__", "chunks", "contexts", "edge", "language", "layer", "weights")
 
-    def with_layer(self, layer: "Layer") -> "Vocabulary":
-        if not len(layer.ids):
-            return self
-        terms = Cache(partial(_taught_term, self.terms, layer), _LAYER_BUDGET, MAX_CACHED_LENGTH)
-        chunks = Cache(partial(_reread, self.chunks, terms), _LAYER_BUDGET, MAX_CACHED_LENGTH)
-        return Vocabulary(self.starter, chunks, terms, self.patterns, terms[features.EDGE])
+    def __init__(
+        self, starter: Starter, code: str, topic: Topic = "abuse", layer: Layer | None = None
+    ) -> None:
+        self.language = starter.language(code)
+        self.weights = self.language.weights[topic]
+        self.layer = layer
+        self.contexts = Cache(partial(_context_weight, self.weights), STARTER_BUDGET)
+        speller = _Speller(starter, code, topic)
+        self.chunks: Mapping[str, Chunk] = Cache(speller.read, STARTER_BUDGET)
+        self.edge = speller.term(EDGE)
+
+    def with_layer(self, layer: Layer) -> "Vocabulary":
+        taught = Vocabulary.__new__(Vocabulary)
+        taught.language, taught.weights, taught.layer = self.language, self.weights, layer
+        taught.contexts, taught.edge = self.contexts, _taught(layer, self.edge)
+        taught.chunks = Cache(partial(_reread, self.chunks, layer), LAYER_BUDGET)
+        return taught
+
+    def terms(self, chunks: Iterable[str]) -> list[Term]:
+        """Each sentence's terms, with the edge after it."""
+        terms: list[Term] = []
+        edge = self.edge
+        for found, ends_sentence in map(self.chunks.__getitem__, chunks):
+            terms += found
+            if ends_sentence and terms and terms[-1] is not edge:
+                terms.append(edge)
+        if terms and terms[-1] is not edge:
+            terms.append(edge)
+        return terms
+
+    def blank(self, term: Term) -> Term:
+        """The word as one that the starter has never met."""
+        blank = Term(term.word, " ", "", 0.0, _NOTHING)
+        return blank if self.layer is None else _taught(self.layer, blank)
+
+    def weigh(self, terms: Sequence[Term]) -> tuple[list[float], list[float]]:
+        """Running totals for `bayes.worst_run`: `features.places`, unrolled for speed."""
+        opens, closes = [], []
+        total, before, contexts = 0.0, self.edge, self.contexts
+        one = two = three = first = second = ""  # the last words, and the last classes
+        first_at = second_at = 0
+        for at, term in enumerate(terms):
+            word, own = term.word, term.weight
+            if name := term.word_class:
+                if not second or at - second_at > REACH:
+                    own += contexts[name,]
+                elif not first or at - first_at > REACH:
+                    own += contexts[second, name]
+                else:
+                    own += contexts[first, second, name]
+                first, first_at, second, second_at = second, second_at, name, at
+            elif not word:
+                first = second = ""
+            opens.append(total if word else inf)  # no run starts between sentences
+            if word and (word == one or word == two or word == three):  # noqa: SIM109 - quicker
+                closes.append(total)
+            else:
+                total += before.followers.get(term.name, 0.0)
+                if before.taught:
+                    total += before.taught.get(word, 0.0)
+                closes.append(total)
+                total += own
+            before, one, two, three = term, word, one, two
+        # A run holds the pairs at both of its ends, so a word closes after the next one's pair.
+        return opens, closes[1:]
+
+    def worst_run(self, terms: Sequence[Term]) -> bayes.Run:
+        opens, closes = self.weigh(terms)
+        return bayes.worst_run(opens, closes, self.weights.longest)
 
 
-def _read(lexicon: Lexicon, terms: Mapping[str, Term], chunk: str) -> Reading:
-    words, ends_sentence = read_chunk(chunk, lexicon)
-    return tuple(map(terms.__getitem__, words)), ends_sentence
-
-
-def _reread(chunks: Mapping[str, Reading], terms: Mapping[str, Term], chunk: str) -> Reading:
-    untaught, ends_sentence = chunks[chunk]
-    return tuple([terms[term.word] for term in untaught]), ends_sentence
-
-
-def _starter_term(starter: Starter, word: str) -> Term:
+class _Speller:
     """A feature that the starter lacks weighs nothing: smoothing alone would make it accuse."""
-    word_class = starter.classes.get(word, "")
-    name, grams = features.starter_spelling(word, word_class)
-    weight = sum(filter(None, map(starter.grams.get, grams)), starter.words.get(name, 0.0))
-    followers = starter.followers.get(name, _NO_FOLLOWERS)
-    mark, size = starter.marks[word_class], len(grams) + 2 if word else 1
-    return Term(
-        word, name, mark, size, weight, followers, _NOTHING_TAUGHT, features.pair_hash(word)
-    )
+
+    def __init__(self, starter: Starter, code: str, topic: Topic) -> None:
+        language = starter.language(code)
+        self._lexicon, self._classes = starter.lexicon, language.classes
+        self._weights = language.weights[topic]
+        self._scam, self._distress = (language.weights[t].words for t in ("scam", "distress"))
+        self._terms = Cache(self.term, STARTER_BUDGET)
+
+    def read(self, chunk: str) -> Chunk:
+        words, ends_sentence = read_chunk(chunk, self._lexicon)
+        if len(words) == 1:
+            return (self._terms[words[0]],), ends_sentence
+        terms = tuple(map(self._terms.__getitem__, words))
+        classes = self._classes.of_chunk(words)
+        return tuple(map(_in_class, terms, classes)), ends_sentence
+
+    def term(self, word: str) -> Term:
+        weights, word_class = self._weights, self._classes.of_word(word)
+        name, grams = features.spelling(word, word_class)
+        weight = sum(filter(None, map(weights.grams.get, grams)), weights.words.get(name, 0.0))
+        followers = weights.followers.get(name, _NOTHING)
+        if not word:
+            return Term(word, name, word_class, weight, followers)
+        foreignness = languages.foreignness(word, self._lexicon.frequencies.uses(word))
+        cues = complex(max(self._scam.get(name, 0.0), 0), max(self._distress.get(name, 0.0), 0))
+        return Term(word, name, word_class, weight, followers, foreignness, cues)
 
 
-def _taught_term(terms: Mapping[str, Term], layer: "Layer", word: str) -> Term:
-    term, own = terms[word], features.word_feature_ids(word) if word else []
-    first_pair = features.first_pair_id(term.hash)
-    wanted = [first_pair, first_pair + features.HASH_MASK + 1, *own]
-    start, end, *places = layer.ids.searchsorted(wanted).tolist()
-    ids, weights = layer.ids.data, layer.weights.data
-    shift, size = 0.0, len(ids)
-    for at, feature in zip(places, own, strict=True):
-        if at < size and ids[at] == feature:
-            shift += weights[at]
-    if not shift and start == end:
+def _in_class(term: Term, word_class: str) -> Term:
+    """A character's class depends on the compound that it stands in."""
+    if word_class == term.word_class:
         return term
-    taught = {ids[at] - first_pair: weights[at] for at in range(start, end)}
-    weight = term.weight + shift
-    return Term(word, term.name, term.mark, term.size, weight, term.followers, taught, term.hash)
+    return msgspec.structs.replace(term, word_class=word_class)
 
 
-def _pattern_weight(starter: Starter, marks: str) -> float:
-    found = features.class_features(marks)
-    return sum(filter(None, map(starter.class_features.get, found)), 0.0)
+def _taught(layer: Layer, term: Term) -> Term:
+    shift, followers = layer.word(term.word), layer.followers(term.word)
+    if not shift and not followers:
+        return term
+    return msgspec.structs.replace(term, weight=term.weight + shift, taught=followers)
+
+
+def _reread(chunks: Mapping[str, Chunk], layer: Layer, chunk: str) -> Chunk:
+    terms, ends_sentence = chunks[chunk]
+    return tuple([_taught(layer, term) for term in terms]), ends_sentence
+
+
+def _context_weight(weights: Weights, context: Context) -> float:
+    return sum(weights.shared.get(feature, 0.0) for feature in features.of_context(context))

@@ -5,7 +5,6 @@ scorer can cache by chunk. `read_sentences` and `read_words` give the same words
 """
 
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.lexicon_builder import build_lexicon
 from bayeliff.text.message import MAX_LENGTH, TextTooLongError, split_chunks
 from bayeliff.text.reading import VERSION, Word, read_chunk, read_sentences, read_words
 from bayeliff.text.unicode_data import preload
@@ -16,7 +15,6 @@ __all__ = [
     "Lexicon",
     "TextTooLongError",
     "Word",
-    "build_lexicon",
     "preload",
     "read_chunk",
     "read_sentences",

@@ -30,6 +30,11 @@ _LOOSE_TWINS = {
     "\N{CYRILLIC LETTER PALOCHKA}": "i",
     "\N{GREEK CAPITAL LETTER IOTA}": "i",
 }
+_CYRILLIC_DIGITS = str.maketrans(
+    "0346",
+    "\N{CYRILLIC SMALL LETTER O}\N{CYRILLIC SMALL LETTER ZE}"
+    "\N{CYRILLIC SMALL LETTER CHE}\N{CYRILLIC SMALL LETTER BE}",
+)
 _RUSSIAN_LETTER = re.compile("[\N{CYRILLIC CAPITAL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]")
 _ACCENTED = re.compile(
     "[\N{LATIN CAPITAL LETTER A WITH GRAVE}-\N{LATIN SMALL LETTER Z WITH CARON}]"
@@ -77,16 +82,25 @@ def unmix(text: str, shape: str, lexicon: Lexicon) -> str:
 
 def _one_script(word: str, shape: str, lexicon: Lexicon) -> str:
     if "a" not in shape:
-        return _latin_if_posing(word, lexicon)
+        return _latin_if_posing(_without_digits(word, lexicon), lexicon)
     foreign = shape.count("o") + shape.count("u")
     if not foreign:
         return word
     latin, cyrillic = word.translate(_TO_LATIN), word.translate(_TO_CYRILLIC)
     folded = latin.translate(FOLDS)
     mostly_cyrillic = foreign > shape.count("a") and "a" not in cyrillic.translate(SHAPES)
-    if mostly_cyrillic and folded not in lexicon.counts:
+    is_russian = lexicon.frequencies.is_foreign(cyrillic.translate(FOLDS))
+    if (mostly_cyrillic or is_russian) and folded not in lexicon.counts:
         return cyrillic
     return latin if folded.isascii() or foreign < shape.count("a") else word
+
+
+def _without_digits(word: str, lexicon: Lexicon) -> str:
+    """Read digits as the Cyrillic letters that they resemble, if that makes a word."""
+    letters = word.translate(_CYRILLIC_DIGITS)
+    if letters == word or len(_RUSSIAN_LETTER.findall(word)) < 3:
+        return word
+    return letters if lexicon.frequencies.is_foreign(letters.translate(FOLDS)) else word
 
 
 def _latin_if_posing(word: str, lexicon: Lexicon) -> str:
@@ -113,6 +127,8 @@ def keep_foreign(word: str, typed: str, lexicon: Lexicon) -> str:
     """Take back a repair if the accents show that the word is simply of another language."""
     if typed.isascii():
         return word
+    if typed.lower() in lexicon.marked:
+        return typed.lower()
     plain = typed.translate(FOLDS)
     if plain in lexicon.slips and _ACCENTED.search(typed):
         return plain

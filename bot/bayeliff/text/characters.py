@@ -37,6 +37,29 @@ _STAND_INS = {
     # Korean letters that stand alone would otherwise become parts of the syllable before them.
     **{chr(code): chr(code) for code in range(0x3131, 0x318F)},
 }
+# Letters that writers swap freely, and that a dodger swaps on purpose.
+_VARIANTS = {
+    unicodedata.lookup(f"{script} {variant}"): unicodedata.lookup(f"{script} {usual}")
+    for script, variants in {
+        "ARABIC LETTER": {
+            "ALEF WITH HAMZA ABOVE": "ALEF",
+            "ALEF WITH HAMZA BELOW": "ALEF",
+            "ALEF WITH MADDA ABOVE": "ALEF",
+            "ALEF WASLA": "ALEF",
+            "ALEF MAKSURA": "YEH",
+            "FARSI YEH": "YEH",
+            "TEH MARBUTA": "HEH",
+            "HEH GOAL": "HEH",
+            "HEH DOACHASHMEE": "HEH",
+            "KEHEH": "KAF",
+            "SWASH KAF": "KAF",
+        },
+        "CYRILLIC SMALL LETTER": {"IO": "IE"},
+        "DEVANAGARI SIGN": {"CANDRABINDU": "ANUSVARA"},
+    }.items()
+    for variant, usual in variants.items()
+}
+_NUKTA = "\N{DEVANAGARI SIGN NUKTA}"
 _ASCII_KINDS = {
     **dict.fromkeys(map(chr, range(128)), "i"),
     **dict.fromkeys(string.punctuation, "p"),
@@ -84,7 +107,11 @@ def _fold(char: str) -> str:
         return latin_letters(plain) or plain.lower()
     if kind == "c":
         return simplified_forms().get(plain) or plain.translate(_KATAKANA_TO_HIRAGANA)
-    return "-" if kind in "pe " else plain.casefold()
+    if kind in "pe ":
+        return "-"
+    if _NUKTA in (parts := unicodedata.normalize("NFD", plain)):
+        return parts.replace(_NUKTA, "")
+    return _VARIANTS.get(plain.casefold(), plain.casefold())
 
 
 SHAPES = CharacterTable(_kind)

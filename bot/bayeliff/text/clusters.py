@@ -150,11 +150,15 @@ def _read_piece(piece: str, at: int, lexicon: Lexicon) -> list[Found]:
         return [(word if word.isalpha() else decode(word, lexicon) or word, at, end)]
     if not piece.isalpha():
         return _read_with_digits(piece, at, lexicon)
-    word = respell(piece, lexicon)
-    if word != piece:
-        return [(word, at, end)]
-    parts = split_run_together(piece, lexicon)
-    return _lay_out(parts, at) if parts else [(piece, at, end)]
+    words = read_letters(piece, lexicon)
+    return _lay_out(words, at) if len(words) > 1 else [(words[0], at, end)]
+
+
+def read_letters(typed: str, lexicon: Lexicon) -> list[str]:
+    """Repair an unknown run of letters, unless it is simply a word of another language."""
+    word = respell(typed, lexicon)
+    words = [word] if word != typed else split_run_together(typed, lexicon)
+    return words if words and not lexicon.frequencies.is_foreign(typed) else [typed]
 
 
 def _read_with_digits(piece: str, at: int, lexicon: Lexicon) -> list[Found]:

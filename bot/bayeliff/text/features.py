@@ -1,41 +1,56 @@
-"""Words -> features, and the stable ids under which a server's layer keeps them."""
+"""Words -> features. The starter's build, scoring, evidence and learning all count these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, pairwise
 from operator import itemgetter
-from typing import TYPE_CHECKING, TypeAlias
-from zlib import crc32
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-Ids: TypeAlias = "NDArray[np.int64]"
-Mask: TypeAlias = "NDArray[np.bool_]"
-
-# Stands before a passage's first word and after its last. No word holds a space or is empty.
+# Stands before and after each sentence. No word holds a space or is empty.
 EDGE = ""
 GRAM_SIZES = (3, 4, 5)
-MAX_SPELLED = 64  # letters of a word that give n-grams
+MAX_SPELLED = 32  # letters of a word that give n-grams
+LONGEST_NUMBER = 10  # digits
 
 # The starter reads every word of these classes as the class's name, so it cannot favour one
 # identity over another.
 ANONYMOUS_CLASSES = frozenset({"group", "identity"})
+# A classed word is read with the last two before it that lie within this many words.
+REACH = 6
+NO_CLASS = "^"
 
-# An id is a kind followed by two 30-bit hashes, so the pairs that a word starts sort together.
-HASH_BITS = 30
-HASH_MASK = (1 << HASH_BITS) - 1
-_KIND_SHIFT = 2 * HASH_BITS
-_WORD, _PAIR, _GRAM = (kind << _KIND_SHIFT for kind in range(3))
+Feature = tuple[str, str]  # its type, such as "word" or "pair", and its name
+Context = tuple[str, ...]  # up to three classes, a word's own last
 
 
-def grams(word: str) -> list[str]:
-    """The distinct runs of 3 to 5 characters in a word, its two ends included."""
+class Place(NamedTuple):
+    """What is counted at one word."""
+
+    at: int
+    before: str
+    word: str
+    context: Context
+
+
+def places(words: Sequence[str], classes: Sequence[str]) -> Iterator[Place]:
+    """`words` end in an `EDGE`. One that repeats any of the three before it adds nothing."""
+    recent: list[int] = []
+    for at, word in enumerate(words):
+        context: Context = ()
+        if classes[at]:
+            recent = [*(place for place in recent[-2:] if at - place <= REACH), at]
+            context = tuple([classes[place] for place in recent])
+        if word == EDGE:
+            recent = []
+        if word == EDGE or word not in words[max(at - 3, 0) : at]:
+            yield Place(at, words[at - 1] if at else EDGE, word, context)
+
+
+def grams(word: str) -> tuple[str, ...]:
+    """The runs of 3 to 5 characters in a word, its two ends included."""
     if len(word) < 2:
-        return []
+        return ()
     marked = f"<{word[:MAX_SPELLED]}>"
-    return list(dict.fromkeys(_gram_cutter(len(marked))(marked)))
+    return _gram_cutter(len(marked))(marked)
 
 
 @cache
@@ -43,73 +58,36 @@ def _gram_cutter(length: int) -> Callable[[str], tuple[str, ...]]:
     return itemgetter(*(slice(at, at + n) for n in GRAM_SIZES for at in range(length - n + 1)))
 
 
-def pairs(words: Sequence[str]) -> list[tuple[str, str]]:
-    """The distinct pairs of neighbours, the passage's two ends included."""
-    return list(dict.fromkeys(pairwise([EDGE, *words, EDGE])))
+def spelling(word: str, word_class: str) -> tuple[str, tuple[str, ...]]:
+    """The name under which the starter counts a word, and the n-grams that it counts with it.
 
-
-def starter_spelling(word: str, word_class: str) -> tuple[str, list[str]]:
-    """The name under which the starter counts a word, and the n-grams that it counts with it."""
-    return (f"<{word_class}>", []) if word_class in ANONYMOUS_CLASSES else (word, grams(word))
-
-
-def class_features(classes: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each class, each two that meet, and each run of three, given the classed words in order.
-
-    Skipping the other words makes "you are not such an idiot" the run (you, not, insult).
+    A long number is counted by its length, so that pairs tell a phone number or an address.
     """
-    present = sorted(set(classes))
-    runs = zip([EDGE, EDGE, *classes], [EDGE, *classes], classes, strict=False)
-    return [*zip(present), *combinations(present, 2), *dict.fromkeys(runs)]
+    if word_class in ANONYMOUS_CLASSES and len(word) > 1:
+        return f"<{word_class}>", ()
+    if word[:1].isdigit() and len(word) > 2 and (digits := word.replace(".", "")).isdigit():
+        return f"<{word.count('.')}.{min(len(digits), LONGEST_NUMBER)}>", ()
+    return word, grams(word)
 
 
-def _hash(text: str) -> int:
-    return crc32(text.encode("utf-8", "surrogatepass"))
+def of_word(word: str, word_class: str) -> list[Feature]:
+    name, spelt = spelling(word, word_class)
+    return [("word", name), *(("gram", gram) for gram in spelt)]
 
 
-def pair_hash(word: str) -> int:
-    return _hash(word) & HASH_MASK
+def of_pair(before: str, name: str) -> Feature:
+    """Of two names from `spelling`."""
+    return "pair", f"{before} {name}"
 
 
-def word_id(word: str) -> int:
-    return _WORD | _hash(word)
-
-
-def gram_id(gram: str) -> int:
-    return _GRAM | _hash(gram)
-
-
-def pair_id(first: str, second: str) -> int:
-    return first_pair_id(pair_hash(first)) | pair_hash(second)
-
-
-def first_pair_id(first_hash: int) -> int:
-    """The lowest id of a pair that starts with this word."""
-    return _PAIR | first_hash << HASH_BITS
-
-
-def word_feature_ids(word: str) -> list[int]:
-    return [word_id(word), *map(gram_id, grams(word))]
-
-
-def passage_ids(words: Sequence[str]) -> list[int]:
-    """Every feature of a passage that a layer can weigh. Two words may share an n-gram."""
-    own = [feature for word in dict.fromkeys(words) for feature in word_feature_ids(word)]
-    return own + [pair_id(*pair) for pair in pairs(words)] if words else []
-
-
-def is_word(ids: Ids) -> Mask:
-    return _is_kind(ids, _WORD)
-
-
-def is_pair(ids: Ids) -> Mask:
-    return _is_kind(ids, _PAIR)
-
-
-def is_gram(ids: Ids) -> Mask:
-    return _is_kind(ids, _GRAM)
-
-
-def _is_kind(ids: Ids, kind: int) -> Mask:
-    mask: Mask = ids >> _KIND_SHIFT == kind >> _KIND_SHIFT
-    return mask
+def of_context(context: Context) -> list[Feature]:
+    """Other words are skipped, so "you are not such an idiot" ends in the run `you not stupid`."""
+    if not context:
+        return []
+    first, second, own = (NO_CLASS, NO_CLASS, *context)[-3:]
+    return [
+        ("class", own),
+        ("meeting", f"{second} {own}"),
+        ("meeting", f"{first} * {own}"),
+        ("run", f"{first} {second} {own}"),
+    ]

@@ -1,4 +1,4 @@
-"""The vocabulary that repairs rely on. `lexicon_builder` makes it from labelled text."""
+"""The vocabulary that repairs rely on. The starter's build makes it from labelled text."""
 
 import json
 import sys
@@ -8,6 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from math import inf, log
 from typing import Self
+
+from bayeliff.text.frequencies import Frequencies
 
 COMMON_WORDS = 12_000
 GUESSABLE_WORDS = 2_500
@@ -48,11 +50,17 @@ class Lexicon:
         rude: Iterable[str] = (),
         slips: dict[str, str] | None = None,
         pairs: dict[str, int] | None = None,
+        marked: Iterable[str] = (),
+        frequencies: Frequencies | None = None,
     ) -> None:
         self.counts = counts or {}  # known word -> messages that hold it, commonest first
         self.rude = dict.fromkeys(rude)  # an ordered set, mildest first
         self.slips = slips or {}  # misspelling -> hostile word
         self.pairs = pairs or {}  # two words often side by side, run together -> where to cut
+        self.marked = frozenset(
+            marked
+        )  # innocent words that only their accents tell from rude ones
+        self.frequencies = frequencies or Frequencies()
 
     @cached_property
     def common(self) -> dict[str, float]:
@@ -89,11 +97,12 @@ class Lexicon:
         _ = self.beginnings, self.rude_index, self.common_index
 
     def to_bytes(self) -> bytes:
-        fields = [self.counts, list(self.rude), self.slips, self.pairs]
+        fields = [self.counts, list(self.rude), self.slips, self.pairs, sorted(self.marked)]
         return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        counts, rude, slips, pairs = json.loads(zlib.decompress(data))
+    def from_bytes(cls, data: bytes, frequencies: Frequencies | None = None) -> Self:
+        counts, rude, slips, pairs, marked = json.loads(zlib.decompress(data))
         # Thousands of slips share a few hundred words.
-        return cls(counts, rude, {slip: sys.intern(word) for slip, word in slips.items()}, pairs)
+        slips = {slip: sys.intern(word) for slip, word in slips.items()}
+        return cls(counts, rude, slips, pairs, marked, frequencies)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bayeliff.errors import BayeliffError
 from bayeliff.text.characters import SEAM, SHAPES
 from bayeliff.text.markup import clear_code, clear_emphasis
+from bayeliff.text.reversal import turn_back
 
 MAX_LENGTH = 20_000
 WIDE_STOPS = (
@@ -15,9 +16,11 @@ WIDE_STOPS = (
 CUTS = WIDE_STOPS + "\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}"
 _CHUNK = re.compile(rf"[^\s{CUTS}]+[{CUTS}]*|[{CUTS}]+|\n")
 
-# Three or more lone characters in a row, matched on the text's shape.
+# Three lone letters in a row, or two lone Chinese or Korean characters, in the text's shape.
 _LONE = r"[ik]*+[aodsr][ik]*+"
-_SPACED = re.compile(rf"(?<![^ ])[p']*+{_LONE}(?:p? ++(?:p ++)?{_LONE}){{2,}}(?=[ps'e]*+(?![^ ]))")
+_SPACED = re.compile(
+    rf"(?<![^ ])[p']*+(?:{_LONE}(?:p? ++(?:p ++)?{_LONE}){{2,}}|c(?: c)+)(?=[ps'e]*+(?![^ ]))"
+)
 _SPACE = re.compile(r"\s")
 # Fits wherever _SPACED does in plain text. It starts with a literal, which makes it quick.
 _may_be_spaced = re.compile(r" [^ ][^ a-zA-Z0-9]? +[^ ](?![a-zA-Z0-9])").search
@@ -29,6 +32,8 @@ class TextTooLongError(BayeliffError, ValueError):
 
 def split_chunks(text: str) -> list[str]:
     """The chunks of a message, for `read_chunk`."""
+    if not text.isascii():  # a phone's keyboard curls its apostrophes, which read the same
+        text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if (
         text.isascii()
         and len(text) <= MAX_LENGTH
@@ -54,6 +59,7 @@ def _rewrite(text: str) -> str:
             f"The text has {len(text):,} characters and the limit is {MAX_LENGTH:,}. "
             "Split it into shorter messages."
         )
+    text = turn_back(text)[0]
     if "`" in text:
         text = clear_code(text)
     if "*" in text:

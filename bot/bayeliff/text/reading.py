@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from bayeliff.text.alphabets import keep_foreign, unmix
 from bayeliff.text.characters import FOLDS, SHAPES
-from bayeliff.text.clusters import Found, read_cluster, relocate
+from bayeliff.text.clusters import Found, read_cluster, read_letters, relocate
 from bayeliff.text.lexicon import Lexicon
 from bayeliff.text.markup import clear_markup
 from bayeliff.text.message import CUTS, WIDE_STOPS, locate_chunks
+from bayeliff.text.reversal import turn_back, typed_span
 from bayeliff.text.unicode_data import is_flag
 
-VERSION = 3  # raise it whenever any text would be read differently
+VERSION = 4  # raise it whenever any text would be read differently
 
 _STOPS = frozenset(".!?\n\N{DEVANAGARI DANDA}\N{ARABIC QUESTION MARK}" + WIDE_STOPS)
 _AFTER_A_STOP = "\"')]*_~|`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
@@ -39,11 +40,15 @@ class Word(NamedTuple):
 
 def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
     """A chunk's words, and whether a sentence ends after it. Safe to cache by chunk."""
-    word = chunk.lower()  # a known word would come through `_read` unchanged
+    # Most chunks are one plain word, perhaps with punctuation. These give what `_read` would.
+    word = chunk.lower()
     if word in lexicon.counts:
         return (word,), False
-    if (word := word.rstrip(".,!?:;)")) in lexicon.counts:
-        return (word,), _ends_sentence(chunk)
+    bare = word.rstrip('.,!?:;)"').lstrip('"')
+    if bare in lexicon.counts:
+        return (bare,), _ends_sentence(chunk)
+    if bare.isalpha() and chunk.isascii():
+        return tuple(read_letters(bare, lexicon)), bare != word and _ends_sentence(chunk)
     # A Chinese clause is seldom seen twice, so it is worth sparing it the spans.
     if not chunk.isascii() and not (clause := chunk.rstrip(CUTS)).translate(SHAPES).strip("c"):
         return tuple(map(FOLDS.__getitem__, map(ord, clause))), _ends_sentence(chunk)
@@ -53,8 +58,10 @@ def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
 def read_sentences(text: str, lexicon: Lexicon) -> list[list[Word]]:
     """The words of each sentence that has any."""
     sentences: list[list[Word]] = [[]]
+    turned = turn_back(text)[1]
     for at, chunk in locate_chunks(text):
-        sentences[-1] += [Word(word, at + i, at + j) for word, i, j in _read(chunk, lexicon)]
+        found = _read(chunk, lexicon)
+        sentences[-1] += [Word(word, *typed_span(at + i, at + j, turned)) for word, i, j in found]
         if _ends_sentence(chunk):
             sentences.append([])
     return [sentence for sentence in sentences if sentence]
@@ -118,7 +125,7 @@ def _read_folded(text: str, shape: str, lexicon: Lexicon) -> list[Found]:
         text = unmix(text, shape, lexicon)
     folded = text.translate(FOLDS)
     words = read_cluster(folded, lexicon)
-    if "i" in shape or len(folded) != len(text):
+    if "i" in shape or "m" in shape or len(folded) != len(text):
         places = [place for place, char in enumerate(text) for _ in FOLDS[ord(char)]]
         words = [_with_its_marks(found, shape) for found in relocate(words, places)]
     return [(keep_foreign(word, text[i:j], lexicon), i, j) for word, i, j in words]

@@ -1,0 +1,59 @@
+"""Bayes' rule, as docs/model.md states it.
+
+log-odds = prior + scale x sum of emphasis x log((abusive + 1) / (fine + 1)), over the worst run
+"""
+
+from collections.abc import Sequence
+from math import exp, inf, log
+
+THRESHOLD = 0.5
+LONGEST_RUN = 40  # words; each sum has its own limit, up to this
+# Neighbouring words are not independent witnesses, so a longer run is worth less than its sum.
+SCALES = [((words + 2) / 3) ** -0.35 for words in range(LONGEST_RUN + 1)]
+# A long message has more runs that may look bad by chance. The cap keeps length from hiding.
+SHORT_MESSAGE, MOST_DOUBT = 10, 1.5
+
+Run = tuple[float, int, int]  # its scaled sum, its first word, and past its last
+
+
+def weight(emphasis: float, abusive: float, fine: float) -> float:
+    """The added one is Laplace's smoothing."""
+    return emphasis * log((abusive + 1) / (fine + 1))
+
+
+def scale(total: float, words: int) -> float:
+    return SCALES[words] if total > 0 else 1.0
+
+
+def doubt(words: int) -> float:
+    return 0.0 if words <= SHORT_MESSAGE else min(log(words / SHORT_MESSAGE), MOST_DOUBT)
+
+
+def worst_run(opens: Sequence[float], closes: Sequence[float], longest: int) -> Run:
+    """The run of up to `longest` words that weighs most, so that other words cannot excuse it.
+
+    The words from `i` to `j` weigh `closes[j] - opens[i]`: both are running totals.
+    """
+    best, first, last = -inf, 0, 0
+    starts: list[int] = []  # those that no later, lower start outdoes
+    for end, close in enumerate(closes):
+        while starts and opens[starts[-1]] >= opens[end]:
+            starts.pop()
+        starts.append(end)
+        if end - starts[0] >= longest:
+            del starts[0]
+        for start in starts:
+            if (total := close - opens[start]) <= best:
+                break
+            if (total := total * scale(total, end - start + 1)) > best:
+                best, first, last = total, start, end + 1
+    return best, first, last
+
+
+def probability(log_odds: float) -> float:
+    return 1 / (1 + exp(min(-log_odds, 700.0)))  # exp() overflows soon after
+
+
+def exceeds(log_odds: float, threshold: float) -> bool:
+    """The one comparison that decides a flag."""
+    return probability(log_odds) > threshold

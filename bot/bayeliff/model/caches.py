@@ -1,0 +1,46 @@
+"""Caches that fill themselves, under one bound."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+_Key = TypeVar("_Key", bound=Hashable)
+_Value = TypeVar("_Value")
+
+MAX_CACHED_LENGTH = 40
+
+
+class Budget:
+    """Bounds many caches as one, by emptying them all when it is spent."""
+
+    def __init__(self, entries: int) -> None:
+        self.entries = self.left = entries
+        self.caches: WeakValueDictionary[int, Cache[Any, Any]] = WeakValueDictionary()
+
+    def empty(self) -> None:
+        self.left = self.entries
+        spent, self.caches = self.caches, WeakValueDictionary()
+        for reference in spent.valuerefs():
+            (reference() or {}).clear()
+
+
+class Cache(dict[_Key, _Value]):
+    """A hit runs no Python. Keys are strings or tuples, and long ones are not kept."""
+
+    __slots__ = ("__weakref__", "_budget", "_compute", "_listed_in")
+
+    def __init__(self, compute: Callable[[_Key], _Value], budget: Budget) -> None:
+        self._compute, self._budget = compute, budget
+        self._listed_in: object = None
+
+    def __missing__(self, key: _Key) -> _Value:
+        value, budget = self._compute(key), self._budget
+        if len(key) <= MAX_CACHED_LENGTH:  # type: ignore[arg-type]
+            budget.left -= 1
+            if budget.left < 0:
+                budget.empty()
+            # Not "if it is empty": another thread may have refilled it since it was cleared.
+            if self._listed_in is not (caches := budget.caches):
+                self._listed_in, caches[id(self)] = caches, self
+            self[key] = value
+        return value

@@ -1,0 +1,61 @@
+"""How common a word is in each of some forty languages, in a few megabytes."""
+
+import json
+import zlib
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping
+from typing import Self
+
+# Frequencies are in tenths of the Zipf scale: 30 is once in a million words, 60 once in 1,000.
+UNLISTED = 20
+ENGLISH = "en"
+
+Uses = dict[str, int]  # a word's frequency in each language that lists it
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(word.encode("utf-8", "surrogatepass"))
+
+
+class Frequencies:
+    """Sorted by the words' hashes, since a dict of a million words would take 100 MB."""
+
+    def __init__(self, languages: list[str] | None = None, table: bytes = b"") -> None:
+        self.languages = languages or []
+        size = len(table) // 6
+        self._hashes = array("I", table[: 4 * size])
+        self._numbers, self._values = table[4 * size : 5 * size], table[5 * size :]
+
+    @classmethod
+    def of(cls, by_language: Mapping[str, Mapping[str, int]]) -> Self:
+        rows = sorted(
+            (_hash(word), number, value)
+            for number, words in enumerate(by_language.values())
+            for word, value in words.items()
+        )
+        hashes, numbers, values = zip(*rows, strict=True) if rows else ((), (), ())
+        return cls(list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values))
+
+    def uses(self, word: str) -> Uses:
+        code, hashes = _hash(word), self._hashes
+        start = bisect_left(hashes, code)
+        end = bisect_right(hashes, code, start, min(start + len(self.languages), len(hashes)))
+        if start == end:
+            return {}
+        names = map(self.languages.__getitem__, self._numbers[start:end])
+        return dict(zip(names, self._values[start:end], strict=True))
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether another language uses the word more than English does."""
+        uses = self.uses(word)
+        return max(uses.values(), default=0) > uses.get(ENGLISH, UNLISTED)
+
+    def to_bytes(self) -> bytes:
+        names = json.dumps(self.languages).encode()
+        return b"".join([names, b"\n", self._hashes.tobytes(), self._numbers, self._values])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        names, _, table = data.partition(b"\n")
+        return cls(json.loads(names), table)

@@ -1,0 +1,115 @@
+"""One language's counts: for abuse, scams and distress, and for the four kinds of abuse."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bayeliff.model.kinds import ABUSES, kind_features
+from bayeliff.model.starter import SHARED_TYPES, Topic
+from bayeliff.text import features
+from bayeliff.text.classes import WOUNDING
+from scripts.starter import augment
+from scripts.starter.fitting import Fit, Fitter
+from scripts.starter.rows import ABUSIVE, FINE, Example, Message
+
+# Words in a run. Where a word is one character, a run needs more of them.
+LONGEST: dict[Topic, int] = {"abuse": 10, "scam": 30, "distress": 14}
+LONGEST_IN_CHARACTERS = 30
+MOST_ENGLISH, MOST_OTHER = 160_000, 24_000  # features of abuse; the other topics get a sixth
+MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
+# A sum for scams or distress is skipped when the cues are weaker than in this share of examples.
+SKIPPED_SHARE = 0.02
+KIND_MASS = 4000.0  # of each kind's features together, in each 1,000 of them
+
+KindCounts = dict[str, list[float]]
+
+
+class Sum(NamedTuple):
+    fit: Fit
+    longest: int
+    cue: float = 0.0
+
+
+class Counted(NamedTuple):
+    sums: dict[Topic, Sum]
+    kinds: KindCounts
+
+
+def count(messages: Sequence[Message], english: Counted | None) -> Counted:
+    """A language other than English starts from what `english` knows of classes and shapes."""
+    sums = {"abuse": _abuse(messages, english)}
+    sums |= {topic: _other_topic(topic, messages, english) for topic in ("scam", "distress")}
+    return Counted(sums, _kinds(messages, english))  # type: ignore[arg-type]
+
+
+def _fitter(
+    topic: Topic, examples: Sequence[Example], english: Counted | None
+) -> tuple[Fitter, int]:
+    weights = english.sums[topic].fit.weights() if english else {}
+    given = {key: weight for key, weight in weights.items() if key[0] in SHARED_TYPES}
+    words = [word for example in examples[:2000] for word in example.message.words if word]
+    in_characters = sum(map(len, words)) < 2 * len(words)
+    longest = LONGEST_IN_CHARACTERS if in_characters else LONGEST[topic]
+    return Fitter(examples, longest, given, shapes=topic == "scam"), longest
+
+
+def _abuse(messages: Sequence[Message], english: Counted | None) -> Sum:
+    """Distress counts as fine: it is no accusation."""
+    examples = [
+        Example(message, float(message.row.kind in (*ABUSES, ABUSIVE)))
+        for message in messages
+        if message.row.kind != "scam"
+    ]
+    calm = [each for each in messages if each.row.kind == FINE and not each.row.excess]
+    calm = [each for each in calm if augment.CHANCES.keys().isdisjoint(each.classes)]
+    examples += augment.planted(calm, list(augment.CHANCES) if english else sorted(WOUNDING), 1.0)
+    fitter, longest = _fitter("abuse", examples, english)
+    fitter.settle()
+    # A public row that is called fine, holds a wounding word and scores as abuse is mislabelled.
+    for at in np.flatnonzero(fitter.chances > 0.35):
+        message, target = examples[at]
+        if not target and not message.row.written and not WOUNDING.isdisjoint(message.classes):
+            fitter.trust[at] = 0
+    return Sum(fitter.finish(MOST_OTHER if english else MOST_ENGLISH), longest)
+
+
+def _other_topic(topic: Topic, messages: Sequence[Message], english: Counted | None) -> Sum:
+    own = [each for each in messages if each.row.written or each.row.kind == topic]
+    public = [each for each in messages if not each.row.written and each.row.kind != topic]
+    background = public[:: 1 + len(public) // (MOST_BACKGROUND // (3 if english else 1))]
+    plain = [each._replace(row=each.row._replace(excess=0.0, weight=2.0)) for each in background]
+    examples = [Example(each, float(each.row.kind == topic)) for each in (*own, *plain)]
+    fitter, longest = _fitter(topic, examples, english)
+    fitter.settle()
+    fit = fitter.finish((MOST_OTHER if english else MOST_ENGLISH) // 6)
+    weights = fit.weights()
+    cues = [_cue(each, weights) for each in own if each.row.kind == topic and not each.shapes]
+    return Sum(fit, longest, float(np.quantile(cues, SKIPPED_SHARE)) if cues else 0.0)
+
+
+def _cue(message: Message, weights: Mapping[features.Feature, float]) -> float:
+    words = (
+        features.of_word(*pair)[0] for pair in zip(message.words, message.classes, strict=True)
+    )
+    return sum(max(weights.get(word, 0.0), 0.0) for word in words if word[1])
+
+
+def _kinds(messages: Sequence[Message], english: Counted | None) -> KindCounts:
+    """Plain counts of the written examples, scaled so that each kind has the same total."""
+    counts: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * len(ABUSES))
+    for words, classes, _, row in messages:
+        if row.kind in ABUSES:
+            names = [features.spelling(*pair)[0] for pair in zip(words, classes, strict=True)]
+            for name in kind_features(names, classes):
+                counts[name][ABUSES.index(row.kind)] += row.weight**2  # a line's draws sum to one
+    if not counts:
+        return {}
+    table = np.array([counts[name] for name in sorted(counts)])
+    table *= len(table) / 1000 * KIND_MASS / 8 / table.sum(axis=0).clip(min=1e-9)
+    found = {name: row for name, row in zip(sorted(counts), table, strict=True) if row.sum() >= 0.4}
+    for name, shared in english.kinds.items() if english else ():
+        if name.startswith("["):
+            found[name] = found.get(name, 0.0) + np.array(shared) / 4
+    return {name: row.tolist() for name, row in found.items()}

@@ -1,0 +1,163 @@
+"""From wordfreq and the written lists to word classes, and to each word's frequencies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from itertools import pairwise
+from math import log10
+from unicodedata import normalize
+
+import wordfreq
+from anyascii import anyascii
+
+from bayeliff.model.languages import GUEST_LEAD, RUDE
+from bayeliff.text import Lexicon, read_chunk
+from bayeliff.text.classes import PLAIN, STEM, WOUNDING, WordClasses
+from bayeliff.text.frequencies import ENGLISH, UNLISTED
+from scripts.starter import written
+
+# In tenths of the Zipf scale.
+RAREST, RAREST_UNCOVERED, RAREST_ENGLISH = 30, 35, 25
+LISTED = 33  # at least this for a word of the written lists and examples
+ORDINARY = 35
+SHORTEST_RUDE = 4
+OFFENSIVE = WOUNDING | {"body", "fucking", "jibe", "swear", "vile"}
+# Malay would take Indonesian messages from the language that was taught.
+LEFT_OUT = {"ms"}
+
+Table = dict[str, int]
+
+_NO_REPAIRS = Lexicon()
+_HANGUL = re.compile("[\N{HANGUL SYLLABLE GA}-\N{HANGUL SYLLABLE HIH}]{2,3}")
+_INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+
+
+def _read(word: str, lexicon: Lexicon = _NO_REPAIRS) -> tuple[str, ...]:
+    return (
+        (word,)
+        if word.isascii() and word.isalpha() and word.islower()
+        else read_chunk(word, lexicon)[0]
+    )
+
+
+def _zipf(share: float) -> int:
+    return round(10 * (log10(share) + 9))
+
+
+@cache
+def _shares(language: str, size: str = "small") -> dict[str, float]:
+    known = language in wordfreq.available_languages("small")
+    return wordfreq.get_frequency_dict(language, size) if known else {}
+
+
+def _entries(language: str) -> Iterator[tuple[str, str]]:
+    """As typed. Of two classes that list a word, the milder comes last and wins."""
+    lists = written.class_lists(language)
+    for name in sorted(lists, key=lambda name: (name not in WOUNDING, name == PLAIN)):
+        for entry in lists[name]:
+            if name in WOUNDING and _HANGUL.fullmatch(entry):
+                yield from ((cut, name) for cut in _cut_to_a_consonant(entry))
+            yield entry, name
+
+
+def _cut_to_a_consonant(word: str) -> Iterator[str]:
+    """Korean dodgers type only the first letter of one syllable."""
+    for at, syllable in enumerate(word):
+        initial = _INITIALS[ord(normalize("NFD", syllable)[0]) - 0x1100]
+        if initial not in "ㅋㅎㅇ":  # these stand alone for laughter and assent
+            yield word[:at] + initial + word[at + 1 :]
+
+
+def word_classes(language: str) -> WordClasses:
+    entries = {}
+    for entry, name in _entries(language):
+        words = _read(entry.removesuffix(STEM))
+        if len(words) == 1:
+            entries[words[0] + (STEM if entry.endswith(STEM) else "")] = name
+        elif words and not entry.isascii():
+            entries[" ".join(words)] = name
+    return WordClasses(entries)
+
+
+def marked_words(classes: Mapping[str, WordClasses]) -> Iterator[str]:
+    """Ordinary words that would be rude without their accents, such as Turkish "sık"."""  # noqa: RUF002
+    for language, folded in classes.items():
+        typed = WordClasses({entry.lower(): name for entry, name in _entries(language)})
+        for word, share in _shares(language).items():
+            if word.isascii() or _zipf(share) < ORDINARY or typed.of_word(word) in OFFENSIVE:
+                continue
+            plain = "".join(_read(word))
+            if plain.isascii() and folded.of_word(plain) in OFFENSIVE:
+                yield word
+
+
+def _table(shares: Iterable[tuple[str, float]], rarest: int, lexicon: Lexicon) -> Table:
+    """A Chinese, Japanese or Korean word counts toward each character, and each two in a row."""
+    summed: Counter[str] = Counter()
+    for word, share in shares:
+        if _zipf(share) >= rarest:
+            words = _read(word, lexicon)
+            for each in {*words, *(map(" ".join, pairwise(words)) if not word.isascii() else ())}:
+                summed[each] += share  # type: ignore[assignment]
+    return {word: _zipf(share) for word, share in summed.items() if word[0].isalpha()}
+
+
+def _from_wordfreq(language: str, covered: bool, lexicon: Lexicon) -> Table:
+    if language == ENGLISH:
+        return _table(_shares(language, "large").items(), RAREST_ENGLISH, lexicon)
+    if language == "ru-latn":
+        return _table(((anyascii(w), share) for w, share in _shares("ru").items()), 40, lexicon)
+    return _table(_shares(language).items(), RAREST if covered else RAREST_UNCOVERED, lexicon)
+
+
+def _from_texts(texts: Iterable[str], lexicon: Lexicon) -> Table:
+    """A sample overrates the words that it holds once or twice."""
+    chunks = Counter(chunk for text in texts for chunk in text.lower().split())
+    total = chunks.total() + 20_000
+    return _table(((chunk, (n - 0.9) / total) for chunk, n in chunks.items()), RAREST, lexicon)
+
+
+def _listed(language: str, classes: WordClasses) -> Iterator[str]:
+    """The listed words, and the forms of the stems that wordfreq has seen."""
+    yield from (entry for entry in classes.entries if entry.isalpha())
+    if any(entry.endswith(STEM) for entry in classes.entries):
+        for word, share in _shares(language, "best").items():
+            if _zipf(share) < UNLISTED - 5:
+                break
+            if classes.of_word(plain := "".join(_read(word))):
+                yield plain
+
+
+def tables(
+    classes: Mapping[str, WordClasses], texts: Mapping[str, list[str]], lexicon: Lexicon
+) -> dict[str, Table]:
+    """`texts` are each covered language's examples. They stand in where wordfreq has no list."""
+    codes = [
+        *classes,
+        *sorted(wordfreq.available_languages("small").keys() - {*classes, *LEFT_OUT}),
+    ]
+    found = {code: _from_wordfreq(code, code in classes, lexicon) for code in codes}
+    english = dict(found[ENGLISH])
+    for code, own in classes.items():
+        table, sample = found[code], _from_texts(texts[code], lexicon)
+        if _shares(code):
+            sample = dict.fromkeys(sample, LISTED)
+        for word, value in (dict.fromkeys(_listed(code, own), LISTED) | sample).items():
+            if code != ENGLISH and english.get(word, 0) >= LISTED:  # it may only be borrowed
+                value = min(value, english[word] - GUEST_LEAD)  # noqa: PLW2901
+            table[word] = max(table.get(word, 0), value)
+    return found | {RUDE: dict.fromkeys(_rude_only(classes, found), UNLISTED)}
+
+
+def _rude_only(classes: Mapping[str, WordClasses], found: Mapping[str, Table]) -> Iterator[str]:
+    for code, own in classes.items():
+        for word, value in found[code].items() if code != ENGLISH else ():
+            if len(word) >= SHORTEST_RUDE and own.of_word(word) in WOUNDING:
+                innocent = (
+                    table.get(word, 0)
+                    for other, table in found.items()
+                    if other != code and (other not in classes or not classes[other].of_word(word))
+                )
+                if max(innocent, default=0) < min(ORDINARY, value - GUEST_LEAD):
+                    yield word
