@@ -1,5 +1,6 @@
 """Looking at cards as a moderator does, and making cases without Discord."""
 
+import asyncio
 from datetime import timedelta
 from unittest.mock import patch
 
@@ -10,6 +11,7 @@ from bayeliff.review import filing
 from bayeliff.review.evidence import with_evidence
 from bayeliff.review.filing import Finding
 from bayeliff.scanning.judge import Judge
+from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case
 from tests.support.community import ABUSE, text_of
 
@@ -101,6 +103,9 @@ async def post(community, author, text=ABUSE, **fields):
     fields = known | {"author_name": author.name, "author_id": author.id, "at": app.now()} | fields
     await file(app, community.server, message.id, text, **fields)
     app.on_change(guild.id)
+    async with asyncio.timeout(30):  # simcord waits only for work that Discord's events began
+        while await servers_with_work(app.db.reader):
+            await asyncio.sleep(0.005)
     await community.env.settle()
     return message
 

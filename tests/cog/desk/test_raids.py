@@ -1,32 +1,17 @@
 """Raids and faults on the stand-in, which has rate limits, nonces and resumes."""
 
 import asyncio
-import contextlib
 import time
 
 import pytest
 
 from bayeliff.cog.desk import publisher
-from bayeliff.cog.standalone.bot import StandAloneBot
-from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn
 from bayeliff.model import training
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.state.judges import Learner
-from scripts.harness.deployment import Place
 from tests.support.community import ABUSE, CALM
-
-
-@contextlib.asynccontextmanager
-async def serving(db_path, second=0.0):
-    async with StandIn(second=second) as stage:
-        place = Place(stage)
-        bot = StandAloneBot(Config(db=str(db_path)), guild_ready_timeout=0.02)
-        async with stage.connected(bot):
-            await place.set_up(ping_role=place.server.moderators)
-            place.app = bot.get_cog("Bayeliff").app
-            yield place
+from tests.support.serving import serving
 
 
 @pytest.mark.parametrize(("accounts", "varied"), [(60, False), (300, True)])
