@@ -53,7 +53,8 @@ class Raid:
     async def delete_all(self) -> float:
         card = next(post for post in self.review.messages if "Delete all" in post.controls)
         started = time.perf_counter()
-        question = (await self.stage.click(self.server.owner, card, "Delete all")).message
+        asked = await self.stage.click(self.server.owner, card, "Delete all")
+        (question,) = await self.stage.until(lambda: asked.messages)
         await self.stage.click(self.server.owner, question, "Delete")
         await self.stage.until(lambda: "Deleted" in question.content, seconds=600)
         return time.perf_counter() - started

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import discord
 
-from bayeliff.cog.interactions import Call, begin, explain_error
+from bayeliff.cog.interactions import Call, begin, explain_error, explaining
 from bayeliff.errors import BayeliffError
 
 # An interaction's token lasts 15 minutes.
@@ -24,6 +24,18 @@ class PrivateView(discord.ui.View):
             raise BayeliffError("Those buttons are someone else's.")
         return await begin(interaction, self.call.role, in_place=in_place)
 
+    async def _handle(
+        self,
+        interaction: discord.Interaction,
+        handler: Callable[[Call], Awaitable[None]],
+        *,
+        in_place: bool = True,
+    ) -> None:
+        async with explaining(interaction):
+            call = await self.resume(interaction, in_place=in_place)
+            if not self._answered:  # a double click is acknowledged, and does nothing
+                await handler(call)
+
     def add_button(
         self,
         label: str,
@@ -32,9 +44,7 @@ class PrivateView(discord.ui.View):
         row: int | None = None,
     ) -> discord.ui.Button[Self]:
         async def pressed(interaction: discord.Interaction) -> None:
-            call = await self.resume(interaction)
-            if not self._answered:  # a double click is acknowledged, and does nothing
-                await handler(call)
+            await self._handle(interaction, handler)
 
         button = discord.ui.Button[Self](label=label, style=style, row=row)
         button.callback = pressed  # type: ignore[method-assign]
@@ -70,9 +80,7 @@ class PrivateView(discord.ui.View):
     ) -> discord.ui.Select[Self]:
         async def picked(interaction: discord.Interaction) -> None:
             values = menu.values
-            call = await self.resume(interaction, in_place=in_place)
-            if not self._answered:
-                await handler(call, values)
+            await self._handle(interaction, lambda call: handler(call, values), in_place=in_place)
 
         menu = discord.ui.Select[Self](placeholder=placeholder, row=row)
         menu.callback = picked  # type: ignore[method-assign]

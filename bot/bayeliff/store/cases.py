@@ -86,10 +86,6 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 _COLUMNS = ", ".join(Case._fields)
 _INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES ({'?, ' * (len(Case._fields) - 1)}NULL)"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
-_OLD_UNLABELLED = (
-    "SELECT id FROM cases WHERE created_at < ? AND (verdict IS NULL OR verdict = 'dismissed') "
-    "LIMIT ?"
-)
 
 
 def listed(ids: Iterable[int]) -> str:
@@ -208,13 +204,3 @@ async def set_kind(tx: Connection, card_id: int, kind: str, key: str | None = No
 
 async def delete_of_card(tx: Connection, card_id: int) -> None:
     await tx.run("DELETE FROM cases WHERE card_id = ?", (card_id,))
-
-
-async def any_unlabelled(db: Connection, before: float) -> bool:
-    return await db.one(_OLD_UNLABELLED, (before, 1)) is not None
-
-
-async def delete_unlabelled(tx: Connection, before: float, limit: int) -> set[int]:
-    """Delete old cases that were left open or dismissed. Returns their cards."""
-    sql = f"DELETE FROM cases WHERE id IN ({_OLD_UNLABELLED}) RETURNING card_id"
-    return {card_id for (card_id,) in await tx.all(sql, (before, limit))}

@@ -33,8 +33,9 @@ async def raid(place, count, others=()):
     return raiders, next(message for message in found if message.embeds)
 
 
-async def click(place, message, label, values=(), who=None):
-    return (await place.stage.click(who or place.server.owner, message, label, values)).message
+async def click(place, message, label, values=()):
+    reply = await place.stage.click(place.server.owner, message, label, values)
+    return (await place.stage.until(lambda: reply.messages))[-1]
 
 
 @pytest.mark.parametrize("in_bulk", [True, False])

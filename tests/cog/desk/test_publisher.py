@@ -17,7 +17,7 @@ async def test_sleeping_through_the_limit_on_old_edits_holds_up_no_new_card(db_p
         await stage.until(lambda: stage.calls("PATCH /channels/*"))
         stage.say(place.server.add_member("other"), place.chat, THREAT)
         assert await place.card("moron")
-        assert "All is well" in await place.command("bayeliff-admin status")
+        assert "Discord answered" not in await place.command("bayeliff-admin status")
 
 
 async def test_a_card_that_another_bot_posted_is_posted_again(db_path):

@@ -30,6 +30,7 @@ async def test_a_raid_makes_few_cards_and_loses_no_case(db_path, monkeypatch, ac
         assert await place.app.db.reader.value("SELECT count(*) FROM cases") == accounts
 
         question = await stage.click(place.server.owner, card, "Delete all")
+        await stage.until(lambda: question.messages)
         await stage.click(place.server.owner, question.message, "Delete")
         await place.card(f"Deleted {accounts} messages")
         assert sum(message.deleted for message in sent) == accounts
