@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bayeliff.config import Config
 from bayeliff.demo.standin import StandIn
-from bayeliff.model.training import Trainer
+from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.store import backup, labels
 from scripts.harness.deployment import Place, running
@@ -79,8 +79,10 @@ class Trial:
         self.outcome.confirmed = len(self._confirmed)
         self.outcome.stored_unconfirmed = len(stored - self._confirmed)
         self.outcome.lost = max(self.outcome.lost, len(self._confirmed - stored))
-        standing = {entry.key: bool(entry.abusive) for entry in reversed(ledger)}
-        rebuilt = Trainer(app.starter).fit(standing)
+        standing = {
+            entry.key: (entry.text, entry.abusive, entry.kind) for entry in reversed(ledger)
+        }
+        rebuilt = Layer.of(app.starter, standing.values())
         self.outcome.counts_unlike_rebuild += await app.learner.layer(server) != rebuilt
 
 

@@ -4,21 +4,19 @@ from bayeliff import Classifier
 from bayeliff.evaluation import validation
 from bayeliff.evaluation.validation import FEWEST_OF_EACH, cross_validate, taught_words
 from bayeliff.model.layer import Layer
-from bayeliff.model.training import Trainer
 
 STARTER = Classifier.starter()
 
 
 def numbered(abusive, fine):
-    return {f"a wuzzlegrump in room {number}": True for number in range(abusive)} | {
-        f"a meeting in room {number}": False for number in range(fine)
-    }
+    return [(f"a wuzzlegrump in room {number}", True, None) for number in range(abusive)] + [
+        (f"a meeting in room {number}", False, None) for number in range(fine)
+    ]
 
 
 def words_of(labels, limit=5):
-    keyed = {STARTER.key(text): abusive for text, abusive in labels.items()}
-    shifts = taught_words(STARTER, Trainer(STARTER).fit(keyed), keyed, limit)
-    return [[word for word, _ in side] for side in shifts]
+    layer = Layer.of(STARTER, [(text, abusive, None) for text, abusive in labels.items()])
+    return [[word.text for word in side] for side in taught_words(STARTER, layer, limit)]
 
 
 @pytest.mark.parametrize("counts", [(0, 0), (50, FEWEST_OF_EACH - 1), (FEWEST_OF_EACH - 1, 50)])
@@ -33,7 +31,7 @@ def test_a_lesson_that_carries_over_beats_the_starter():
 
 
 def test_no_label_is_judged_by_a_model_that_saw_it():
-    labels = {chr(0xA000 + number): number % 4 == 0 for number in range(40)}  # Yi syllables
+    labels = [(chr(0xA000 + n), n % 4 == 0, None) for n in range(40)]  # Yi syllables
     assert cross_validate(STARTER, labels).taught.recall == 0
 
 
@@ -41,21 +39,26 @@ def test_a_large_server_is_sampled_the_same_way_in_any_order(monkeypatch):
     monkeypatch.setattr(validation, "MOST_CHARACTERS", 1000)
     labels = numbered(12, 300)
     found = cross_validate(STARTER, labels)
-    assert found == cross_validate(STARTER, dict(reversed(labels.items())))
+    assert found == cross_validate(STARTER, labels[::-1])
     assert found.labels < 100
     assert found.taught.caught + found.taught.missed == 12
 
 
+def test_labels_are_judged_with_their_sentence_breaks():
+    labels = [(f"Look who is here {n}. You idiot. Thanks.", True, None) for n in range(10)]
+    assert cross_validate(STARTER, labels + numbered(0, 10)).starter.recall == 1
+
+
 def test_taught_words_are_listed_both_ways_strongest_first():
-    insults = dict.fromkeys(["what a zog", "zog again", "ok zog go"], True)
+    insults = dict.fromkeys(["what a zorblat", "zorblat again", "ok zorblat go"], True)
     jokes = dict.fromkeys(["hi moron", "moron time", "my moron friend"], False)
-    assert words_of(insults | jokes, limit=1) == [["zog"], ["moron"]]
+    assert words_of(insults | jokes, limit=1) == [["zorblat"], ["moron"]]
 
 
 def test_a_lesson_that_lies_in_a_pair_is_listed_as_a_phrase():
     abusive, _ = words_of(dict.fromkeys(["你是木包", "木包来了", "那个木包走了"], True))
-    assert abusive[0] == "木 包"
+    assert abusive[0] == "木包"
 
 
 def test_an_empty_layer_has_taught_nothing():
-    assert taught_words(STARTER, Layer(), ["hello there"], 5) == ([], [])
+    assert taught_words(STARTER, Layer(STARTER), 5) == ([], [])

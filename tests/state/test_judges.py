@@ -34,7 +34,7 @@ CHAT = [
 async def taught(app, server, abusive, fine=()):
     rows = [Row(0, text, True) for text in abusive] + [Row(0, text, False) for text in fine]
     await import_rows(app, server.id, rows, name="labels")
-    return server.judge
+    return await app.judge(server)
 
 
 def alarms(judge, texts):

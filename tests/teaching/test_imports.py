@@ -25,7 +25,7 @@ async def test_conflicts_go_by_majority_and_everything_skipped_is_reported(app):
     report = await import_rows(app, 1, rows(ROWS), name="a.csv")
     assert (report.rows, report.added, report.conflicts) == (8, 2, 1)
     assert (report.ties, report.wordless, report.unlabelled) == (1, 1, 1)
-    precedents = app.servers[1].judge.precedents
+    precedents = (await app.judge(app.servers[1])).precedents
     assert {k: p.abusive for k, p in precedents.items()} == {
         "you grobnik": True,
         "hello there": False,

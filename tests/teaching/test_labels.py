@@ -3,12 +3,14 @@ import random
 
 import pytest
 
-from bayeliff.model.training import Trainer
+from bayeliff.errors import BayeliffError
+from bayeliff.model.counts import Counts
+from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.store import labels as ledger
 from bayeliff.store import servers
 from bayeliff.store.labels import Label, Selection
-from bayeliff.teaching import labels, retraining
+from bayeliff.teaching import labels, phrases, retraining
 from tests.support.community import ABUSE, CALM
 
 TEXTS = [
@@ -23,11 +25,26 @@ TEXTS = [
 
 
 async def counts(app, server):
-    return await app.learner.layer(server)
+    """The stored rows, which the live model must match."""
+    columns = "feature, text, abusive, fine, abusive_mass, fine_mass"
+    sql = f"SELECT {columns} FROM counts WHERE server_id = ?"
+    live, stored = (await app.judge(server)).layer, Layer(app.starter)
+    stored.update(rows := set(await app.db.reader.all(sql, (server.id,))))
+    assert live == stored
+    return rows
 
 
 def rebuilt(app, verdicts):
-    return Trainer(app.starter).fit({app.starter.key(t): v for t, v in verdicts.items()})
+    fresh = Counts(app.starter)
+    fresh.add((text, abusive, None) for text, abusive in verdicts.items())
+    return set(fresh.rows())
+
+
+async def test_an_operator_can_select_a_word(app, server):
+    for text, abusive in [("what a grobnik", True), ("grobnik again", True), ("grobnik", False)]:
+        await labels.record(app, server, Label(text, abusive, 7))
+    sql = "SELECT abusive, fine FROM counts WHERE feature = 'word' AND text = 'grobnik'"
+    assert await app.db.reader.all(sql) == [(2, 1)]
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -77,14 +94,17 @@ async def test_a_correction_is_accepted_however_sure_the_model_was(app, server):
     assert (outcome.written.before.flagged, outcome.after.flagged) == (False, True)
 
 
-async def test_with_learning_off_a_label_decides_its_text_and_changes_no_counts(app, server):
+@pytest.mark.parametrize(("abusive", "still_taught"), [(True, True), (False, False)])
+async def test_with_learning_off_a_label_teaches_nothing_and_ends_what_it_overturns(
+    app, server, abusive, still_taught
+):
     await labels.record(app, server, Label("what a grobnik", True, 7))
     before = await counts(app, server)
     await app.configure(server.id, learn=False)
-    for text in (ABUSE, "what a grobnik"):
-        outcome = await labels.record(app, server, Label(text, False, 7))
-        assert not outcome.after.flagged
-        assert outcome.after.probability == outcome.written.before.probability
+    assert not (await labels.record(app, server, Label(ABUSE, False, 7))).after.flagged
+    await labels.record(app, server, Label("what a grobnik", abusive, 8))
+    assert await counts(app, server) == (before if still_taught else set())
+    await labels.undo(app, server, 8)
     assert await counts(app, server) == before
 
 
@@ -95,46 +115,74 @@ async def test_one_server_never_feels_anothers_labels(app, server):
     assert await labels.withdraw(app, other, Selection(outcome.written.entry.id), by=7) == 0
 
 
-async def test_a_burst_of_labels_is_kept_whole_and_coalesced(app, server, monkeypatch):
-    await app.judge(server)
-    fits, fit = [], Trainer.fit
-    monkeypatch.setattr(Trainer, "fit", lambda *args: fits.append(1) or fit(*args))
+async def test_labels_and_phrases_change_the_live_model_in_place(app, server):
+    layer = (await app.judge(server)).layer
     given = {f"grobnik number {n}": n % 2 == 0 for n in range(30)}
     await asyncio.gather(*(labels.record(app, server, Label(*item, 7)) for item in given.items()))
-    assert len(fits) < 15
+    await phrases.edit(app, server, "purple turnip", True, 7)
+    assert server.judge.layer is layer
     assert await counts(app, server) == rebuilt(app, given)
 
 
-async def reopened_counts(app, server):
+async def test_a_failed_change_leaves_the_counts_as_they_were(app, server):
+    async def fail_after_a_label():
+        async with app.change(server) as tx:
+            await labels.write(tx, app, server, Label(CALM, True, 7))
+            raise BayeliffError
+
+    with pytest.raises(BayeliffError):
+        await fail_after_a_label()
+    await labels.record(app, server, Label(ABUSE, False, 7))
+    assert await counts(app, server) == rebuilt(app, {ABUSE: False})
+    assert list(server.judge.precedents) == [ABUSE]
+
+
+@pytest.fixture
+async def other_process(app, server):
     again = await App.open(app.config)
-    try:
-        judge = await again.judge(again.servers[server.id])
-        return await counts(again, again.servers[server.id]), list(judge.precedents)
-    finally:
-        await again.close()
+    yield again, again.servers[server.id]
+    await again.close()
 
 
-async def test_a_label_whose_retrain_never_ran_is_learned_at_the_next_start(app, server):
-    await app.judge(server)
-    async with app.db.write() as tx:
-        await labels.write(tx, app, server, Label(CALM, True, 7))
-    assert (await reopened_counts(app, server))[0] == rebuilt(app, {CALM: True})
+async def test_another_process_takes_in_a_label(app, server, other_process):
+    other, its_server = other_process
+    await other.judge(its_server)
+    await labels.record(app, server, Label(CALM, True, 7))
+    await other.sync()
+    assert await counts(other, its_server) == rebuilt(app, {CALM: True})
 
 
-async def test_an_upgrade_normalises_the_labels_again_and_rebuilds(app, server):
+async def test_an_upgrade_gives_new_keys_and_counts(app, server, other_process):
     await labels.record(app, server, Label(CALM, True, 7))
     async with app.db.write() as tx:
         await ledger.rekey(tx, server.id, str.upper)
         await servers.set_key_version(tx, server.id, "older")
-        await tx.run("UPDATE counts SET version = 'older', layer = x'00'")
-    layer, verdicts = await reopened_counts(app, server)
-    assert layer == rebuilt(app, {CALM: True})
-    assert verdicts == [app.key(CALM)]
+        await tx.run("UPDATE counts SET text = text || '!'")
+    other, its_server = other_process
+    assert list((await other.judge(its_server)).precedents) == [CALM]
+    assert await counts(other, its_server) == rebuilt(app, {CALM: True})
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM counts WHERE text = 'raid'",
+        "UPDATE counts SET abusive_mass = -5 WHERE feature = 'gram'",
+        "UPDATE counts SET fine = 'many' WHERE text = 'raid'",
+    ],
+)
+async def test_damaged_counts_are_made_again(app, server, other_process, damage):
+    await labels.record(app, server, Label(CALM, True, 7))
+    async with app.db.write() as tx:
+        await tx.run(damage)
+    other, its_server = other_process
+    await other.judge(its_server)
+    assert await counts(other, its_server) == rebuilt(app, {CALM: True})
 
 
 async def test_erased_labels_leave_the_file(app, server, db_path):
     await labels.record(app, server, Label("you utter zanzibork", True, 7, author_id=5))
-    async with app.db.write() as tx:
+    async with app.change(server) as tx:
         await labels.erase(tx, app, server, Selection(author_id=5))
     assert await counts(app, server) == rebuilt(app, {})
     await app.db.scrub()

@@ -39,7 +39,9 @@ def describe(outcome: labels.Outcome) -> str:
 
 
 def _verdict(entry: Entry) -> str:
-    return f"**{display.verdict(entry.abusive)}**" + (f", as {entry.kind}" if entry.kind else "")
+    return f"**{display.verdict(entry.abusive)}**" + (
+        f", as {display.kind(entry.kind)}" if entry.kind else ""
+    )
 
 
 def _from_now_on(entry: Entry) -> str:
@@ -76,14 +78,8 @@ def contradiction(outcome: labels.Outcome) -> str | None:
     return None
 
 
-def moderator_name(moderator_id: int | None) -> str:
-    if not moderator_id:
-        return ""
-    return f"<@{moderator_id}>" if moderator_id > 0 else "a former moderator"
-
-
 def cite(entry: Entry) -> str:
-    giver = f", by {moderator_name(entry.moderator_id)}" if entry.moderator_id else ""
+    giver = f", by {display.moderator(entry.moderator_id)}" if entry.moderator_id else ""
     return f"label {entry.id} ({display.verdict(entry.abusive)}{giver})"
 
 
@@ -97,7 +93,7 @@ async def entry_lines(call: Call, entry: Entry) -> str:
         f"**{entry.id}: {display.verdict(entry.abusive)}**",
         entry.kind,
         f"<t:{entry.created_at:.0f}:R>",
-        moderator_name(entry.moderator_id),
+        display.moderator(entry.moderator_id) if entry.moderator_id else None,
         f"import {entry.import_id}" if entry.import_id else None,
         None
         if entry.replaced_verdict is None

@@ -1,32 +1,26 @@
 """What a server's labels have taught, and how well. These block: call them in a worker thread."""
 
 import heapq
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from math import log1p
-from typing import NamedTuple, TypeAlias
-
-import numpy as np
+from typing import NamedTuple
 
 from bayeliff.evaluation.metrics import Confusion, confusion
 from bayeliff.model.classifier import Classifier
+from bayeliff.model.counts import Taught, is_syllables
 from bayeliff.model.layer import Layer
-from bayeliff.model.lessons import in_order
-from bayeliff.model.training import Trainer
-from bayeliff.text.features import pair_id, word_feature_ids
 
 FOLDS = 5
 FEWEST_OF_EACH = 10
 # Past this much labelled text, about 10,000 chat messages, an even sample is measured.
 MOST_CHARACTERS = 300_000
+# Only this many of the most labelled words, and as many pairs, are considered for a list.
+MOST_CANDIDATES = 1500
 # In log-odds. A smaller shift is only a side effect of other words' spelling.
 LEAST_SHIFT = 0.1
-# A pair that weighs this much, and more than its words, is listed as a phrase.
-PHRASE_WEIGHT = 2.0
-
-Shifts: TypeAlias = list[tuple[str, float]]
+# A pair that moved this much further than its two words is listed as a phrase.
+PHRASE_SHIFT = 2.0
 
 
 class Validation(NamedTuple):
@@ -35,72 +29,77 @@ class Validation(NamedTuple):
     labels: int  # how many were used, which is fewer than all on a large server
 
 
-def cross_validate(starter: Classifier, labels: Mapping[str, bool]) -> Validation | None:
-    """Judge each label by a model that was taught without it. None: too few of either kind."""
-    abusive = sum(verdict for verdict in labels.values())
+class TaughtWord(NamedTuple):
+    """`shift` is the change in the log-odds of a message that says only these words."""
+
+    words: str
+    shift: float
+    abusive: int  # labels that hold them
+    fine: int
+
+    @property
+    def text(self) -> str:
+        return self.words.replace(" ", "") if is_syllables(self.words) else self.words
+
+
+def cross_validate(starter: Classifier, labels: Sequence[Taught]) -> Validation | None:
+    """Judge each label by a model that was taught without it. None: too few of either verdict."""
+    abusive = sum(verdict for _, verdict, _ in labels)
     if min(abusive, len(labels) - abusive) < FEWEST_OF_EACH:
         return None
-    keys = _sample(labels)
-    trainer, flags = Trainer(starter), np.zeros(len(keys), bool)
+    sample = _sample(labels)
+    flags = [False] * len(sample)
     for fold in range(FOLDS):
-        rest = {key: labels[key] for place, key in enumerate(keys) if place % FOLDS != fold}
-        flags[fold::FOLDS] = _flags(starter.with_layer(trainer.fit(rest)), keys[fold::FOLDS])
-    truth = [labels[key] for key in keys]
-    return Validation(confusion(flags, truth), confusion(_flags(starter, keys), truth), len(keys))
+        rest = (label for place, label in enumerate(sample) if place % FOLDS != fold)
+        model = starter.with_layer(Layer.of(starter, rest))
+        flags[fold::FOLDS] = _flags(model, sample[fold::FOLDS])
+    truth = [bool(verdict) for _, verdict, _ in sample]
+    untaught = confusion(_flags(starter, sample), truth)
+    return Validation(confusion(flags, truth), untaught, len(sample))
 
 
-def _sample(labels: Mapping[str, bool]) -> list[str]:
-    """The abusive keys and then the fine ones, so that each fold gets its share of both."""
-    stride = 1 + sum(len(key) for key in labels) // MOST_CHARACTERS
-    keys: list[str] = []
+def _sample(labels: Sequence[Taught]) -> list[Taught]:
+    """The abusive labels and then the fine ones, so that each fold gets its share of both."""
+    stride = 1 + sum(len(text) for text, _, _ in labels) // MOST_CHARACTERS
+    sample: list[Taught] = []
     for verdict in (True, False):
-        kind = list(in_order(key for key in labels if labels[key] == verdict))
-        keys += kind[:: min(stride, len(kind) // FEWEST_OF_EACH)]
-    return keys
+        alike = sorted((label for label in labels if label[1] == verdict), key=lambda each: each[0])
+        sample += alike[:: min(stride, len(alike) // FEWEST_OF_EACH)]
+    return sample
 
 
-def _flags(model: Classifier, keys: list[str]) -> list[bool]:
-    return [model.classify(key).flagged for key in keys]
+def _flags(model: Classifier, labels: Sequence[Taught]) -> list[bool]:
+    return [model.classify(text).flagged for text, _, _ in labels]
 
 
 def taught_words(
-    starter: Classifier, layer: Layer, keys: Iterable[str], limit: int
-) -> tuple[Shifts, Shifts]:
-    """The words and phrases that moved most toward abusive, and most toward fine.
-
-    A shift is the change in the log-odds of a message that says only that.
-    """
-    weights = {
-        int(id_): float(weight) for id_, weight in zip(layer.ids, layer.weights, strict=True)
-    }
-
-    def total(ids: Iterable[int]) -> float:
-        return sum(weights.get(id_, 0.0) for id_ in ids)
+    starter: Classifier, layer: Layer, limit: int
+) -> tuple[list[TaughtWord], list[TaughtWord]]:
+    """The words and phrases that moved most toward abusive, and most toward fine."""
+    model = starter.with_layer(layer)
 
     @cache
-    def alone(word: str) -> float:
-        return abs(total(word_feature_ids(word)))
+    def shift(words: str) -> float:
+        text = TaughtWord(words, 0, 0, 0).text
+        return model.classify(text).log_odds - starter.classify(text).log_odds
 
-    def joined(first: str, second: str) -> bool:
-        together = abs(weights.get(pair_id(first, second), 0.0))
-        return together > PHRASE_WEIGHT and together > alone(first) + alone(second)
+    def stands_alone(words: str) -> bool:
+        parts = words.split(" ")
+        apart = sum(abs(shift(part)) for part in parts)
+        return len(parts) == 1 or (all(parts) and abs(shift(words)) > apart + PHRASE_SHIFT)
 
-    uses = Counter(term for key in keys for term in _terms(key.split(), joined))
-    found = ((term, starter.features(term)) for term in uses)
-    shifts = {term: features.scale * total(features.ids) for term, features in found}
-    return _strongest(shifts, uses, 1, limit), _strongest(shifts, uses, -1, limit)
-
-
-def _terms(words: list[str], joined: Callable[[str, str], bool]) -> Iterator[str]:
-    """The words, joined where the lesson lies in the pair: an in-joke, or a Chinese word."""
-    cuts = [place for place, pair in enumerate(pairwise(words), 1) if not joined(*pair)]
-    return (" ".join(words[start:end]) for start, end in pairwise([0, *cuts, len(words)]))
+    found = [
+        TaughtWord(words, shift(words), count.abusive, count.fine)
+        for words, count in layer.commonest(MOST_CANDIDATES)
+        if stands_alone(words)
+    ]
+    return _strongest(found, 1, limit), _strongest(found, -1, limit)
 
 
-def _strongest(shifts: Mapping[str, float], uses: Counter[str], sign: int, limit: int) -> Shifts:
+def _strongest(found: Sequence[TaughtWord], sign: int, limit: int) -> list[TaughtWord]:
     """Chosen by use as well, or one insult's misspellings would fill the list."""
-    moved = (term for term, shift in shifts.items() if sign * shift >= LEAST_SHIFT)
+    moved = (word for word in found if sign * word.shift >= LEAST_SHIFT)
     chosen = heapq.nlargest(
-        limit, moved, lambda term: (abs(shifts[term]) * log1p(uses[term]), term)
+        limit, moved, lambda word: (abs(word.shift) * log1p(word.abusive + word.fine), word.words)
     )
-    return sorted(((term, shifts[term]) for term in chosen), key=lambda pair: -abs(pair[1]))
+    return sorted(chosen, key=lambda word: -abs(word.shift))

@@ -6,6 +6,7 @@ from zlib import crc32
 
 from bayeliff.model import bayes, languages
 from bayeliff.model.caches import Cache
+from bayeliff.model.jokes import without_jokes
 from bayeliff.model.result import Result, Score
 from bayeliff.model.starter import PATH, Starter, Topic
 from bayeliff.model.vocabulary import LAYER_BUDGET, STARTER_BUDGET, Layer, Term, Vocabulary
@@ -17,6 +18,8 @@ from bayeliff.text.shapes import may_have_shapes, shapes
 SCORING_VERSION = 2
 # A message without words cannot be abuse that the model could see.
 WORDLESS_LOG_ODDS = -12.0
+# No sensitivity flags below this, so nothing there needs excusing.
+LEAST_SUSPECT = -1.5
 
 
 class Classifier:
@@ -192,4 +195,7 @@ def _score(vocabulary: Vocabulary, terms: list[Term]) -> Score:
         return Score(WORDLESS_LOG_ODDS, WORDLESS_LOG_ODDS, vocabulary, terms)
     total, first, last = vocabulary.worst_run(terms)
     prior = vocabulary.weights.prior - bayes.doubt(len(terms))
+    if vocabulary.layer and prior + total > LEAST_SUSPECT:
+        terms = without_jokes(terms, vocabulary.layer)
+        total, first, last = vocabulary.worst_run(terms)
     return Score(prior + total, prior, vocabulary, terms, first, last)

@@ -87,9 +87,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     def _log_odds_of(self, watched: Container[str]) -> float:
         scam = self._scam.log_odds if self._scam and "scam" in watched else -float("inf")
-        named = sum(kind in watched for kind in ABUSES)
-        counts = named == len(ABUSES) or (named and self.abuse_kind in watched)
-        return max(scam, self._abuse.log_odds) if counts else scam
+        return max(scam, self._abuse.log_odds) if self.abuse_kind in watched else scam
 
     @property
     def flagged(self) -> bool:
@@ -113,8 +111,13 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     @property
     def abuse_kind(self) -> Kind:
-        scores = self.abuse_scores
-        return ABUSES[scores.index(max(scores))]
+        """The likeliest kind of the abuse score. Only labels can make that a scam."""
+        scores = dict(zip(ABUSES, self.abuse_scores, strict=True))
+        if layer := self._abuse.vocabulary.layer:
+            scores["scam"] = min(scores.values())
+            taught = layer.kind_scores(self.key.split())
+            scores = {kind: score + taught[kind] for kind, score in scores.items()}
+        return max(scores, key=scores.__getitem__)
 
     @property
     def abuse_scores(self) -> list[float]:

@@ -26,6 +26,10 @@ class Layer(Protocol):
 
     def followers(self, word: str) -> Mapping[str, float]: ...
 
+    def is_cleared(self, feature: str, text: str) -> bool: ...
+
+    def kind_scores(self, words: Iterable[str]) -> Mapping[str, float]: ...
+
 
 class Term(msgspec.Struct, gc=False):
     """A word, with all that scoring needs to know of it.

@@ -90,11 +90,15 @@ async def correct_kind(
     """The label that confirms the card then teaches this kind."""
     async with app.change(server) as tx:
         await _open_card(tx, server, card_id, by, owner)
-        # Closing would delete them all for good.
-        if kind == "distress" and (await cases.totals(tx, card_id)).accounts > 1:
-            raise BayeliffError("A distress card is about one member, and this holds several.")
-        await cases.set_kind(tx, card_id, kind)
-        await cards.recount(tx, card_id)
+        await _set_kind(tx, card_id, kind)
+
+
+async def _set_kind(tx: Connection, card_id: int, kind: str) -> None:
+    # Closing would delete them all for good.
+    if kind == "distress" and (await cases.totals(tx, card_id)).accounts > 1:
+        raise BayeliffError("A distress card is about one member, and this holds several.")
+    await cases.set_kind(tx, card_id, kind)
+    await cards.recount(tx, card_id)
 
 
 async def _live_card(tx: Connection, server: Server, card_id: int, by: int, owner: bool) -> Card:
@@ -138,6 +142,25 @@ async def label_message(
         ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
     return labels.outcome(server, written)
+
+
+async def mark_distress(
+    app: App, server: Server, message_id: int, by: int, *, owner: bool = False
+) -> tuple[int, int]:
+    """Make a message's cards distress cards, and withdraw its labels. Returns how many of each."""
+    async with app.change(server) as tx:
+        card_ids = {case.card_id for case in await cases.of_message(tx, server.id, message_id)}
+        for card_id in card_ids:
+            await _live_card(tx, server, card_id, by, owner)
+        withdrawn = await labels.mark_withdrawn(
+            tx, app, server, Selection(message_id=message_id), by
+        )
+        now_open = [
+            i for i in card_ids if (await _live_card(tx, server, i, by, owner)).state == "open"
+        ]
+        for card_id in now_open:
+            await _set_kind(tx, card_id, "distress")
+    return len(now_open), withdrawn
 
 
 async def dismiss(

@@ -1,9 +1,12 @@
 """A server's answer to a text: its labels first, then its phrases, then its model."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from bayeliff.model import Classifier, Result
+from bayeliff.model.kinds import HARMS
+from bayeliff.model.layer import Layer
 from bayeliff.scanning.identity import key_of
 from bayeliff.scanning.matching import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
@@ -15,6 +18,22 @@ class Judgement(NamedTuple):
     flagged: bool
     reason: Literal["model", "label", "phrase"] = "model"
     matches: tuple[Match, ...] = ()  # every phrase that applied
+    ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
+    labelled: str | None = None  # the kind that a label on the same text names
+
+    @property
+    def kind(self) -> str | None:
+        """The harm that it was flagged for, or else distress, or nothing."""
+        if self.flagged:
+            return self.labelled or self._harm
+        return "distress" if self.result.distress and "distress" not in self.ignored else None
+
+    @property
+    def _harm(self) -> str:
+        harm = self.result.harm
+        if self.reason == "model" and harm in self.ignored:  # the other score flagged it
+            return self.result.abuse_kind if harm == "scam" else "scam"
+        return harm
 
     @property
     def phrase(self) -> str:
@@ -35,7 +54,7 @@ class Judgement(NamedTuple):
 class Judge:
     """Labels and phrases change it in place, on the event loop."""
 
-    __slots__ = ("classifier", "phrase_revision", "phrases", "precedents", "revision")
+    __slots__ = ("classifier", "layer", "phrase_revision", "phrases", "precedents", "revision")
 
     def __init__(
         self,
@@ -43,21 +62,33 @@ class Judge:
         precedents: dict[str, Precedent] | None = None,
         phrases: Mapping[str, bool] | None = None,
         revision: int = 0,
+        layer: Layer | None = None,
     ) -> None:
         self.classifier = classifier
+        self.layer = layer  # the counts behind the classifier
         self.precedents = precedents or {}
         self.revision = revision
         self.phrase_revision = -1
         self.phrases = Phrasebook(phrases or {})
 
-    def judge(self, text: str, threshold: float) -> Judgement:
+    def judge(
+        self, text: str, threshold: float, ignored: frozenset[str] = frozenset()
+    ) -> Judgement:
         result = self.classifier.classify(text)
         precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None
         matches = self.phrases.find(text, result.key) if self.phrases.rules else ()
+        scored = text
         if matches and (never := [match for match in matches if not match.flag]):
-            result = self.classifier.classify(blanked(text, never))
-        if precedent and (threshold >= precedent.passes_from or precedent.abusive):
-            return Judgement(text, result, threshold < precedent.passes_from, "label", matches)
+            result = self.classifier.classify(scored := blanked(text, never))
+        if precedent:
+            if threshold >= precedent.passes_from or precedent.abusive:
+                flagged = threshold < precedent.passes_from and precedent.kind not in ignored
+                return Judgement(text, result, flagged, "label", matches, ignored, precedent.kind)
+            # Fine in a laxer channel must not let it pass here through the counts either.
+            result = max(result, Classifier.starter().classify(scored), key=attrgetter("log_odds"))
         if matches and any(match.flag for match in matches):
-            return Judgement(text, result, True, "phrase", matches)
-        return Judgement(text, result, result.probability > threshold, "model", matches)
+            return Judgement(text, result, True, "phrase", matches, ignored)
+        flagged = result.exceeds(threshold)
+        if flagged and ignored:
+            flagged = result.exceeds(threshold, set(HARMS) - ignored)
+        return Judgement(text, result, flagged, "model", matches, ignored)

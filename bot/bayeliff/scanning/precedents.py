@@ -3,9 +3,10 @@
 import math
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from bayeliff.store.standing import Given
+if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
+    from bayeliff.store.standing import Given
 
 
 class Precedent(NamedTuple):
@@ -16,7 +17,7 @@ class Precedent(NamedTuple):
     kind: str | None
 
 
-def follow(precedents: dict[str, Precedent], labels: Iterable[Given]) -> None:
+def follow(precedents: dict[str, Precedent], labels: Iterable["Given"]) -> None:
     """Take in labels, oldest first."""
     for _, key, abusive, threshold, kind, reach in labels:
         if reach == "text":

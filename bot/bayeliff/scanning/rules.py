@@ -29,4 +29,4 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
         )
 
     def judge(self, judge: Judge, text: str) -> Judgement:
-        return judge.judge(text, self.threshold)
+        return judge.judge(text, self.threshold, self.ignored)

@@ -54,12 +54,21 @@ class App:
 
     @asynccontextmanager
     async def change(self, server: Server, *, judging: bool = True) -> AsyncIterator[Connection]:
-        """One unit of work: it commits, wakes the publisher and updates the live model."""
-        await self.judge(server)  # first, since loading it may itself write
-        async with self.db.write() as tx:
-            yield tx
+        """One unit of work: it commits, updates the live model and wakes the publisher.
+
+        Without `judging`, a model that is not in memory stays unloaded.
+        """
+        # First, since these may themselves write.
+        await (self.judge(server) if judging else self.learner.prepare(server))
         try:
-            await self.learner.refresh(server)
+            async with self.db.write() as tx:
+                yield tx
+        except BaseException:
+            self.learner.forget_changes(server)
+            raise
+        try:
+            if server.judge:
+                await self.learner.refresh(server)
         finally:
             self.on_change(server.id)
 
@@ -78,16 +87,18 @@ class App:
             return self._remember(server_id, settings)
 
     async def sync(self) -> None:
-        """Take in whatever other processes have changed. Cheap when that is nothing."""
+        """Take in what other processes changed, and retry models that failed to load."""
         changes = await self.db.outside_changes()
-        if changes == self._changes_seen:
+        if changes == self._changes_seen and not self.learner.behind:
             return
         async with self._configuring:
             rows = await servers.every(self.db.reader)
             self.servers = {row.id: self._remember(row.id, _decode(row)) for row in rows}
+        self.learner.behind.intersection_update(self.servers)
         for row in rows:
             server = self.servers.get(row.id)
-            if server and server.judge:
+            judge = server and server.judge
+            if server and judge and (judge.revision, judge.phrase_revision) != row.revisions:
                 await self.learner.refresh(server)
         self._changes_seen = changes
 

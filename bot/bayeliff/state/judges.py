@@ -1,100 +1,166 @@
-"""Keeping each server's live model in step with its ledger."""
+"""Keeping each server's counts, and its live model, in step with its ledger."""
 
 import asyncio
-import functools
 import logging
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.model import Classifier, training
-from bayeliff.model.layer import Layer
+from bayeliff.model import Classifier
+from bayeliff.model.counts import VERSION as COUNTS_VERSION
+from bayeliff.model.counts import Counts
+from bayeliff.model.layer import LEAST_PAIR_LABELS, DamagedCountsError, Layer
 from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.matching import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
-from bayeliff.store import labels, phrases, servers, standing
-from bayeliff.store.connection import StoreError
+from bayeliff.store import counts, labels, phrases, servers, standing
+from bayeliff.store.connection import Connection
 from bayeliff.store.database import Database
+from bayeliff.store.labels import Selection
 
 log = logging.getLogger(__name__)
 
-# A trainer caches its labels' features, so only the servers taught most lately keep one.
-TRAINERS_KEPT = 4
+# A change to more texts than this loads the model afresh, while the old one scores.
+MOST_PATCHED = 50
+KEYS_COUNTED_AT_ONCE = 100_000
+
+
+class Touched(NamedTuple):
+    """What one revision changed."""
+
+    keys: Collection[str]
+    rows: Collection[tuple[str, str]]
 
 
 class Learner:
     def __init__(self, db: Database, starter: Classifier) -> None:
         self._db = db
         self._starter = starter
-        self._version = f"{starter.version}/{training.VERSION}"
-        self.key_version = f"{starter.version}/{identity.VERSION}"
-        self._trainer = functools.lru_cache(TRAINERS_KEPT)(lambda _: training.Trainer(starter))
+        self.key_version = f"{starter.version}/{identity.VERSION}/{COUNTS_VERSION}"
+        self.behind: set[int] = set()  # servers whose last refresh failed
+        self._touched: defaultdict[int, dict[int, Touched]] = defaultdict(dict)
 
     def key(self, text: str) -> str:
         return identity.key_of(text, self._starter.key(text))
 
-    async def prepare(self, server: Server) -> None:
-        await self._revision(server)
+    async def gather(
+        self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int
+    ) -> None:
+        """Add or subtract what the labels on these keys teach."""
+        async for taught in standing.taught(tx, server.id, keys):
+            await asyncio.to_thread(into.add, taught, sign)
 
-    async def refresh(self, server: Server, *, force: bool = False) -> Judge:
-        """Return a judge that reflects every committed label. The old one scores meanwhile.
+    async def store(
+        self, tx: Connection, server: Server, keys: Sequence[str], change: Counts
+    ) -> None:
+        """Write a change of the counts, and note it for the next `refresh`."""
+        revision = await servers.revise(tx, server.id)
+        if len(keys) > MOST_PATCHED:
+            await counts.add(tx, server.id, change.rows())
+            return
+        rows = await asyncio.to_thread(list, change.rows())
+        await counts.add(tx, server.id, rows)
+        if server.judge:
+            self._touched[server.id][revision] = Touched(keys, [row[:2] for row in rows])
 
-        Callers queue on the lock, and the first rebuild serves all whose labels it saw.
-        """
-        async with server.rebuilding:
-            revision = await self._revision(server)
-            if server.judge and server.judge.revision == revision and not force:
-                rules = await phrases.every(self._db.reader, server.id)
-                if rules != server.judge.phrases.rules:
-                    server.judge.phrases = await asyncio.to_thread(Phrasebook, rules)
-                return server.judge
-            stored = None if force else await self._stored(server, revision)
-            layer = await self._fit(server) if stored is None else stored
-            judge = server.judge = await self._judge(server, layer, revision)
-            if stored is None:
-                await self._save(server, layer, revision)
-            return judge
+    def forget_changes(self, server: Server) -> None:
+        """After a transaction has failed, since its revisions will be given out again."""
+        self._touched.pop(server.id, None)
 
-    async def layer(self, server: Server) -> Layer:
-        """The counts behind the server's current model."""
-        judge = await self.refresh(server)
-        async with server.rebuilding:
-            stored = await self._stored(server, judge.revision)
-            return await self._fit(server) if stored is None else stored
+    async def recount(self, tx: Connection, server: Server) -> None:
+        await counts.clear(tx, server.id)
+        keys = await labels.keys(tx, server.id, Selection())
+        while keys:
+            piece = Counts(self._starter)
+            await self.gather(tx, server, keys[-KEYS_COUNTED_AT_ONCE:], piece, 1)
+            await counts.add(tx, server.id, piece.rows())
+            del keys[-KEYS_COUNTED_AT_ONCE:]
+        await servers.revise(tx, server.id)
 
-    async def _revision(self, server: Server) -> int:
-        """The ledger's revision, once its keys are those that today's tokenizer makes."""
+    async def prepare(self, server: Server) -> servers.ServerRow:
+        """The server's row, once its keys and counts are those that this version makes."""
         row = await servers.get(self._db.reader, server.id)
         if row is None:
             raise BayeliffError("This server's data has been deleted. Set Bayeliff up again.")
-        if row.key_version != self.key_version:
-            async with self._db.write() as tx:
-                await labels.rekey(tx, server.id, self.key)
-                await servers.set_key_version(tx, server.id, self.key_version)
-        return row.revision
+        if row.key_version == self.key_version:
+            return row
+        async with self._db.write() as tx:
+            await labels.rekey(tx, server.id, self.key)
+            await self.recount(tx, server)
+            await servers.set_key_version(tx, server.id, self.key_version)
+        return await self.prepare(server)
 
-    async def _stored(self, server: Server, revision: int) -> Layer | None:
-        counts = await servers.counts(self._db.reader, server.id, revision, self._version)
-        return None if counts is None else await asyncio.to_thread(Layer.from_bytes, counts)
+    async def refresh(self, server: Server) -> Judge:
+        """A judge that reflects every committed change."""
+        async with server.rebuilding:
+            self.behind.add(server.id)
+            try:
+                judge = await self._caught_up(server)
+            except DamagedCountsError:
+                log.warning("The counts of server %s were damaged; recounting.", server.id)
+                async with self._db.write() as tx:
+                    await self.recount(tx, server)
+                judge = await self._caught_up(server)
+            self.behind.discard(server.id)
+            return judge
 
-    async def _fit(self, server: Server) -> Layer:
-        taught = await labels.verdicts(self._db.reader, server.id, teaching=True)
-        return await asyncio.to_thread(self._trainer(server.id).fit, taught)
+    async def layer(self, server: Server) -> Layer:
+        """A copy of the counts that no later label changes, for a worker thread."""
+        await self.refresh(server)
+        return await self._read_layer(server)
 
-    async def _judge(self, server: Server, layer: Layer, revision: int) -> Judge:
-        verdicts: dict[str, Precedent] = {}
-        async for rows in standing.all_given(self._db.reader, server.id):
-            follow(verdicts, rows)
-        rules = await phrases.every(self._db.reader, server.id)
-        return await asyncio.to_thread(
-            lambda: Judge(self._starter.with_layer(layer), verdicts, rules, revision)
-        )
+    async def _read_layer(self, server: Server) -> Layer:
+        layer = Layer(self._starter)
+        async for rows in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
+            layer.update(rows)
+        return layer
 
-    async def _save(self, server: Server, layer: Layer, revision: int) -> None:
-        counts = await asyncio.to_thread(layer.to_bytes)
-        try:
-            async with self._db.write() as tx:
-                await servers.save_counts(tx, server.id, revision, self._version, counts)
-        except StoreError as error:
-            # The labels are safe, and the counts can always be made from them again.
-            log.warning("Counts of server %s were not saved. %s", server.id, error)
+    async def _caught_up(self, server: Server) -> Judge:
+        row, judge = await self.prepare(server), server.judge
+        if judge is None or not await self._patch(server, judge, row.revision):
+            judge = await self._load(server, row.revision)
+        if judge.phrase_revision != row.phrase_revision:
+            rules = await phrases.every(self._db.reader, server.id)
+            judge.phrases = await asyncio.to_thread(Phrasebook, rules)
+            judge.phrase_revision = row.phrase_revision
+        server.judge = judge
+        return judge
+
+    async def _patch(self, server: Server, judge: Judge, revision: int) -> bool:
+        """Read again what changed up to this revision. False if not all of that is known."""
+        if judge.revision == revision:
+            return True
+        noted = self._touched[server.id]
+        due = {number: noted.pop(number) for number in list(noted) if number <= revision}
+        done = [each for number, each in due.items() if number > judge.revision]
+        if judge.layer is None or len(done) != revision - judge.revision:
+            return False
+        keys = list({key for each in done for key in each.keys})
+        names = {name for each in done for name in each.rows}
+        pieces = [rows async for rows in standing.given(self._db.reader, server.id, keys)]
+        judge.layer.update(await counts.named(self._db.reader, server.id, names))
+        for key in keys:
+            judge.precedents.pop(key, None)
+        for rows in pieces:
+            follow(judge.precedents, rows)
+        judge.classifier, judge.revision = self._starter.with_layer(judge.layer), revision
+        return True
+
+    async def _load(self, server: Server, revision: int) -> Judge:
+        db, layer = self._db.reader, await self._read_layer(server)
+        precedents: dict[str, Precedent] = {}
+        async for given in standing.all_given(db, server.id):
+            follow(precedents, given)
+        # The pieces may come from before and after a change, and then need not add up.
+        if (row := await servers.get(db, server.id)) and row.revision == revision:
+            layer.verify()
+        judge = Judge(self._starter.with_layer(layer), precedents, revision=revision, layer=layer)
+        if server.judge:
+            judge.phrases, judge.phrase_revision = (
+                server.judge.phrases,
+                server.judge.phrase_revision,
+            )
+        return judge

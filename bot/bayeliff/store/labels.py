@@ -164,19 +164,6 @@ async def totals(db: Connection, server_id: int, selection: Selection) -> LabelT
     return LabelTotals(*map(int, row))
 
 
-async def verdicts(db: Connection, server_id: int, *, teaching: bool = False) -> dict[str, bool]:
-    """The verdict that stands for each key; with `teaching`, among labels that may teach."""
-    found: dict[str, bool] = {}
-    async for rows in db.chunks(
-        # With max(), SQLite takes the other columns from the row that holds the maximum.
-        f"SELECT key, abusive, max(id) FROM labels WHERE {_GENERAL} AND key != '' "
-        "AND teaches >= :teaching GROUP BY key",
-        {"server": server_id, "teaching": teaching},
-    ):
-        found.update((key, abusive == 1) for key, abusive, _ in rows)
-    return found
-
-
 async def keys(db: Connection, server_id: int, selection: Selection) -> list[str]:
     """Of the selected labels that are in force."""
     where, values = _where(server_id, selection)

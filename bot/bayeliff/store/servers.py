@@ -1,4 +1,4 @@
-"""Servers, their settings, and the counts derived from their labels."""
+"""Servers, their settings, and the revisions by which processes notice changes."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,10 @@ class ServerRow(NamedTuple):
     revision: int
     phrase_revision: int
     key_version: str
+
+    @property
+    def revisions(self) -> tuple[int, int]:
+        return self.revision, self.phrase_revision
 
 
 _SELECT = "SELECT id, settings, revision, phrase_revision, key_version FROM servers"
@@ -38,9 +42,10 @@ async def delete(tx: Connection, server_id: int) -> None:
     await tx.run("DELETE FROM servers WHERE id = ?", (server_id,))
 
 
-async def revise(tx: Connection, server_id: int) -> None:
-    """Mark the server's counts, and every process's copy of its model, as out of date."""
-    await tx.run("UPDATE servers SET revision = revision + 1 WHERE id = ?", (server_id,))
+async def revise(tx: Connection, server_id: int) -> int:
+    """Mark every process's copy of the server's labels and counts as out of date."""
+    sql = "UPDATE servers SET revision = revision + 1 WHERE id = ? RETURNING revision"
+    return int(await tx.value(sql, (server_id,)) or 0)
 
 
 async def revise_phrases(tx: Connection, server_id: int) -> None:
@@ -51,27 +56,3 @@ async def revise_phrases(tx: Connection, server_id: int) -> None:
 
 async def set_key_version(tx: Connection, server_id: int, version: str) -> None:
     await tx.run("UPDATE servers SET key_version = ? WHERE id = ?", (version, server_id))
-
-
-async def counts(db: Connection, server_id: int, revision: int, version: str) -> bytes | None:
-    """The stored counts, if they reflect this revision and this model version."""
-    layer: bytes | None = await db.value(
-        "SELECT layer FROM counts WHERE server_id = ? AND revision = ? AND version = ?",
-        (server_id, revision, version),
-    )
-    return layer
-
-
-async def save_counts(
-    tx: Connection, server_id: int, revision: int, version: str, layer: bytes
-) -> None:
-    """Does nothing if the labels changed meanwhile: those counts may hold erased text."""
-    await tx.run(
-        "INSERT OR REPLACE INTO counts (server_id, revision, version, layer) "
-        "SELECT id, revision, ?, ? FROM servers WHERE id = ? AND revision = ?",
-        (version, layer, server_id, revision),
-    )
-
-
-async def drop_counts(tx: Connection, server_id: int) -> None:
-    await tx.run("DELETE FROM counts WHERE server_id = ?", (server_id,))

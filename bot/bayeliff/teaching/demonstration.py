@@ -8,7 +8,6 @@ from bayeliff.errors import BayeliffError
 from bayeliff.evaluation.validation import taught_words
 from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
-from bayeliff.model.training import Trainer
 from bayeliff.teaching.masking import repeatable
 
 BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
@@ -33,9 +32,8 @@ class Demonstration:
         self.waiting: deque[tuple[int, str]] = deque(maxlen=BACKLOG)
         self._skipped = 0
         self._votes: defaultdict[str, dict[int, bool]] = defaultdict(dict)  # By text, then voter.
-        self._taught: dict[str, bool] = {}
-        self._layer = Layer()
-        self._trainer = Trainer(starter)
+        self._texts: dict[str, str] = {}  # The first spelling of each that was voted on.
+        self._layer = Layer(starter)
         self._training = asyncio.Lock()
 
     def hear(self, message_id: int, text: str) -> None:
@@ -68,6 +66,7 @@ class Demonstration:
         if voter_id in votes:
             raise BayeliffError("You have already voted on that text.")
         votes[voter_id] = abusive
+        self._texts.setdefault(exhibit.first.key, exhibit.text)
         if self.learns:
             await self._learn()
 
@@ -75,17 +74,15 @@ class Demonstration:
         """Each text counts once, as its majority says. A tie teaches nothing."""
         async with self._training:
             leads = {key: 2 * sum(v.values()) - len(v) for key, v in self._votes.items()}
-            taught = {key: lead > 0 for key, lead in leads.items() if lead}
-            if taught != self._taught:
-                self._layer = await asyncio.to_thread(self._trainer.fit, taught)
-                self.classifier, self._taught = self.starter.with_layer(self._layer), taught
+            taught = [(self._texts[key], lead > 0, None) for key, lead in leads.items() if lead]
+            self._layer = await asyncio.to_thread(Layer.of, self.starter, taught)
+            self.classifier = self.starter.with_layer(self._layer)
 
     async def lessons(self, limit: int) -> list[tuple[str, float]]:
         """The words that votes moved most each way, safe to repeat, the most abusive first."""
-        abusive, fine = await asyncio.to_thread(
-            taught_words, self.starter, self._layer, self._taught, limit
-        )
-        moved = sorted([*abusive, *fine], key=lambda pair: -pair[1])
+        abusive, fine = await asyncio.to_thread(taught_words, self.starter, self._layer, limit)
+        moved = sorted([*abusive, *fine], key=lambda word: -word.shift)
         return [
-            (" ".join(repeatable(self.starter, term.split(), term)), shift) for term, shift in moved
+            (" ".join(repeatable(self.starter, word.words.split(), word.text)), word.shift)
+            for word in moved
         ]

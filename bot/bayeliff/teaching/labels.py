@@ -18,6 +18,9 @@ from bayeliff.teaching.ledger import changing
 
 # This far on the other side, and moved there by labels, is a disagreement worth mentioning.
 CONTRADICTION_SHIFT = 0.25
+DISTRESS_IS_NOT_TAUGHT = (
+    "Distress is no offence, so no label was stored: it teaches nothing, and its text is not kept."
+)
 
 
 class WordlessError(BayeliffError):
@@ -49,9 +52,7 @@ async def record(app: App, server: Server, label: Label) -> Outcome:
 
 async def write(tx: Connection, app: App, server: Server, label: Label) -> Written:
     """Add to the ledger. An abusive label on everyday talk waits for `confirm`."""
-    key = app.key(label.text)
-    if not key:
-        raise WordlessError
+    key = _checked_key(app, label)
     previous = await labels.standing(tx, server.id, key)
     confirmed = previous is not None and previous.abusive and previous.reach == "text"
     if label.abusive and not confirmed and is_everyday(app.starter, label.text, key):
@@ -63,6 +64,16 @@ async def write(tx: Connection, app: App, server: Server, label: Label) -> Writt
         await labels.add(tx, server.id, [(key, label)], teaches=teaches, now=app.now())
     (entry,) = await labels.entries(tx, server.id, Selection(), limit=1)
     return Written(entry, previous, before, _contradicts(app, label, before))
+
+
+def _checked_key(app: App, label: Label) -> str:
+    if label.kind == "distress":
+        raise BayeliffError(DISTRESS_IS_NOT_TAUGHT)
+    if label.kind and not label.abusive:
+        raise BayeliffError("Only an abusive label has a kind. Leave the kind out for a fine one.")
+    if not (key := app.key(label.text)):
+        raise WordlessError
+    return key
 
 
 def _repeats(previous: Entry, label: Label, teaches: bool) -> bool:

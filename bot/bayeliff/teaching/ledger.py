@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
+from bayeliff.model.counts import Counts
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import servers
 from bayeliff.store.connection import Connection
 
 
@@ -14,7 +14,9 @@ async def changing(
     tx: Connection, app: App, server: Server, keys: Collection[str]
 ) -> AsyncIterator[None]:
     """Around statements that change the labels with these keys, inside `app.change`."""
+    distinct, change = list(set(keys)), Counts(app.starter)
+    await app.learner.gather(tx, server, distinct, change, -1)
     yield
-    if keys:
-        await servers.drop_counts(tx, server.id)
-        await servers.revise(tx, server.id)
+    if distinct:
+        await app.learner.gather(tx, server, distinct, change, 1)
+        await app.learner.store(tx, server, distinct, change)

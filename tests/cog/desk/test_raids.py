@@ -6,7 +6,7 @@ import time
 import pytest
 
 from bayeliff.cog.desk import publisher
-from bayeliff.model import training
+from bayeliff.model.counts import Counts
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.state.judges import Learner
@@ -59,18 +59,19 @@ async def test_replays_and_retried_requests_double_no_card_or_action(db_path):
 
 
 async def test_a_click_during_a_rebuild_is_acknowledged_and_kept(db_path, monkeypatch):
-    fit, rebuilding, released = training.Trainer.fit, [], []
+    fit, rebuilding, released = Counts.add, [], []
 
-    def slow_fit(trainer, labels):
+    def slow_fit(*arguments):
         rebuilding.append(True)
         while not released:
             time.sleep(0.005)
-        return fit(trainer, labels)
+        return fit(*arguments)
 
     async with serving(db_path) as place:
         place.say(ABUSE)
         (card,) = await place.card("idiot")
-        monkeypatch.setattr(training.Trainer, "fit", slow_fit)
+        await place.teach("a label to count again", "fine")
+        monkeypatch.setattr(Counts, "add", slow_fit)
         stage, server = place.stage, place.app.servers[place.server.id]
         try:
             retrain = asyncio.create_task(place.command("bayeliff retrain"))

@@ -35,7 +35,7 @@ async def rampage(community):
     return community
 
 
-@pytest.mark.parametrize("erases", [False])
+@pytest.mark.parametrize("erases", [False, True])
 async def test_a_rollback_reverses_it_all_even_after_an_erasure(rampage, erases):
     if erases:
         question = await rampage.mod2.slash(rampage.chat, "bayeliff-privacy erase")

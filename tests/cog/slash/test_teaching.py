@@ -13,7 +13,10 @@ async def test_three_labels_teach_an_insult_and_a_restart_keeps_it(community):
     await community.restart()
     assert await checked(community, "that guy is a total grobnik")
     assert not await checked(community, CALM)
-    assert "grobnik (+" in said(await community.moderate("words"))
+    assert "**grobnik**: in 3 abusive and 0 fine labels" in said(await community.moderate("words"))
+    assert "in 3 abusive and 0 fine labels here" in said(
+        await community.moderate("check", text="a grobnik")
+    )
     assert "3 labels" in said(await community.moderate("retrain"))
 
 

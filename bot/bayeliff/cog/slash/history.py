@@ -7,7 +7,7 @@ from bayeliff.cog import display
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.phrases import change_text
-from bayeliff.cog.teaching import entry_lines, moderator_name
+from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Pages
 from bayeliff.store.phrases import Change
 from bayeliff.teaching.history import Act, Record, history_of, records
@@ -37,7 +37,8 @@ async def _lines(call: Call, record: Record) -> str:
     if record.label:
         return await entry_lines(call, record.label)
     deed = _phrase_deed(record.phrase, act.size) if record.phrase else f"**{_deed(act)}**"
-    facts = [deed, f"<t:{act.at:.0f}:R>", moderator_name(act.moderator_id)]
+    by = display.moderator(act.moderator_id) if act.moderator_id else ""
+    facts = [deed, f"<t:{act.at:.0f}:R>", by]
     if record.phrase and record.phrase.withdrawn_at:
         facts.append("rolled back")
     return ", ".join(filter(None, facts))

@@ -11,18 +11,26 @@ from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
 from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
+from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label
 from bayeliff.teaching import history, labels
 
 Verdict = Literal["abusive", "fine"]
+KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
 
 
 @command(description="Label a message, flagged or not")
-@app_commands.describe(message="The message's link or id", verdict="What it is")
-async def label(interaction: discord.Interaction, message: str, verdict: Verdict) -> None:
+@app_commands.describe(message="The message's link or id", verdict="What it is", kind=KIND_HELP)
+async def label(
+    interaction: discord.Interaction, message: str, verdict: Verdict, kind: Kind | None = None
+) -> None:
     call = await begin(interaction, "moderator")
-    await _label_message(call, await messages.fetch(call, message), verdict == "abusive")
+    found = await messages.fetch(call, message)
+    if kind == "distress":
+        await _mark_distress(call, found)
+    else:
+        await _label_message(call, found, verdict == "abusive", kind)
 
 
 async def label_abusive(interaction: discord.Interaction, message: discord.Message) -> None:
@@ -34,10 +42,12 @@ async def label_fine(interaction: discord.Interaction, message: discord.Message)
 
 
 @command(description="Label a text that you type")
-@app_commands.describe(text="An example message", verdict="What it is")
-async def teach(interaction: discord.Interaction, text: str, verdict: Verdict) -> None:
+@app_commands.describe(text="An example message", verdict="What it is", kind=KIND_HELP)
+async def teach(
+    interaction: discord.Interaction, text: str, verdict: Verdict, kind: Kind | None = None
+) -> None:
     call = await begin(interaction, "moderator")
-    given = Label(text, verdict == "abusive", call.member.id)
+    given = Label(text, verdict == "abusive", call.member.id, kind=kind)
     outcome = await labels.record(call.app, call.server, given)
     await call.reply(describe(outcome), view=confirmation(call, outcome))
 
@@ -72,11 +82,25 @@ async def undo(
     )
 
 
-async def _label_message(call: Call, message: discord.Message, abusive: bool) -> None:
+async def _mark_distress(call: Call, message: discord.Message) -> None:
+    cards, withdrawn = await verdicts.mark_distress(
+        call.app, call.server, message.id, call.member.id, owner=is_owner(call.member)
+    )
+    lines = [labels.DISTRESS_IS_NOT_TAUGHT]
+    if withdrawn:
+        lines.append(f"Withdrew {display.plural(withdrawn, 'earlier label')} on that message.")
+    if cards:
+        lines.append("Its card is now a distress card, whose text goes when it is closed.")
+    await call.reply(" ".join(lines))
+
+
+async def _label_message(
+    call: Call, message: discord.Message, abusive: bool, kind: Kind | None = None
+) -> None:
     text = messages.required_text(call, message)
     author = posts.author_of(message)
     given = Label(text, abusive, call.member.id, author.id, message.channel.id, message.id)
-    given = given._replace(threshold=call.settings.threshold(places(message.channel)))
+    given = given._replace(kind=kind, threshold=call.settings.threshold(places(message.channel)))
     outcome = await verdicts.label_message(
         call.app, call.server, given, owner=is_owner(call.member)
     )

@@ -19,3 +19,17 @@ WHERE channel_id IS NOT NULL AND NOT abusive;
 DROP INDEX labels_in_force;
 CREATE INDEX labels_in_force ON labels (server_id, key) WHERE withdrawn_at IS NULL;
 CREATE INDEX labels_withdrawn ON labels (server_id, withdrawn_at) WHERE withdrawn_at IS NOT NULL;
+
+-- Each label adds to these rows in its own transaction. They are counted again from the ledger
+-- when `servers.key_version` is out of date, as it is after this migration.
+DROP TABLE counts;
+CREATE TABLE counts (
+    server_id    INTEGER NOT NULL REFERENCES servers ON DELETE CASCADE,
+    feature      TEXT NOT NULL,     -- word, pair, gram, missed, total, or a kind of harm
+    text         TEXT NOT NULL,
+    abusive      INTEGER NOT NULL,  -- labels that hold it
+    fine         INTEGER NOT NULL,
+    abusive_mass INTEGER NOT NULL,  -- those labels again, in thousandths: a long one counts less
+    fine_mass    INTEGER NOT NULL,
+    PRIMARY KEY (server_id, feature, text)
+) WITHOUT ROWID;

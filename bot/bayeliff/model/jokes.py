@@ -1,0 +1,29 @@
+"""In-jokes: phrases that a server's labels have cleared, however rude their words."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from bayeliff.model.vocabulary import Layer, Term
+
+
+def without_jokes(terms: list[Term], layer: Layer) -> list[Term]:
+    """The terms, with those of in-jokes weighing nothing."""
+    silent = set(_joking(terms, layer))
+    return [Term(t.word, " ", "", 0.0, {}) if at in silent else t for at, t in enumerate(terms)]
+
+
+def _joking(terms: list[Term], layer: Layer) -> Iterator[int]:
+    """The places of cleared words, and of runs of cleared pairs with one that the starter lacks.
+
+    So clearing "idiot sandwich" excuses neither "idiot" nor a stock phrase such as "an idiot".
+    """
+
+    def is_cleared(at: int) -> bool:
+        first, second = terms[at].word, terms[at + 1].word
+        return bool(first and second) and layer.is_cleared("pair", f"{first} {second}")
+
+    yield from (at for at, term in enumerate(terms) if layer.is_cleared("word", term.word))
+    for cleared, places in groupby(range(len(terms) - 1), is_cleared):
+        run = list(places)
+        if cleared and any(terms[at + 1].name not in terms[at].followers for at in run):
+            yield from range(run[0], run[-1] + 2)

@@ -1,0 +1,60 @@
+"""A server's counts: one readable row for each feature of the labels that teach."""
+
+import json
+from collections.abc import AsyncIterator, Collection, Iterable
+from typing import Any
+
+from bayeliff.store.connection import CHUNK_ROWS, Connection
+
+_COLUMNS = "feature, text, abusive, fine, abusive_mass, fine_mass"
+
+
+async def add(tx: Connection, server_id: int, rows: Iterable[tuple[Any, ...]]) -> None:
+    """Add to the rows, or subtract. A row that no label holds is deleted, with its text."""
+    lowered = []
+
+    def noted(row: tuple[Any, ...]) -> tuple[Any, ...]:
+        if row[2] < 0 or row[3] < 0:
+            lowered.append((server_id, *row[:2]))
+        return row
+
+    await tx.run_many(
+        f"INSERT INTO counts (server_id, {_COLUMNS}) VALUES ({server_id:d}, ?, ?, ?, ?, ?, ?) "
+        "ON CONFLICT DO UPDATE SET abusive = abusive + ?3, fine = fine + ?4, "
+        "abusive_mass = abusive_mass + ?5, fine_mass = fine_mass + ?6",
+        map(noted, rows),
+    )
+    await tx.run_many(
+        "DELETE FROM counts WHERE server_id = ? AND feature = ? AND text = ? "
+        "AND abusive <= 0 AND fine <= 0",
+        lowered,
+    )
+
+
+async def clear(tx: Connection, server_id: int) -> None:
+    await tx.run("DELETE FROM counts WHERE server_id = ?", (server_id,))
+
+
+async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIterator[list[Any]]:
+    """In pieces. A pair that fewer than `least_pair` labels hold is left out."""
+    sql = (
+        f"SELECT {_COLUMNS} FROM counts WHERE server_id = ? AND (feature, text) > (?, ?) "
+        "AND (feature != 'pair' OR abusive + fine >= ?) ORDER BY feature, text LIMIT ?"
+    )
+    after = ("", "")
+    while rows := await db.all(sql, (server_id, *after, least_pair, CHUNK_ROWS)):
+        yield rows
+        after = rows[-1][:2]
+
+
+async def named(db: Connection, server_id: int, names: Collection[tuple[str, str]]) -> list[Any]:
+    """The row of each feature and text; zeros where there is none."""
+    return await db.all(
+        """WITH wanted (feature, text) AS (
+            SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))
+        SELECT feature, text, coalesce(abusive, 0), coalesce(fine, 0), coalesce(abusive_mass, 0),
+            coalesce(fine_mass, 0)
+        FROM (SELECT *, ? AS server_id FROM wanted)
+        LEFT JOIN counts USING (server_id, feature, text)""",
+        (json.dumps(list(names), ensure_ascii=False), server_id),
+    )
