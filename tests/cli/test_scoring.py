@@ -31,7 +31,7 @@ def test_check_refuses_a_text_past_the_limit():
 
 def test_check_names_the_passage_that_decided():
     assert f"worst passage: {INSULT}\n" in bayeliff("check", f"{CALM}. {INSULT}").out
-    assert "passage" not in bayeliff("check", CALM).out
+    assert "passage" not in bayeliff("check", INSULT).out
 
 
 def test_a_database_without_a_server_is_not_silently_ignored():
@@ -55,7 +55,7 @@ def test_scan_gives_a_json_line_for_each_row_in_order(tmp_path):
     assert [(row["probability"], row["flagged"]) for row in rows] == [
         (result.probability, result.flagged) for result in results
     ]
-    assert ran.err.endswith("Cards: 1 if repeats share one, at most 2.\n")
+    assert ran.err.endswith("Cards: 1 if repeats share one, at most 2. Kinds: insult 2.\n")
 
 
 @pytest.mark.parametrize(("options", "listed"), [([], ["2"]), (["--all"], ["1", "2"])])
@@ -63,7 +63,7 @@ def test_scan_lists_what_is_flagged_and_counts_the_cards(tmp_path, options, list
     (tmp_path / "a.txt").write_text(f"{CALM}\n{INSULT}\n")
     *lines, total = bayeliff("scan", tmp_path / "a.txt", *options).out.splitlines()
     assert [line.split()[0] for line in lines] == listed
-    assert total == "Messages: 2. Flagged: 1 (50.0%). Cards: 1."
+    assert total == "Messages: 2. Flagged: 1 (50.0%). Cards: 1. Kinds: insult 1."
 
 
 @pytest.mark.parametrize("command", ["check", "scan", "evaluate"])
@@ -147,3 +147,38 @@ def test_scan_looks_across_messages_as_the_bot_does(tmp_path, posts, gap, patter
     last = json.loads(bayeliff("scan", tmp_path / "a.csv", "--json").out.splitlines()[-1])
     assert (last["flagged"], last.get("pattern")) == (False, pattern)
     assert ("part of a pattern" in bayeliff("scan", tmp_path / "a.csv").out) == bool(pattern)
+
+
+KINDS = {
+    INSULT: "insult",
+    "free nitro https://dlscord.gift/x claim now": "scam",
+    "i want to kill myself, i can't go on any more": "distress",
+    CALM: None,
+}
+
+
+def test_check_and_scan_name_the_kind(tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join(KINDS))
+    scanned = map(json.loads, bayeliff("scan", tmp_path / "a.txt", "--json").out.splitlines())
+    for (text, kind), row in zip(KINDS.items(), scanned, strict=True):
+        for answer in (row, bayeliff("check", text, "--json").json):
+            assert (answer["kind"], answer["flagged"]) == (kind, kind not in (None, "distress"))
+        assert (f"Kind: {kind}" in bayeliff("check", text).out) == bool(kind)
+    *lines, total = bayeliff("scan", tmp_path / "a.txt").out.splitlines()
+    assert [line.split()[3] for line in lines] == ["insult", "scam", "distress"]
+    assert total.endswith("Kinds: insult 1, scam 1. Also on cards, for distress: 1.")
+
+
+def test_evaluate_counts_each_kind_and_keeps_distress_apart(tmp_path):
+    insult, scam, distress, calm = KINDS
+    rows = [(insult, 1, "insult"), (scam, 1, "insult"), (calm, 1, "insult"), (scam, 0, "")]
+    rows += [(distress, 1, "distress"), (insult, 1, "")]
+    path = tmp_path / "a.tsv"
+    path.write_text("text\tlabel\tkind\n" + "".join("{}\t{}\t{}\n".format(*row) for row in rows))
+    report = bayeliff("evaluate", path, "--json").json
+    assert (report["abusive"], report["fine"], report["unlabelled"]) == (4, 1, 0)
+    assert report["kinds"]["insult"] == {"rows": 3, "found": 2, "named": 1, "false_alarms": 0}
+    assert report["kinds"]["scam"] == {"rows": 0, "found": 0, "named": 0, "false_alarms": 1}
+    assert report["kinds"]["distress"]["named"] == 1
+    lines = bayeliff("evaluate", path).out.splitlines()
+    assert ["insult", "0", "3", "2", "1"] in map(str.split, lines)

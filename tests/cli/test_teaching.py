@@ -105,3 +105,11 @@ def test_phrases_move_between_servers(tmp_path, db_path):
     )
     bayeliff("import", saved, "--as", "phrases", "--server", 2)
     assert 'by the phrase "snorf*"' in bayeliff("check", "hi snorfling", "--server", 2).out
+
+
+def test_a_kind_goes_in_and_comes_out(tmp_path):
+    (tmp_path / "a.csv").write_text("text,label,kind\npay up grobnik,1,threat\nso low,1,distress\n")
+    bayeliff("import", tmp_path / "a.csv", "--server", 1)
+    expected = {"text": "pay up grobnik", "label": 1, "kind": "threat"}
+    assert bayeliff("export", "-", "--server", 1).json == expected
+    assert bayeliff("check", "pay up grobnik", "--server", 1, "--json").json["kind"] == "threat"

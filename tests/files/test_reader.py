@@ -146,10 +146,9 @@ def test_a_column_of_other_kinds_is_reported_and_costs_no_label():
         (True, "threat"),
         (True, None),
         (False, None),
-        (None, "distress"),
+        (True, "distress"),
     ]
     assert "'rude' in row 3" in remarks[0]
-    assert "never taught" in remarks[1]
 
 
 @pytest.mark.parametrize(

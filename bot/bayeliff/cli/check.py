@@ -41,13 +41,16 @@ def _verdict(judgement: "Judgement") -> str:
         "phrase": f' by the phrase "{printable(judgement.phrase)}"',
     }
     verdict = "Flagged" if judgement.flagged else "Passed"
-    return f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
+    line = f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
+    if judgement.kind == "distress":
+        return f"{line}\nKind: distress. It is not flagged, but its writer may need help."
+    return f"{line}\nKind: {judgement.kind}" if judgement.kind else line
 
 
 def _passage(judgement: "Judgement", text: str) -> list[str]:
     """Why some of the text's words have no weight below."""
     result = judgement.result
-    if len(result.evidence) == len(result.key.split()):
+    if not result.evidence or len(result.evidence) >= len(result.key.split()):
         return []
     return [f"Scored by its worst passage: {excerpt(text[slice(*result.span)])}"]
 

@@ -59,7 +59,7 @@ def evaluate(
 
 def _labelled(path: Path, reading: ReadOptions) -> list[Row]:
     rows = list(progress(read_rows(path, reading, labelled=True, remark=note), "Reading"))
-    if all(row.label is None for row in rows):
+    if all(row.label is None and row.kind != "distress" for row in rows):
         raise FileError(f"{path} holds no labelled rows.")
     return rows
 
@@ -69,6 +69,7 @@ def _describe(comparison: "Comparison", *, cross_validated: bool) -> list[str]:
         "\n".join(_counts(comparison)),
         table(_measures(comparison)),
         _textbook_note(comparison, cross_validated=cross_validated),
+        *_kinds(comparison),
         *_mistakes("Worst false alarms", comparison.false_alarms),
         *_mistakes("Worst misses", comparison.misses),
     ]
@@ -104,6 +105,17 @@ def _textbook_note(comparison: "Comparison", *, cross_validated: bool) -> str:
     else:
         textbook = "The textbook model was trained on the --train file."
     return f"{textbook}\nCatch is the abuse caught when that share of fine messages is flagged."
+
+
+def _kinds(comparison: "Comparison") -> list[str]:
+    """A file that names no kinds can show only the false alarms."""
+    rows = [["Kind", "False alarms", "Rows", "Found", "Named rightly"]] + [
+        [kind, *(f"{n:,}" for n in (count.false_alarms, count.rows, count.found, count.named))]
+        for kind, count in comparison.kinds.items()
+        if count.rows or count.false_alarms
+    ]
+    width = None if any(count.rows for count in comparison.kinds.values()) else 2
+    return [table([row[:width] for row in rows])] if rows[1:] else []
 
 
 def _mistakes(title: str, mistakes: list["Mistake"]) -> list[str]:

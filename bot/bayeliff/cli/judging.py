@@ -33,5 +33,6 @@ def summary(judgement: Judgement) -> dict[str, object]:
     return {
         "probability": judgement.probability,
         "flagged": judgement.flagged,
+        "kind": judgement.kind,
         "reason": judgement.reason,
     }

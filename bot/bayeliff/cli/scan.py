@@ -1,6 +1,7 @@
 """`bayeliff scan`: what the bot would flag in a file of messages."""
 
 import json
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from bayeliff.cli.options import Place
 from bayeliff.cli.output import excerpt, line_printer, note, percent, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, Row, read_rows
+from bayeliff.model.kinds import HARMS
 from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ if TYPE_CHECKING:
     from bayeliff.scanning.rules import Rules
 
 ROWS_NAMED = 10
-UNSCORED = {"probability": None, "flagged": False, "reason": "too long"}
+UNSCORED = {"probability": None, "flagged": False, "kind": None, "reason": "too long"}
 
 
 @dataclass
@@ -29,11 +31,14 @@ class ScanCount:
     scanned: int = 0
     flagged: int = 0
     patterns: int = 0
+    kinds: Counter[str] = field(default_factory=Counter)
     flagged_texts: set[int] = field(default_factory=set)
     too_long: list[int] = field(default_factory=list)  # row numbers
 
     def add(self, judgement: "Judgement", pattern: "Pattern | None") -> None:
         self.scanned += 1
+        if kind := judgement.kind:
+            self.kinds[kind] += 1
         if judgement.flagged:
             self.flagged += 1
             self.flagged_texts.add(hash(judgement.key))
@@ -46,7 +51,12 @@ class ScanCount:
         if len(self.flagged_texts) < self.flagged:
             cards = f"{len(self.flagged_texts):,} if repeats share one, at most {cards}"
         total = f"Messages: {self.scanned:,}. Flagged: {self.flagged:,} ({share}). Cards: {cards}."
-        others = {"Also on cards, as part of a pattern": self.patterns}
+        if harms := [f"{kind} {self.kinds[kind]:,}" for kind in HARMS if self.kinds[kind]]:
+            total += f" Kinds: {', '.join(harms)}."
+        others = {
+            "Also on cards, for distress": self.kinds["distress"],
+            "Also on cards, as part of a pattern": self.patterns,
+        }
         return total + "".join(f" {what}: {count:,}." for what, count in others.items() if count)
 
 
@@ -74,7 +84,7 @@ def scan(file: Path, list_all: bool, place: Place, as_json: bool, reading: ReadO
         if as_json:
             found = summary(judgement) | ({"pattern": pattern._asdict()} if pattern else {})
             emit(json.dumps({"row": row.number, **found, "text": row.text}))
-        elif judgement.flagged or pattern or list_all:
+        elif judgement.kind or pattern or list_all:
             emit(_line(row, judgement, pattern))
     (note if as_json else print)(count.describe())
     _refuse_unscored(count.too_long)
@@ -91,7 +101,8 @@ def _line(row: Row, judgement: "Judgement", pattern: "Pattern | None") -> str:
     mark = "flagged" if judgement.flagged else pattern.reason if pattern else "passed"
     earlier = ", ".join(map(str, pattern.rows[:-1][-ROWS_NAMED:])) if pattern else ""
     text = excerpt(row.text) + (f"  (with {earlier})" if earlier else "")
-    return f"{row.number:>7}  {percent(judgement.probability):>6}  {mark:<7}  {text}"
+    score, kind = percent(judgement.probability), judgement.kind or ""
+    return f"{row.number:>7}  {score:>6}  {mark:<7}  {kind:<8}  {text}"
 
 
 def _refuse_unscored(rows: list[int]) -> None:

@@ -2,6 +2,7 @@
 
 import heapq
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from bayeliff.evaluation import metrics
 from bayeliff.files import Row
+from bayeliff.model.kinds import KINDS
 from bayeliff.model.textbook import NoWordsError, Textbook
 from bayeliff.scanning.judge import Judgement
 
@@ -39,6 +41,13 @@ class Mistake(NamedTuple):
     text: str
 
 
+class KindCount(NamedTuple):
+    rows: int  # that the file gives this kind
+    found: int  # of those, under any kind
+    named: int  # of those, under this one
+    false_alarms: int  # fine rows that were given this kind
+
+
 class Comparison(NamedTuple):
     abusive: int
     fine: int
@@ -48,6 +57,7 @@ class Comparison(NamedTuple):
     textbook: Measures | None
     false_alarms: list[Mistake]
     misses: list[Mistake]
+    kinds: dict[str, KindCount]
 
     def models(self) -> dict[str, Measures]:
         return {"Bayeliff": self.bayeliff} | ({"Textbook": self.textbook} if self.textbook else {})
@@ -58,6 +68,7 @@ class Comparison(NamedTuple):
             "textbook": self.textbook and self.textbook._asdict(),
             "false_alarms": [mistake._asdict() for mistake in self.false_alarms],
             "misses": [mistake._asdict() for mistake in self.misses],
+            "kinds": {kind: count._asdict() for kind, count in self.kinds.items()},
         }
 
 
@@ -66,6 +77,7 @@ class _Scored(NamedTuple):
     probability: float
     flagged: bool
     taught: bool
+    kind: str | None
 
 
 def compare(
@@ -75,26 +87,45 @@ def compare(
     progress: Progress,
 ) -> Comparison:
     """Without `training`, the textbook model is cross-validated on `rows`."""
-    labelled = [row for row in rows if row.label is not None]
+    distress = [row for row in rows if row.kind == "distress"]
+    labelled = [row for row in rows if _is_judged(row)]
     labels = [bool(row.label) for row in labelled]
     scored = [_score(judge(row.text)) for row in progress(labelled, "Scoring")]
     baseline = _textbook_scores(labelled, training, progress)
     return Comparison(
         abusive=sum(labels),
         fine=len(labels) - sum(labels),
-        unlabelled=len(rows) - len(labels),
+        unlabelled=len(rows) - len(labels) - len(distress),
         taught=sum(each.taught for each in scored),
         bayeliff=_measure([s.log_odds for s in scored], [s.flagged for s in scored], labels),
         textbook=_measure(baseline, [odds > 0 for odds in baseline], labels) if baseline else None,
         false_alarms=_worst(labelled, scored, flagged=True),
         misses=_worst(labelled, scored, flagged=False),
+        kinds=_by_kind(labelled + distress, scored + [_score(judge(row.text)) for row in distress]),
     )
+
+
+def _is_judged(row: Row) -> bool:
+    """Distress is neither abusive nor fine, whatever its label."""
+    return row.label is not None and row.kind != "distress"
+
+
+def _by_kind(rows: list[Row], scored: list[_Scored]) -> dict[str, KindCount]:
+    pairs = Counter(
+        (row.kind if row.label or row.kind == "distress" else FINE, score.kind)
+        for row, score in zip(rows, scored, strict=True)
+    )
+    found = {kind: sum(pairs[kind, given] for given in KINDS) for kind in KINDS}
+    return {
+        kind: KindCount(count + pairs[kind, None], count, pairs[kind, kind], pairs[FINE, kind])
+        for kind, count in found.items()
+    }
 
 
 def _score(judgement: Judgement) -> _Scored:
     result = judgement.result
     taught = judgement.reason == "label"
-    return _Scored(result.log_odds, result.probability, judgement.flagged, taught)
+    return _Scored(result.log_odds, result.probability, judgement.flagged, taught, judgement.kind)
 
 
 def _measure(scores: list[float], flags: list[bool], labels: list[bool]) -> Measures:
@@ -148,5 +179,5 @@ def _one_a_fold(rows: list[Row]) -> list[Textbook]:
 
 def _train(rows: Iterable[Row]) -> Textbook:
     return Textbook.train(
-        (row.text, ABUSIVE if row.label else FINE) for row in rows if row.label is not None
+        (row.text, ABUSIVE if row.label else FINE) for row in rows if _is_judged(row)
     )

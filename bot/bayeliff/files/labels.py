@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from bayeliff.files.columns import fold
 from bayeliff.files.rows import FileError, ReadOptions, Record, RowError, quote
+from bayeliff.model.kinds import KINDS, Kind
 
 USUAL_LABELS: dict[str, bool | None] = {
     **dict.fromkeys(("1", "true", "yes", "y", "abusive", "toxic"), True),
@@ -15,7 +16,6 @@ USUAL_LABELS: dict[str, bool | None] = {
 SHARE_COLUMNS = frozenset({"target", "toxicity"})
 ABUSIVE_SHARE = 0.5
 UNRATED = ("toxic", -1)
-KINDS = ("insult", "hate", "threat", "sexual", "scam", "distress")
 NO_KIND = ("", "none", "fine")
 
 
@@ -58,7 +58,7 @@ class KindReader:
         self._unknown = 0
         self._example = ""
 
-    def kind(self, record: Record) -> str | None:
+    def kind(self, record: Record) -> Kind | None:
         if not record.kind or (name := str(record.kind).strip().casefold()) in NO_KIND:
             return None
         if name not in KINDS:

@@ -58,15 +58,8 @@ def read_lessons(
 ) -> Iterator[Row]:
     """The rows to teach. With a `verdict` the file needs no labels, and each row gets that one."""
     if verdict is None:
-        rows = read_rows(source, options, labelled=True, remark=remark)
-    else:
-        rows = _all_alike(source, options, verdict, remark)
-    distress = 0
-    for row in rows:
-        distress += row.kind == "distress"
-        yield row._replace(label=None) if row.kind == "distress" else row
-    if distress:
-        remark(f"Rows of distress, which is never taught, taken as unlabelled: {distress:,}")
+        return read_rows(source, options, labelled=True, remark=remark)
+    return _all_alike(source, options, verdict, remark)
 
 
 def _all_alike(

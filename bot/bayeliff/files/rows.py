@@ -5,6 +5,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
+from bayeliff.model.kinds import Kind
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines")
 STANDARD_STREAM = Path("-")
@@ -62,7 +63,7 @@ class Row(NamedTuple):
     number: int
     text: str
     label: bool | None
-    kind: str | None = None
+    kind: Kind | None = None
     sender: Sender | None = None
 
 
