@@ -48,6 +48,10 @@ def scan(texts, *, scanner=None, authors=None, gap=1, judge=None, **settings):
         ("Happy birthday Sam, hope you have a really great day today!", False),
         ("welcome to the server <@123>, make sure you read the rules", False),
         ("feliz cumpleaños Ana, que lo pases muy bien con tu familia", False),
+        ("祝你生日快乐，希望你今天过得开心", False),
+        ("お誕生日おめでとうございます！", False),
+        ("加油加油中国队加油", False),
+        ("这个服务器已经被我们占领了快来加入", True),
         ("LET'S GO RED TEAM LET'S GO", False),
         ("we will we will rock you", False),
         ("I believe that we will win", False),
@@ -57,7 +61,7 @@ def scan(texts, *, scanner=None, authors=None, gap=1, judge=None, **settings):
     ],
 )
 def test_which_crowds_make_a_card(text, crowd):
-    hits = scan([text] * 30)
+    hits = [hit for hit in scan([text] * 30) if hit.crowd]
     assert [hit.post.author_id for hit in hits] == (list(range(30)) if crowd else [])
     assert len({hit.crowd for hit in hits}) == crowd
 

@@ -123,6 +123,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def _forget(self) -> None:
         """A timer of its own, so that a slow database never keeps text in memory for longer."""
         self.context.listener.forget_old()
+        self.app.starter.forget()
 
     def _event_listeners(self) -> list[tuple[str, Handler]]:
         return [(name, method) for name, method in self.get_listeners() if name != "on_ready"]

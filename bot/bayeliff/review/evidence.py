@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from bayeliff.model import Evidence, Result
 from bayeliff.scanning.judge import Judgement
+from bayeliff.scanning.rules import watched_probability
 from bayeliff.store.cases import Case, Trait
 
 MOST_DRIVERS = 5
@@ -44,10 +45,14 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     quoted = is_quoted(case.text, drivers if judgement.reason == "model" else ())
     return case._replace(
         key=judgement.key,
-        score=result.probability,
+        score=watched_probability(judgement),
+        kind=judgement.kind,
+        language=result.language,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
-        traits=case.traits | (Trait.QUOTED if quoted else 0),
+        traits=case.traits
+        | (Trait.QUOTED if quoted else 0)
+        | (Trait.DISTRESS if result.distress else 0),
     )
 
 

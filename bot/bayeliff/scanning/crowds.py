@@ -17,6 +17,9 @@ MOST_EXAMINED = 50
 FEWEST_WORDS = 7  # different ones
 WALL_CHARACTERS = 200
 LONGEST_GREETING = 16  # different words
+# Chinese, Japanese and Korean are read by the character, and each is about half a word.
+SYLLABLE = 0.5
+_FIRST_SYLLABLE = "\N{CJK RADICAL REPEAT}"
 
 _GREETINGS = """
     hi hello hey welcome morning goodnight bye gg wp glhf luck thanks thank congrats congratulations
@@ -26,7 +29,7 @@ _GREETINGS = """
     parabéns ciao benvenuto buon buongiorno grazie auguri cześć witaj wszystkiego dziękuję merhaba
     günaydın kutlu teşekkürler selamat привет спасибо поздравляю рождения доброе مرحبا مبروك شكرا
     नमस्ते बधाई धन्यवाद おめでとう ありがとう おはよう ようこそ
-    欢迎 快乐 恭喜 谢谢 안녕하세요 축하합니다
+    欢迎 快乐 恭喜 谢谢 안녕하세요 축하 감사
 """  # noqa: RUF001
 # Reaction pictures, and links that stay inside Discord's own messages.
 _EVERYDAY_LINK = re.compile(
@@ -43,17 +46,17 @@ def is_everyday_text(text: str, words: str) -> bool:
     """Whether a crowd might type this unprompted. `words` are the text's normalised words."""
     if len(words) >= WALL_CHARACTERS:
         return False
-    different = set(words.split())
-    if len(different) <= LONGEST_GREETING and not different.isdisjoint(_greetings()):
+    size = sum(SYLLABLE if word >= _FIRST_SYLLABLE else 1 for word in set(words.split()))
+    if size < FEWEST_WORDS and "@everyone" not in text and "@here" not in text:
         return True
-    return len(different) < FEWEST_WORDS and "@everyone" not in text and "@here" not in text
+    return size <= LONGEST_GREETING and _greeting().search(f" {words} ") is not None
 
 
 @functools.cache
-def _greetings() -> frozenset[str]:
-    """As the reader spells them. One that it cuts in two would match ordinary words."""
+def _greeting() -> re.Pattern[str]:
+    """Any of them, as the reader spells it."""
     keys = map(Classifier.starter().key, _GREETINGS.split())
-    return frozenset(key for key in keys if " " not in key)
+    return re.compile(f" (?:{'|'.join(map(re.escape, keys))}) ")
 
 
 class Crowds:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND
-from bayeliff.scanning.rules import Rules
+from bayeliff.scanning.rules import Rules, watched_probability
 
 WINDOW_SECONDS = 15
 LONGEST_FRAGMENT = 24  # characters; a longer message stands by itself
@@ -75,7 +75,7 @@ def _judged(run: Sequence[Fragment], judge: Judge, rules: Rules) -> Judgement:
 
 def _is_sure(judgement: Judgement) -> bool:
     return judgement.flagged and (
-        judgement.reason != "model" or judgement.probability > LOWEST_THRESHOLD
+        judgement.reason != "model" or watched_probability(judgement) > LOWEST_THRESHOLD
     )
 
 

@@ -4,16 +4,19 @@ import re
 
 import regex
 
+from bayeliff.model.bayes import THRESHOLD
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.scanning.rules import Rules
+from bayeliff.scanning.rules import Rules, watched_probability
 
-# People call themselves TrashPanda and NoobSlayer, so a name must be plainer than a message.
-SURE = 0.99
-FEWEST_WORDS = 3
+# People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
+SURE_INSULT = 0.9
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
-_GAP = regex.compile(r"[\s_.-]+|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})")
+_GAP = regex.compile(
+    r"[\s_.-]+ | (?<=\p{Ll})(?=\p{Lu}) | (?<=\p{Lu})(?=\p{Lu}\p{Ll}{2}) | (?<=\p{L})(?=\d{2,}$)",
+    regex.VERBOSE,
+)
 
 
 def of_things(text: str, file_names: tuple[str, ...]) -> list[str]:
@@ -22,7 +25,7 @@ def of_things(text: str, file_names: tuple[str, ...]) -> list[str]:
 
 
 def spaced(name: str) -> str:
-    """`xX_NoobSlayer` as `x X Noob Slayer`."""
+    """`Sad_NoobSlayer99` as `Sad Noob Slayer 99`."""
     return " ".join(_GAP.sub(" ", name).split())
 
 
@@ -32,13 +35,12 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
         judgement = rules.judge(judge, reading)
         if judgement.reason == "label" and not judgement.flagged:
             return None
-        if judgement.flagged and _is_plain(judgement, judge):
+        if judgement.flagged and _is_plain(judgement):
             return judgement
     return None
 
 
-def _is_plain(judgement: Judgement, judge: Judge) -> bool:
-    words = judgement.result.key.split()
-    if judgement.reason != "model" or "slur" in map(judge.classifier.word_class, words):
-        return True
-    return judgement.probability >= SURE and len(words) >= FEWEST_WORDS
+def _is_plain(judgement: Judgement) -> bool:
+    """A name follows its member everywhere, so a strict channel asks no more of it."""
+    lowest = SURE_INSULT if judgement.kind == "insult" else THRESHOLD
+    return judgement.reason != "model" or watched_probability(judgement) > lowest

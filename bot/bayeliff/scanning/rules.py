@@ -5,8 +5,9 @@ from typing import Self
 
 import msgspec
 
+from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.settings import Settings
+from bayeliff.settings import THRESHOLDS, Settings
 
 
 class Rules(msgspec.Struct, frozen=True, gc=False):
@@ -30,3 +31,12 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
 
     def judge(self, judge: Judge, text: str) -> Judgement:
         return judge.judge(text, self.threshold, self.ignored)
+
+
+def watched_probability(judgement: Judgement) -> float:
+    """The score, without the kinds that its channel ignores: those must not set off an action."""
+    result, ignored = judgement.result, judgement.ignored
+    # Telling the kinds apart is slow, and makes no difference to a score that passes everywhere.
+    if ignored and result.exceeds(THRESHOLDS["strict"]):
+        return result.probability_of(set(HARMS) - ignored)
+    return result.probability

@@ -8,7 +8,7 @@ from bayeliff.scanning.identity import links
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.proxies import Originals
-from bayeliff.scanning.rules import Rules
+from bayeliff.scanning.rules import Rules, watched_probability
 from bayeliff.scanning.sightings import WINDOW_SECONDS, Sighting, Sightings
 from bayeliff.scanning.spot_checks import Sampler
 from bayeliff.settings import Settings
@@ -55,7 +55,7 @@ class Scanner:
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         """The same for text that is no new message: an edit, or a thread's title."""
         judgement = rules.judge(judge, post.text)
-        if judgement.flagged:
+        if judgement.kind:
             return [Hit.of(post, judgement)]
         return _in_names_of_things(post, judge, rules)
 
@@ -76,12 +76,11 @@ class Scanner:
     def _scan_text(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         text = post.text
         judgement = rules.judge(judge, text)
-        result = judgement.result
-        self.tally[post.places[-2] or 0, int(result.probability * SCORE_BANDS)] += 1
+        self.tally[post.places[-2] or 0, int(watched_probability(judgement) * SCORE_BANDS)] += 1
         speaker = post.channel_id, post.author_name if post.traits & _WEBHOOK else post.author_id
         if crowd := self._sight(post, judgement, judge, rules):
             return crowd
-        if judgement.flagged:
+        if judgement.kind:
             self._fragments.runs.pop(speaker, None)
             return [Hit.of(post, judgement)]
         if len(text) > LONGEST_FRAGMENT:
@@ -119,7 +118,7 @@ class Scanner:
         if earlier is None:
             return []
         hits = [_seen(each, shared)._replace(reason="crowd") for each in earlier]
-        hits.append(Hit.of(post, judgement)._replace(reason=None if judgement.flagged else "crowd"))
+        hits.append(Hit.of(post, judgement)._replace(reason=None if judgement.kind else "crowd"))
         return [hit._replace(crowd=digest) for hit in hits]
 
     def _with_texts(self, hits: list[Hit], digest: int, judgement: Judgement) -> list[Hit]:

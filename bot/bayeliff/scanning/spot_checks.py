@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 from bayeliff.scanning.judge import Judgement
+from bayeliff.scanning.rules import watched_probability
 from bayeliff.store.cards import Source
 
 # A score above this share of the threshold is near it.
@@ -30,7 +31,7 @@ class Sampler:
             return None
         if self._draw("random", a_day):
             return "random"
-        near = judgement.probability > NEAR_SHARE * threshold
+        near = watched_probability(judgement) > NEAR_SHARE * threshold
         return "near" if near and self._draw("near", a_day) else None
 
     def begin_day(self, day: int) -> None:

@@ -1,5 +1,6 @@
 """Cards that no score makes."""
 
+from bayeliff.model import Classifier
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, said
 from tests.support.desk import cards, repeat, rows, skip
@@ -45,13 +46,15 @@ async def test_a_label_on_everyday_talk_or_a_lone_message_gathers_nothing(commun
 
 
 async def test_a_display_name_makes_one_case_however_often_it_speaks(community):
-    rude = community.guild.add_member(community.env.create_user("sam"), nick="YouWorthlessIdiot")
+    rude = community.guild.add_member(
+        community.env.create_user("sam"), nick="YouAreAWorthlessIdiot"
+    )
     for _ in range(2):
         await rude.send(community.chat, CALM)
         await rude.send(community.chat, "and when does it end, does anybody know")
         await community.restart()
     assert await rows(community, "SELECT text, traits FROM cases") == [
-        ("You Worthless Idiot", Trait.NAME)
+        ("You Are A Worthless Idiot", Trait.NAME)
     ]
 
 
@@ -61,3 +64,15 @@ async def test_a_case_keeps_the_join_time_and_the_files(community):
     ((joined_at, files),) = await rows(community, "SELECT joined_at, attachments FROM cases")
     assert 0 <= community.app.now() - joined_at < 60
     assert files.startswith('[["a.png", "http')
+
+
+async def test_the_timer_empties_memory_of_text_while_the_database_is_busy(community, monkeypatch):
+    forgotten = []
+    monkeypatch.setattr(Classifier, "forget", lambda _: forgotten.append(True))
+    await community.member.send(community.chat, CALM)
+    assert community.server.scanner.originals.posts
+    skip(community, 60)
+    async with community.app.db.write():
+        await community.cog._forget()
+    assert forgotten
+    assert not community.server.scanner.originals.posts

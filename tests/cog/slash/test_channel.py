@@ -6,7 +6,10 @@ from bayeliff.cog.access import places
 from bayeliff.scanning.rules import Rules
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said
-from tests.support.desk import rows
+from tests.support.desk import buttons, card, rows
+
+SCAM = "free discord nitro, claim your gift now at https://dlscord-nitro.gift/claim"
+DISTRESS = "i don't want to be alive anymore, i am going to end my life tonight"
 
 
 def rules_in(community, channel):
@@ -71,3 +74,30 @@ async def test_status_names_every_gap(community):
         f"{community.chat.mention} is not scanned while its demonstration runs",
     ):
         assert gap in status
+
+
+async def test_only_the_kinds_watched_there_make_cases(community):
+    lounge = community.guild.create_text_channel("lounge")
+    await community.administer("channel", channel=lounge, insult=False, distress=False)
+    for channel in (lounge, community.chat):
+        for text in (ABUSE, SCAM, DISTRESS):
+            await community.join("guest").send(channel, text)
+    assert await rows(community, "SELECT channel_id, kind, language FROM cases ORDER BY id") == [
+        (lounge.id, "scam", "en"),
+        *((community.chat.id, kind, "en") for kind in ("insult", "scam", "distress")),
+    ]
+
+
+async def test_an_ignored_kind_adds_nothing_to_a_cases_score(community):
+    await community.moderate("phrases", phrase="worthless", rule="always-flag")
+    await community.administer("channel", insult=False)
+    await community.member.send(community.chat, ABUSE)
+    assert await rows(community, "SELECT reason, score < 0.5 FROM cases") == [("phrase", 1)]
+
+
+async def test_distress_reaches_the_desk_without_being_flagged(community):
+    assert not community.app.starter.classify(DISTRESS).flagged
+    await community.member.edit(await community.member.send(community.chat, "hello"), DISTRESS)
+    marks = await rows(community, "SELECT kind, traits FROM cases")
+    assert [(kind, bool(traits & Trait.DISTRESS)) for kind, traits in marks] == [("distress", True)]
+    assert "Close" in buttons(card(community))

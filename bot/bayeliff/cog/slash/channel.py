@@ -10,10 +10,10 @@ from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
+from bayeliff.model.kinds import KINDS
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Sensitivity, Settings
 
-KINDS = ("insult", "hate", "threat", "sexual", "scam", "distress")
 PLACES_NAMED = 25
 
 Place = discord.abc.GuildChannel
@@ -48,7 +48,7 @@ async def channel(
 ) -> None:
     call = await begin(interaction, "admin")
     answers = zip(KINDS, (insult, hate, threat, sexual, scam, distress), strict=True)
-    watched = {kind: answer for kind, answer in answers if answer is not None}
+    watched: dict[str, bool] = {kind: answer for kind, answer in answers if answer is not None}
     if reset or watched or sensitivity or automatic is not None:
         before = Settings() if reset else call.server.settings
         changes = (
