@@ -96,7 +96,7 @@ async def _join_crowd(tx: Connection, known: Case, case: Case) -> None:
     """A message that has a card of its own turns out to be one of a crowd's."""
     if case.crowd is None or known.crowd is not None or known.kind == "distress":
         return
-    crowds_card = await _open_card(tx, case, [SAME_CROWD], _SHARED)
+    crowds_card = await _open_card(tx, case._replace(kind=known.kind), [SAME_CROWD], _SHARED)
     await grouping.join_crowd(tx, known.id, case.crowd)
     own = await cards.get(tx, known.server_id, known.card_id)
     if crowds_card and own and own.source == "flag":

@@ -46,6 +46,10 @@ class Summary(NamedTuple):
     def is_raid(self) -> bool:
         return self.totals.accounts >= RAID_ACCOUNTS and not self.is_distress
 
+    @property
+    def has_webhook(self) -> bool:
+        return any(case.traits & Trait.WEBHOOK for case in self.samples)
+
     def has_timeout(self, now: float) -> bool:
         """Whether one that was given from this card still runs."""
         given = (each for each in self.actions if each.deed == "timeout" and each.problem == "")
@@ -67,8 +71,7 @@ async def load(app: App, card: Card) -> Summary:
     )
     if card.moved_to:
         return summary._replace(successor=await cards.get(db, card.server_id, card.moved_to))
-    by_webhook = any(case.traits & Trait.WEBHOOK for case in samples)
-    if totals.accounts != 1 or not samples or by_webhook or summary.is_distress:
+    if totals.accounts != 1 or not samples or summary.has_webhook or summary.is_distress:
         return summary
     earlier, strikes = await records.earlier_cards(db, samples[0])
     return summary._replace(earlier=earlier, next_timeout=next_timeout(strikes))

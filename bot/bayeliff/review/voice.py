@@ -26,7 +26,8 @@ def with_voice(case: Case) -> Case:
     if not drivers or case.traits & NO_MESSAGE:
         return case
     reader = Classifier.starter()
-    words = [(reader.word_class(w.text), w.start in drivers) for w in reader.words(case.text)]
+    drives = [word.start in drivers for word in reader.words(case.text)]
+    words = list(zip(reader.classes(case.text), drives, strict=True))
     traits = case.traits
     if _about_self(words):
         traits |= Trait.ABOUT_SELF
@@ -38,7 +39,7 @@ def with_voice(case: Case) -> Case:
     return case._replace(traits=traits, kind="distress" if despairing else case.kind)
 
 
-def _about_self(words: Sequence[tuple[str | None, bool]]) -> bool:
+def _about_self(words: Sequence[tuple[str, bool]]) -> bool:
     """Whether a driving word follows "I" or "me" with nobody else named in between.
 
     Each word comes as its class, and whether it drove the score.

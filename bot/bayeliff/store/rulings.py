@@ -91,13 +91,14 @@ async def dismiss(
         f"SELECT id, revision, 'dismissed', :by, :now FROM cards WHERE {chosen}",
         values,
     )
-    ruled = "IN (SELECT card_id FROM rulings WHERE id > ?1)"
-    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE card_id {ruled}", (newest,))
+    ruled = "SELECT card_id FROM rulings WHERE id > ?"
+    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE card_id IN ({ruled})", (newest,))
+    # A card that was never posted no longer needs to be.
     await tx.run(
-        "UPDATE cards SET state = 'dismissed', decided_by = ?2, decided_at = ?3, "
+        "UPDATE cards SET state = 'dismissed', decided_by = :by, decided_at = :now, "
         "revision = revision + 1, shown = iif(message_id IS NULL AND NOT automatic, "
-        f"revision + 1, shown) WHERE id {ruled}",
-        (newest, by, now),
+        f"revision + 1, shown) WHERE {chosen}",
+        values,
     )
     return count
 

@@ -1,5 +1,7 @@
 """Whatever members write, a card shows it literally and stays within Discord's limits."""
 
+import json
+
 import pytest
 
 from bayeliff.cog import display
@@ -41,9 +43,11 @@ def test_a_repeated_word_is_listed_once():
 @pytest.mark.parametrize("texts", [1, 9])
 async def test_the_fullest_card_fits(app, server, filler, texts):
     big, noise = 2**63 - 99, storable(filler * 1900)
-    every_tag = ~(Trait.TITLE | Trait.WEBHOOK)
+    every_tag = ~(Trait.TITLE | Trait.WEBHOOK | Trait.DISTRESS)
     extras = {"reply_author_id": big, "reply_text": noise, "edited": True, "deleted": True}
     extras |= {"author_id": big, "channel_id": big, "author_name": noise, "traits": every_tag}
+    extras["attachments"] = json.dumps([[noise, "https://" + "x" * 330]] * 10)
+    extras |= {"joined_at": 2e9, "kind": "sexual"}
     for number in range(texts):
         await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
     card = await stored_cards.get(app.db.reader, server.id, 1)

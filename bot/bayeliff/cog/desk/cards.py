@@ -61,7 +61,7 @@ def draw(app: App, summary: Summary, hidden: list[Case], command_id: int | None 
     card = summary.card
     body = _body(summary, hidden) if summary.samples else _epitaph(summary)
     embed = discord.Embed(title=title(summary), description=body, colour=_colour(summary))
-    if summary.samples and summary.totals.accounts == 1:
+    if summary.samples and summary.totals.accounts == 1 and not summary.has_webhook:
         # A phone often shows a mention in an embed as a bare number.
         embed.set_author(name=summary.samples[0].author_name[:LONGEST_NAME])
     fields = {

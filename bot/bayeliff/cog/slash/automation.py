@@ -12,12 +12,12 @@ from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
+from bayeliff.model.kinds import HARMS
 from bayeliff.review import automatic
 from bayeliff.settings import Settings
 
 LOWEST_SCORE, HIGHEST_SCORE = 90.0, 99.99
 ENOUGH_CASES = 20
-HARMS = ("insult", "hate", "threat", "sexual", "scam")
 
 Mode = Literal["off", "delete", "timeout"]
 

@@ -26,3 +26,6 @@ ALTER TABLE rulings ADD COLUMN withdrawn_by INTEGER;
 ALTER TABLE actions ADD COLUMN created_at REAL;
 
 ALTER TABLE reports ADD COLUMN reason TEXT;
+-- Cards used to name their reporters. Have those drawn again.
+UPDATE cards SET revision = revision + 1
+WHERE id IN (SELECT card_id FROM reports JOIN cases ON id = case_id);
