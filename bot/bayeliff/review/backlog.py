@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
+from bayeliff.review.summary import TEXTS_SHOWN
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case
+from bayeliff.store.cases import DOUBTFUL, Case
 
 
 class Backlog(NamedTuple):
@@ -18,7 +19,7 @@ class Backlog(NamedTuple):
 
 class Waiting(NamedTuple):
     card: Card
-    first: Case
+    example: Case
     messages: int
 
 
@@ -31,7 +32,12 @@ async def page(
 ) -> list[Waiting]:
     db = app.db.reader
     return [
-        Waiting(card, first, await cases.count(db, card.id))
+        Waiting(card, _typical(first), await cases.count(db, card.id))
         for card in await cards.most_urgent(db, server.id, backlog.newest, limit, offset)
-        for first in await cases.of_card(db, card.id, limit=1)
+        if (first := await cases.of_card(db, card.id, limit=TEXTS_SHOWN))
     ]
+
+
+def _typical(found: list[Case]) -> Case:
+    """A raid is not to be listed under its victim's words."""
+    return min(found, key=lambda case: bool(case.traits & DOUBTFUL))

@@ -11,7 +11,7 @@ from bayeliff.state.server import Server
 from bayeliff.store import actions, cards, cases, records, reports
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case, Extent, Trait
+from bayeliff.store.cases import DOUBTFUL, Case, Extent, Trait
 from bayeliff.store.reports import Report
 
 # A card shows this many different texts, and its verdict teaches only those.
@@ -35,7 +35,7 @@ class Summary(NamedTuple):
     actions: list[ActionCount]
     reports: list[Report]
     earlier: int = 0  # the author's confirmed cases, if there is one author
-    next_timeout: int | None = None  # the next on that author's ladder, in seconds
+    next_timeout: int | None = None  # on their ladder, in seconds; None if they may be the victim
     successor: Card | None = None  # the card that took its cases
 
     @property
@@ -74,7 +74,9 @@ async def load(app: App, card: Card) -> Summary:
     if totals.accounts != 1 or not samples or summary.has_webhook or summary.is_distress:
         return summary
     earlier, strikes = await records.earlier_cards(db, samples[0])
-    return summary._replace(earlier=earlier, next_timeout=next_timeout(strikes))
+    doubtful = all(case.traits & DOUBTFUL for case in samples)
+    timeout = None if doubtful else next_timeout(strikes)
+    return summary._replace(earlier=earlier, next_timeout=timeout)
 
 
 async def page_of_cases(app: App, card_id: int, limit: int, offset: int) -> list[Case]:

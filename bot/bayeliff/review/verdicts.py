@@ -6,6 +6,7 @@ Nobody but the server's owner decides a card about themselves: `owner` says whet
 from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
+from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.summary import GoneError
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
@@ -52,7 +53,11 @@ async def decide(
         # A label that was already there is not this click's, so its Undo must leave it.
         label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
-        await rulings.add(tx, [Ruling(card_id, verdict, by, now, i) for i in label_ids or [None]])
+        turn = [Ruling(card_id, verdict, by, now, label_id) for label_id in label_ids or [None]]
+        if (verdict, card.source) == ("abusive", "flood"):
+            bystanders = await cases.settled_bystanders(tx, card_id, NEWCOMER_SECONDS)
+            turn += [Ruling(card_id, "dismissed", by, now, case_id=each) for each in bystanders]
+        await rulings.add(tx, turn)
         if card.kind == "distress":
             await cases.delete_of_card(tx, card_id)
     if card.kind == "distress":

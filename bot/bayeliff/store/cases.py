@@ -80,6 +80,9 @@ class Extent(NamedTuple):
     last_id: int
 
 
+# Each takes a ruling of its own, and every case is checked against every ruling.
+MOST_BYSTANDERS = 50
+
 # A list as one parameter, since SQLite limits how many a statement may have.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -188,6 +191,20 @@ async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int
         (listed(deleted_ids), NO_MESSAGE),
     )
     return [card_id for (card_id,) in rows]
+
+
+async def settled_bystanders(db: Connection, card_id: int, newcomer: float) -> list[int]:
+    """Cases in which a member, here for longer than that, may be asking for help.
+
+    Not where others sent the same words.
+    """
+    rows = await db.all(
+        "SELECT min(id) FROM cases WHERE card_id = ? GROUP BY key "
+        "HAVING count(DISTINCT author_id) = 1 AND min(traits & ? != 0) "
+        "AND min(coalesce(joined_at, 0) <= created_at - ?) LIMIT ?",
+        (card_id, DOUBTFUL, newcomer, MOST_BYSTANDERS),
+    )
+    return [case_id for (case_id,) in rows]
 
 
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:

@@ -190,6 +190,11 @@ async def erase(tx: Connection, app: App, server: Server, selection: Selection) 
         return await labels.delete(tx, server.id, selection)
 
 
+async def count_waiting(app: App, server: Server) -> int:
+    """How many labels stand that were given while learning was off."""
+    return (await labels.totals(app.db.reader, server.id, Selection())).waiting
+
+
 async def include_waiting(app: App, server: Server) -> int:
     """Let the labels that were given while learning was off teach."""
     if not app.learns(server):

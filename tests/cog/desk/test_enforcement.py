@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
+    THREAT,
     buttons,
     card,
     cards,
@@ -15,6 +16,7 @@ from tests.support.desk import (
     notices,
     press,
     requests,
+    settled,
     shown,
     skip,
     timeout_left,
@@ -144,6 +146,52 @@ async def test_moderators_quotes_and_forwards_are_never_hit(automated):
     await automated.member.forward(original, automated.chat)
     assert not requests(automated, "DELETE", "/messages/")
     assert not requests(automated, "PATCH", "/members/")
+
+
+async def test_a_settled_member_is_hit_only_from_their_second_flag(automated):
+    regular = settled(automated, "regular")
+    for text, minutes in ((ABUSE, None), (THREAT, 10)):
+        await regular.send(automated.chat, text)
+        assert timeout_left(automated, regular) == minutes
+
+
+async def test_a_cards_only_channel_gets_only_cards(automated):
+    await automated.administer("channel", channel=automated.chat, automatic=False)
+    await automated.member.send(automated.chat, ABUSE)
+    assert "Actions" not in shown(automated)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "i'm a worthless stupid piece of shit and i should kill myself",
+        "my dad said you are a disgusting faggot and kicked me out",
+    ],
+)
+async def test_one_who_may_be_the_victim_is_hit_neither_unasked_nor_in_one_click(automated, text):
+    await automated.member.send(automated.chat, text)
+    assert timeout_left(automated, automated.member) is None
+    assert automated.chat.history(viewer=automated.member)
+    assert not any("+" in label for each in cards(automated) for label in buttons(each))
+
+
+@pytest.mark.parametrize(
+    ("before", "kinds", "after"),
+    [
+        ("off", None, {"insult", "hate", "threat", "sexual", "scam"}),
+        ("delete", None, {"insult", "hate"}),
+        ("delete", "Scam, threat", {"scam", "threat"}),
+        ("off", "distress", None),
+        ("off", "spam", None),
+    ],
+)
+async def test_choosing_kinds(community, before, kinds, after):
+    await community.app.configure(community.guild.id, auto_action=before)
+    options = {"kinds": kinds} if kinds else {}
+    offer = answer(await community.administer("actions", mode="delete", **options))
+    if offer.components:
+        await community.admin.click(offer, label="Turn on")
+    assert community.server.settings.auto_kinds == after
 
 
 async def test_automatic_actions_stop_when_overturned_and_say_so_once(automated):

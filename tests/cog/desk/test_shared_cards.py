@@ -23,13 +23,20 @@ async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
 
 async def test_a_floods_verdict_goes_on_the_record_only_of_those_it_showed(app, server):
     filed = [
-        await file(app, server, n, f"{ABUSE} {n}", author_id=n, traits=Trait.RETOLD * (n == 2))
+        await file(
+            app, server, n, f"{ABUSE} {n}", author_id=n, at=1e9, traits=Trait.RETOLD * (n == 2)
+        )
         for n in range(1, FLOOD_CARDS + 2)
     ]
     flood = await summary.find(app, server, filed[-1].card_id)
     await verdicts.decide(app, server, flood.card.id, "abusive", 9, flood.samples)
     later = [case._replace(card_id=0) for case in (*filed[:3], filed[-1])]
     assert [(await records.earlier_cards(app.db.reader, case))[0] for case in later] == [1, 0, 1, 0]
+    cleared = "SELECT author_id FROM cases WHERE verdict = 'dismissed'"
+    assert await app.db.reader.all(cleared) == [(2,)]
+    assert (await summary.find(app, server, flood.card.id)).card.state == "abusive"
+    await verdicts.undo(app, server, flood.card.id, 9)
+    assert not await app.db.reader.all("SELECT 1 FROM cases WHERE verdict IS NOT NULL")
 
 
 async def test_a_click_never_judges_a_text_that_came_after_the_card_was_drawn(community):

@@ -183,10 +183,14 @@ def _cautions(summary: Summary) -> str:
     if summary.card.state != "open" or summary.is_distress:
         return ""
     borrowed = any(case.traits & (BORROWED | Trait.RETOLD) for case in summary.samples)
+    inward = all(case.traits & (Trait.ABOUT_SELF | Trait.DISTRESS) for case in summary.samples)
     mixed = summary.card.source == "flood" and any(c.traits & DOUBTFUL for c in summary.samples)
     cautions = {
         "These may be someone else's words. To clear only the sender, Dismiss.": (
             borrowed and not mixed
+        ),
+        "They may be talking about themselves. If they need help, Change kind to distress.": (
+            inward and not (borrowed or mixed)
         ),
         "Someone here may be a target of the raid. Abusive will not count against them.": mixed,
         "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "

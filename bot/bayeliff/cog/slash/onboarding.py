@@ -12,7 +12,6 @@ from bayeliff.cog.desk import practice
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
-from bayeliff.store.labels import Selection, totals
 from bayeliff.teaching import labels
 
 LEARN_OPTION = (
@@ -134,7 +133,7 @@ def _learning(call: Call) -> str:
 
 
 async def _reply_with_offer(call: Call, text: str) -> None:
-    waiting = (await totals(call.app.db.reader, call.guild.id, Selection())).waiting
+    waiting = await labels.count_waiting(call.app, call.server)
     if not (waiting and call.app.learns(call.server)):
         await call.reply(text)
         return

@@ -1,0 +1,29 @@
+"""The figures behind `/bayeliff stats`."""
+
+import pytest
+
+from bayeliff.review import statistics, verdicts
+from bayeliff.review.filing import FLOOD_CARDS
+from bayeliff.review.histogram import DAY
+from tests.support.desk import file
+
+
+@pytest.mark.parametrize(("waits", "median"), [([10], 10), ([10, 30], 20), ([90, 10, 20], 20)])
+async def test_the_median_wait(app, server, waits, median):
+    app.now = lambda: 1000.0
+    for number, wait in enumerate(waits):
+        await file(app, server, number, f"fool {number}", author_id=number, at=1000 - wait)
+    await verdicts.dismiss(app, server, 9, 99)
+    assert (await statistics.gather(app, server, 1)).median_wait == median
+
+
+async def test_every_card_counts_once_and_the_queue_is_explained(app, server):
+    now = app.now()
+    await file(app, server, 100, "an old fool", at=now - 20 * DAY)
+    await file(app, server, 101, "hello", at=now, source="report")
+    for number in range(FLOOD_CARDS + 1):
+        await file(app, server, number, f"fool {number}", author_id=number, at=now)
+    figures = await statistics.gather(app, server, 7)
+    assert (figures.states, figures.open_now) == ({"open": 2}, 3)
+    assert sum(sum(series.y) for series in figures.chart.series) == 2
+    assert {series.style for series in figures.chart.series} == {"stacked"}
