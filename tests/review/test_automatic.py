@@ -35,6 +35,10 @@ async def is_hit(app, server, text=ABUSE, message_id=50, **fields):
         "my dad said you are a disgusting faggot and kicked me out",
         "mods they are telling me to kill myself and calling me a disgusting faggot",
         "he called her a stupid worthless bitch",
+        "she was like you're a stupid worthless whore",
+        "am just a dumb worthless bitch lol",
+        "soy un idiota inútil de mierda",
+        "mi padre me dijo que eres un maricón de mierda",
         f"got this in my inbox: {ABUSE}",
     ],
 )
@@ -91,6 +95,19 @@ async def test_what_makes_a_settled_members_flag_a_second(app, server, first, ve
     if verdict:
         await verdicts.decide(app, server, case.card_id, verdict, 9, [])
     assert await is_hit(app, server, **SETTLED) == hit
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "hit"),
+    [
+        ("i am giving away free nitro, claim it here: https://dlscord.gift/x", "scam", True),
+        ("careful, someone sent me free nitro https://dlscord.gift/x", "scam", False),
+        ("suck my dick bitch", "sexual", True),
+        ("he keeps asking me to suck his dick", "sexual", False),
+    ],
+)
+async def test_a_scam_or_harassment_is_told_from_a_complaint_of_it(app, server, text, kind, hit):
+    assert await is_hit(app, server, text, kind=kind) == hit
 
 
 async def test_a_score_does_nothing_on_a_crowds_card(app, server):

@@ -5,7 +5,7 @@ only keeps the sender from being punished unasked.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from bayeliff.model import Classifier
 from bayeliff.review.evidence import drivers_of
@@ -13,8 +13,10 @@ from bayeliff.store.cases import NO_MESSAGE, Case, Trait
 
 # The starter's word classes.
 _SPEAKER = {"self", "me"}
-_OTHERS = {"you", "your", "yourself", "they", "group"}
+_ADDRESSEE = {"you", "your", "yourself"}
+_PEOPLE = _SPEAKER | _ADDRESSEE | {"they", "group"}
 _AIMED_VERBS = {"harm", "hate"}
+_NO_ABUSE = _PEOPLE | {"", "will", "should", "wish"}
 
 # As in "got this in my dms: ...".
 _INTRODUCTION = re.compile(r"\w ?:\s")
@@ -22,37 +24,48 @@ _INTRODUCTION = re.compile(r"\w ?:\s")
 
 def with_voice(case: Case) -> Case:
     """Someone who turns on themselves in distress gets a distress card, not an accusation."""
-    drivers = {driver.start for driver in drivers_of(case)}
-    if not drivers or case.traits & NO_MESSAGE:
+    starts = {driver.start for driver in drivers_of(case)}
+    if not starts or case.traits & NO_MESSAGE:
         return case
-    reader = Classifier.starter()
-    drives = [word.start in drivers for word in reader.words(case.text)]
-    words = list(zip(reader.classes(case.text), drives, strict=True))
-    traits = case.traits
-    if _about_self(words):
-        traits |= Trait.ABOUT_SELF
-    if any(name == "report" for name, _ in words) or _INTRODUCTION.search(
-        case.text, 0, max(drivers)
-    ):
+    reader, traits = Classifier.starter(), case.traits
+    words, classes = reader.words(case.text), reader.classes(case.text)
+    if words and words[0].text == "am":  # with the "I" left out
+        classes[0] = "self"
+    if _is_retold(case, classes, max(starts)):
         traits |= Trait.RETOLD
+    drivers = {at for at, word in enumerate(words) if word.start in starts}
+    # A scammer's "I" and a harasser's "me" are no confession.
+    speaker = {"scam": set(), "sexual": {"self"}}.get(case.kind or "", _SPEAKER)
+    if _is_about(speaker, classes, drivers):
+        traits |= Trait.ABOUT_SELF
     despairing = traits & Trait.DISTRESS and traits & Trait.ABOUT_SELF
     return case._replace(traits=traits, kind="distress" if despairing else case.kind)
 
 
-def _about_self(words: Sequence[tuple[str, bool]]) -> bool:
-    """Whether a driving word follows "I" or "me" with nobody else named in between.
+def _is_retold(case: Case, classes: Sequence[str], last_driver: int) -> bool:
+    if case.kind == "scam":  # "claim it here:" is the scam itself, and "he sent me" a warning
+        return "report" in classes and not {"me", "they"}.isdisjoint(classes)
+    # As in "she was like, you are ..." or "he keeps sending me ...".
+    after_them = classes[classes.index("they") :] if "they" in classes else []
+    return (
+        "report" in classes
+        or not (_ADDRESSEE | {"me"}).isdisjoint(after_them)
+        or _INTRODUCTION.search(case.text, 0, last_driver) is not None
+    )
 
-    Each word comes as its class, and whether it drove the score.
-    """
-    upcoming = [name in _SPEAKER for name, _ in reversed(words) if name in _SPEAKER | _OTHERS]
+
+def _is_about(speaker: Collection[str], classes: Sequence[str], drivers: set[int]) -> bool:
+    """Whether a driving word follows the speaker, with nobody else named in between."""
+    upcoming = [name in speaker for name in reversed(classes) if name in _PEOPLE]
     if not upcoming:
         return False
+    hard = {at for at in drivers if classes[at] not in _NO_ABUSE} or drivers
     on_self = upcoming[-1]  # words before any pronoun belong to the first
-    for name, drives in words:
-        if name in _SPEAKER or name in _OTHERS:
+    for at, name in enumerate(classes):
+        if name in _PEOPLE:
             on_self = upcoming.pop()
         elif name in _AIMED_VERBS and upcoming and not upcoming[-1]:
             on_self = False  # as in "I will kill you"
-        elif drives and on_self and name != "will":
+        elif at in hard and on_self:
             return True
     return False

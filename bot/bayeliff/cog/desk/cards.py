@@ -190,7 +190,7 @@ def _cautions(summary: Summary) -> str:
             borrowed and not mixed
         ),
         "They may be talking about themselves. If they need help, Change kind to distress.": (
-            inward and not (borrowed or mixed)
+            inward and summary.card.kind != "hate" and not (borrowed or mixed)
         ),
         "Someone here may be a target of the raid. Abusive will not count against them.": mixed,
         "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
