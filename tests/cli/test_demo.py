@@ -14,10 +14,11 @@ from bayeliff.demo import lines
 def test_the_tour_shows_the_bot_flag_miss_learn_and_remember(capsys, db_path):
     assert main(["demo"]) == 0
     _, *scenes = re.split(r"\n\d\. ", capsys.readouterr().out)
-    assert [scene.count("Flagged.") for scene in scenes] == [0, 1, 0, 0, 1, 1]
+    assert [scene.count("A card") for scene in scenes] == [0, 1, 5, 0, 0, 1, 1]
     assert "[Abusive] [Fine]" in scenes[1]
-    assert scenes[3].count("Labelled abusive") == len(lines.LESSONS)
-    assert "Nothing was forgotten" in scenes[5]
+    assert all(kind in scenes[2].lower() for kind in ("threat", "scam", "distress"))
+    assert scenes[4].count("Labelled abusive") == len(lines.LESSONS)
+    assert "Nothing was forgotten" in scenes[6]
     assert not db_path.exists()
 
 
@@ -62,4 +63,4 @@ def test_a_replays_first_card_is_its_first_flagged_row(capsys, tmp_path):
     path = tmp_path / "chat.txt"
     path.write_text("\n".join([lines.ABUSIVE, *[lines.CALM[0]] * 3000, lines.RAID]))
     assert main(["demo", "--replay", str(path)]) == 0
-    assert re.findall(r"\(row (\d+)\)", capsys.readouterr().out) == ["1", "3002"]
+    assert re.findall(r"\| row (\d+)", capsys.readouterr().out) == ["1", "3002"]

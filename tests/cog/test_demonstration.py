@@ -7,6 +7,8 @@ import discord
 import pytest
 
 from bayeliff.cog.demonstration import show
+from bayeliff.demo import lines
+from bayeliff.teaching.masking import MASK
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 
 LEARNING, COUNTING = "Start, and learn from votes", "Start without learning"
@@ -56,10 +58,10 @@ async def test_nothing_starts_before_the_knowing_choice(newcomer):
 
 async def test_the_working_adds_up_and_needs_no_setup(newcomer):
     await start(newcomer)
-    text = "we could all meet at the old bridge after the match and then walk back home together"
+    text = f"{ABUSE} and a stupid ugly pathetic disgusting useless dumb filthy moron"
     working = (await exhibit(newcomer, text)).embeds[0]
     *rows, total = [float(line.split("`")[1]) for line in working.description.splitlines()]
-    assert working.title.startswith("Looks fine")
+    assert working.title.startswith("Looks abusive (insult)")
     assert "prior" in working.description
     assert "other words" in working.description
     assert sum(rows) == pytest.approx(total, abs=0.05 * (len(rows) + 1))
@@ -97,7 +99,7 @@ async def test_without_learning_votes_are_only_counted(newcomer):
     before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)
     assert "Learning is off" in said(await newcomer.member.click(working, label="Abusive"))
     assert score(newcomer, MADE_UP) == before
-    assert "No word's weight moved" in text_of(await stop(newcomer))
+    assert "No word's score moved" in text_of(await stop(newcomer))
 
 
 async def test_the_operator_can_forbid_learning(newcomer, monkeypatch):
@@ -119,13 +121,44 @@ async def test_it_leaves_no_trace_and_moderation_resumes(community, db_path):
     await community.member.click(working, label="Abusive")
     summary = await stop(community)
     assert "2 messages" in text_of(summary)
-    assert "More abusive: sno" in text_of(summary)
     assert [file.filename for file in summary.attachments] == [show.CHART]
     assert "is over" in said(await community.mod.click(working, label="Fine"))
     assert not community.server.scanner.tally
     assert dump(db_path) == stored
     await community.member.send(community.chat, ABUSE)
     assert len(community.review.history()) == 1
+
+
+async def test_the_finale_shows_each_words_score_and_what_the_votes_did(newcomer, monkeypatch):
+    drawn = []
+
+    async def render(*panels):
+        drawn.extend(panels)
+        return b"picture"
+
+    monkeypatch.setattr(show.charts, "render", render)
+    await start(newcomer)
+    for line in lines.LESSONS:
+        await newcomer.member.click(await exhibit(newcomer, line), label="Abusive")
+    assert "More abusive: sno" in text_of(await stop(newcomer))
+    (word, *_), texts = (panel.rows for panel in drawn)
+    assert word.name == "sno" + MASK * 8
+    assert word.before < 0.5 < word.after
+    assert [row.name.partition("\n")[2] for row in texts] == ["votes: 1 abusive, 0 fine"] * 3
+    assert all(row.after > row.before for row in texts)
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        (CALM, "Looks fine"),
+        (lines.SCAM, "Looks abusive (scam)"),
+        (lines.DISTRESS, "May be in distress"),
+    ],
+)
+async def test_the_working_names_the_kind(newcomer, text, title):
+    await start(newcomer)
+    assert (await exhibit(newcomer, text)).embeds[0].title.startswith(title)
 
 
 async def test_it_ends_by_itself(newcomer):

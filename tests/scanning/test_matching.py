@@ -16,6 +16,7 @@ CASES = [
     ("free nitro", ["get freenitro", "FREE-NITRO", "fr33 nitro"], ["free nitros", "nitro free"]),
     ("get free nitro", ["get freenitro", "getfreenitro"], ["free nitro"]),
     ("the rapist", ["he is the rapist"], ["my therapist"]),
+    ("dumb ass", ["what a dumbass"], []),
     ("14 88", ["14 88"], ["it costs 1488"]),
     ("sh!t", ["oh shit", "oh sh1t"], ["sh t"]),
     ("f*ck", ["fuck"], ["flock"]),

@@ -3,14 +3,13 @@ from pathlib import Path
 import pytest
 
 from bayeliff import Classifier
-from bayeliff.teaching.masking import MASK, repeatable
+from bayeliff.teaching.masking import MASK, as_text, repeatable
 
 SLURS = Path(__file__).parents[2] / "scripts/starter/languages/en/classes/slur.txt"
 
 
 def said_back(text):
-    starter = Classifier.starter()
-    return " ".join(repeatable(starter, starter.key(text).split(), text))
+    return as_text(repeatable(Classifier.starter(), text))
 
 
 def test_no_listed_slur_is_said_back():
@@ -27,8 +26,9 @@ def test_no_listed_slur_is_said_back():
         ("i hate you", "i hate you"),
         ("so r3tarded", "so re######"),
         ("what a snorfwaggle", "what a sno########"),
-        ("很好", "很 好"),
-        ("傻逼", "# #"),
+        ("很好", "很好"),
+        ("傻逼", "##"),
+        ("alguien quiere jugar esta noche", "alguien quiere jugar esta noche"),
     ],
 )
 def test_mild_words_are_shown_and_harsh_or_unknown_ones_masked(text, expected):

@@ -25,7 +25,7 @@ class Tour:
             await self._day_one()
             await self._lesson()
             before = await self._score(lines.AFTER_RESTART)
-        self._tell("heading", "6. The bot restarts")
+        self._tell("heading", "7. The bot restarts")
         async with self._community.bot_running():
             await self._chat(lines.AFTER_RESTART)
             kept = await self._score(lines.AFTER_RESTART) == before
@@ -38,15 +38,24 @@ class Tour:
             await self._chat(line)
         self._tell("heading", "2. Abuse")
         await self._chat(lines.ABUSIVE)
+        self._tell("heading", "3. Other kinds of harm, and other languages")
+        for line in (
+            lines.THREAT,
+            lines.SCAM,
+            lines.DISTRESS,
+            *lines.FOREIGN_ABUSE,
+            lines.FOREIGN_CALM,
+        ):
+            await self._chat(line)
 
     async def _lesson(self) -> None:
-        self._tell("heading", "3. An insult that this server made up")
+        self._tell("heading", "4. An insult that this server made up")
         said = [await self._chat(line) for line in lines.LESSONS]
         untaught = await self._score(lines.UNSEEN)
-        self._tell("heading", "4. A moderator labels those three messages")
+        self._tell("heading", "5. A moderator labels those three messages")
         for message in said:
             await self._label(message)
-        self._tell("heading", "5. A new sentence, which nobody labelled")
+        self._tell("heading", "6. A new sentence, which nobody labelled")
         await self._chat(lines.UNSEEN)
         self._tell("note", f"Before the three labels it scored {untaught}.")
 
@@ -57,8 +66,11 @@ class Tour:
         self._tell("person", f"{message.author.name}: {text}")
         await self._community.idle()
         for card in review.messages[cards:]:
-            self._tell("note", f"Flagged. This card appears in #{review.name}:")
-            self._quote(card)
+            if cards:  # One whole card is enough to read.
+                self._tell("note", f"A card: {card.embeds[0]['title']}.")
+            else:
+                self._tell("note", f"A card appears in #{review.name}:")
+                self._quote(card)
         if len(review.messages) == cards:
             self._tell("note", f"No card. Score: {await self._score(text)}.")
         return message

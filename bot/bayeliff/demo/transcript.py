@@ -1,6 +1,7 @@
 """What a tour or a replay tells, as lines for a terminal."""
 
 import re
+import time
 from collections.abc import Callable
 from typing import Literal
 
@@ -13,7 +14,8 @@ _MARKUP = re.compile(
     r"\\(?P<escaped>\W|_)"
     r"|<(?P<sigil>[@#])&?(?P<id>\d+)>"
     r"|\[(?P<label>[^]]*)]\(\S+?\)"
-    r"|<t:\d+:\w>|\*+|__|`|^-# |\N{ZERO WIDTH SPACE}"
+    r"|</(?P<command>[\w -]+):\d+>|<t:(?P<time>\d+):\w>"
+    r"|\*+|__|`|^-# |\N{ZERO WIDTH SPACE}"
 )
 
 
@@ -32,11 +34,20 @@ def _parts(embed: Json) -> list[str]:
     return [*top, *fields, footer.get("text", "")]
 
 
+def _when(moment: int) -> str:
+    days = int(time.time() - moment) // 86_400
+    return f"{days:,} days ago" if days > 1 else time.strftime("at %H:%M", time.localtime(moment))
+
+
 def _plain(line: str, server: Server) -> str:
     def replace(match: re.Match[str]) -> str:
         if match["id"]:
             named = server.find(match["id"])
             return match["sigil"] + (named.name if named else "member")
+        if match["time"]:
+            return _when(int(match["time"]))
+        if match["command"]:
+            return f"/{match['command']}"
         return match["escaped"] or match["label"] or ""
 
     return _MARKUP.sub(replace, line).strip()

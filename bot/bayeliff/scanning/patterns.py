@@ -13,7 +13,9 @@ from bayeliff.text.characters import FOLDS, SHAPES, CharacterTable
 
 PHRASES_REMEMBERED = 12_000  # an edit then reads one phrase, not the server's whole list
 MOST_WORDS_MIXED = 4  # a longer phrase matches with all of its spaces or with none
+ORDINARY_FREQUENCY = 3.0  # on the Zipf scale: once in a million words
 
+_RUDE = {"insult", "slur", "swear"}
 _WILDCARDS = re.compile(r"(\*(?!\*))?(.*?)((?<!\*)\*)?", re.DOTALL)
 _ADDRESS = re.compile(
     r"<?(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[^\W\d_]{2,})(/[^\s>]*[^\s>/])?/?>?"
@@ -143,7 +145,8 @@ def _spellings(words: list[str]) -> tuple[str, ...]:
 def _is_ordinary(word: str) -> bool:
     """So `the rapist` does not flag a therapist, nor `14 88` a price."""
     reader = Classifier.starter()
-    return word.isdigit() or (reader.knows(word) and reader.word_class(word) is None)
+    common = reader.frequency(word) >= ORDINARY_FREQUENCY
+    return word.isdigit() or (common and reader.word_class(word) not in _RUDE)
 
 
 def occurrences(phrase: Phrase, line: str) -> Iterator[tuple[int, int]]:

@@ -3,14 +3,16 @@
 import asyncio
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.evaluation.validation import taught_words
 from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
-from bayeliff.teaching.masking import repeatable
+from bayeliff.teaching.masking import as_text, repeatable
 
 BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
+LEAST_MOVE = 0.01  # A word whose score moved less would show the same figure twice.
 
 
 @dataclass(slots=True, eq=False)
@@ -21,6 +23,19 @@ class Exhibit:
     text: str
     first: Result
     skipped: int  # Messages left unanswered just before it.
+
+
+class Rescored(NamedTuple):
+    """A text that is safe to repeat, with the starter's score and the taught model's."""
+
+    text: str
+    before: float
+    after: float
+
+
+class Finale(NamedTuple):
+    words: list[Rescored]  # Each by itself, the one that rose most first.
+    texts: list[tuple[Rescored, tuple[int, int]]]  # With the votes for abusive and for fine.
 
 
 class Demonstration:
@@ -54,7 +69,10 @@ class Demonstration:
 
     def tally(self, exhibit: Exhibit) -> tuple[int, int]:
         """Votes for abusive and for fine."""
-        votes = self._votes.get(exhibit.first.key, {}).values()
+        return self._tally(exhibit.first.key)
+
+    def _tally(self, key: str) -> tuple[int, int]:
+        votes = self._votes.get(key, {}).values()
         return sum(votes), len(votes) - sum(votes)
 
     @property
@@ -78,11 +96,23 @@ class Demonstration:
             self._layer = await asyncio.to_thread(Layer.of, self.starter, taught)
             self.classifier = self.starter.with_layer(self._layer)
 
-    async def lessons(self, limit: int) -> list[tuple[str, float]]:
-        """The words that votes moved most each way, safe to repeat, the most abusive first."""
-        abusive, fine = await asyncio.to_thread(taught_words, self.starter, self._layer, limit)
-        moved = sorted([*abusive, *fine], key=lambda word: -word.shift)
-        return [
-            (" ".join(repeatable(self.starter, word.words.split(), word.text)), word.shift)
-            for word in moved
-        ]
+    async def finale(self, limit: int) -> Finale:
+        """At most `limit` words each way, and `limit` texts."""
+        async with self._training:
+            return await asyncio.to_thread(self._finale, limit, self._ballots(limit))
+
+    def _ballots(self, limit: int) -> list[tuple[str, tuple[int, int]]]:
+        busiest = sorted(self._texts, key=lambda key: -len(self._votes[key]))[:limit]
+        return [(self._texts[key], self._tally(key)) for key in busiest]
+
+    def _finale(self, limit: int, ballots: list[tuple[str, tuple[int, int]]]) -> Finale:
+        abusive, fine = taught_words(self.starter, self._layer, limit)
+        words = [self._rescored(word.text) for word in (*abusive, *fine)]
+        moved = [word for word in words if abs(word.after - word.before) >= LEAST_MOVE]
+        moved.sort(key=lambda word: word.before - word.after)
+        return Finale(moved, [(self._rescored(text), votes) for text, votes in ballots])
+
+    def _rescored(self, text: str) -> Rescored:
+        before, after = (model.classify(text) for model in (self.starter, self.classifier))
+        shown = as_text(repeatable(self.starter, text))
+        return Rescored(shown, before.probability, after.probability)

@@ -5,23 +5,24 @@ from datetime import datetime
 
 import discord
 
-from bayeliff.charts import Chart, Series
+from bayeliff.charts import Move, Moves
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
-from bayeliff.teaching.demonstration import Demonstration, Exhibit
+from bayeliff.teaching.demonstration import Demonstration, Exhibit, Finale, Rescored
 from bayeliff.teaching.masking import repeatable
+from bayeliff.text import Word
 
 MOST_WORDS = 10
 LOG_ODDS_A_SQUARE = 0.5
 MOST_SQUARES = 8
+LONGEST_LABEL = 28
 ABUSIVE, FINE = "\N{LARGE RED SQUARE}", "\N{LARGE GREEN SQUARE}"
-
-Lessons = list[tuple[str, float]]
 
 
 def welcome(demonstration: Demonstration, ends: datetime) -> discord.Embed:
     votes = (
-        "The majority teaches a throwaway model: invent an insult and see me learn it."
+        "The majority teaches a throwaway model: invent an insult, vote on three uses of it, "
+        "and see me learn it."
         if demonstration.learns
         else "Learning is off, so votes are only counted."
     )
@@ -42,34 +43,45 @@ def working(demonstration: Demonstration, exhibit: Exhibit) -> discord.Embed:
     result = demonstration.score(exhibit)
     abusive, fine = demonstration.tally(exhibit)
     score = display.percent(result.probability)
-    shown = change(exhibit.first, result) if demonstration.learns and abusive + fine else score
+    moved = change(exhibit.first.probability, result.probability)
+    shown = moved if demonstration.learns and abusive + fine else score
     total = f"`{result.log_odds:+z.1f}` **in all**, which as a probability is **{score}**"
     rows = [_row(*push) for push in _pushes(demonstration.starter, exhibit.text, result)]
     embed = discord.Embed(
-        title=f"{'Looks abusive' if result.flagged else 'Looks fine'}: {shown}",
+        title=f"{_finding(result)}: {shown}",
         description="\n".join([*rows, total]),
         colour=discord.Colour.red() if result.flagged else discord.Colour.green(),
     )
     notes = [f"Votes: {abusive} abusive, {fine} fine." if abusive + fine else "Do you agree?"]
     if len(result.evidence) < len(result.key.split()):
-        notes.append("A message is scored by its worst passage.")
+        notes.append("A message is scored by its worst run of words.")
+    if result.distress:
+        notes.append("Distress has a sum of its own, and is never punished.")
     if exhibit.skipped:
         notes.append(f"It is busy, so I am sampling: I skipped {exhibit.skipped:,} before this.")
     return embed.set_footer(text=" ".join(notes))
 
 
-def change(before: Result, after: Result) -> str:
-    return f" {display.ARROW} ".join(display.percent(side.probability) for side in (before, after))
+def _finding(result: Result) -> str:
+    if result.flagged:
+        return f"Looks abusive ({display.kind(result.harm)})"
+    return "May be in distress, but not abusive" if result.distress else "Looks fine"
 
 
-def _pushes(starter: Classifier, text: str, result: Result) -> Lessons:
+def change(before: float, after: float) -> str:
+    return f" {display.ARROW} ".join(map(display.percent, (before, after)))
+
+
+def _pushes(starter: Classifier, text: str, result: Result) -> list[tuple[str, float]]:
     """The prior, the strongest words in the order written, and the rest as one row."""
     strongest = sorted(result.evidence, key=lambda item: -abs(item.weight))
     pushes = [("*prior*", result.prior)]
-    shown = sorted(strongest[:MOST_WORDS], key=lambda item: item.start)
-    words = repeatable(starter, (item.word for item in shown), text)
-    for word, item in zip(words, shown, strict=True):
-        pushes.append((display.literal(word, display.LONGEST_WORD), item.weight))
+    safe = dict(zip(starter.words(text), repeatable(starter, text), strict=True))
+    for item in sorted(strongest[:MOST_WORDS], key=lambda item: item.start):
+        word = safe.get(Word(item.word, item.start, item.end))
+        # What is not one of the words is the model's own name for a link's shape.
+        name = display.literal(word.text, display.LONGEST_WORD) if word else f"*{item.word}*"
+        pushes.append((name, item.weight))
     if rest := strongest[MOST_WORDS:]:
         pushes.append((f"*{display.plural(len(rest), 'other word')}*", sum(e.weight for e in rest)))
     return pushes
@@ -80,29 +92,38 @@ def _row(name: str, push: float) -> str:
     return f"`{push:+z.1f}` {(ABUSIVE if push > 0 else FINE) * squares} {name}"
 
 
-def summary(demonstration: Demonstration, lessons: Lessons) -> discord.Embed:
+def summary(demonstration: Demonstration, finale: Finale) -> discord.Embed:
+    outcome = "Here is what they taught." if finale.words else "No word's score moved."
     embed = discord.Embed(
         title="The demonstration is over",
         description=(
             f"You sent {display.plural(demonstration.heard, 'message')}, "
             f"I answered {len(demonstration.exhibits):,}, "
-            f"and you cast {display.plural(demonstration.vote_count, 'vote')}. "
-            + ("Here is what they taught." if lessons else "No word's weight moved.")
+            f"and you cast {display.plural(demonstration.vote_count, 'vote')}. {outcome}"
         ),
         colour=discord.Colour.gold(),
     )
     for abusive in (True, False):
-        if words := [lesson for lesson in lessons if (lesson[1] > 0) == abusive]:
-            embed.add_field(
-                name=f"More {display.verdict(abusive)}", value=display.weighed(words, "\n")
+        if words := [word for word in finale.words if (word.after > word.before) == abusive]:
+            lines = (
+                f"{display.literal(word.text, display.LONGEST_WORD)}: "
+                + change(word.before, word.after)
+                for word in words
             )
+            embed.add_field(name=f"More {display.verdict(abusive)}", value="\n".join(lines))
     return embed.set_footer(text="The model and the votes are now forgotten.")
 
 
-def chart(lessons: Lessons) -> Chart:
-    # Numbered, because two masked words may look alike.
-    names: list[float | str] = [
-        f"{place}. {word[: display.LONGEST_WORD]}" for place, (word, _) in enumerate(lessons, 1)
+def charts(finale: Finale) -> list[Moves]:
+    words = [Move(_label(word), word.before, word.after) for word in finale.words]
+    texts = [
+        Move(f"{_label(text)}\nvotes: {abusive} abusive, {fine} fine", text.before, text.after)
+        for text, (abusive, fine) in finale.texts
     ]
-    bars = Series("Shift", names, [shift for _, shift in lessons], "bars")
-    return Chart("What the audience taught", [bars], y_label="Push toward abusive (log-odds)")
+    panels = {"Words that you taught, each by itself": words, "What your votes did": texts}
+    return [Moves(title, rows, Classifier.threshold) for title, rows in panels.items() if rows]
+
+
+def _label(item: Rescored) -> str:
+    cut = len(item.text) > LONGEST_LABEL
+    return item.text[:LONGEST_LABEL] + display.ELLIPSIS * cut

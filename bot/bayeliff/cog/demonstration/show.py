@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 # One answer and one edit a beat: under Discord's five in five seconds, and slow enough to read.
 BEAT_SECONDS = 1.5
-LESSONS_EACH_WAY = 6
+FINALE_ROWS = 5
 CHART = "taught.png"
 
 
@@ -56,10 +56,11 @@ class Show:
                 pending.cancel()
 
     async def conclude(self) -> None:
-        lessons = await self.demonstration.lessons(LESSONS_EACH_WAY)
-        embed, files = embeds.summary(self.demonstration, lessons), []
-        if lessons and self.channel.permissions_for(self.channel.guild.me).attach_files:
-            picture = await charts.render(embeds.chart(lessons))
+        finale = await self.demonstration.finale(FINALE_ROWS)
+        embed, files = embeds.summary(self.demonstration, finale), []
+        taught = self.demonstration.learns and finale.texts
+        if taught and self.channel.permissions_for(self.channel.guild.me).attach_files:
+            picture = await charts.render(*embeds.charts(finale))
             files.append(discord.File(io.BytesIO(picture), CHART))
             embed.set_image(url=f"attachment://{CHART}")
         await self.channel.send(embed=embed, files=files, allowed_mentions=NO_PINGS)

@@ -123,6 +123,8 @@ class Vote(
             raise BayeliffError("That demonstration is over.")
         await show.demonstration.vote(exhibit, call.member.id, abusive=self._abusive)
         show.revise(exhibit, call.interaction.message.id)
-        moved = embeds.change(exhibit.first, show.demonstration.score(exhibit))
+        moved = embeds.change(
+            exhibit.first.probability, show.demonstration.score(exhibit).probability
+        )
         effect = f"Score: {moved}." if show.demonstration.learns else "Learning is off."
         return f"You voted **{display.verdict(self._abusive)}**. {effect}"

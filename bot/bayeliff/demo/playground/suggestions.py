@@ -29,6 +29,21 @@ SUGGESTIONS = (
         f"/bayeliff check {lines.SWEARING}",
     ),
     Suggestion(
+        "A threat and a scam",
+        "Each card names its kind of harm. The scam's link only looks like Discord's.",
+        (lines.THREAT, lines.SCAM),
+    ),
+    Suggestion(
+        "Someone in distress",
+        "This is not abuse. Moderators are asked to check in, and the card offers no punishment.",
+        (lines.DISTRESS,),
+    ),
+    Suggestion(
+        "Other languages",
+        "Insults in Spanish and Russian make cards. The French only says that a train is late.",
+        (*lines.FOREIGN_ABUSE, lines.FOREIGN_CALM),
+    ),
+    Suggestion(
         "Teach a new insult",
         f"No model has heard of a “{lines.MADE_UP}”. Point at or tap each of the three messages "
         "and choose Label abusive. Then send the new sentence in the message box.",
