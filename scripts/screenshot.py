@@ -1,4 +1,4 @@
-"""Takes the README's picture of the playground: python -m scripts.screenshot [FILE]"""
+"""Takes the pictures of the playground and of a card: python -m scripts.screenshot [FOLDER]"""
 
 import asyncio
 import sys
@@ -10,33 +10,37 @@ from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
 
-PICTURE = Path(__file__).parents[1] / "docs" / "images" / "playground.png"
-WINDOW = ViewportSize(width=1280, height=860)
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+WINDOW = ViewportSize(width=1280, height=950)
 
 
-async def teach_an_insult(page: Page) -> None:
+async def take_pictures(page: Page, folder: Path) -> None:
     chat, review = (page.get_by_role("region", name=name) for name in ("general", "review"))
     await page.get_by_role("button", name="A disguise").click()
-    await expect(review.locator(".embed")).to_have_count(1)
+    await review.locator(".message").screenshot(path=folder / "card.png", animations="disabled")
+    for title, last in {"A threat and a scam": lines.SCAM, "Friendly swearing": lines.SWEARING}.items():
+        await page.get_by_role("button", name=title).click()
+        await chat.get_by_text(last).wait_for()
     await page.get_by_role("button", name="Teach a new insult").click()
     await chat.get_by_text(lines.LESSONS[-1]).wait_for()
     for taught, line in enumerate(lines.LESSONS, 1):
-        await chat.get_by_text(line).hover()
+        await chat.locator(".log").get_by_text(line).hover()
         await chat.get_by_role("button", name="Label abusive").click()
-        await expect(chat.get_by_text("Labelled abusive")).to_have_count(taught)
+        await chat.get_by_text(f"label {taught}").wait_for()
     await chat.get_by_role("button", name="Send").click()
-    await expect(review.locator(".embed")).to_have_count(2)
+    await expect(review.locator(".embed")).to_have_count(4)
+    await page.mouse.move(0, 0)
+    await page.screenshot(path=folder / "playground.png", animations="disabled")
 
 
-async def main(picture: Path) -> None:
+async def main(folder: Path) -> None:
     async with playground() as address, chromium() as browser:
         page = await browser.new_page(viewport=WINDOW, device_scale_factor=1.5)
         await page.goto(address)
-        await teach_an_insult(page)
-        await page.screenshot(path=picture)
+        await take_pictures(page, folder)
 
 
 if __name__ == "__main__":
     if CHROMIUM is None:
         sys.exit("Install Chromium first: there is no chromium on PATH.")
-    asyncio.run(main(Path(sys.argv[1]) if sys.argv[1:] else PICTURE))
+    asyncio.run(main(Path(sys.argv[1]) if sys.argv[1:] else IMAGES))

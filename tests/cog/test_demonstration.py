@@ -56,9 +56,10 @@ async def test_nothing_starts_before_the_knowing_choice(newcomer):
     assert (await exhibit(newcomer, CALM)).content == CALM
 
 
-async def test_the_working_adds_up_and_needs_no_setup(newcomer):
+async def test_the_working_adds_up_and_needs_no_setup(newcomer, monkeypatch):
+    monkeypatch.setattr(show.embeds, "MOST_WORDS", 2)
     await start(newcomer)
-    text = f"{ABUSE} and a stupid ugly pathetic disgusting useless dumb filthy moron"
+    text = f"{ABUSE} and a stupid pathetic moron"
     working = (await exhibit(newcomer, text)).embeds[0]
     *rows, total = [float(line.split("`")[1]) for line in working.description.splitlines()]
     assert working.title.startswith("Looks abusive (insult)")
@@ -86,7 +87,7 @@ async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
 async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):
     await start(newcomer)
     before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)
-    assert "\N{RIGHTWARDS ARROW}" in said(await newcomer.member.click(working, label="Abusive"))
+    assert "You voted **abusive**. Score:" in said(await newcomer.member.click(working, label="Abusive"))
     assert score(newcomer, MADE_UP) > before
     assert "already voted" in said(await newcomer.member.click(working, label="Fine"))
     assert "1 abusive, 0 fine" in text_of(latest(newcomer))

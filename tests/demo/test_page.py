@@ -7,6 +7,7 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import expect
 
+from bayeliff.cog.demonstration import show
 from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
@@ -178,6 +179,22 @@ async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(bro
         await me.said(lines.RAID).last.press("Enter")
         await me.button("Bayeliff record", me.menu).click()
         await expect(me.reply).to_contain_text("Record of Cleo3")
+
+
+async def test_a_demonstration_ends_with_its_chart(browser, monkeypatch):
+    monkeypatch.setattr(show, "BEAT_SECONDS", 0)
+    async with visit(browser) as me:
+        await me.button("Show the working").click()
+        await me.button("Send", me.chat).click()
+        await me.button("Start, and learn from votes").click()
+        await expect(me.reply).to_contain_text("Started")
+        await me.send(lines.ABUSIVE)
+        await me.button("Fine", me.chat).click()
+        await me.said("0 abusive, 1 fine").wait_for()
+        await me.send("/bayeliff-admin demo")
+        await me.button("Stop it").click()
+        await me.page.locator(".picture").evaluate("picture => picture.decode()")
+        await expect(me.page.locator(".picture")).to_be_in_viewport(ratio=0.95)
 
 
 async def test_a_large_file_is_imported_and_a_larger_one_refused(browser):

@@ -15,7 +15,9 @@ def said_back(text):
 def test_no_listed_slur_is_said_back():
     slurs = SLURS.read_text(encoding="utf-8").partition("\n")[2].split()
     assert slurs
-    assert [slur for slur in slurs if MASK not in said_back(f"what a {slur}")] == []
+    assert [
+        slur for slur in slurs if slur in said_back(f"what a {slur}")[7:].replace(" ", "")
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,8 @@ def _finding(result: Result) -> str:
 
 
 def change(before: float, after: float) -> str:
-    return f" {display.ARROW} ".join(map(display.percent, (before, after)))
+    first, last = display.percent(before), display.percent(after)
+    return f"still {last}" if first == last else f"{first} {display.ARROW} {last}"
 
 
 def _pushes(starter: Classifier, text: str, result: Result) -> list[tuple[str, float]]:

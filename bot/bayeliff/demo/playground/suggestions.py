@@ -45,8 +45,8 @@ SUGGESTIONS = (
     ),
     Suggestion(
         "Teach a new insult",
-        f"No model has heard of a “{lines.MADE_UP}”. Point at or tap each of the three messages "
-        "and choose Label abusive. Then send the new sentence in the message box.",
+        f"No model has heard of a “{lines.MADE_UP}”. Select each of the three messages and "
+        "choose Label abusive. Then send the new sentence in the message box.",
         lines.LESSONS,
         lines.UNSEEN,
     ),

@@ -19,6 +19,7 @@ const INLINE = [
   [/\b_((?:\\.|[^\\_])+?)_\b/sy, wrap("em")],
   [/<(@|#)[!&]?(\d+)>/y, (match) => mention(match[1] + (names.get(match[2]) ?? "unknown"))],
   [/<\/([\w -]+):\d+>/y, (match) => commandLink(match[1])],
+  [/🟥|🟩/uy, (match) => square(match[0] === "🟥" ? "danger" : "success")],
   [/<t:(\d+)(?::(\w))?>/y, (match) => timestamp(new Date(match[1] * 1000), match[2])],
   [new RegExp(String.raw`\[([^\]]+)\]\(<?${MESSAGE_LINK}>?\)`, "y"), (m) => jump(m[3], inline(m[1]))],
   [new RegExp(MESSAGE_LINK, "y"), (m) => jump(m[2], mention(`#${names.get(m[1])} › message`))],
@@ -85,6 +86,11 @@ function timestamp(date, style) {
   const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
   const text = style === "R" ? relative.format(Math.round(seconds / size), unit) : date.toLocaleString();
   return element("time", {}, text);
+}
+
+// Drawn, since a demonstration's bars must show on a machine with no emoji font.
+function square(colour) {
+  return element("span", { className: `square ${colour}` });
 }
 
 function commandLink(name) {

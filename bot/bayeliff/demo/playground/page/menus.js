@@ -2,7 +2,7 @@
 import { openMenu } from "./dialogs.js";
 import { button, element } from "./dom.js";
 
-const WIDE = matchMedia("(width >= 820px)");
+const WIDE = matchMedia("(width >= 1200px)"); // enough for the toolbar
 
 export class Menus {
   constructor(world, send) {

@@ -77,8 +77,9 @@ function looseUploads({ uploads, embeds }) {
 }
 
 function drawUpload({ name, url }) {
-  if (name.endsWith(".png")) return element("img", { className: "picture", src: url, alt: name });
-  return element("a", { className: "file", href: url, download: name }, name);
+  if (!name.endsWith(".png")) return element("a", { className: "file", href: url, download: name }, name);
+  const picture = element("img", { className: "picture", src: url, alt: name });
+  return element("a", { href: url, target: "_blank", title: "Open at full size" }, picture);
 }
 
 function drawControls(message, send) {

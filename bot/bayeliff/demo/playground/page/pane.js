@@ -99,7 +99,7 @@ export class Pane {
 
   /** A reply with nothing to press has been read by the time the visitor does something else. */
   closeNotes() {
-    for (const note of this.replies.querySelectorAll(".message:not(:has(.row, .file, .thinking))")) {
+    for (const note of this.replies.querySelectorAll(".message:not(:has(.row, .file, .picture, .thinking))")) {
       this.closeReply(note.id.slice(1));
     }
   }
