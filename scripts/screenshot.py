@@ -18,7 +18,10 @@ async def take_pictures(page: Page, folder: Path) -> None:
     chat, review = (page.get_by_role("region", name=name) for name in ("general", "review"))
     await page.get_by_role("button", name="A disguise").click()
     await review.locator(".message").screenshot(path=folder / "card.png", animations="disabled")
-    for title, last in {"A threat and a scam": lines.SCAM, "Friendly swearing": lines.SWEARING}.items():
+    for title, last in {
+        "A threat and a scam": lines.SCAM,
+        "Friendly swearing": lines.SWEARING,
+    }.items():
         await page.get_by_role("button", name=title).click()
         await chat.get_by_text(last).wait_for()
     await page.get_by_role("button", name="Teach a new insult").click()

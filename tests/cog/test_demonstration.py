@@ -87,7 +87,9 @@ async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
 async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):
     await start(newcomer)
     before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)
-    assert "You voted **abusive**. Score:" in said(await newcomer.member.click(working, label="Abusive"))
+    assert "You voted **abusive**. Score:" in said(
+        await newcomer.member.click(working, label="Abusive")
+    )
     assert score(newcomer, MADE_UP) > before
     assert "already voted" in said(await newcomer.member.click(working, label="Fine"))
     assert "1 abusive, 0 fine" in text_of(latest(newcomer))

@@ -10,6 +10,7 @@ export class Pane {
   unread = new Set();
   drawn = new Map(); // each message as it was last drawn, by id
   following = true; // whether the view stays at the newest message
+  top = 0;
 
   constructor(channel, caption, world, send, request) {
     this.request = request;
@@ -22,7 +23,7 @@ export class Pane {
     this.log = this.node.querySelector(".log");
     this.log.ariaLabel = `Messages in ${channel.name}. Arrow keys choose one, and Enter opens its menu.`;
     this.log.onkeydown = (event) => this.step(event);
-    this.log.onscroll = () => (this.following = this.atTheEnd());
+    this.log.onscroll = () => this.scrolled();
     this.composer = new Composer(this.node.querySelector(".dock"), channel, world, this.send, request);
     this.menus = new Menus(world, this.send);
     this.badge = element("span", { className: "unread" });
@@ -82,6 +83,12 @@ export class Pane {
 
   follow() {
     if (this.following) this.log.scrollTop = this.log.scrollHeight;
+  }
+
+  // A picture may have grown the log since it was scrolled, so only a move up stops following.
+  scrolled() {
+    this.following = this.atTheEnd() || (this.following && this.log.scrollTop >= this.top);
+    this.top = this.log.scrollTop;
   }
 
   atTheEnd() {
