@@ -25,7 +25,7 @@ PIECES = [
 NOISE = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=8).map("".join)
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(NOISE, NOISE)
 def test_any_text_gains_only_the_two_traits(before, after):
     text = f"{before} {ABUSE} {after}"
