@@ -1,5 +1,6 @@
 """The classifier: the starter model, with or without one server's layer on top."""
 
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from zlib import crc32
@@ -170,6 +171,11 @@ class Classifier:
     def knows(self, word: str) -> bool:
         """Whether the starter's English corpora hold this lower-case word."""
         return word in self._lexicon.counts
+
+    @property
+    def common_words(self) -> Iterable[str]:
+        """Those that they hold often, the commonest first."""
+        return self._lexicon.common.keys()
 
     def frequency(self, word: str) -> float:
         """On the Zipf scale, in the language that uses it most. 2 stands for anything under 3.

@@ -149,6 +149,15 @@ def _is_ordinary(word: str) -> bool:
     return word.isdigit() or (common and reader.word_class(word) not in _RUDE)
 
 
+def bystanders(phrase: Phrase, limit: int) -> list[str]:
+    """Everyday English words that a wildcard catches besides its own."""
+    if not phrase.wild or phrase.accents or not phrase.spellings:
+        return []
+    reader, needle = Classifier.starter(), phrase.word_needles[0]
+    caught = (word for word in reader.common_words if needle in f" {word} " and word != phrase.core)
+    return list(itertools.islice(filter(_is_ordinary, caught), limit))
+
+
 def occurrences(phrase: Phrase, line: str) -> Iterator[tuple[int, int]]:
     """The phrase's spans in a message's typed form."""
     pieces = (typed(phrase.bare) if phrase.form == "words" else phrase.core).split()

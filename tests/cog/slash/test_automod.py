@@ -77,6 +77,9 @@ async def test_the_servers_keywords_are_imported_after_a_preview(admin):
     await admin.community.idle()
     assert await admin.community.flagged() == [said[1].id]
     assert "nothing new" in (await admin.ask("import")).text
+    question = await admin.run("bayeliff-admin rollback", import_number=1)
+    await admin.confirm(question, next(iter(question.message.controls)))
+    assert "None yet" in (await admin.run("bayeliff phrases")).text
 
 
 async def test_blocking_is_previewed_and_undone_and_touches_no_other_rule(admin):

@@ -12,6 +12,7 @@ from tests.support.community import said
         ("sh!t", 'the whole word "shit", through'),
         ("coño", "but only with ñ"),
         ("snorf*", 'any word or link that starts with "snorf"'),
+        ("*lass*", "That includes everyday words, such as class"),
         ("*glorp*", 'that holds "glorp"'),
         ("https://bad.example/", 'the address "bad.example", its pages and its subdomains'),
         ("18+", 'exactly "18+", in capitals or not, but not through disguises'),

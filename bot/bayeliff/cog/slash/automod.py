@@ -11,6 +11,7 @@ from bayeliff.cog import automod, display
 from bayeliff.cog.declaring import command, suggesting
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.insight import learned_words
+from bayeliff.cog.slash.phrases import reach
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import PhraseList, from_rule
@@ -123,6 +124,7 @@ async def _offer_block(call: Call, rules: automod.Rules, typed: str) -> None:
     keywords = _shown(blocking.keywords_of(text))
     lines = [
         f"Have Discord block every message with {_shown([text])} before it is posted?",
+        reach(parse(text)),
         f"- Keywords: {keywords}." + (allowed and f" Allowed: {allowed}."),
         "- AutoMod does not read disguises as I do.",
         f"- {_rule_change(rules)} No other rule is changed.",
@@ -132,7 +134,7 @@ async def _offer_block(call: Call, rules: automod.Rules, typed: str) -> None:
             "Server; add other exemptions to the rule in Server Settings > AutoMod."
         ),
     ]
-    await call.reply("\n".join(lines), view=Confirm(call, "Block", act))
+    await call.reply("\n".join(filter(None, lines)), view=Confirm(call, "Block", act))
 
 
 def _rule_change(rules: automod.Rules) -> str:

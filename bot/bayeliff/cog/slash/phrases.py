@@ -11,12 +11,13 @@ from bayeliff.cog.declaring import command, suggesting
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
-from bayeliff.scanning.patterns import Phrase, parse
+from bayeliff.scanning.patterns import Phrase, bystanders, parse
 from bayeliff.store.phrases import Change
 from bayeliff.teaching.phrases import edit, listed
 
 PHRASES_A_PAGE = 15
 PHRASES_EXPLAINED = 5
+BYSTANDERS_SHOWN = 3
 LONGEST_LIST = 2_000
 
 _FLAGS = {"always-flag": True, "never-flag": False, "remove": None}
@@ -113,7 +114,13 @@ def meaning(phrase: Phrase) -> str:
     joined = phrase.spellings[-1]
     together = f", or run together as {_quoted(joined)}" if joined != phrase.core else ""
     accents = f", but only with {', '.join(sorted(phrase.accents))}" if phrase.accents else ""
-    return f"{what}{together}, through disguises too{accents}."
+    return f"{what}{together}, through disguises too{accents}. {reach(phrase)}".rstrip()
+
+
+def reach(phrase: Phrase) -> str:
+    """A sentence on the everyday words that a wildcard catches, if it catches any."""
+    words = ", ".join(bystanders(phrase, BYSTANDERS_SHOWN))
+    return words and f"**That includes everyday words, such as {words}.**"
 
 
 def change_text(change: Change) -> str:
