@@ -1,37 +1,7 @@
 """Measures of how well scores separate abusive messages from fine ones."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
-
-
-class Confusion(NamedTuple):
-    """How flags met the labels. A rate is None when there is nothing to divide by."""
-
-    caught: int
-    missed: int
-    false_alarms: int
-    passed: int
-
-    @property
-    def precision(self) -> float | None:
-        return _share(self.caught, self.false_alarms)
-
-    @property
-    def recall(self) -> float | None:
-        return _share(self.caught, self.missed)
-
-    @property
-    def alarm_rate(self) -> float | None:
-        """The share of fine messages that were flagged."""
-        return _share(self.false_alarms, self.passed)
-
-
-def confusion(flags: ArrayLike, labels: ArrayLike) -> Confusion:
-    flagged, abusive = np.asarray(flags, bool), np.asarray(labels, bool)
-    cells = (flagged & abusive, ~flagged & abusive, flagged & ~abusive, ~flagged & ~abusive)
-    return Confusion(*(int(cell.sum()) for cell in cells))
 
 
 def split_scores(scores: ArrayLike, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -58,7 +28,3 @@ def threshold_at(fine_scores: ArrayLike, alarm_rate: float) -> float:
 def catch_at(abusive_scores: ArrayLike, fine_scores: ArrayLike, alarm_rate: float) -> float:
     """The share of abuse caught when `alarm_rate` of the fine messages raise an alarm."""
     return float(np.mean(np.asarray(abusive_scores, float) > threshold_at(fine_scores, alarm_rate)))
-
-
-def _share(part: int, rest: int) -> float | None:
-    return part / (part + rest) if part + rest else None

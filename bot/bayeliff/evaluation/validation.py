@@ -6,7 +6,7 @@ from functools import cache
 from math import log1p
 from typing import NamedTuple
 
-from bayeliff.evaluation.metrics import Confusion, confusion
+from bayeliff.evaluation.confusion import Confusion, confusion
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.counts import Taught, is_syllables
 from bayeliff.model.layer import Layer

@@ -160,6 +160,7 @@ class Intake:
         """One transaction. Returns how many of the events it dealt with."""
         done, deadline = 0, time.monotonic() + TRANSACTION_SECONDS
         try:
+            # Not `app.change`: storing must not wait for a model, or fail with one.
             async with self._app.db.write() as tx:
                 while done < len(events) and (not done or time.monotonic() < deadline):
                     await filing.apply(tx, server.settings, events[done])

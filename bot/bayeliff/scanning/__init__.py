@@ -1,1 +1,1 @@
-"""From a post to a judgement: exemptions, labels, phrases, the score and split messages."""
+"""From a post to a judgement: labels, phrases, the score, split messages, crowds and names."""

@@ -1,1 +1,1 @@
-"""From a message to its card, and from the card to a verdict or an action."""
+"""From a case to its card, and from the card to a verdict or an action."""

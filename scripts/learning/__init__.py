@@ -1,1 +1,0 @@
-"""The trials behind benchmark_learning.py."""
