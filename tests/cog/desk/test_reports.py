@@ -1,9 +1,9 @@
-"""Members' reports: their reasons, who may know of them, and reopening."""
+"""Reports, with their reasons and who may know of them, and messages that come by proxy."""
 
 import discord
 
 from tests.support.community import ABUSE, CALM, answer, said, text_of
-from tests.support.desk import buttons, cards, press, requests, shown
+from tests.support.desk import buttons, cards, press, requests, shown, timeout_left
 
 
 async def report(community, message, who=None, reason=None):
@@ -60,3 +60,13 @@ async def test_a_report_reopens_a_dismissed_message_once(community):
     await press(community, "Dismiss")
     assert "already looked" in await report(community, message, community.admin)
     assert len(cards(community)) == 2
+
+
+async def test_a_proxied_message_shares_its_originals_card_and_one_click_ends_both(community):
+    original = await community.member.send(community.chat, f"a; {ABUSE}")
+    await community.guild.create_webhook(community.chat).send(ABUSE, username="Alter")
+    await community.member.delete(original)
+    assert "reposted by a proxy" in shown(community)
+    await press(community, "Abusive + delete + time out 10 minutes")
+    assert not community.chat.history(viewer=community.member)
+    assert timeout_left(community, community.member) == 10
