@@ -38,7 +38,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
     """At the member's request. Open cases wait for a decision, and confirmed ones are held."""
     until = app.now() + HOLD_DAYS * DAY
     async with app.change(server) as tx:
-        await members.link_imported(tx, server.id)
+        await members.link_imported(tx, server.id, member_id)
         card_ids, newly_held = await holds.mark(tx, server.id, member_id, until)
         asking = {member_id: name} if newly_held else {}
         of_cases, of_labels = await _sweep(tx, app, server, asking)
@@ -53,7 +53,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
 async def erase_account(app: App, server: Server, member_id: int) -> None:
     """For an account that Discord has deleted: everything, at once, and nobody is named."""
     async with app.change(server) as tx:
-        await members.link_imported(tx, server.id)
+        await members.link_imported(tx, server.id, member_id)
         card_ids, _ = await holds.mark(tx, server.id, member_id, app.now())
         async with changing(tx, app, server, await holds.label_keys(tx, server.id)):
             await holds.hand_over(tx, server.id)

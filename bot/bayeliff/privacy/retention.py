@@ -89,6 +89,9 @@ async def _expire_private(app: App, before: float, is_private: IsPrivate) -> boo
 
 
 async def prune(app: App) -> None:
-    """Delete the cards that have no cases left and are too old for the statistics."""
+    """The daily part: bystanders' cases, which are slow to find, and old cards with no cases."""
+    cutoffs = await _cutoffs(app)
+    if await _expire_cases(app, cutoffs._replace(bystanders=cutoffs.cleared)):
+        await app.db.scrub()
     async with app.db.write() as tx:
         await cards.prune(tx, app.now() - DAYS_KEPT * DAY)

@@ -1,8 +1,7 @@
 """One SQLite connection, whose failures come out as sentences."""
 
-import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
@@ -85,15 +84,6 @@ class Connection:
         """The first column of the first row, or None."""
         row = await self.one(sql, parameters)
         return row[0] if row else None
-
-    async def chunks(self, sql: str, parameters: Parameters = ()) -> AsyncIterator[list[Values]]:
-        """A large result in pieces, in no particular order."""
-        # Fetched whole: an open cursor would pin every other read to its old snapshot.
-        rows = await self.all(sql, parameters)
-        while rows:
-            yield rows[-CHUNK_ROWS:]
-            del rows[-CHUNK_ROWS:]
-            await asyncio.sleep(0)
 
     async def run(self, sql: str, parameters: Parameters = ()) -> int:
         """Execute a statement, and return how many rows it changed."""

@@ -3,13 +3,16 @@
 from typing import NamedTuple
 
 from bayeliff.store.connection import Connection
+from bayeliff.store.records import COUNTED
 
 _MARKED = "cases AS marked INDEXED BY cases_erasing"
 _CASES = "cases INDEXED BY cases_erasing WHERE erasing AND server_id = :server"
 _LABELS = "labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL AND server_id = :server"
 
-_NEWLY_CONFIRMED = f"{_CASES} AND verdict = 'abusive' AND erase_at IS NULL"
-_DUE_CASES = f"""{_CASES} AND (verdict IS NOT 'abusive' OR erase_at <= :now)
+# Not a bystander who only shared a card with abuse.
+_NEWLY_CONFIRMED = f"{_CASES} AND verdict = 'abusive' AND erase_at IS NULL AND {COUNTED}"
+_HELD = "verdict IS 'abusive' AND erase_at IS NOT NULL"
+_DUE_CASES = f"""{_CASES} AND NOT ({_HELD} AND erase_at > :now)
     AND (SELECT state FROM cards WHERE cards.id = card_id) != 'open'"""
 # Were an overturned label held, it would stand again once the Fine label over it had gone.
 _DUE_LABELS = f"""{_LABELS} AND (erase_at <= :now OR NOT abusive OR withdrawn_at IS NOT NULL
@@ -125,7 +128,7 @@ async def servers_with_labels(db: Connection) -> list[int]:
 
 async def of_member(db: Connection, server_id: int, member_id: int) -> Hold:
     rows = await db.all(
-        f"SELECT verdict IS 'abusive', message_id, erase_at, card_id FROM {_CASES} "
+        f"SELECT {_HELD}, message_id, erase_at, card_id FROM {_CASES} "
         "AND author_id = :member UNION ALL "
         f"SELECT 1, coalesce(message_id, id), erase_at, NULL FROM {_LABELS} "
         "AND author_id = :member",

@@ -71,7 +71,7 @@ _LINK_IMPORTED = """
     UPDATE labels SET (author_id, channel_id, message_id) = (author, channel, message)
     FROM (SELECT text AS written, min(id) AS first, author_id AS author, channel_id AS channel,
               message_id AS message
-          FROM labels WHERE server_id = ?1 AND author_id IS NOT NULL GROUP BY text)
+          FROM labels WHERE server_id = ?1 AND author_id = coalesce(?2, author_id) GROUP BY text)
     WHERE server_id = ?1 AND import_id IS NOT NULL AND author_id IS NULL
         AND text = written AND id > first"""
 
@@ -84,9 +84,9 @@ async def export(db: Connection, server_id: int, member_id: int) -> dict[str, li
     }
 
 
-async def link_imported(tx: Connection, server_id: int) -> None:
+async def link_imported(tx: Connection, server_id: int, author_id: int | None = None) -> None:
     """Give imported copies their author back. Do this before the originals are deleted."""
-    await tx.run(_LINK_IMPORTED, (server_id,))
+    await tx.run(_LINK_IMPORTED, (server_id, author_id))
 
 
 async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set[int]:

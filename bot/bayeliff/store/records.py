@@ -16,9 +16,9 @@ _CONFIRMED = f"""verdict = 'abusive' AND (
 _ACTED_ON = "EXISTS (SELECT 1 FROM actions WHERE case_id = cases.id AND {})"
 _UNCLEARED = f"verdict IS NULL AND kind IS NOT 'distress' AND {_ACTED_ON.format('automatic')}"
 _PUNISHED = _ACTED_ON.format("problem = ''")
-_COUNTED = f"({_CONFIRMED} OR kind IS NOT 'distress' AND {_PUNISHED})"
+COUNTED = f"({_CONFIRMED} OR kind IS NOT 'distress' AND {_PUNISHED})"
 _ON_RECORD = f"""SELECT min(id) FROM cases WHERE server_id = ? AND author_id = ?
-    AND {_COUNTED} GROUP BY card_id"""
+    AND {COUNTED} GROUP BY card_id"""
 
 _FLAGGED = """{0}.reason NOT IN ('crowd', 'copy')
     AND (SELECT source FROM cards WHERE id = {0}.card_id) IN ('flag', 'flood')"""
@@ -87,7 +87,7 @@ async def count(db: Connection, server_id: int, member_id: int) -> tuple[int, in
     """The cards on which the member was confirmed; and those, or acted on."""
     ((confirmed, listed),) = await db.all(
         f"SELECT count(DISTINCT card_id) FILTER (WHERE {_CONFIRMED}), "
-        f"count(DISTINCT card_id) FILTER (WHERE {_COUNTED}) FROM cases "
+        f"count(DISTINCT card_id) FILTER (WHERE {COUNTED}) FROM cases "
         "WHERE server_id = ? AND author_id = ?",
         (server_id, member_id),
     )

@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 from bayeliff.store.cases import IN_LIST, listed
 from bayeliff.store.connection import Connection
+from bayeliff.store.records import COUNTED
 
-_OLD_CASES = """
+_OLD_CASES = f"""
     SELECT id FROM cases INDEXED BY cases_unconfirmed
     WHERE verdict IS NOT 'abusive' AND created_at < :undecided
         AND (verdict IS NOT 'fine' OR created_at < :cleared)
     UNION ALL SELECT id FROM cases INDEXED BY cases_confirmed
-    WHERE verdict = 'abusive' AND created_at < :confirmed"""
+    WHERE verdict = 'abusive' AND created_at < max(:confirmed, :bystanders)
+        AND (created_at < :confirmed OR NOT {COUNTED})"""
 _OLD_WITHDRAWN = "SELECT id FROM labels WHERE server_id = ? AND withdrawn_at < ?"
 _MAYBE_PRIVATE = """labels INDEXED BY labels_maybe_private
     WHERE NOT abusive AND NOT public AND channel_id IS NOT NULL AND created_at < ?"""
@@ -24,6 +26,7 @@ class Cutoffs(NamedTuple):
     undecided: float  # open and dismissed cases
     cleared: float  # Fine cases, withdrawn labels, and Fine labels from private channels
     confirmed: float
+    bystanders: float = float("-inf")  # cases that only shared a card with confirmed abuse
 
 
 async def upgraded_at(db: Connection) -> float | None:

@@ -117,6 +117,20 @@ async def test_an_open_case_waits_for_its_decision(community, db_path, verdict, 
     assert b"worthless" not in on_disk(db_path)
 
 
+@pytest.mark.parametrize("asks", [True, False])
+async def test_a_bystander_on_a_confirmed_card_is_neither_held_nor_named(community, asks):
+    await community.join("raider").send(community.chat, ABUSE)
+    await community.member.send(community.chat, f"> {ABUSE}")
+    await press(community, "Abusive")
+    assert await rows(community, "SELECT verdict FROM cases") == [("abusive",)] * 2
+    if asks:
+        assert "Erased 1 case" in await erase(community, community.member)
+    else:
+        await wait(community, 31)
+    assert await rows(community, "SELECT author_name FROM cases") == [("raider",)]
+    assert not notices(community)
+
+
 async def test_a_deleted_account_is_erased_whole_and_at_once(community, db_path):
     await community.member.send(community.chat, ABUSE)
     await press(community, "Abusive")
