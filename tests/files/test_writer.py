@@ -45,6 +45,13 @@ def test_kinds_come_back(tmp_path, name):
     assert [row[1:4] for row in read_rows(tmp_path / name, labelled=True)] == labels
 
 
+def test_an_export_of_the_first_release_is_read_whole(tmp_path):
+    content = 'text,label\r\n"\'=1\x1b[2J\0",1\r\n"a\rb\r\n\r\nc _x0041_",0\r\n'
+    (tmp_path / "a.csv").write_bytes(content.encode("utf-8-sig"))
+    rows = [row[1:4] for row in read_rows(tmp_path / "a.csv", labelled=True)]
+    assert rows == [("=1\x1b[2J\0", True, None), ("a\rb\r\n\r\nc _x0041_", False, None)]
+
+
 def test_a_failure_leaves_the_earlier_file_and_no_draft(tmp_path):
     def labels():
         yield "hi", 0

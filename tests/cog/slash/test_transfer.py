@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -61,6 +62,18 @@ async def test_an_export_brings_back_the_model_after_a_rollback(community, kind)
 async def test_options_reach_the_reader(community, name, content, options, expected):
     await community.administer("import", file=(name, content), **options)
     assert sorted(await labels_in_force(community)) == expected
+
+
+@pytest.mark.parametrize(
+    ("upload", "cause"),
+    [
+        (("a.json", b"[" * 30_000), "nested more than 64 deep"),
+        (("a.csv.gz", gzip.compress(b"\n" * 2**20) * 41), "more than 40 MiB"),
+    ],
+    ids=["nested", "packed"],
+)
+async def test_a_costly_upload_is_refused(community, upload, cause):
+    assert cause in said(await community.administer("import", file=upload))
 
 
 async def test_no_file_touches_the_temporary_folder(community, monkeypatch, tmp_path):
