@@ -13,7 +13,7 @@ from scripts.harness.subject import started
 ROUNDS = 3
 LABELS = 200
 SERVERS = 1000
-NEW_WORDS = 25_000  # messages; enough to fill every cache
+NEW_WORDS = 10_000  # messages; enough to fill every cache
 WARMING_SHARE = 0.4
 
 

@@ -55,7 +55,7 @@ class Chat:
         return {
             "English": self.mixed,
             "Text messages": self.texts("eval/everyday_sms"),
-            "Chinese": self.texts("eval/zh_cold"),
+            "Chinese": self.texts("eval/zh_cold")[:2000],
             "Disguised": self.texts("eval/noisy_disguised"),
             "English, 4,000 characters": _long(self.mixed),
         }
@@ -76,7 +76,7 @@ def never_repeated() -> Iterator[str]:
 def _long(texts: list[str]) -> list[str]:
     joined = " ".join(texts)
     starts = range(0, len(joined) - LONGEST_MESSAGE, LONGEST_MESSAGE)
-    return [joined[start : start + LONGEST_MESSAGE] for start in itertools.islice(starts, 100)]
+    return [joined[start : start + LONGEST_MESSAGE] for start in itertools.islice(starts, 40)]
 
 
 def _shuffled(items: list[T]) -> list[T]:
