@@ -11,7 +11,7 @@ import psutil
 from bayeliff.files import write_labels
 from scripts.benchmarks.speed.chat import Chat, Table
 
-SIZES = (10_000, 100_000)
+SIZES = (3000, 30_000)
 HEADINGS = ["bayeliff ...", "Seconds", "Peak MB"]
 
 
