@@ -117,15 +117,17 @@ async def test_a_fault_in_scanning_does_not_stop_the_gateway(db_path, monkeypatc
 
 
 async def test_messages_that_wait_for_the_model_are_scanned_in_order(db_path, monkeypatch):
-    save, released = Learner._save, asyncio.Event()
+    refresh, released = Learner.refresh, asyncio.Event()
 
-    async def slow_save(*arguments):
+    async def slow_refresh(*arguments):
+        judge = await refresh(*arguments)
         await released.wait()
-        await save(*arguments)
+        return judge
 
-    monkeypatch.setattr(Learner, "_save", slow_save)
     async with serving(db_path) as place:
+        monkeypatch.setattr(Learner, "refresh", slow_refresh)
         server = place.app.servers[place.server.id]
+        server.judge = None
         place.say(f"{ABUSE}. 1")
         await place.stage.until(lambda: server.judge)
         place.say(f"{ABUSE}. 2")
