@@ -3,11 +3,14 @@
 import itertools
 import random
 import string
+from statistics import fmean
 
 import pytest
 
 from bayeliff.files import Row
-from bayeliff.settings import THRESHOLDS
+from bayeliff.scanning.judge import Judge
+from bayeliff.store import counts
+from bayeliff.store.connection import StoreError
 from bayeliff.teaching.imports import import_rows
 from tests.support.community import CALM
 
@@ -31,27 +34,23 @@ CHAT = [
 ]
 
 
-async def taught(app, server, abusive, fine=()):
-    rows = [Row(0, text, True) for text in abusive] + [Row(0, text, False) for text in fine]
-    await import_rows(app, server.id, rows, name="labels")
+async def taught(app, server, abusive):
+    await import_rows(app, server.id, [Row(0, text, True) for text in abusive], name="labels")
     return await app.judge(server)
 
 
 def alarms(judge, texts):
-    return sum(judge.judge(text, THRESHOLDS["balanced"]).flagged for text in texts)
+    return sum(judge.judge(text, 0.5).flagged for text in texts)
 
 
-async def test_five_abusive_labels_and_no_fine_one_leave_calm_chat_alone(app, server):
-    assert not alarms(await taught(app, server, INSULTS[-15::3]), [CALM])
-
-
-async def test_three_hundred_abusive_labels_against_ten_fine_stay_within_the_drift_limit(
-    app, server
-):
-    untaught = alarms(await app.judge(server), CHAT)
-    judge = await taught(app, server, INSULTS, [f"good game {number}" for number in range(10)])
-    assert len(judge.precedents) == 310
-    assert alarms(judge, CHAT) <= 1.5 * untaught
+async def test_three_hundred_abusive_labels_hardly_move_chat_that_shares_their_words(app, server):
+    judge = await taught(app, server, INSULTS)
+    assert len(judge.precedents) == 300
+    before, after = (
+        fmean(model.classify(text).log_odds for text in CHAT)
+        for model in (app.starter, judge.classifier)
+    )
+    assert 0 < after - before < 1
 
 
 @pytest.mark.parametrize("labels", [[], INSULTS], ids=["new server", "taught"])
@@ -60,8 +59,20 @@ async def test_four_thousand_characters_of_unknown_words_accuse_nobody(app, serv
         chance = random.Random(1)
         return " ".join("".join(chance.choices(letters, k=7)) for _ in range(500))
 
-    judge, unseen = await taught(app, server, labels), babble("აბგდევზთ")
-    one_word, all_words = (judge.judge(text, 0.5).probability for text in (unseen[:7], unseen))
-    assert 0 < all_words == pytest.approx(one_word)
+    judge = await taught(app, server, labels)
     # Random Latin letters do spell parts of known words.
-    assert not alarms(judge, [unseen, babble(string.ascii_lowercase)])
+    assert not alarms(judge, [babble("აბგდევზთ"), babble(string.ascii_lowercase)])
+
+
+async def test_a_model_that_failed_to_load_is_tried_again_without_a_label(app, server, monkeypatch):
+    def locked(*_):
+        raise StoreError("locked")
+
+    await import_rows(app, server.id, [Row(0, CALM, True)], name="labels")
+    await app.sync()
+    with monkeypatch.context() as broken, pytest.raises(StoreError):  # noqa: PT012
+        broken.setattr(counts, "every", locked)
+        await app.judge(server)
+    server.judge = Judge(app.starter, revision=-1)  # as the scanner does meanwhile
+    await app.sync()
+    assert alarms(server.judge, [CALM])

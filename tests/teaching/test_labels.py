@@ -180,13 +180,10 @@ async def test_damaged_counts_are_made_again(app, server, other_process, damage)
     assert await counts(other, its_server) == rebuilt(app, {CALM: True})
 
 
-async def test_erased_labels_leave_the_file(app, server, db_path):
-    await labels.record(app, server, Label("you utter zanzibork", True, 7, author_id=5))
-    async with app.change(server) as tx:
-        await labels.erase(tx, app, server, Selection(author_id=5))
-    assert await counts(app, server) == rebuilt(app, {})
-    await app.db.scrub()
-    assert not any(b"zanzibork" in path.read_bytes() for path in db_path.parent.iterdir())
+async def test_a_withdrawn_labels_words_leave_the_counts(app, server):
+    await labels.record(app, server, Label("you utter zanzibork", True, 7, kind="insult"))
+    await labels.undo(app, server, 7)
+    assert await counts(app, server) == set()
 
 
 async def test_a_wordless_text_cannot_be_labelled(app, server):

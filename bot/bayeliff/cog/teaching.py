@@ -25,7 +25,8 @@ def describe(outcome: labels.Outcome) -> str:
     """What a label did, for the moderator who gave it."""
     entry = outcome.written.entry
     if entry.reach == "message":
-        return f"Labelled {_verdict(entry)}, for this message only. {EVERYDAY_TALK}"
+        but = "for this message only" if entry.message_id else "but nothing is flagged for it yet"
+        return f"Labelled {_verdict(entry)}, {but}. {EVERYDAY_TALK}"
     if outcome.written.repeat:
         return f"You had already labelled this {_verdict(entry)}, and it counts once."
     lines = [
@@ -66,7 +67,9 @@ def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
 
     if entry.reach != "message":
         return None
-    return Confirm(call, "Flag every copy", widen, declined="The label covers that message only.")
+    return Confirm(
+        call, "Flag every copy", widen, declined="Other copies of that text are left alone."
+    )
 
 
 def contradiction(outcome: labels.Outcome) -> str | None:

@@ -7,6 +7,7 @@ from math import log1p
 from typing import NamedTuple
 
 from bayeliff.evaluation.confusion import Confusion, confusion
+from bayeliff.model.blending import taught_model
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.counts import Taught, is_syllables
 from bayeliff.model.layer import Layer
@@ -51,7 +52,7 @@ def cross_validate(starter: Classifier, labels: Sequence[Taught]) -> Validation 
     flags = [False] * len(sample)
     for fold in range(FOLDS):
         rest = (label for place, label in enumerate(sample) if place % FOLDS != fold)
-        model = starter.with_layer(Layer.of(starter, rest))
+        model = taught_model(starter, Layer.of(starter, rest))
         flags[fold::FOLDS] = _flags(model, sample[fold::FOLDS])
     truth = [bool(verdict) for _, verdict, _ in sample]
     untaught = confusion(_flags(starter, sample), truth)
@@ -76,7 +77,7 @@ def taught_words(
     starter: Classifier, layer: Layer, limit: int
 ) -> tuple[list[TaughtWord], list[TaughtWord]]:
     """The words and phrases that moved most toward abusive, and most toward fine."""
-    model = starter.with_layer(layer)
+    model = taught_model(starter, layer)
 
     @cache
     def shift(words: str) -> float:

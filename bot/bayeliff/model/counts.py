@@ -6,18 +6,18 @@ is a subtraction, and a label costs the same at any size.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
+from math import sqrt
 
-from bayeliff.model.classifier import Classifier
+from bayeliff.model.classifier import LEAST_SUSPECT, Classifier
 from bayeliff.text.features import EDGE, grams
+from bayeliff.text.shapes import may_have_shapes, shapes
 
-VERSION = 1  # raise it whenever the same labels would give other rows
+VERSION = 2  # raise it whenever the same labels would give other rows
 
 # The mass of a one-word label. In a longer one each word is less likely to be the reason.
 FULL_MASS = 1000
-# The share of its mass that an abusive label keeps when the starter was sure of it already: the
-# other words in a blatant insult, such as its victim's name, are not to blame.
-EXPECTED_SHARE = 0.2
 COMMON_ZIPF = 3.0  # once in a million words
 
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
@@ -42,7 +42,7 @@ class Counts:
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._rows: defaultdict[str, defaultdict[str, list[int]]] = defaultdict(_empty_table)
+        self._rows: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
 
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
         for text, abusive, kind in labels:
@@ -50,39 +50,59 @@ class Counts:
             if not (words := {word for sentence in sentences for word in sentence}):
                 continue
             pairs = {f"{a} {b}" for each in sentences for a, b in pairwise([EDGE, *each, EDGE])}
-            mass = FULL_MASS * len(words) ** -0.5
             held: dict[str, Iterable[str]] = {"word": words, "pair": pairs, "total": ["labels"]}
+            if may_have_shapes(text):
+                held["shape"] = [shape.name for shape in shapes(text)]
             if abusive:
-                result = self._starter.classify(text)
-                mass *= max(1 - result.probability, EXPECTED_SHARE)
-                if not result.flagged:
-                    held["missed"] = [t for t in (*words, *pairs) if is_coined(self._starter, t)]
-                if kind:
-                    held[kind] = words
-                    held["total"] = ["labels", kind]
-            self._count(held, 0 if abusive else 1, sign, sign * round(mass))
+                held |= self._of_abuse(text, kind, words, pairs)
+            mass = round(FULL_MASS / sqrt(len(words)))
+            row = sign * (_packed(1, 0, mass, 0) if abusive else _packed(0, 1, 0, mass))
+            for feature, texts in held.items():
+                table = self._rows[feature]
+                for name in texts:
+                    table[name] += row
 
-    def _count(self, held: dict[str, Iterable[str]], column: int, labels: int, mass: int) -> None:
-        for feature, texts in held.items():
-            for row in map(self._rows[feature].__getitem__, texts):
-                row[column] += labels
-                row[column + 2] += mass
+    def _of_abuse(
+        self, text: str, kind: str | None, words: set[str], pairs: set[str]
+    ) -> dict[str, Iterable[str]]:
+        """Only what the starter missed needs a culprit: a name in blatant abuse is its victim's."""
+        result, totals = self._starter.classify(text), ["labels"]
+        held: dict[str, Iterable[str]] = {"total": totals, "language": [result.language]}
+        if not result.flagged:
+            terms = words if text.isascii() else (*words, *pairs)
+            held["missed"] = [term for term in terms if is_coined(self._starter, term)]
+        if result.log_odds < LEAST_SUSPECT:
+            totals.append("unsuspected")
+        if kind:
+            held[kind] = words
+            totals.append(kind)
+        return held
 
     def rows(self) -> Iterator[CountRow]:
         """Those that are not zero. A word's n-grams are counted here, once for all its uses."""
-        spelt, total = _empty_table(), [0, 0, 0, 0]
-        for word, (abusive, fine, abusive_mass, fine_mass) in self._rows["word"].items():
-            for row in (total, *map(spelt.__getitem__, grams(word))):
-                row[0] += abusive
-                row[1] += fine
-                row[2] += abusive_mass
-                row[3] += fine_mass
-        totals = self._rows["total"] | {"words": total}
+        words, spelt = self._rows["word"], defaultdict[str, int](int)
+        for word, row in words.items():
+            for gram in grams(word):
+                spelt[gram] += row
+        totals = self._rows["total"] | {"words": sum(words.values())}
         for feature, table in (self._rows | {"gram": spelt, "total": totals}).items():
-            for text, (abusive, fine, abusive_mass, fine_mass) in table.items():
-                if abusive or fine or abusive_mass or fine_mass:
-                    yield feature, text, abusive, fine, abusive_mass, fine_mass
+            for text, row in table.items():
+                if row:
+                    yield feature, text, *_unpacked(row)
 
 
-def _empty_table() -> defaultdict[str, list[int]]:
-    return defaultdict([0, 0, 0, 0].copy)
+# A row is summed as one integer, which saves a large import much time and memory.
+_BITS = 48
+
+
+@cache
+def _packed(*numbers: int) -> int:
+    return sum(number << _BITS * place for place, number in enumerate(numbers))
+
+
+@lru_cache(2**12)
+def _unpacked(row: int) -> tuple[int, int, int, int]:
+    half = 1 << _BITS - 1  # added first, so that a negative number borrows from no other
+    row += _packed(half, half, half, half)
+    a, b, c, d = ((row >> _BITS * place) % (2 * half) - half for place in range(4))
+    return a, b, c, d

@@ -1,77 +1,51 @@
-"""A server's counts in memory, and the weights that they add to the starter's.
+"""What a server's counts add to the starter's score. docs/learning.md explains the method.
 
-docs/learning.md gives the method, and `python -m scripts.learning` chose the constants.
+`python -m scripts.learning` searches for the constants, and shows what each is worth.
 """
 
-import heapq
-import sys
-from collections.abc import Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import pairwise
 from math import log, sqrt
-from typing import NamedTuple, Self
+from typing import Self
 
+from bayeliff.model.caches import Cache
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined
+from bayeliff.model.count_table import Count, CountTable
+from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
 from bayeliff.model.kinds import HARMS
-from bayeliff.text.features import grams
+from bayeliff.model.vocabulary import LAYER_BUDGET
+from bayeliff.text.features import EDGE, grams
+from bayeliff.text.frequencies import ENGLISH, UNLISTED
 
-EMPHASIS = 0.4
-SMOOTHING = 0.17
-PAIR_SMOOTHING = 0.9
-LEAST_PAIR_LABELS = 2
+# A word's weight. The smoothing is as much as six short labels, so that a few accuse nobody.
+WORD_EMPHASIS, WORD_SMOOTHING = 4.0, 2.8
+CLEARING_EMPHASIS = 1.6
+EVERYDAY_TEXT = 3.0  # the fine text that is assumed, beside the abusive text that was labelled
+# Hints, which rank messages on thin evidence, and flag only when many agree.
+HINT_EMPHASIS, HINT_SMOOTHING, PAIR_SMOOTHING = 5.0, 0.24, 0.9
+HALVING_ZIPF = 5.0  # the hint of a word this common is halved
+# Moderators label few of the harmless messages, so leaning toward fine is worth this share.
+FINE_SHARE = 0.15
+# Labels have half their say when this share of them has the rarer verdict.
+HALF_SAY_SHARE = 0.15
+# How far the prior follows the labels' odds, when most labels are abusive.
+PRIOR_EMPHASIS = 0.5
+# This many labels that agree teach a coined insult or clear an in-joke.
 LESSON_LABELS = 3
 COINED_WEIGHT = 10.0
-KIND_EMPHASIS = 3.0
+KIND_EMPHASIS = 6.0
+# Labels' worth of ordinary text that each total starts from.
+PRIOR_LABELS = 20
 
 
-class Count(NamedTuple):
-    """How many labels hold a feature, and their mass."""
-
-    abusive: int = 0
-    fine: int = 0
-    abusive_mass: int = 0
-    fine_mass: int = 0
-
-
-class DamagedCountsError(Exception):
-    """No labels could have made these rows."""
-
-
-_NONE = Count()
-
-
-@lru_cache(2**16)  # most rows are alike, and then share one object
-def _count(*numbers: int) -> Count:
-    if not all(type(number) is int and number >= 0 for number in numbers):
-        raise DamagedCountsError
-    return Count(*numbers)
-
-
-def _put(
-    tables: dict[str, dict[str, Count]], name: str, text: str, count: Count, least: int
-) -> None:
-    if count.abusive + count.fine >= least:
-        tables.setdefault(name, {})[sys.intern(text)] = count
-    elif tables.get(name, {}).pop(text, None) and not tables[name]:
-        del tables[name]
-
-
-class Layer:
-    """Change it on one thread only, and then make a new classifier with it."""
+class Layer(CountTable):
+    """After an `update`, make a new `blending.taught_model` with it."""
 
     def __init__(self, starter: Classifier) -> None:
+        super().__init__()
         self._starter = starter
-        self._tables: dict[str, dict[str, Count]] = {}
-        self._pairs: dict[str, dict[str, Count]] = {}  # by the first word, then the second
         self._settle()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layer) and (self._tables, self._pairs) == (
-            other._tables,
-            other._pairs,
-        )
-
-    __hash__ = None  # type: ignore[assignment]
 
     @classmethod
     def of(cls, starter: Classifier, labels: Iterable[Taught]) -> Self:
@@ -82,81 +56,63 @@ class Layer:
         return layer
 
     def update(self, rows: Iterable[CountRow]) -> None:
-        """Put these rows in place of the old ones."""
-        for feature, text, abusive, fine, abusive_mass, fine_mass in rows:
-            count = _count(abusive, fine, abusive_mass, fine_mass)
-            if feature == "pair":
-                first, _, second = text.partition(" ")
-                _put(self._pairs, first, second, count, LEAST_PAIR_LABELS)
-            else:
-                _put(self._tables, feature, text, count, 1)
+        super().update(rows)
         self._settle()
 
     def _settle(self) -> None:
-        words = self.count("total", "words")
-        self._balance = sqrt((words.abusive_mass + 20000) / (words.fine_mass + 20000))
-        rarer = min(self.count("total", "labels")[:2])
-        self._emphasis = EMPHASIS * (rarer + 2) / (rarer + 100)
-        self._followers: dict[str, Mapping[str, float]] = {}
+        """Work out what depends on the totals."""
+        labels, words = self.count("total", "labels"), self.count("total", "words")
+        prior = 2 * PRIOR_LABELS * FULL_MASS
+        self._balance = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
+        self._everyday_mass = EVERYDAY_TEXT * words.abusive_mass / self._balance
+        spoken = self.features.get("language", {})
+        self._languages = {
+            ENGLISH,
+            max(spoken, key=lambda code: (spoken[code], code), default=ENGLISH),
+        }
+        rarer, total = min(labels.abusive, labels.fine), labels.abusive + labels.fine
+        self._say = (rarer + LESSON_LABELS) / (rarer + LESSON_LABELS + HALF_SAY_SHARE * total)
+        # One verdict alone says nothing of the starter, nor of how much abuse there is.
+        both = rarer / (rarer + PRIOR_LABELS)
+        blind = self.count("total", "unsuspected").abusive / (labels.abusive + 1)
+        self.trust = (1 - rarer / (rarer + LESSON_LABELS) * blind) ** 2
+        self.prior = both * PRIOR_EMPHASIS * max(log((labels.abusive + 1) / (labels.fine + 1)), 0)
+        self._spelling_hints = Cache(partial(self._hint, HINT_SMOOTHING), LAYER_BUDGET)
+        self._pair_hints = Cache(partial(self._hint, PAIR_SMOOTHING), LAYER_BUDGET)
+        self._word_hints = Cache(self._word_hint, LAYER_BUDGET)
 
-    def verify(self) -> None:
-        words = self._tables.get("word", {}).values()
-        if Count(*map(sum, zip(*words, strict=True))) != self.count("total", "words"):
-            raise DamagedCountsError
-
-    def count(self, feature: str, text: str) -> Count:
-        if feature == "pair":
-            first, _, second = text.partition(" ")
-            return self._pairs.get(first, {}).get(second, _NONE)
-        return self._tables.get(feature, {}).get(text, _NONE)
-
-    def commonest(self, limit: int) -> list[tuple[str, Count]]:
-        """That many of the words in most labels, and as many pairs."""
-        pairs = (
-            (f"{first} {second}", count)
-            for first, followers in self._pairs.items()
-            for second, count in followers.items()
-        )
-        return [
-            item
-            for items in (self._tables.get("word", {}).items(), pairs)
-            for item in heapq.nlargest(limit, items, lambda each: each[1].abusive + each[1].fine)
-        ]
+    def _log_ratio(self, count: Count, smoothing: float, everyday: float = 0.0) -> float:
+        """As if both verdicts had been given equally often."""
+        abusive, fine = count.abusive_mass / self._balance, count.fine_mass * self._balance
+        return log((abusive + smoothing * FULL_MASS) / (fine + everyday + smoothing * FULL_MASS))
 
     def word(self, word: str) -> float:
-        """Of the word and its n-grams."""
-        if not (spelt := self._tables.get("gram", {})) and "word" not in self._tables:
+        """What is added to the starter's weight of a word."""
+        if (count := self.features.get("word", {}).get(word)) is None:
             return 0.0
-        own, parts = self.count("word", word), grams(word)
-        counts = filter(None, (own, *map(spelt.get, parts)))
-        total = sum(self._weight(count, SMOOTHING) for count in counts) / sqrt(1 + len(parts))
-        total = max(min(total, 0.7 * sqrt(1 + own.abusive)), -2)
-        return max(total, COINED_WEIGHT) if self._is_coined_insult("word", word) else total
+        if self._is_coined_insult(word, count):
+            return COINED_WEIGHT
+        if (ratio := self._log_ratio(count, WORD_SMOOTHING)) <= 0:
+            return self._say * CLEARING_EMPHASIS * ratio
+        # Nobody labels everyday chat, so real-world frequency stands in for its fine labels.
+        uses = self._starter._lexicon.frequencies.uses(word)
+        zipf = max(uses.get(code, UNLISTED) for code in self._languages) / 10
+        everyday = self._everyday_mass * 10 ** (zipf - 9)
+        ratio = max(self._log_ratio(count, WORD_SMOOTHING, everyday), 0)
+        # Squared, or the words that only go with abuse would add up to it.
+        return min(self._say * WORD_EMPHASIS * ratio**2, COINED_WEIGHT)
 
     def followers(self, word: str) -> Mapping[str, float]:
-        """The weight of each pair that starts with the word, by its second."""
-        if word not in self._pairs:
+        """The same for two characters that make a coined insult, by the second."""
+        if not is_syllables(f"{word} {word}"):
             return {}
-        if word not in self._followers:
-            pairs = self._pairs[word].items()
-            self._followers[word] = {after: self._pair(f"{word} {after}", c) for after, c in pairs}
-        return self._followers[word]
+        pairs = self.pairs.get(word, {}).items()
+        return {
+            b: COINED_WEIGHT for b, count in pairs if self._is_coined_insult(f"{word} {b}", count)
+        }
 
-    def _pair(self, text: str, count: Count) -> float:
-        if self._is_coined_insult("pair", text):
-            return COINED_WEIGHT
-        return self._weight(count, PAIR_SMOOTHING)
-
-    def _weight(self, count: Count, smoothing: float) -> float:
-        abusive, fine = count.abusive_mass / self._balance, count.fine_mass * self._balance
-        ratio = log((abusive + smoothing * FULL_MASS) / (fine + smoothing * FULL_MASS))
-        return self._emphasis * ratio * abs(ratio)
-
-    def _is_coined_insult(self, feature: str, text: str) -> bool:
-        missed = self.count("missed", text).abusive
-        return missed >= LESSON_LABELS and missed >= LESSON_LABELS * (
-            1 + self.count(feature, text).fine
-        )
+    def _is_coined_insult(self, term: str, count: Count) -> bool:
+        return self.count("missed", term).abusive >= LESSON_LABELS * (1 + count.fine)
 
     def is_cleared(self, feature: str, text: str) -> bool:
         """Whether enough fine labels hold this pair or coined word, and no abusive one."""
@@ -165,15 +121,47 @@ class Layer:
             return False
         return feature == "pair" or is_coined(self._starter, text)
 
+    def _hint(self, smoothing: float, count: Count) -> float:
+        """Squared, so that the many features that lean a little by chance add up to little."""
+        ratio = self._log_ratio(count, smoothing)
+        return self._say * HINT_EMPHASIS * ratio * abs(ratio)
+
+    def _word_hint(self, word: str) -> float:
+        """From the word and its n-grams."""
+        parts = grams(word)
+        counts = (
+            self.count("word", word),
+            *filter(None, map(self.features.get("gram", {}).get, parts)),
+        )
+        if not (total := sum(map(self._spelling_hints.__getitem__, counts))):
+            return 0.0
+        commonness: float = 10 ** ((self._starter.frequency(word) - HALVING_ZIPF) / 2)
+        return max(total, total * FINE_SHARE) / sqrt(1 + len(parts)) / (1 + commonness)
+
+    def hints(self, words: Sequence[str]) -> dict[str, float]:
+        """Each distinct word's hint. `words` has an `EDGE` after each sentence."""
+        found = {word: self._word_hints[word] for word in words if word}
+        for first, second in dict.fromkeys(pairwise([EDGE, *words])):
+            if first in self.pairs and (count := self.pairs[first].get(second)):
+                found[second or first] += self._pair_hints[count]
+        return found
+
+    def shape_hint(self, name: str) -> float:
+        """Of a shape such as an invite, which one server welcomes and another does not."""
+        return self._pair_hints[self.count("shape", name)]
+
     def kind_scores(self, words: Iterable[str]) -> Mapping[str, float]:
         """For each harm, how much likelier its labels make these words than ordinary text does."""
         scores: dict[str, float] = dict.fromkeys(HARMS, 0.0)
-        for word in set(words):
+        for word in dict.fromkeys(words):
             counts = [self.count(kind, word).abusive for kind in HARMS]
             if not any(counts):
                 continue
+            say = min(sum(counts) / LESSON_LABELS, 1) ** 2
+            # The share of ten-word messages that hold it.
             chance = min(max(10 ** (self._starter.frequency(word) - 8), 0.001), 1)
             for kind, count in zip(HARMS, counts, strict=True):
                 labels = self.count("total", kind).abusive
-                scores[kind] += KIND_EMPHASIS * log((count / chance + 20) / (labels + 20))
+                ratio = (count / chance + PRIOR_LABELS) / (labels + PRIOR_LABELS)
+                scores[kind] += say * KIND_EMPHASIS * log(ratio)
         return scores

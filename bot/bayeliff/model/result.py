@@ -1,6 +1,6 @@
 """What the classifier says about one message. The costly parts are worked out when asked for."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -62,6 +62,16 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
+
+    def rescored(
+        self, change: Callable[[Score, Score | None], tuple[Score, Score | None]]
+    ) -> "Result":
+        """With other scores for abuse and for scam."""
+        abuse, scam = change(self._abuse, self._scam)
+        log_odds = max(abuse.log_odds, scam.log_odds) if scam else abuse.log_odds
+        return Result(
+            self._text, self._lexicon, self.language, log_odds, abuse, scam, self._distress
+        )
 
     @property
     def _worst(self) -> Score:

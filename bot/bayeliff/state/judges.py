@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
+from bayeliff.model.blending import taught_model
+from bayeliff.model.count_table import LEAST_PAIR_LABELS, DamagedCountsError
 from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
-from bayeliff.model.layer import LEAST_PAIR_LABELS, DamagedCountsError, Layer
+from bayeliff.model.layer import Layer
 from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.matching import Phrasebook
@@ -54,11 +56,11 @@ class Learner:
             await asyncio.to_thread(into.add, taught, sign)
 
     async def store(
-        self, tx: Connection, server: Server, keys: Sequence[str], change: Counts
+        self, tx: Connection, server: Server, keys: Sequence[str] | None, change: Counts
     ) -> None:
-        """Write a change of the counts, and note it for the next `refresh`."""
+        """Write a change of the counts, and note its keys, if given, for the next `refresh`."""
         revision = await servers.revise(tx, server.id)
-        if len(keys) > MOST_PATCHED:
+        if keys is None or len(keys) > MOST_PATCHED:
             await counts.add(tx, server.id, change.rows())
             return
         rows = await asyncio.to_thread(list, change.rows())
@@ -146,7 +148,7 @@ class Learner:
             judge.precedents.pop(key, None)
         for rows in pieces:
             follow(judge.precedents, rows)
-        judge.classifier, judge.revision = self._starter.with_layer(judge.layer), revision
+        judge.classifier, judge.revision = taught_model(self._starter, judge.layer), revision
         return True
 
     async def _load(self, server: Server, revision: int) -> Judge:
@@ -157,7 +159,9 @@ class Learner:
         # The pieces may come from before and after a change, and then need not add up.
         if (row := await servers.get(db, server.id)) and row.revision == revision:
             layer.verify()
-        judge = Judge(self._starter.with_layer(layer), precedents, revision=revision, layer=layer)
+        judge = Judge(
+            taught_model(self._starter, layer), precedents, revision=revision, layer=layer
+        )
         if server.judge:
             judge.phrases, judge.phrase_revision = (
                 server.judge.phrases,

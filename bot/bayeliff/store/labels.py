@@ -57,7 +57,6 @@ class Selection(NamedTuple):
     label_id: int | None = None
     moderator_id: int | None = None
     import_id: int | None = None
-    author_id: int | None = None
     since: float | None = None
     until: float | None = None
     number_start: str | None = None
@@ -69,7 +68,6 @@ _CONDITIONS = {
     "label_id": "id = :label_id",
     "moderator_id": "moderator_id IN (:moderator_id, :alias)",
     "import_id": "import_id = :import_id",
-    "author_id": "author_id = :author_id",
     "since": "created_at >= :since",
     "until": "created_at <= :until",
     "number_start": "instr(id, :number_start) = 1",
@@ -145,23 +143,11 @@ async def entries(
     return [Entry(*row) for row in rows]
 
 
-class LabelTotals(NamedTuple):
-    recorded: int
-    in_force: int
-    abusive: int  # of those in force
-    waiting: int  # in force, but given while learning was off
-    last_id: int
-
-
-async def totals(db: Connection, server_id: int, selection: Selection) -> LabelTotals:
+async def count(db: Connection, server_id: int, selection: Selection) -> int:
+    """Of the selected labels that are in force."""
     where, values = _where(server_id, selection)
-    (row,) = await db.all(
-        "SELECT count(*), total(live), total(live AND abusive), total(live AND NOT teaches), "
-        f"coalesce(max(id), 0) FROM (SELECT *, withdrawn_at IS NULL AS live FROM labels "
-        f"WHERE {where})",
-        values,
-    )
-    return LabelTotals(*map(int, row))
+    sql = f"SELECT count(*) FROM labels WHERE {where} AND withdrawn_at IS NULL"
+    return int(await db.value(sql, values))
 
 
 async def keys(db: Connection, server_id: int, selection: Selection) -> list[str]:
@@ -223,11 +209,6 @@ async def undone(db: Connection, server_id: int, given: Selection) -> dict[int, 
 async def restore(tx: Connection, label_ids: Iterable[int]) -> None:
     sql = f"UPDATE labels SET withdrawn_at = NULL, withdrawn_by = NULL WHERE id {IN_LIST}"
     await tx.run(sql, (listed(label_ids),))
-
-
-async def delete(tx: Connection, server_id: int, selection: Selection) -> int:
-    where, values = _where(server_id, selection)
-    return await tx.run(f"DELETE FROM labels WHERE {where}", values)
 
 
 def alias(server_id: int, moderator_id: int) -> int:

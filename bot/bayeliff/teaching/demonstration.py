@@ -8,6 +8,7 @@ from typing import NamedTuple
 from bayeliff.errors import BayeliffError
 from bayeliff.evaluation.validation import taught_words
 from bayeliff.model import Classifier, Result
+from bayeliff.model.blending import taught_model
 from bayeliff.model.layer import Layer
 from bayeliff.teaching.masking import as_text, repeatable
 
@@ -94,7 +95,7 @@ class Demonstration:
             leads = {key: 2 * sum(v.values()) - len(v) for key, v in self._votes.items()}
             taught = [(self._texts[key], lead > 0, None) for key, lead in leads.items() if lead]
             self._layer = await asyncio.to_thread(Layer.of, self.starter, taught)
-            self.classifier = self.starter.with_layer(self._layer)
+            self.classifier = taught_model(self.starter, self._layer)
 
     async def finale(self, limit: int) -> Finale:
         """At most `limit` words each way, and `limit` texts."""

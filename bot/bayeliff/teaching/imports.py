@@ -1,22 +1,21 @@
 """Importing labelled rows, all or nothing."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from bayeliff.files import Row
+from bayeliff.model.counts import Counts
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels, standing
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import Label
+from bayeliff.store.labels import Label, Reach
 from bayeliff.teaching.everyday import is_everyday
-from bayeliff.teaching.ledger import changing
 
 ROWS_READ_AT_ONCE = 500
-LABELS_STORED_AT_ONCE = 50_000
+LABELS_STORED_AT_ONCE = 5000
 
 
 @dataclass(slots=True)
@@ -56,14 +55,15 @@ class ImportReport:
 class _Votes:
     """A file's labels, one for each key, whatever the order of its rows.
 
-    Most keys occur once, and cost one entry: a million of them must fit in memory.
+    A million of them must fit in memory, so most cost one entry of two byte strings.
     """
 
     def __init__(self, app: App, report: ImportReport) -> None:
         self._app, self._report = app, report
-        self._texts: dict[bool, dict[str, str]] = {True: {}, False: {}}
-        self._repeats: Counter[tuple[str, bool]] = Counter()
-        self._kinds: dict[str, str] = {}
+        self._labels: dict[bytes, bytes] = {}  # the verdict as one byte, and then the text
+        # For a key that is repeated, each verdict's votes and its least such label.
+        self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
+        self._kinds: dict[bytes, str] = {}
 
     def read(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -73,43 +73,42 @@ class _Votes:
             elif row.label is None:
                 self._report.unlabelled += 1
             elif key := self._app.key(row.text):
-                self._vote(key, row.text, row.label, row.kind)
+                self._vote(key.encode(), bytes([row.label]) + row.text.encode(), row.kind)
             else:
                 self._report.wordless += 1
 
-    def _vote(self, key: str, text: str, abusive: bool, kind: str | None) -> None:
-        texts = self._texts[abusive]
-        if key in texts:
-            self._repeats[key, abusive] += 1
-            text = min(text, texts[key])
-        texts[key] = key if text == key else text
-        if abusive and kind:
+    def _vote(self, key: bytes, label: bytes, kind: str | None) -> None:
+        if (first := self._labels.get(key)) is None:
+            self._labels[key] = label
+        else:
+            votes = self._votes.setdefault(key, {first[0]: (1, first)})
+            count, least = votes.get(label[0], (0, label))
+            votes[label[0]] = count + 1, min(least, label)
+        if label[0] and kind:
             self._kinds[key] = min(kind, self._kinds.get(key, kind))
 
     def settle(self) -> None:
         """Leave each key with its majority's verdict."""
-        for key in [key for key in self._texts[True] if key in self._texts[False]]:
-            lead = self._repeats[key, True] - self._repeats[key, False]
-            self._report.conflicts += lead != 0
-            self._report.ties += lead == 0
-            if lead <= 0:
-                del self._texts[True][key]
-            if lead >= 0:
-                del self._texts[False][key]
+        while self._votes:
+            key, votes = self._votes.popitem()
+            *minority, (count, self._labels[key]) = sorted(votes.values())
+            if minority and minority[0][0] == count:
+                self._report.ties += 1
+                del self._labels[key]
+            else:
+                self._report.conflicts += len(minority)
 
     def take(self, moderator_id: int | None) -> dict[str, Label]:
         """The next batch, which is forgotten here."""
-        return dict(islice(self._taken(moderator_id), LABELS_STORED_AT_ONCE))
-
-    def _taken(self, moderator_id: int | None) -> Iterator[tuple[str, Label]]:
-        for abusive, texts in self._texts.items():
-            for key in list(islice(texts, LABELS_STORED_AT_ONCE)):
-                label = Label(texts.pop(key), abusive, moderator_id)
-                if abusive and key in self._kinds:
-                    label = label._replace(kind=self._kinds[key])
-                if abusive and is_everyday(self._app.starter, label.text, key):
-                    label = label._replace(reach="counts")
-                yield key, label
+        batch = {}
+        for packed in list(islice(self._labels, LABELS_STORED_AT_ONCE)):
+            key, label = packed.decode(), self._labels.pop(packed)
+            abusive, text = bool(label[0]), label[1:].decode()
+            kind = self._kinds.get(packed) if abusive else None
+            everyday = abusive and is_everyday(self._app.starter, text, key)
+            reach: Reach = "counts" if everyday else "text"
+            batch[key] = Label(text, abusive, moderator_id, kind=kind, reach=reach)
+        return batch
 
 
 async def import_rows(
@@ -136,14 +135,15 @@ async def import_rows(
         return report
     server = server or await app.configure(server_id)
     async with app.change(server, judging=False) as tx:
-        now = app.now()
+        now, change = app.now(), Counts(app.starter)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
-            await _drop_known(tx, server_id, batch, report)
-            if batch:
-                report.import_id = report.import_id or await labels.add_import(
-                    tx, server_id, name, now
-                )
-                await _store(tx, app, server, batch, report.import_id, now)
+            replaced = await _drop_known(tx, server_id, batch, report)
+            if batch and not report.import_id:
+                report.import_id = await labels.add_import(tx, server_id, name, now)
+            await app.learner.gather(tx, server, replaced, change, -1)
+            await _add(tx, server, batch, change, report.import_id, now)
+        if report.import_id:
+            await app.learner.store(tx, server, None, change)
     return report
 
 
@@ -159,7 +159,8 @@ async def _read(app: App, rows: Iterable[Row], report: ImportReport) -> _Votes:
 
 async def _drop_known(
     db: Connection, server_id: int, batch: dict[str, Label], report: ImportReport
-) -> None:
+) -> list[str]:
+    """Leave out what is taught already. Returns the keys whose labels will be replaced."""
     changed = 0
     known = await standing.verdicts(db, server_id, list(batch))
     for key, (abusive, teaches, kind) in known.items():
@@ -171,10 +172,17 @@ async def _drop_known(
     report.changed += changed
     report.added += len(batch) - changed
     report.everyday += sum(label.reach == "counts" for label in batch.values())
+    return [key for key in known if key in batch]
 
 
-async def _store(
-    tx: Connection, app: App, server: Server, batch: dict[str, Label], import_id: int, now: float
+async def _add(
+    tx: Connection,
+    server: Server,
+    batch: dict[str, Label],
+    change: Counts,
+    import_id: int | None,
+    now: float,
 ) -> None:
-    async with changing(tx, app, server, batch):
-        await labels.add(tx, server.id, batch.items(), teaches=True, now=now, import_id=import_id)
+    """Each is the newest label on its text, and teaches: there is no need to ask the ledger."""
+    await labels.add(tx, server.id, batch.items(), teaches=True, now=now, import_id=import_id)
+    await asyncio.to_thread(change.add, ((x.text, x.abusive, x.kind) for x in batch.values()))

@@ -1,4 +1,4 @@
-"""Giving, withdrawing and erasing labels.
+"""Giving and withdrawing labels.
 
 The functions that take a transaction run inside `app.change`, so that a caller can commit a label
 together with changes of its own.
@@ -155,7 +155,7 @@ async def undo(
     moderator_id: int,
     label_id: int | None = None,
     *,
-    is_owner: bool = False,
+    owner: bool = False,
 ) -> Undone:
     """Withdraw the label with this number, or else the moderator's latest."""
     selection = Selection(label_id) if label_id else Selection(moderator_id=moderator_id)
@@ -170,7 +170,7 @@ async def undo(
                 f"Your latest labels came from import {entry.import_id}; "
                 "`/bayeliff-admin rollback` withdraws a whole import."
             )
-        if not is_owner and await _concerns(tx, entry, moderator_id):
+        if not owner and await _concerns(tx, entry, moderator_id):
             raise BayeliffError("That label is about your own message. Ask another moderator.")
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
         standing = await labels.standing(tx, server.id, entry.key)
@@ -184,15 +184,9 @@ async def _concerns(tx: Connection, entry: Entry, moderator_id: int) -> bool:
     )
 
 
-async def erase(tx: Connection, app: App, server: Server, selection: Selection) -> int:
-    """Delete labels and what they added to the counts. Scrub the file afterwards."""
-    async with changing(tx, app, server, await labels.keys(tx, server.id, selection)):
-        return await labels.delete(tx, server.id, selection)
-
-
 async def count_waiting(app: App, server: Server) -> int:
     """How many labels stand that were given while learning was off."""
-    return (await labels.totals(app.db.reader, server.id, Selection())).waiting
+    return await labels.count(app.db.reader, server.id, Selection(teaches=False))
 
 
 async def include_waiting(app: App, server: Server) -> int:

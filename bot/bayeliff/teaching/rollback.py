@@ -56,10 +56,10 @@ async def preview(
     changes = await phrases.count_acts(
         db, server.id, scope.moderator_id, scope.since, scope.until, scope.import_id
     )
-    given = await labels.totals(db, server.id, scope.given)
+    given = await labels.count(db, server.id, scope.given)
     latest = await labels.entries(db, server.id, scope.given, limit=examples, in_force=True)
     undone = await _undone(db, server, scope)
-    return Reversal(given.in_force, len(undone), decisions, changes), latest
+    return Reversal(given, len(undone), decisions, changes), latest
 
 
 async def roll_back(app: App, server: Server, scope: Scope, by: int) -> Reversal:

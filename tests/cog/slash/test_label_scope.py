@@ -31,7 +31,7 @@ async def test_a_link_alone_can_be_labelled(community):
     assert not await checked(community, "https://bad.example/y")
 
 
-@pytest.mark.parametrize("text", ["gg", "good game", "Thank you so much!"])
+@pytest.mark.parametrize("text", ["gg", "good game", "muchas gracias", "\N{THUMBS UP SIGN}"])
 @pytest.mark.parametrize(("button", "flagged"), [("Cancel", False), ("Flag every copy", True)])
 async def test_everyday_talk_is_flagged_only_once_confirmed(community, text, button, flagged):
     reply = await label(community, text, "abusive")

@@ -72,7 +72,7 @@ async def undo(
 ) -> None:
     call = await begin(interaction, "moderator")
     owner = is_owner(call.member)
-    undone = await labels.undo(call.app, call.server, call.member.id, number, is_owner=owner)
+    undone = await labels.undo(call.app, call.server, call.member.id, number, owner=owner)
     entry, standing, after = undone
     now = f"{cite(standing)} stands" if standing else "no label stands"
     fate = "is flagged" if after.flagged else "passes"

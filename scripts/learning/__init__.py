@@ -1,0 +1,1 @@
+"""The search for the constants of a server's layer."""

@@ -1,0 +1,50 @@
+"""Try each constant of a server's layer lower and higher, and keep what is clearly better."""
+
+import argparse
+from pathlib import Path
+
+from bayeliff.model import blending, layer
+from scripts.benchmarks.learning.bench import Corpora
+from scripts.learning.objective import Objective
+
+CONSTANTS = {
+    "WORD_EMPHASIS": layer,
+    "WORD_SMOOTHING": layer,
+    "CLEARING_EMPHASIS": layer,
+    "EVERYDAY_TEXT": layer,
+    "HINT_EMPHASIS": layer,
+    "HINT_SMOOTHING": layer,
+    "PAIR_SMOOTHING": layer,
+    "HALVING_ZIPF": layer,
+    "FINE_SHARE": layer,
+    "HALF_SAY_SHARE": layer,
+    "PRIOR_EMPHASIS": layer,
+    "HINT_WORDS": blending,
+    "MOST_HINTED": blending,
+    "BLIND_LOG_ODDS": blending,
+}
+LEAST_GAIN = 0.0005  # anything less is noise
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m scripts.learning", description=__doc__)
+    parser.add_argument("--corpora", type=Path, required=True, help="holds servers/ and train/")
+    parser.add_argument("--step", type=float, default=1.3, help="the factor to try, each way")
+    parser.add_argument("--only", choices=CONSTANTS, action="append", help="try only this one")
+    options = parser.parse_args()
+    objective = Objective(Corpora(options.corpora))
+    best = objective.measure()
+    print(f"{'as they are':<26}{best}", flush=True)
+    for name in options.only or CONSTANTS:
+        kept = start = getattr(CONSTANTS[name], name)
+        for value in (start / options.step, start * options.step):
+            setattr(CONSTANTS[name], name, value)
+            found = objective.measure()
+            if better := found.worth > best.worth + LEAST_GAIN:
+                best, kept = found, value
+            print(f"{name:<17}{value:<9.3g}{found}{'  kept' * better}", flush=True)
+        setattr(CONSTANTS[name], name, kept)
+
+
+if __name__ == "__main__":
+    main()
