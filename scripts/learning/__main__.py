@@ -34,7 +34,7 @@ def main() -> None:
     options = parser.parse_args()
     objective = Objective(Corpora(options.corpora))
     best = objective.measure()
-    print(f"{'as they are':<26}{best}", flush=True)
+    print(f"{'as they are':<27}{best}", flush=True)
     for name in options.only or CONSTANTS:
         kept = start = getattr(CONSTANTS[name], name)
         for value in (start / options.step, start * options.step):
@@ -42,7 +42,7 @@ def main() -> None:
             found = objective.measure()
             if better := found.worth > best.worth + LEAST_GAIN:
                 best, kept = found, value
-            print(f"{name:<17}{value:<9.3g}{found}{'  kept' * better}", flush=True)
+            print(f"{name:<18}{value:<9.3g}{found}{'  kept' * better}", flush=True)
         setattr(CONSTANTS[name], name, kept)
 
 

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +13,7 @@ from bayeliff import Classifier
 from bayeliff.model.blending import taught_model
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
+from bayeliff.model.vocabulary import LAYER_BUDGET
 
 STARTER = Classifier.starter()
 # The sentences that are labelled, and new ones. "{}" stands for the word on trial.
@@ -196,6 +199,20 @@ def test_a_common_word_hints_less_than_a_rare_one():
     layer = Layer.of(STARTER, [("the", True, None), ("qzx", True, None)])
     hints = layer.hints(["the", "qzx", ""])
     assert 0 < hints["the"] < hints["qzx"] / 5
+
+
+def test_a_word_of_fine_labels_hints_less_than_one_of_abusive_labels():
+    hints = Layer.of(STARTER, [("qzx", True, None), ("vwj", False, None)]).hints(["qzx", "vwj", ""])
+    assert 0 < -hints["vwj"] < hints["qzx"] / 2
+
+
+def test_threads_get_the_scores_that_one_thread_gets_from_empty_caches(monkeypatch):
+    texts = [f"you {word} idiot {text}" for word, text in zip(coined(300, 7), CALM, strict=True)]
+    expected = list(map(partial(odds, taught(ABUSE, CALM)), texts))
+    monkeypatch.setattr(LAYER_BUDGET, "entries", 50)  # so that the threads keep emptying them
+    Classifier.forget()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(partial(odds, taught(ABUSE, CALM)), texts)) == expected
 
 
 def test_the_prior_rises_only_while_most_of_both_verdicts_are_abusive():

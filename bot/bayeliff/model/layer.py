@@ -18,8 +18,8 @@ from bayeliff.model.vocabulary import LAYER_BUDGET
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 
-# A word's weight. The smoothing is as much as six short labels, so that a few accuse nobody.
-WORD_EMPHASIS, WORD_SMOOTHING = 4.0, 2.8
+# A word's weight. The smoothing is as much as seven short labels, so that a few accuse nobody.
+WORD_EMPHASIS, WORD_SMOOTHING = 6.5, 3.3
 CLEARING_EMPHASIS = 1.6
 EVERYDAY_TEXT = 3.0  # the fine text that is assumed, beside the abusive text that was labelled
 # Hints, which rank messages on thin evidence, and flag only when many agree.
@@ -30,7 +30,7 @@ FINE_SHARE = 0.15
 # Labels have half their say when this share of them has the rarer verdict.
 HALF_SAY_SHARE = 0.15
 # How far the prior follows the labels' odds, when most labels are abusive.
-PRIOR_EMPHASIS = 0.5
+PRIOR_EMPHASIS = 0.6
 # This many labels that agree teach a coined insult or clear an in-joke.
 LESSON_LABELS = 3
 COINED_WEIGHT = 10.0
