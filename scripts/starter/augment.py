@@ -35,7 +35,7 @@ def lone_words(rows: Sequence[Row]) -> Iterator[Row]:
             yield Row(word, FINE, 1.0)
 
 
-def planted(calm: Sequence[Message], names: Sequence[str], weight: float) -> Iterator[Example]:
+def planted(calm: Sequence[Message], names: Sequence[str]) -> Iterator[Example]:
     """Fine messages with one word of a class put in, so that a listed word needs no example."""
     random = Random(0)
     for name in names:
@@ -48,5 +48,5 @@ def planted(calm: Sequence[Message], names: Sequence[str], weight: float) -> Ite
                 [*words[:at], UNSPELT, *words[at:]],
                 [*classes[:at], name, *classes[at:]],
             )
-            row = row._replace(weight=weight, excess=0.0)
+            row = row._replace(weight=1.0, excess=0.0)
             yield Example(Message(words, classes, [], row), CHANCES[name])

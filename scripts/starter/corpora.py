@@ -23,15 +23,15 @@ CALM = Use(1.0, calm=True)
 # Sources whose labels count mere swearing, or miss most kinds of abuse, weigh least.
 USES: dict[str, dict[str, Use]] = {
     "en": {
-        "civil_spans": Use(0.2),
+        "civil_spans": Use(0.4),
         "convabuse": Use(0.7),
-        "davidson": Use(0.15),
         "edos": Use(0.2),
+        "en_chitchat": Use(1.5, calm=True),
+        "en_tweets": Use(3.0, calm=True),
         "goemotions": Use(1.5, calm=True),
         "hatemoji": Use(0.7),
-        "hatexplain": Use(0.3),
-        "jigsaw_wiki": Use(0.7),
-        "paradetox": Use(0.07),
+        "hatexplain": Use(0.5),
+        "jigsaw_wiki": Use(1.0),
         "ubuntu_irc": Use(2.5, calm=True),
         "wiki_context": Use(2.0),
     },
@@ -41,7 +41,7 @@ USES: dict[str, dict[str, Use]] = {
     "fr": {"fr_mlma": Use(0.2, 3.0), "fr_tatoeba": CALM, "fr_xpersona": CALM},
     "hi": {"hi_tatoeba": CALM},
     "hi-latn": {"ur-latn_rushold": Use(0.7, 1.5), "hi-latn_top": CALM},
-    "id": {"id_tatoeba": CALM, "id_xpersona": CALM},
+    "id": {"id_stif": CALM, "id_tatoeba": CALM, "id_xpersona": CALM},
     "it": {"it_tatoeba": CALM, "it_xpersona": CALM},
     "ja": {"ja_tatoeba": CALM, "ja_personachat": CALM},
     "ko": {
@@ -52,7 +52,7 @@ USES: dict[str, dict[str, Use]] = {
     },
     "pl": {"pl_tatoeba": CALM},
     "pt": {"pt_toldbr": Use(1.0, 1.5), "pt_tatoeba": CALM},
-    "ru": {"ru_tatoeba": CALM, "ru_telegram_spam": Use(1.0, kind="scam")},
+    "ru": {"ru_taiga": CALM, "ru_tatoeba": CALM, "ru_telegram_spam": Use(1.0, kind="scam")},
     "tr": {"tr_offenseval": Use(1.0, 0.5), "tr_tatoeba": CALM},
     "zh": {
         "zh_cold": Use(0.7, 1.5),
@@ -62,8 +62,8 @@ USES: dict[str, dict[str, Use]] = {
     },
 }
 ANGRY_TAGS = ("anger", "annoyance", "disgust")
-# Reddit's comments hold too much real abuse to set a threshold by.
-NEVER_HELD_OUT = "goemotions"
+# Reddit's comments and tweets hold too much real abuse to set a threshold by.
+NEVER_HELD_OUT = ("en_tweets", "goemotions")
 HELD_OUT_ONE_IN = 8
 # Long rows are unlike chat. Past the first length, one fine row in three is enough.
 LONG_ROW, LONGEST_ROW = 250, 700
@@ -91,5 +91,5 @@ def public_rows(corpora: Path, language: str) -> Iterator[tuple[Row, bool]]:
             draw = crc32(text.encode())  # by the text, which keeps its repeats together
             too_long = len(text) > (LONG_ROW if kind == FINE and draw % 3 else LONGEST_ROW)
             if not too_long and not any(tag in row.get("tag", "") for tag in ANGRY_TAGS):
-                held_out = use.calm and name != NEVER_HELD_OUT and draw % HELD_OUT_ONE_IN == 0
+                held_out = use.calm and name not in NEVER_HELD_OUT and draw % HELD_OUT_ONE_IN == 0
                 yield Row(text, kind, use.weight, use.excess), held_out

@@ -28,7 +28,7 @@ STEP, MOMENTUM = 0.065, 0.8
 # fit from flipping between them.
 SHARING = 0.5
 # Of the messages that surprise this little, one in a few stands for the rest.
-EASY, EASY_ONE_IN = 0.005, 4
+EASY, EASY_ONE_IN = 0.015, 4
 
 _OUT_OF_REACH = np.float32(-1e4)
 

@@ -130,7 +130,9 @@ def _wild_slips(word: str) -> Iterator[str]:
         return
     yield from _swaps(word)
     yield from _respellings(word, _SOUND_ALIKE_SPELLINGS)
-    yield word[0] + _VOWEL.sub("", word[1:])
+    # Text messages drop vowels too, so few consonants say little: "mrn" is morning.
+    if len(bare := word[0] + _VOWEL.sub("", word[1:])) > 3 or len(word) == 4:
+        yield bare
     if len(word) > 4:
         yield from _drops(word)
         yield word[1] + word[0] + word[2:]

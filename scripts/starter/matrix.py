@@ -23,7 +23,7 @@ Indices = NDArray[np.int32]
 _Key = TypeVar("_Key", bound=Hashable)
 
 
-class _Numbers(dict[_Key, int], Generic[_Key]):
+class Numbers(dict[_Key, int], Generic[_Key]):
     def __missing__(self, key: _Key) -> int:
         number = self[key] = len(self)
         return number
@@ -36,7 +36,7 @@ class Matrix:
     """
 
     def __init__(self, messages: Sequence[Message], *, with_shapes: bool) -> None:
-        parts: _Numbers[tuple[object, ...]] = _Numbers({("context", ()): 0})
+        parts: Numbers[tuple[object, ...]] = Numbers({("context", ()): 0})
         cells = array("i")
         for message in messages:
             cells.extend(_cells(message, parts))
@@ -46,9 +46,9 @@ class Matrix:
             [parts["shapes", *m.shapes] * with_shapes for m in messages], np.int32
         )
         self._lay_out(np.array([len(message.words) for message in messages]))
-        numbers: _Numbers[Feature] = _Numbers()
-        table = _table([numbers[each] for each in _features(*part)] for part in parts)
-        self._table, self.features = table, list(numbers)
+        numbers: Numbers[Feature] = Numbers()
+        self._table = table([numbers[each] for each in _features(*part)] for part in parts)
+        self.features = list(numbers)
         says = np.array([WRITTEN_USES if m.row.written else 1 for m in messages], np.float32)
         uses = self.feature_sums(says[self.owners], says[self.owners], says)
         self.keep_features(uses >= np.array([LEAST_USES[kind] for kind, _ in self.features]))
@@ -88,7 +88,7 @@ def _name(word: str, word_class: str) -> str:
     return features.spelling(word, word_class)[0]
 
 
-def _cells(message: Message, parts: _Numbers[tuple[object, ...]]) -> list[int]:
+def _cells(message: Message, parts: Numbers[tuple[object, ...]]) -> list[int]:
     words, classes = message.words, message.classes
     cells = [0] * (3 * len(words))
     for at, before, word, context in features.places(words, classes):
@@ -112,7 +112,7 @@ def _features(sort: object, *names: object) -> list[Feature]:
     return [("shape", str(name)) for name in names]
 
 
-def _table(rows: Iterable[list[int]]) -> sparse.csr_array:
+def table(rows: Iterable[list[int]]) -> sparse.csr_array:
     columns, ends = array("i"), array("i", [0])
     for row in rows:
         columns.extend(row)

@@ -1,17 +1,17 @@
 """One language's counts: for abuse, scams and distress, and for the four kinds of abuse."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from bayeliff.model.kinds import ABUSES, kind_features
+from bayeliff.model.kinds import ABUSES
 from bayeliff.model.starter import SHARED_TYPES, Topic
 from bayeliff.text import features
 from bayeliff.text.classes import WOUNDING
 from scripts.starter import augment
 from scripts.starter.fitting import Fit, Fitter
+from scripts.starter.kinds import KindCounts, count_kinds
 from scripts.starter.rows import ABUSIVE, FINE, Example, Message
 
 # Words in a run. Where a word is one character, a run needs more of them.
@@ -21,9 +21,6 @@ MOST_ENGLISH, MOST_OTHER = 160_000, 24_000  # features of abuse; the other topic
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
 # A sum for scams or distress is skipped when the cues are weaker than in this share of examples.
 SKIPPED_SHARE = 0.02
-KIND_MASS = 4000.0  # of each kind's features together, in each 1,000 of them
-
-KindCounts = dict[str, list[float]]
 
 
 class Sum(NamedTuple):
@@ -39,9 +36,14 @@ class Counted(NamedTuple):
 
 def count(messages: Sequence[Message], english: Counted | None) -> Counted:
     """A language other than English starts from what `english` knows of classes and shapes."""
-    sums = {"abuse": _abuse(messages, english)}
-    sums |= {topic: _other_topic(topic, messages, english) for topic in ("scam", "distress")}
-    return Counted(sums, _kinds(messages, english))  # type: ignore[arg-type]
+    calm = [each for each in messages if each.row.kind == FINE and not each.row.excess]
+    calm = [each for each in calm if augment.CHANCES.keys().isdisjoint(each.classes)]
+    sums: dict[Topic, Sum] = {
+        "abuse": _abuse(messages, calm, english),
+        "scam": _other_topic("scam", messages, english),
+        "distress": _other_topic("distress", messages, english),
+    }
+    return Counted(sums, count_kinds(messages, calm, english.kinds if english else {}))
 
 
 def _fitter(
@@ -55,16 +57,14 @@ def _fitter(
     return Fitter(examples, longest, given, shapes=topic == "scam"), longest
 
 
-def _abuse(messages: Sequence[Message], english: Counted | None) -> Sum:
+def _abuse(messages: Sequence[Message], calm: Sequence[Message], english: Counted | None) -> Sum:
     """Distress counts as fine: it is no accusation."""
     examples = [
         Example(message, float(message.row.kind in (*ABUSES, ABUSIVE)))
         for message in messages
         if message.row.kind != "scam"
     ]
-    calm = [each for each in messages if each.row.kind == FINE and not each.row.excess]
-    calm = [each for each in calm if augment.CHANCES.keys().isdisjoint(each.classes)]
-    examples += augment.planted(calm, list(augment.CHANCES) if english else sorted(WOUNDING), 1.0)
+    examples += augment.planted(calm, list(augment.CHANCES) if english else sorted(WOUNDING))
     fitter, longest = _fitter("abuse", examples, english)
     fitter.settle()
     # A public row that is called fine, holds a wounding word and scores as abuse is mislabelled.
@@ -94,22 +94,3 @@ def _cue(message: Message, weights: Mapping[features.Feature, float]) -> float:
         features.of_word(*pair)[0] for pair in zip(message.words, message.classes, strict=True)
     )
     return sum(max(weights.get(word, 0.0), 0.0) for word in words if word[1])
-
-
-def _kinds(messages: Sequence[Message], english: Counted | None) -> KindCounts:
-    """Plain counts of the written examples, scaled so that each kind has the same total."""
-    counts: defaultdict[str, list[float]] = defaultdict(lambda: [0.0] * len(ABUSES))
-    for words, classes, _, row in messages:
-        if row.kind in ABUSES:
-            names = [features.spelling(*pair)[0] for pair in zip(words, classes, strict=True)]
-            for name in kind_features(names, classes):
-                counts[name][ABUSES.index(row.kind)] += row.weight**2  # a line's draws sum to one
-    if not counts:
-        return {}
-    table = np.array([counts[name] for name in sorted(counts)])
-    table *= len(table) / 1000 * KIND_MASS / 8 / table.sum(axis=0).clip(min=1e-9)
-    found = {name: row for name, row in zip(sorted(counts), table, strict=True) if row.sum() >= 0.4}
-    for name, shared in english.kinds.items() if english else ():
-        if name.startswith("["):
-            found[name] = found.get(name, 0.0) + np.array(shared) / 4
-    return {name: row.tolist() for name, row in found.items()}

@@ -14,6 +14,8 @@ REAL_WORDS = Path(__file__).with_name("real_words.txt")
 
 TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 8
 LINE_WEIGHT = 6.0  # shared among a line's draws, by the square root of their number
+# Threats and advances are made in ordinary words, which must not take too much blame.
+WEIGHTS = {"threat": 4.0, "sexual": 4.0}
 # The corpora mention identities mostly in abuse, so these frames must outweigh them.
 IDENTITY_WEIGHT = 18.0
 
@@ -61,7 +63,7 @@ def written_rows(language: str) -> Iterator[Row]:
     for kind in (*KINDS, ABUSIVE, FINE):
         for line in (line for path in sorted(folder.glob(f"{kind}/*.txt")) for line in lines(path)):
             texts = _draws(line, folder / "slots")
-            weight = IDENTITY_WEIGHT if "{group" in line else LINE_WEIGHT
+            weight = IDENTITY_WEIGHT if "{group" in line else WEIGHTS.get(kind, LINE_WEIGHT)
             yield from (Row(text, kind, weight / len(texts) ** 0.5, written=True) for text in texts)
 
 

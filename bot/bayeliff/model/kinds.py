@@ -12,8 +12,6 @@ HARMS = KINDS[:5]
 # These share one score, and only then are told apart. Scam and distress each have their own.
 ABUSES = KINDS[:4]
 
-SMOOTHING = 0.3
-
 
 def kind_features(words: Sequence[str], classes: Sequence[str]) -> set[str]:
     """Words, pairs and classes, named so that no two types can clash."""
@@ -26,6 +24,6 @@ def kind_features(words: Sequence[str], classes: Sequence[str]) -> set[str]:
 
 
 def log_likelihoods(names: Iterable[str], counts: Mapping[str, Sequence[float]]) -> list[float]:
-    """For each of `ABUSES`. The counts are balanced, so the priors and the totals cancel."""
+    """For each of `ABUSES`. The counts are weighted by surprise, which evens out their totals."""
     rows = [counts[name] for name in sorted(names) if name in counts]
-    return [sum(log(row[at] + SMOOTHING) for row in rows) for at in range(len(ABUSES))]
+    return [sum(log(row[at] + 1) for row in rows) for at in range(len(ABUSES))]
