@@ -7,6 +7,7 @@ import numpy as np
 
 from bayeliff.model.kinds import ABUSES
 from bayeliff.model.starter import SHARED_TYPES, Topic
+from bayeliff.model.vocabulary import cue
 from bayeliff.text import features
 from bayeliff.text.classes import WOUNDING
 from scripts.starter import augment
@@ -20,7 +21,7 @@ LONGEST_IN_CHARACTERS = 30
 MOST_ENGLISH, MOST_OTHER = 160_000, 24_000  # features of abuse; the other topics get a sixth
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
 # A sum for scams or distress is skipped when the cues are weaker than in this share of examples.
-SKIPPED_SHARE = 0.02
+SKIPPED_SHARE = 0.03
 
 
 class Sum(NamedTuple):
@@ -93,4 +94,4 @@ def _cue(message: Message, weights: Mapping[features.Feature, float]) -> float:
     words = (
         features.of_word(*pair)[0] for pair in zip(message.words, message.classes, strict=True)
     )
-    return sum(max(weights.get(word, 0.0), 0.0) for word in words if word[1])
+    return sum(cue(weights.get(word, 0.0)) for word in words if word[1])

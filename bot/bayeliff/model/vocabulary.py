@@ -126,6 +126,11 @@ class Vocabulary:
         return bayes.worst_run(opens, closes, self.weights.longest)
 
 
+def cue(weight: float) -> float:
+    """What a word adds to the reason for taking a topic's sum. Many weak words add little."""
+    return weight * weight if weight > 0 else 0.0
+
+
 class _Speller:
     """A feature that the starter lacks weighs nothing: smoothing alone would make it accuse."""
 
