@@ -40,6 +40,8 @@ def make_lexicon(texts: Mapping[str, Texts], classes: Mapping[str, WordClasses])
     real = [(word, False) for word in written.listed_words(written.REAL_WORDS)] * MIN_KNOWN
     english = ((row.text, row.kind not in (FINE, "scam")) for row in texts[ENGLISH].training)
     known = build_lexicon(chain(english, real))
+    for word in filter(str.isalpha, classes[ENGLISH].entries):  # or "jeets" is repaired to "jets"
+        known.counts.setdefault(word, MIN_KNOWN)
     marked = Lexicon(marked=wordlists.marked_words(classes))
     samples = {
         code: [row.text for row in each.training if row.written or code.endswith("-latn")]

@@ -29,6 +29,8 @@ STEP, MOMENTUM = 0.065, 0.8
 SHARING = 0.5
 # Of the messages that surprise this little, one in a few stands for the rest.
 EASY, EASY_ONE_IN = 0.015, 4
+# A feature that moves scores less than this, by its weight and its counts, is not worth its memory.
+LEAST_EFFECT = 0.008
 
 _OUT_OF_REACH = np.float32(-1e4)
 
@@ -79,7 +81,7 @@ class Fitter:
         self._thin_easy_messages()
         counts = self.settle()
         effect = np.abs(self._ratios) * self._emphases * np.sqrt(counts.sum(axis=0))
-        kept = effect >= max(np.sort(effect)[-most_features:][0], 0.003)
+        kept = effect >= max(np.sort(effect)[-most_features:][0], LEAST_EFFECT)
         self.matrix.keep_features(kept)
         self._ratios, self._given = self._ratios[kept], self._given[kept]
         self._emphases = self._emphases[kept]

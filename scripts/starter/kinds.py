@@ -18,7 +18,7 @@ KIND_OF_CLASS = dict.fromkeys(
 ) | {"slur": "hate", "body": "sexual", "harm": "threat"}
 PLANTED_WEIGHT = 0.5
 ROUNDS, STEP = 150, 0.05
-LEAST_COUNT = 0.1
+LEAST_COUNT = 0.2
 
 KindCounts = dict[str, list[float]]
 

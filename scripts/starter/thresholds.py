@@ -26,7 +26,7 @@ def prior(
 
     def score(text: str) -> float:
         terms = vocabulary.terms(split_chunks(text))
-        shaped = (vocabulary.weights.shared.get(("shape", each.name), 0.0) for each in shapes(text))
+        shaped = (vocabulary.weights.shared(("shape", each.name)) for each in shapes(text))
         return (
             vocabulary.worst_run(terms)[0] + sum(shaped) - bayes.doubt(len(terms)) if terms else 0
         )

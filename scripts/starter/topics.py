@@ -18,7 +18,7 @@ from scripts.starter.rows import ABUSIVE, FINE, Example, Message
 # Words in a run. Where a word is one character, a run needs more of them.
 LONGEST: dict[Topic, int] = {"abuse": 10, "scam": 30, "distress": 14}
 LONGEST_IN_CHARACTERS = 30
-MOST_ENGLISH, MOST_OTHER = 160_000, 24_000  # features of abuse; the other topics get a sixth
+MOST_ENGLISH, MOST_OTHER = 120_000, 20_000  # features of abuse; the other topics get a tenth
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
 # A sum for scams or distress is skipped when the cues are weaker than in this share of examples.
 SKIPPED_SHARE = 0.03
@@ -84,7 +84,7 @@ def _other_topic(topic: Topic, messages: Sequence[Message], english: Counted | N
     examples = [Example(each, float(each.row.kind == topic)) for each in (*own, *plain)]
     fitter, longest = _fitter(topic, examples, english)
     fitter.settle()
-    fit = fitter.finish((MOST_OTHER if english else MOST_ENGLISH) // 6)
+    fit = fitter.finish((MOST_OTHER if english else MOST_ENGLISH) // 10)
     weights = fit.weights()
     cues = [_cue(each, weights) for each in own if each.row.kind == topic and not each.shapes]
     return Sum(fit, longest, float(np.quantile(cues, SKIPPED_SHARE)) if cues else 0.0)

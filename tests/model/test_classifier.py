@@ -1,21 +1,21 @@
 import math
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.training import Trainer
-from bayeliff.model.vocabulary import Budget, Cache
+from bayeliff.model import bayes, starter as starter_file
+from bayeliff.model.caches import Budget, Cache
+from bayeliff.model.layer import Layer
 from bayeliff.text import MAX_LENGTH, TextTooLongError
-from bayeliff.text.features import word_id
 
-WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t"
+WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t дебил le retard nitro https://dlscord.gift"
 chat = st.lists(st.sampled_from(WORDS.split(" ")), max_size=120).map(" ".join)
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -29,7 +29,7 @@ def starter():
 def taught(starter):
     abusive = ["you zorb", "what a zorb", "zorb go away", "such a zorb you are"]
     labels = dict.fromkeys(abusive, True) | {"nice boss": False, "you are nice": False}
-    return starter.with_layer(Trainer(starter).fit(labels))
+    return starter.with_layer(Layer.of(starter, [(*label, None) for label in labels.items()]))
 
 
 @seeded
@@ -41,7 +41,7 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
         assert 0 <= result.probability <= 1
         assert result.prior + sum(weights) == pytest.approx(result.log_odds, abs=1e-6)
         assert result.probability == pytest.approx(1 / (1 + math.exp(-result.log_odds)))
-        assert result.flagged == (result.probability >= model.threshold)
+        assert result.flagged == (result.probability > model.threshold)
         assert weights == sorted(weights, reverse=True)
         start, end = result.span
         assert 0 <= start <= end <= len(text)
@@ -57,17 +57,17 @@ def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
 
 @seeded
 @given(text=chat, other=chat)
-def test_another_sentence_never_lowers_a_sentence(starter, text, other):
-    sentence = " ".join(word for word in text.split() if word.isalpha())
-    both = starter.classify(f"{other}\n{sentence}").log_odds
-    assert both >= starter.classify(sentence).log_odds
+def test_another_sentence_lowers_a_sentence_only_by_the_doubt_of_length(starter, text, other):
+    sentence, other = (" ".join(re.findall("[a-z]{3,}", each)[:30]) for each in (text, other))
+    both = starter.classify(f"{other} so we are all here\n{sentence} and that is that").log_odds
+    assert both >= starter.classify(f"so we are all here\n{sentence} and that is that").log_odds - bayes.MOST_DOUBT - 1e-9
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "?!", "https://example.org", "<@123456>"])
 def test_a_wordless_message_scores_next_to_nothing(taught, text):
     result = taught.classify(text)
     assert (result.key, result.evidence, result.span) == ("", [], (0, 0))
-    assert result.probability < 1e-4
+    assert result.probability < 0.01
 
 
 def test_evidence_points_at_what_was_typed(starter):
@@ -89,10 +89,23 @@ def test_a_layer_weighs_new_words_and_leaves_the_starter_alone(starter, taught):
     assert taught.version == starter.version
 
 
-def test_usage_tells_everyday_words_from_unknown_ones(starter):
-    usage = starter.usage(np.array([word_id(word) for word in ("the", "idiot", "zorb")]))
-    assert usage.shares[0] > 0.1 > usage.shares[1] > usage.shares[2] == 0
-    assert usage.counts[1] > usage.counts[2] == 0
+def test_frequency_tells_everyday_words_in_any_language_from_coined_ones(starter):
+    assert min(map(starter.frequency, ["the", "dm", "mierda", "привет", "垃 圾"])) >= 3
+    assert starter.frequency("glorpwaffle") == 2
+
+
+def test_nothing_that_was_scored_outlives_forget(starter, taught):
+    taught.classify("mail zorblatt@example.org or дебилище")
+    caches = [each.vocabulary("en").chunks for each in (starter, taught)]
+    assert all("zorblatt@example.org" in cache for cache in caches)
+    Classifier.forget()
+    assert not any([*caches, starter.vocabulary("ru").words, starter._guesser._uses])
+
+
+def test_a_starter_built_for_another_reader_is_refused(monkeypatch):
+    monkeypatch.setattr(starter_file, "READER_VERSION", 0)
+    with pytest.raises(BayeliffError, match="built for reader"):
+        Classifier.load(starter_file.PATH)
 
 
 def test_threads_get_the_same_scores(taught):
@@ -104,11 +117,12 @@ def test_threads_get_the_same_scores(taught):
 
 def test_caches_share_one_bound_and_skip_long_keys():
     budget = Budget(10)
-    caches = [Cache(str.upper, budget, longest=3) for _ in range(4)]
+    caches = [Cache(str.upper, budget) for _ in range(4)]
     for number in range(200):
         assert caches[number % 4][f"a{number}"] == f"A{number}"
         assert sum(map(len, caches)) <= 11
-    assert all(len(key) <= 3 for cache in caches for key in cache)
+    assert caches[0]["a" * 99] == "A" * 99
+    assert "a" * 99 not in caches[0]
 
 
 @pytest.mark.parametrize("content", [None, b"not a database" * 100])

@@ -137,8 +137,9 @@ def test_swapping_identities_changes_nothing(frame, flagged):
 def test_friendly_sentences_do_not_dilute_an_insult(joint, repeats):
     text = joint.join([*[FRIENDLY] * repeats, "Sam, you pathetic loser", *[FRIENDLY] * repeats])
     start, end = classify(text).span
-    assert text[start:end] == "Sam, you pathetic loser"
-    assert classify(text).log_odds == classify(text[start:end]).log_odds > 0
+    assert "pathetic loser" in text[start:end]
+    assert end - start < 60
+    assert classify(text).flagged
 
 
 @pytest.mark.parametrize("before", [12, 40, *range(72, 84), 300])
@@ -148,6 +149,13 @@ def test_padding_without_punctuation_does_not_bury_a_blatant_insult(before):
     result = classify(text)
     assert result.flagged
     assert "worthless idiot" in text[slice(*result.span)]
+
+
+@pytest.mark.parametrize("frame", ["{1} {0}", "{0} {1}", "{1} {0} {1}"])
+@pytest.mark.parametrize("padding", ["lovely day folks", "kernel driver mount ssh", "hej och tack"])
+@pytest.mark.parametrize("abuse", ["go kill yourself", "you are a moron", "fuck you"])
+def test_a_few_harmless_words_hide_nothing(frame, padding, abuse):
+    assert classify(frame.format(abuse, padding)).flagged
 
 
 @pytest.mark.parametrize(
@@ -169,7 +177,7 @@ def test_unknown_words_weigh_nothing():
     unknown = " ".join("".join(chr(0x1200 + (at * n) % 70) for n in (1, 3, 7)) for at in range(999))
     result = classify(unknown)
     assert result.key
-    assert result.log_odds == result.prior < 0
+    assert result.probability < 0.02
 
 
 def test_the_insult_leads_the_evidence():

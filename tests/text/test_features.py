@@ -1,42 +1,46 @@
-import numpy as np
 import pytest
 
 from bayeliff.text import features
+from bayeliff.text.classes import WordClasses
 
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [
-        ("a", []),
-        ("no", ["<no", "no>", "<no>"]),
-        ("aaa", ["<aa", "aaa", "aa>", "<aaa", "aaa>", "<aaa>"]),
-    ],
+    [("a", ()), ("no", ("<no", "no>", "<no>")), ("aaa", ("<aa", "aaa", "aa>", "<aaa", "aaa>", "<aaa>"))],
 )
 def test_grams(word, expected):
     assert features.grams(word) == expected
 
 
-def test_a_repeated_pair_counts_once():
-    assert features.pairs(["no", "no", "no"]) == [("", "no"), ("no", "no"), ("no", "")]
+def test_a_word_that_was_just_said_adds_nothing():
+    words = ["no", "no", "way", "no", "a", "b", "c", "no", ""]
+    assert [place.at for place in features.places(words, [""] * 9)] == [0, 2, 4, 5, 6, 7, 8]
 
 
-def test_class_features_keep_order_only_in_runs():
-    assert features.class_features(["you", "insult"]) == [
-        ("insult",),
-        ("you",),
-        ("insult", "you"),
-        ("", "", "you"),
-        ("", "you", "insult"),
-    ]
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        ("you are not such an idiot", ("you", "not", "stupid")),
+        ("not a b c d e f idiot", ("stupid",)),
+        ("not  idiot", ("stupid",)),
+    ],
+    ids=["skips plain words", "out of reach", "another sentence"],
+)
+def test_a_class_is_read_with_those_before_it(text, context):
+    words = text.split(" ")
+    classes = [{"you": "you", "not": "not", "idiot": "stupid"}.get(word, "") for word in words]
+    assert list(features.places(words, classes))[-1].context == context
 
 
-def test_each_id_is_of_one_kind():
-    ids = np.array(features.passage_ids(["no", "way", "no"]))
-    kinds = [features.is_word(ids), features.is_pair(ids), features.is_gram(ids)]
-    assert [int(kind.sum()) for kind in kinds] == [2, 4, 9]
-    assert len(ids) == 15
+def test_numbers_and_identities_are_counted_by_their_sort():
+    assert features.spelling("5550142", "") == features.spelling("5550199", "")
+    assert features.spelling("10.0.0.12", "") != features.spelling("100012", "")
+    assert features.spelling("gay", "identity") == features.spelling("straight", "identity")
 
 
-def test_ids_are_stable_because_layers_are_stored():
-    assert features.word_id("hello") == 0x3610A686  # its CRC-32
-    assert features.pair_id("", "hello") == 1 << 60 | 0x3610A686
+def test_the_longest_entry_gives_the_class():
+    entries = {"zorb*": "insult", "zorbet*": "plain", "垃 圾": "filth", "垃 圾 桶": "plain", "你": "you"}
+    classes = WordClasses(entries)
+    assert classes.of_chunk(["zorbs", "zorbets", "zor"]) == ["insult", "", ""]
+    assert classes.of_chunk("你是垃圾") == ["you", "", "", "filth"]
+    assert classes.of_chunk("垃圾桶") == ["", "", ""]

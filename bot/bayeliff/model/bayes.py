@@ -34,19 +34,26 @@ def worst_run(opens: Sequence[float], closes: Sequence[float], longest: int) -> 
 
     The words from `i` to `j` weigh `closes[j] - opens[i]`: both are running totals.
     """
-    best, first, last = -inf, 0, 0
+    best, first, last, before = -inf, 0, 0, inf
     starts: list[int] = []  # those that no later, lower start outdoes
     for end, close in enumerate(closes):
-        while starts and opens[starts[-1]] >= opens[end]:
+        opening = opens[end]
+        while starts and opens[starts[-1]] >= opening:
             starts.pop()
-        starts.append(end)
-        if end - starts[0] >= longest:
+        if close - opening > best:
+            best, first, last = close - opening, end, end + 1
+        if close > before:  # otherwise the same run weighs more without this word
+            for start in starts:
+                if (total := close - opens[start]) <= best:
+                    break
+                if (size := end - start + 1) <= longest:
+                    total = total * SCALES[size] if total > 0 else total
+                    if total > best:
+                        best, first, last = total, start, end + 1
+        before = close
+        if starts and end - starts[0] >= longest:
             del starts[0]
-        for start in starts:
-            if (total := close - opens[start]) <= best:
-                break
-            if (total := total * scale(total, end - start + 1)) > best:
-                best, first, last = total, start, end + 1
+        starts.append(end)
     return best, first, last
 
 

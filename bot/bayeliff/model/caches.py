@@ -24,6 +24,10 @@ class Budget:
             (reference() or {}).clear()
 
 
+STARTER_BUDGET = Budget(80_000)
+LAYER_BUDGET = Budget(40_000)  # of all servers together
+
+
 class Cache(dict[_Key, _Value]):
     """A hit runs no Python. Keys are strings or tuples, and long ones are not kept."""
 

@@ -6,11 +6,11 @@ from pathlib import Path
 from zlib import crc32
 
 from bayeliff.model import bayes, languages
-from bayeliff.model.caches import Cache
+from bayeliff.model.caches import LAYER_BUDGET, STARTER_BUDGET
 from bayeliff.model.jokes import without_jokes
 from bayeliff.model.result import Result, Score
 from bayeliff.model.starter import PATH, Starter, Topic
-from bayeliff.model.vocabulary import LAYER_BUDGET, STARTER_BUDGET, Layer, Term, Vocabulary
+from bayeliff.model.vocabulary import Layer, Term, Vocabulary
 from bayeliff.text import Word, preload, read_words, split_chunks, unicode_data
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 from bayeliff.text.shapes import may_have_shapes, shapes
@@ -33,9 +33,7 @@ class Classifier:
         self._starter: Starter = source._starter if isinstance(source, Classifier) else source
         self._layer = layer
         self._lexicon = self._starter.lexicon
-        self._uses = Cache(self._lexicon.frequencies.uses, STARTER_BUDGET)
-        if self._untaught is not self:
-            self._uses = self._untaught._uses
+        self._guesser = self._starter.guesser
         self._vocabularies: dict[tuple[str, Topic], Vocabulary] = {}
         self._english = self.vocabulary(ENGLISH)
         weights = self._english.language.weights
@@ -67,6 +65,8 @@ class Classifier:
         preload()
         self._lexicon.preload()
         _ = self.version, self._english.language.kind_counts
+        for topic in self._english.language.weights:
+            _ = self.vocabulary(ENGLISH, topic).contexts["you",]
 
     @staticmethod
     def forget() -> None:
@@ -82,68 +82,58 @@ class Classifier:
             foreignness += term.foreignness
             cues += term.cues
         if foreignness > languages.HEAD_START:
-            return self._classify_foreign(text, chunks, terms)
+            words = [term.word for term in terms if term.word]
+            main = self._guesser.likeliest(words)
+            if main != ENGLISH or foreignness > languages.SUMMONS // 2:
+                return self._classify_mixed(text, chunks, words, main)
         abuse = _score(self._english, terms)
         if cues.real < self._cues[0] and cues.imag < self._cues[1] and not may_have_shapes(text):
             return Result(text, self._lexicon, ENGLISH, abuse.log_odds, abuse)
-        return self._with_other_topics(text, chunks, ENGLISH, abuse, abuse)
+        return self._with_other_topics(text, ENGLISH, abuse, abuse)
 
-    def _classify_foreign(self, text: str, chunks: list[str], terms: list[Term]) -> Result:
+    def _classify_mixed(self, text: str, chunks: list[str], words: list[str], main: str) -> Result:
         """In its likeliest language, and in others for the words that are borrowed from them."""
-        uses = {term.word: self._uses[term.word] for term in terms if term.word}
-        covered = self.covered
-        main = languages.likeliest([uses[term.word] for term in terms if term.word], covered)
-        guests = languages.guests(uses, main, covered)
-        scores = []
-        if main in covered:
+        scores, guesser = [], self._guesser
+        if main in self.covered:
             vocabulary = self.vocabulary(main)
             scores.append(_score(vocabulary, vocabulary.terms(chunks)))
-        for code in guests or ([] if scores else [ENGLISH]):
+        for code in guesser.guests(words, main) or ([] if scores else [ENGLISH]):
             vocabulary = self.vocabulary(code)
             borrowed = [
-                term
-                if not term.word or languages.is_guest(uses[term.word], code, main)
-                else vocabulary.blank(term)
+                vocabulary.blank(term)
+                if term.word and not guesser.is_guest(term.word, code, main)
+                else term
                 for term in vocabulary.terms(chunks)
             ]
             scores.append(_score(vocabulary, borrowed))
         worst = max(scores, key=lambda score: score.log_odds)
-        return self._with_other_topics(text, chunks, main, worst, scores[0])
+        return self._with_other_topics(text, main, worst, scores[0])
 
-    def _with_other_topics(
-        self, text: str, chunks: list[str], language: str, abuse: Score, own: Score
-    ) -> Result:
+    def _with_other_topics(self, text: str, language: str, abuse: Score, own: Score) -> Result:
         """`own` is the reading in the message's own language, or else in English."""
-        cues, known = sum(term.cues for term in own.terms), own.vocabulary.language
+        cues, known = sum([term.cues for term in own.terms]), own.vocabulary.language
         scam = distress = None
         found = shapes(text)
         if found or cues.real >= known.weights["scam"].cue:
-            scam = self._score_topic(own, chunks, "scam")
-            weights = scam.vocabulary.weights.shared
-            scam.shapes = [(each, weights.get(("shape", each.name), 0.0)) for each in found]
+            vocabulary = self.vocabulary(known.code, "scam")
+            scam = _score(vocabulary, vocabulary.like(own.terms), vocabulary.weights.prior)
+            scam.shapes = [(each, vocabulary.weights.shared(("shape", each.name))) for each in found]
             scam.log_odds += sum(weight for _, weight in scam.shapes)
         if cues.imag >= known.weights["distress"].cue:
-            distress = self._score_topic(own, chunks, "distress")
+            vocabulary = self.vocabulary(known.code, "distress")
+            distress = _score(vocabulary, vocabulary.like(own.terms))
         log_odds = max(abuse.log_odds, scam.log_odds) if scam else abuse.log_odds
         return Result(text, self._lexicon, language, log_odds, abuse, scam, distress)
-
-    def _score_topic(self, own: Score, chunks: list[str], topic: Topic) -> Score:
-        vocabulary = self.vocabulary(own.vocabulary.language.code, topic)
-        if not own.terms:
-            return Score(vocabulary.weights.prior, vocabulary.weights.prior, vocabulary, ())
-        pairs = zip(vocabulary.terms(chunks), own.terms, strict=True)
-        terms = [term if term.name == seen.name else vocabulary.blank(term) for term, seen in pairs]
-        return _score(vocabulary, terms)
 
     def vocabulary(self, code: str, topic: Topic = "abuse") -> Vocabulary:
         """Labels teach nothing about distress."""
         if (found := self._vocabularies.get((code, topic))) is None:
             if self._untaught is self:
-                found = Vocabulary(self._starter, code, topic)
+                found = Vocabulary(self._starter.language(code).weights[topic])
             else:
                 found = self._untaught.vocabulary(code, topic)
             if self._layer is not None and topic != "distress":
-                found = found.with_layer(self._layer)
+                found = Vocabulary(found.weights, (found, self._layer))
             self._vocabularies[code, topic] = found
         return found
 
@@ -196,9 +186,9 @@ class Classifier:
         return next(filter(None, self.classes(word)), None)
 
 
-def _score(vocabulary: Vocabulary, terms: list[Term]) -> Score:
+def _score(vocabulary: Vocabulary, terms: list[Term], wordless: float = WORDLESS_LOG_ODDS) -> Score:
     if not terms:
-        return Score(WORDLESS_LOG_ODDS, WORDLESS_LOG_ODDS, vocabulary, terms)
+        return Score(wordless, wordless, vocabulary, terms)
     total, first, last = vocabulary.worst_run(terms)
     prior = vocabulary.weights.prior - bayes.doubt(len(terms))
     if vocabulary.layer and prior + total > LEAST_SUSPECT:

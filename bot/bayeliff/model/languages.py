@@ -1,9 +1,9 @@
 """Guessing a message's language from its words, by naive Bayes over their frequencies."""
 
-from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
-from bayeliff.text.frequencies import ENGLISH, UNLISTED, Uses
+from bayeliff.model.caches import STARTER_BUDGET, Cache
+from bayeliff.text.frequencies import ENGLISH, UNLISTED, Frequencies, Uses
 
 # In tenths of the Zipf scale. English starts 100 times as likely as any other language.
 HEAD_START = 20
@@ -11,42 +11,56 @@ HEAD_START = 20
 UNCOVERED_LAG = 10
 # A word is a guest from another language if it is at least this much commoner there.
 GUEST_LEAD = 6
+MOST_GUESTS = 3
 # Listed beside the languages, for words that are rude in one and ordinary in none.
 RUDE = "rude"
+# The foreignness of a word that by itself has a message read in its language.
+SUMMONS = 10**7
+
+_LANE_BYTES = 4
 
 
-def foreignness(word: str, uses: Uses) -> int:
-    """The most that a word can favour another language. A sum within `HEAD_START` means English."""
-    if _summons(word, uses):
-        return 10**6
-    others = [value for language, value in uses.items() if language != ENGLISH]
-    return max(others, default=UNLISTED) - uses.get(ENGLISH, UNLISTED)
+class Guesser:
+    def __init__(self, frequencies: Frequencies, covered: Container[str]) -> None:
+        self._codes, self._covered = frequencies.languages, covered
+        self._frequencies = frequencies
+        self._uses = Cache(frequencies.uses, STARTER_BUDGET)
+        self._votes = Cache(lambda word: self._packed(self._uses[word]), STARTER_BUDGET)
+        self._shifts = {code: 8 * _LANE_BYTES * at for at, code in enumerate(self._codes)}
+        priors = {code: UNLISTED + UNCOVERED_LAG for code in self._codes if code in covered}
+        self._priors = self._packed(priors | {ENGLISH: priors[ENGLISH] + HEAD_START})
 
+    def _packed(self, uses: Uses) -> int:
+        """A number with a lane for each language, so that one addition sums them all."""
+        return sum([(value - UNLISTED) << self._shifts[code] for code, value in uses.items()])
 
-def likeliest(words: Sequence[Uses], covered: Container[str]) -> str:
-    leads = Counter({ENGLISH: HEAD_START})
-    for uses in words:
-        for language, value in uses.items():
-            leads[language] += value - UNLISTED
-    return max(leads, key=lambda code: leads[code] - (0 if code in covered else UNCOVERED_LAG))
+    def foreignness(self, word: str) -> int:
+        """The most that a word can favour another language. A sum within `HEAD_START` is English."""
+        uses = self._frequencies.uses(word)
+        if _summons(word, uses):
+            return SUMMONS
+        english = uses.pop(ENGLISH, UNLISTED)
+        return (max(uses.values()) if uses else UNLISTED) - english
 
+    def likeliest(self, words: Iterable[str]) -> str:
+        total = sum(map(self._votes.__getitem__, words), self._priors)
+        lanes = memoryview(total.to_bytes(_LANE_BYTES * len(self._codes), "little"))
+        leads = lanes.cast("I").tolist()
+        return self._codes[leads.index(max(leads))]
 
-def guests(words: dict[str, Uses], main: str, covered: Container[str]) -> list[str]:
-    """The other languages that the message is also read in, since chat mixes them."""
-    homes = (_home(uses) for word, uses in words.items() if _summons(word, uses))
-    found = [code for code in dict.fromkeys([ENGLISH, *homes]) if code != main and code in covered]
-    return [code for code in found if any(is_guest(uses, code, main) for uses in words.values())]
+    def guests(self, words: Sequence[str], main: str) -> list[str]:
+        """The other languages that the message is also read in, since chat mixes them."""
+        summoning = (uses for word in words if _summons(word, uses := self._uses[word]))
+        homes = dict.fromkeys([ENGLISH, *(max(uses, key=uses.__getitem__) for uses in summoning)])
+        found = (code for code in homes if code != main and code in self._covered)
+        guests = [code for code in found if any(self.is_guest(word, code, main) for word in words)]
+        return guests[:MOST_GUESTS]
 
-
-def is_guest(uses: Uses, guest: str, main: str) -> bool:
-    """In a French sentence "asshole" is English, and "retard" is not."""
-    return uses.get(guest, UNLISTED) >= uses.get(main, UNLISTED) + GUEST_LEAD
+    def is_guest(self, word: str, guest: str, main: str) -> bool:
+        """In a French sentence "asshole" is English, and "retard" is not."""
+        uses = self._uses[word]
+        return uses.get(guest, UNLISTED) >= uses.get(main, UNLISTED) + GUEST_LEAD
 
 
 def _summons(word: str, uses: Uses) -> bool:
-    """Whether one such word is reason enough to read a message in its language."""
-    return RUDE in uses or (not word.isascii() and word[0].isalpha() and bool(uses))
-
-
-def _home(uses: Uses) -> str:
-    return max(uses, key=uses.__getitem__)
+    return RUDE in uses or (not word.isascii() and bool(uses))

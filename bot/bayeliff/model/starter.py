@@ -6,16 +6,19 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal
 from urllib.parse import quote
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import bayes
+from bayeliff.model.languages import Guesser
 from bayeliff.text import VERSION as READER_VERSION
 from bayeliff.text import Lexicon
 from bayeliff.text.classes import WordClasses
+from bayeliff.text.features import Feature
 from bayeliff.text.frequencies import ENGLISH, Frequencies
 
 PATH = Path(__file__).with_name("starter.sqlite")
@@ -24,18 +27,6 @@ ONE = 100  # counts are stored as whole hundredths
 SHARED_TYPES = ("class", "meeting", "run", "shape")
 
 Topic = Literal["abuse", "scam", "distress"]
-
-
-class Weights(NamedTuple):
-    """One language's weights for one topic."""
-
-    prior: float
-    longest: int  # words in a run
-    cue: float  # the sum is taken only if the weights of the words that raise it come to this
-    words: dict[str, float]
-    grams: dict[str, float]
-    followers: dict[str, dict[str, float]]  # the pairs, by their first word
-    shared: dict[tuple[str, str], float]
 
 
 @contextmanager
@@ -69,7 +60,12 @@ class Starter:
         self.lexicon = Lexicon.from_bytes(lexicon, Frequencies.from_bytes(frequencies))
         # Interned, so that each word is in memory once, whichever tables hold it.
         deque(map(sys.intern, self.lexicon.counts), maxlen=0)
+        self.guesser = Guesser(self.lexicon.frequencies, self.covered)
         self._languages: dict[str, Language] = {}
+
+    def rows(self, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]:
+        with opened(self.path) as database:
+            yield from database.execute(sql, parameters)
 
     def language(self, code: str) -> "Language":
         if code not in self._languages:
@@ -79,48 +75,67 @@ class Starter:
 
 class Language:
     def __init__(self, starter: Starter, code: str) -> None:
-        self.code = code
-        self._starter = starter
-        with opened(starter.path) as database:
-            sql = "SELECT entry, class FROM word_classes WHERE language = ?"
-            entries = database.execute(sql, (code,))
-            self.classes = WordClasses({entry: sys.intern(name) for entry, name in entries})
-            sql = "SELECT topic, id, prior, longest, cue FROM sums WHERE language = ?"
-            self.weights: dict[Topic, Weights] = {
-                topic: Weights(prior, longest, cue, *self._read(database, topic, number))
-                for topic, number, prior, longest, cue in database.execute(sql, (code,)).fetchall()
-            }
+        self.code, self.starter = code, starter
+        entries = starter.rows("SELECT entry, class FROM word_classes WHERE language = ?", code)
+        self.classes = WordClasses({entry: sys.intern(name) for entry, name in entries})
+        sql = "SELECT topic, id, prior, longest, cue FROM sums WHERE language = ?"
+        self.weights: dict[Topic, Weights] = {
+            row[0]: Weights(self, *row) for row in starter.rows(sql, code)
+        }
 
     @cached_property
-    def kind_counts(self) -> dict[str, list[float]]:
+    def kind_counts(self) -> dict[str, tuple[float, ...]]:
         """For each feature, its count in each of the four kinds of abuse."""
-        with opened(self._starter.path) as database:
-            sql = "SELECT name, insult, hate, threat, sexual FROM kinds WHERE language = ?"
-            rows = database.execute(sql, (self.code,))
-            return {name: [count / ONE for count in counts] for name, *counts in rows}
+        sql = "SELECT name, insult, hate, threat, sexual FROM kinds WHERE language = ?"
+        rows = self.starter.rows(sql, self.code)
+        return {name: tuple(map(_whole, counts)) for name, *counts in rows}
 
-    def _read(
-        self, database: sqlite3.Connection, topic: Topic, number: int
-    ) -> tuple[
-        dict[str, float],
-        dict[str, float],
-        dict[str, dict[str, float]],
-        dict[tuple[str, str], float],
-    ]:
-        def weights(kind: str) -> Iterator[tuple[str, float]]:
-            sql = "SELECT name, abusive, fine FROM counts WHERE sum = ? AND type = ?"
-            emphasis = self._starter.emphases[kind]
-            for name, abusive, fine in database.execute(sql, (number, kind)):
-                yield name, bayes.weight(emphasis, abusive / ONE, fine / ONE)
 
+@dataclass
+class Weights:
+    """One language's weights for one topic. Each table is read when it is first needed."""
+
+    language: Language
+    topic: Topic
+    number: int
+    prior: float
+    longest: int  # words in a run
+    cue: float  # the sum is taken only for messages whose words' cues come to this
+
+    @cached_property
+    def words(self) -> dict[str, float]:
+        return {sys.intern(name): weight for name, weight in self._read("word")}
+
+    @cached_property
+    def grams(self) -> dict[str, float]:
+        return dict(self._read("gram"))
+
+    @cached_property
+    def followers(self) -> dict[str, dict[str, float]]:
+        """The pairs, by their first word."""
         followers: dict[str, dict[str, float]] = defaultdict(dict)
-        for name, weight in weights("pair"):
-            first, second = map(sys.intern, name.split(" "))
-            followers[first][second] = weight
-        english = None if self.code == ENGLISH else self._starter.language(ENGLISH)
-        shared = dict(english.weights[topic].shared) if english else {}
-        for kind in SHARED_TYPES:
-            for name, weight in weights(kind):
-                shared[kind, name] = shared.get((kind, name), 0.0) + weight
-        words = {sys.intern(name): weight for name, weight in weights("word")}
-        return words, dict(weights("gram")), dict(followers), shared
+        for name, weight in self._read("pair"):
+            first, _, second = name.partition(" ")
+            followers[first][sys.intern(second)] = weight
+        return {sys.intern(first): weights for first, weights in followers.items()}
+
+    @cached_property
+    def _shared(self) -> dict[Feature, float]:
+        return {(kind, name): weight for kind in SHARED_TYPES for name, weight in self._read(kind)}
+
+    def shared(self, feature: Feature) -> float:
+        """Of a class's or a shape's feature: the language's own weight, added to English's."""
+        english = self.language.starter.language(ENGLISH).weights[self.topic]
+        return self._shared.get(feature, 0.0) + (0.0 if english is self else english.shared(feature))
+
+    def _read(self, kind: str) -> Iterator[tuple[str, float]]:
+        starter = self.language.starter
+        weight, emphasis = bayes.weight, starter.emphases[kind]
+        sql = "SELECT name, abusive, fine FROM counts WHERE sum = ? AND type = ?"
+        for name, abusive, fine in starter.rows(sql, self.number, kind):
+            yield name, weight(emphasis, abusive / ONE, fine / ONE)
+
+
+@cache  # most counts are alike, and then share one object
+def _whole(hundredths: int) -> float:
+    return hundredths / ONE

@@ -7,14 +7,14 @@ from typing import Protocol
 
 import msgspec
 
-from bayeliff.model import bayes, languages
-from bayeliff.model.caches import Budget, Cache
-from bayeliff.model.starter import Starter, Topic, Weights
+from bayeliff.model import bayes
+from bayeliff.model.caches import LAYER_BUDGET, STARTER_BUDGET, Cache
+from bayeliff.model.starter import Weights
 from bayeliff.text import features, read_chunk
 from bayeliff.text.features import EDGE, REACH, Context
+from bayeliff.text.frequencies import ENGLISH
 
-STARTER_BUDGET = Budget(80_000)
-LAYER_BUDGET = Budget(40_000)  # of all servers together
+BLANK = " "  # the name of a word that is left out of the sum
 
 _NOTHING: Mapping[str, float] = {}
 
@@ -53,25 +53,32 @@ Chunk = tuple[tuple[Term, ...], bool]  # its terms, and whether a sentence ends 
 class Vocabulary:
     """One language's terms for one topic, with or without a server's layer."""
 
-    __slots__ = ("__weakref__", "chunks", "contexts", "edge", "language", "layer", "weights")
+    __slots__ = ("chunks", "contexts", "edge", "language", "layer", "weights", "words")
 
-    def __init__(
-        self, starter: Starter, code: str, topic: Topic = "abuse", layer: Layer | None = None
-    ) -> None:
-        self.language = starter.language(code)
-        self.weights = self.language.weights[topic]
-        self.layer = layer
-        self.contexts = Cache(partial(_context_weight, self.weights), STARTER_BUDGET)
-        speller = _Speller(starter, code, topic)
-        self.chunks: Mapping[str, Chunk] = Cache(speller.read, STARTER_BUDGET)
-        self.edge = speller.term(EDGE)
+    def __init__(self, weights: Weights, taught: "tuple[Vocabulary, Layer] | None" = None) -> None:
+        self.weights, self.language = weights, weights.language
+        self.layer: Layer | None = None
+        self.words: Mapping[str, Term]
+        self.chunks: Mapping[str, Chunk]
+        self.contexts: Mapping[Context, float]
+        if taught is None:
+            self.words = Cache(partial(_term, weights), STARTER_BUDGET)
+            self.chunks = Cache(partial(_read, weights, self.words), STARTER_BUDGET)
+            self.contexts = Cache(partial(_context_weight, weights), STARTER_BUDGET)
+        else:
+            untaught, self.layer = taught
+            self.words = Cache(partial(_taught_word, untaught.words, self.layer), LAYER_BUDGET)
+            self.chunks = Cache(partial(_reread, untaught.chunks, self.words), LAYER_BUDGET)
+            self.contexts = untaught.contexts
+        self.edge = self.words[EDGE]
 
-    def with_layer(self, layer: Layer) -> "Vocabulary":
-        taught = Vocabulary.__new__(Vocabulary)
-        taught.language, taught.weights, taught.layer = self.language, self.weights, layer
-        taught.contexts, taught.edge = self.contexts, _taught(layer, self.edge)
-        taught.chunks = Cache(partial(_reread, self.chunks, layer), LAYER_BUDGET)
-        return taught
+    def like(self, terms: Iterable[Term]) -> list[Term]:
+        """Another topic's terms as this one's, with the same classes and the same blanks."""
+        words = self.words
+        return [
+            self.blank(term) if term.name == BLANK else _in_class(words[term.word], term.word_class)
+            for term in terms
+        ]
 
     def terms(self, chunks: Iterable[str]) -> list[Term]:
         """Each sentence's terms, with the edge after it."""
@@ -87,7 +94,7 @@ class Vocabulary:
 
     def blank(self, term: Term) -> Term:
         """The word as one that the starter has never met."""
-        blank = Term(term.word, " ", "", 0.0, _NOTHING)
+        blank = Term(term.word, BLANK, "", 0.0, _NOTHING)
         return blank if self.layer is None else _taught(self.layer, blank)
 
     def weigh(self, terms: Sequence[Term]) -> tuple[list[float], list[float]]:
@@ -131,34 +138,29 @@ def cue(weight: float) -> float:
     return weight * weight if weight > 0 else 0.0
 
 
-class _Speller:
+def _term(weights: Weights, word: str) -> Term:
     """A feature that the starter lacks weighs nothing: smoothing alone would make it accuse."""
+    language = weights.language
+    word_class = language.classes.of_word(word)
+    name, grams = features.spelling(word, word_class)
+    weight = sum(filter(None, map(weights.grams.get, grams)), weights.words.get(name, 0.0))
+    term = Term(word, name, word_class, weight, weights.followers.get(name, _NOTHING))
+    if word and weights.topic == "abuse":
+        scam, distress = language.weights["scam"].words, language.weights["distress"].words
+        if name in scam or name in distress:
+            term.cues = complex(cue(scam.get(name, 0.0)), cue(distress.get(name, 0.0)))
+        if language.code == ENGLISH:
+            term.foreignness = language.starter.guesser.foreignness(word)
+    return term
 
-    def __init__(self, starter: Starter, code: str, topic: Topic) -> None:
-        language = starter.language(code)
-        self._lexicon, self._classes = starter.lexicon, language.classes
-        self._weights = language.weights[topic]
-        self._scam, self._distress = (language.weights[t].words for t in ("scam", "distress"))
-        self._terms = Cache(self.term, STARTER_BUDGET)
 
-    def read(self, chunk: str) -> Chunk:
-        words, ends_sentence = read_chunk(chunk, self._lexicon)
-        if len(words) == 1:
-            return (self._terms[words[0]],), ends_sentence
-        terms = tuple(map(self._terms.__getitem__, words))
-        classes = self._classes.of_chunk(words)
-        return tuple(map(_in_class, terms, classes)), ends_sentence
-
-    def term(self, word: str) -> Term:
-        weights, word_class = self._weights, self._classes.of_word(word)
-        name, grams = features.spelling(word, word_class)
-        weight = sum(filter(None, map(weights.grams.get, grams)), weights.words.get(name, 0.0))
-        followers = weights.followers.get(name, _NOTHING)
-        if not word:
-            return Term(word, name, word_class, weight, followers)
-        foreignness = languages.foreignness(word, self._lexicon.frequencies.uses(word))
-        cues = complex(max(self._scam.get(name, 0.0), 0), max(self._distress.get(name, 0.0), 0))
-        return Term(word, name, word_class, weight, followers, foreignness, cues)
+def _read(weights: Weights, terms: Mapping[str, Term], chunk: str) -> Chunk:
+    language = weights.language
+    words, ends_sentence = read_chunk(chunk, language.starter.lexicon)
+    if len(words) == 1:
+        return (terms[words[0]],), ends_sentence
+    found = map(terms.__getitem__, words)
+    return tuple(map(_in_class, found, language.classes.of_chunk(words))), ends_sentence
 
 
 def _in_class(term: Term, word_class: str) -> Term:
@@ -175,10 +177,14 @@ def _taught(layer: Layer, term: Term) -> Term:
     return msgspec.structs.replace(term, weight=term.weight + shift, taught=followers)
 
 
-def _reread(chunks: Mapping[str, Chunk], layer: Layer, chunk: str) -> Chunk:
-    terms, ends_sentence = chunks[chunk]
-    return tuple([_taught(layer, term) for term in terms]), ends_sentence
+def _taught_word(terms: Mapping[str, Term], layer: Layer, word: str) -> Term:
+    return _taught(layer, terms[word])
+
+
+def _reread(chunks: Mapping[str, Chunk], terms: Mapping[str, Term], chunk: str) -> Chunk:
+    untaught, ends_sentence = chunks[chunk]
+    return tuple([_in_class(terms[t.word], t.word_class) for t in untaught]), ends_sentence
 
 
 def _context_weight(weights: Weights, context: Context) -> float:
-    return sum(weights.shared.get(feature, 0.0) for feature in features.of_context(context))
+    return sum(map(weights.shared, features.of_context(context)))
