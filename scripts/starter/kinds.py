@@ -27,20 +27,32 @@ def count_kinds(
     messages: Sequence[Message], calm: Sequence[Message], english: KindCounts
 ) -> KindCounts:
     """By surprise, as for the other sums, on top of what English knows of the classes."""
-    labelled = [(each, each.row.kind, each.row.weight) for each in messages if each.row.kind in ABUSES]
+    labelled = [
+        (each, each.row.kind, each.row.weight) for each in messages if each.row.kind in ABUSES
+    ]
     for name, kind in KIND_OF_CLASS.items():
         labelled += [(each.message, kind, PLANTED_WEIGHT) for each in augment.planted(calm, [name])]
     numbers: Numbers[str] = Numbers()
     held = table([numbers[name] for name in _names(message)] for message, _, _ in labelled)
     truth = np.array([np.equal(ABUSES, kind) * weight for _, kind, weight in labelled])
-    given = np.array([english.get(name, [0.0] * 4) if "[" in name else [0.0] * 4 for name in numbers])
+    given = np.array(
+        [english.get(name, [0.0] * 4) if "[" in name else [0.0] * 4 for name in numbers]
+    )
     counts = _settle(held, truth, given)
-    return {name: row for name, row in zip(numbers, counts.tolist(), strict=True) if max(row) >= LEAST_COUNT}
+    return {
+        name: row
+        for name, row in zip(numbers, counts.tolist(), strict=True)
+        if max(row) >= LEAST_COUNT
+    }
 
 
 def _names(message: Message) -> list[str]:
-    names = [features.spelling(*pair)[0] for pair in zip(message.words, message.classes, strict=True)]
-    return sorted(name for name in kind_features(names, message.classes) if augment.UNSPELT not in name)
+    names = [
+        features.spelling(*pair)[0] for pair in zip(message.words, message.classes, strict=True)
+    ]
+    return sorted(
+        name for name in kind_features(names, message.classes) if augment.UNSPELT not in name
+    )
 
 
 def _settle(held: sparse.csr_array, truth: np.ndarray, given: np.ndarray) -> np.ndarray:

@@ -13,9 +13,9 @@ from bayeliff.text import split_chunks
 from bayeliff.text.shapes import shapes
 
 # Of the public calm text, which is textbook sentences, polite chat and technical help.
-PUBLIC_RATES: dict[Topic, float] = {"abuse": 0.001, "scam": 0.0001, "distress": 0.0001}
+PUBLIC_RATES: dict[Topic, float] = {"abuse": 0.001, "scam": 0.0002, "distress": 0.0003}
 # Of the written calm lines, which are fewer and coarser: one in twenty swears.
-WRITTEN_RATES: dict[Topic, float] = {"abuse": 0.005, "scam": 0.001, "distress": 0.001}
+WRITTEN_RATES: dict[Topic, float] = {"abuse": 0.005, "scam": 0.002, "distress": 0.002}
 
 
 def prior(

@@ -12,7 +12,7 @@ from scripts.starter.rows import ABUSIVE, FINE, Row
 LANGUAGES = Path(__file__).with_name("languages")
 REAL_WORDS = Path(__file__).with_name("real_words.txt")
 
-TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 8
+TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 14
 LINE_WEIGHT = 6.0  # shared among a line's draws, by the square root of their number
 # Threats and advances are made in ordinary words, which must not take too much blame.
 WEIGHTS = {"threat": 4.0, "sexual": 4.0}

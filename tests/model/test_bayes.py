@@ -9,7 +9,11 @@ from bayeliff.model import bayes
 from bayeliff.text import features, split_chunks
 
 WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 5550142 , ? 1d10t"
-SAMPLES = {"en": WORDS, "ru": "ты не дебил дебилы я сука привет. и", "zh": "你 不是 傻逼 垃圾桶 垃圾 好。"}
+SAMPLES = {
+    "en": WORDS,
+    "ru": "ты не дебил дебилы я сука привет. и",
+    "zh": "你 不是 傻逼 垃圾桶 垃圾 好。",
+}
 
 
 def plain_score(weights, words, classes):
@@ -18,7 +22,9 @@ def plain_score(weights, words, classes):
     tables = {"word": weights.words, "gram": weights.grams}
     own, pairs = [0.0] * len(words), [0.0] * len(words)
     for at, _, word, context in features.places(words, classes):
-        own[at] = sum(tables[kind].get(name, 0) for kind, name in features.of_word(word, classes[at]))
+        own[at] = sum(
+            tables[kind].get(name, 0) for kind, name in features.of_word(word, classes[at])
+        )
         own[at] += sum(map(weights.shared, features.of_context(context)))
         pairs[at] = weights.followers.get(names[at - 1], {}).get(names[at], 0)
     runs = (

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model import bayes, starter as starter_file
+from bayeliff.model import bayes
+from bayeliff.model import starter as starter_file
 from bayeliff.model.caches import Budget, Cache
 from bayeliff.model.layer import Layer
 from bayeliff.text import MAX_LENGTH, TextTooLongError
@@ -60,7 +61,12 @@ def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
 def test_another_sentence_lowers_a_sentence_only_by_the_doubt_of_length(starter, text, other):
     sentence, other = (" ".join(re.findall("[a-z]{3,}", each)[:30]) for each in (text, other))
     both = starter.classify(f"{other} so we are all here\n{sentence} and that is that").log_odds
-    assert both >= starter.classify(f"so we are all here\n{sentence} and that is that").log_odds - bayes.MOST_DOUBT - 1e-9
+    assert (
+        both
+        >= starter.classify(f"so we are all here\n{sentence} and that is that").log_odds
+        - bayes.MOST_DOUBT
+        - 1e-9
+    )
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "?!", "https://example.org", "<@123456>"])

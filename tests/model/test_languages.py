@@ -31,7 +31,10 @@ DISGUISES = [
     ("sıktır gıt", "siktir git"),
     ("eres un p3ndej0", "eres un pendejo"),
     ("ʇoᴉpᴉ uɐ ǝɹɐ noʎ", "you are an idiot"),
-    ("you are a \N{RIGHT-TO-LEFT OVERRIDE}norom\N{POP DIRECTIONAL FORMATTING} ok", "you are a moron ok"),
+    (
+        "you are a \N{RIGHT-TO-LEFT OVERRIDE}norom\N{POP DIRECTIONAL FORMATTING} ok",
+        "you are a moron ok",
+    ),
 ]
 
 

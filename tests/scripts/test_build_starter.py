@@ -64,8 +64,14 @@ def test_the_fit_scores_as_the_classifier_does():
     model = Classifier.starter()
     vocabulary, lexicon = model.vocabulary("en"), model._starter.lexicon
     weights = vocabulary.weights
-    texts = ["you are not an idiot. Idiot idiot!", "ok", "well " * 3 + "gay people are nice to me " * 3]
-    read = rows.read([rows.Row(t, "fine", 1, written=True) for t in texts * 2], lexicon, weights.language.classes)
+    texts = [
+        "you are not an idiot. Idiot idiot!",
+        "ok",
+        "well " * 3 + "gay people are nice to me " * 3,
+    ]
+    read = rows.read(
+        [rows.Row(t, "fine", 1, written=True) for t in texts * 2], lexicon, weights.language.classes
+    )
     fitter = fitting.Fitter([rows.Example(each, 0) for each in read], weights.longest, {}, False)
 
     def weight(kind, name):
@@ -74,7 +80,9 @@ def test_the_fit_scores_as_the_classifier_does():
         table = {"word": weights.words, "gram": weights.grams}.get(kind)
         return weights.shared((kind, name)) if table is None else table.get(name, 0)
 
-    own, pairs, _ = fitter.matrix.weights(np.array([weight(*f) for f in fitter.matrix.features], "f"))
+    own, pairs, _ = fitter.matrix.weights(
+        np.array([weight(*f) for f in fitter.matrix.features], "f")
+    )
     fitted = np.maximum.reduceat(fitter._worst_runs(own, pairs)[0], fitter.matrix.starts)
     scored = [vocabulary.worst_run(vocabulary.terms(split_chunks(text)))[0] for text in texts]
     assert fitted[:3] == pytest.approx(scored, abs=1e-3)

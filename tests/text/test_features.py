@@ -6,7 +6,11 @@ from bayeliff.text.classes import WordClasses
 
 @pytest.mark.parametrize(
     ("word", "expected"),
-    [("a", ()), ("no", ("<no", "no>", "<no>")), ("aaa", ("<aa", "aaa", "aa>", "<aaa", "aaa>", "<aaa>"))],
+    [
+        ("a", ()),
+        ("no", ("<no", "no>", "<no>")),
+        ("aaa", ("<aa", "aaa", "aa>", "<aaa", "aaa>", "<aaa>")),
+    ],
 )
 def test_grams(word, expected):
     assert features.grams(word) == expected
@@ -39,7 +43,13 @@ def test_numbers_and_identities_are_counted_by_their_sort():
 
 
 def test_the_longest_entry_gives_the_class():
-    entries = {"zorb*": "insult", "zorbet*": "plain", "垃 圾": "filth", "垃 圾 桶": "plain", "你": "you"}
+    entries = {
+        "zorb*": "insult",
+        "zorbet*": "plain",
+        "垃 圾": "filth",
+        "垃 圾 桶": "plain",
+        "你": "you",
+    }
     classes = WordClasses(entries)
     assert classes.of_chunk(["zorbs", "zorbets", "zor"]) == ["insult", "", ""]
     assert classes.of_chunk("你是垃圾") == ["you", "", "", "filth"]

@@ -117,7 +117,9 @@ class Classifier:
         if found or cues.real >= known.weights["scam"].cue:
             vocabulary = self.vocabulary(known.code, "scam")
             scam = _score(vocabulary, vocabulary.like(own.terms), vocabulary.weights.prior)
-            scam.shapes = [(each, vocabulary.weights.shared(("shape", each.name))) for each in found]
+            scam.shapes = [
+                (each, vocabulary.weights.shared(("shape", each.name))) for each in found
+            ]
             scam.log_odds += sum(weight for _, weight in scam.shapes)
         if cues.imag >= known.weights["distress"].cue:
             vocabulary = self.vocabulary(known.code, "distress")

@@ -126,7 +126,9 @@ class Weights:
     def shared(self, feature: Feature) -> float:
         """Of a class's or a shape's feature: the language's own weight, added to English's."""
         english = self.language.starter.language(ENGLISH).weights[self.topic]
-        return self._shared.get(feature, 0.0) + (0.0 if english is self else english.shared(feature))
+        return self._shared.get(feature, 0.0) + (
+            0.0 if english is self else english.shared(feature)
+        )
 
     def _read(self, kind: str) -> Iterator[tuple[str, float]]:
         starter = self.language.starter
