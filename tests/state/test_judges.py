@@ -1,5 +1,6 @@
 """The ways in which other learning filters have gone wrong, through a server's real ledger."""
 
+import asyncio
 import itertools
 import random
 import string
@@ -9,7 +10,7 @@ import pytest
 
 from bayeliff.files import Row
 from bayeliff.scanning.judge import Judge
-from bayeliff.store import counts
+from bayeliff.store import counts, phrases
 from bayeliff.store.connection import StoreError
 from bayeliff.teaching.imports import import_rows
 from tests.support.community import CALM
@@ -62,6 +63,27 @@ async def test_four_thousand_characters_of_unknown_words_accuse_nobody(app, serv
     judge = await taught(app, server, labels)
     # Random Latin letters do spell parts of known words.
     assert not alarms(judge, [babble("აბგდევზთ"), babble(string.ascii_lowercase)])
+
+
+async def test_an_import_reaches_a_model_that_was_loading_meanwhile(app, server, monkeypatch):
+    every, reading, imported = phrases.every, asyncio.Event(), asyncio.Event()
+
+    async def slow(*arguments):
+        reading.set()
+        await imported.wait()
+        return await every(*arguments)
+
+    async def store(*arguments, store=app.learner.store):
+        await store(*arguments)
+        asyncio.get_running_loop().call_later(0.05, imported.set)
+
+    monkeypatch.setattr(phrases, "every", slow)
+    monkeypatch.setattr(app.learner, "store", store)
+    loading = asyncio.create_task(app.judge(server))
+    await reading.wait()
+    await import_rows(app, server.id, [Row(0, CALM, True)], name="labels")
+    await loading
+    assert alarms(server.judge, [CALM])
 
 
 async def test_a_model_that_failed_to_load_is_tried_again_without_a_label(app, server, monkeypatch):

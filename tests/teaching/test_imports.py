@@ -3,7 +3,9 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
 from bayeliff.store.labels import standing_texts
+from bayeliff.teaching import imports
 from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.retraining import retrain
 
 ROWS = [
     ("you grobnik", True),
@@ -40,6 +42,28 @@ async def test_order_and_repeats_change_nothing(app):
     first, second = [sorted(await standing_texts(app.db.reader, n)) for n in (1, 2)]
     assert first == second
     assert await app.learner.layer(app.servers[1]) == await app.learner.layer(app.servers[2])
+
+
+async def test_kinds_are_kept_and_distress_is_not(app):
+    given = [
+        ("you grobnik", True, "hate"),
+        ("i cannot go on", True, "distress"),
+        ("hi", False, "hate"),
+    ]
+    assert (await import_rows(app, 1, rows(given), name="a.csv")).distress == 1
+    stored = [(text, kind) for text, _, _, kind in await standing_texts(app.db.reader, 1)]
+    assert stored == [("you grobnik", "hate"), ("hi", None)]
+
+
+async def test_an_import_that_replaces_labels_counts_as_a_recount_does(app, monkeypatch):
+    monkeypatch.setattr(imports, "LABELS_STORED_AT_ONCE", 2)
+    for lead in (0, 1):
+        given = [(f"a grobnik in room {n}", n % (2 + lead) == 0) for n in range(7 + lead)]
+        report = await import_rows(app, 1, rows(given), name="a.csv")
+    assert (report.added, report.changed, report.unchanged) == (1, 3, 4)
+    imported = await app.db.reader.all("SELECT * FROM counts")
+    await retrain(app, app.servers[1])
+    assert await app.db.reader.all("SELECT * FROM counts") == imported
 
 
 async def test_a_dry_run_and_a_failed_read_leave_nothing(app):

@@ -67,7 +67,7 @@ class App:
             self.learner.forget_changes(server)
             raise
         try:
-            if server.judge:
+            if server.judge or server.rebuilding.locked():  # one that is loading may lack it
                 await self.learner.refresh(server)
         finally:
             self.on_change(server.id)

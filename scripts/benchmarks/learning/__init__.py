@@ -15,6 +15,7 @@ from scripts.benchmarks.learning.corrections import Trials
 
 PARTS = ("ranking", "drift", "corrections", "queue", "costs")
 OTHER_LABELS = 1000
+PICTURED = ("dota", "tagalog")  # the starter knows the language of one and not of the other
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory() as folder:
         asyncio.run(_report(Path(folder), corpora, options.only or PARTS))
     if options.picture:
-        options.picture.write_bytes(charts.draw(*(streams.curve(corpora, s) for s in SERVERS)))
+        options.picture.write_bytes(charts.draw(*(streams.curve(corpora, s) for s in PICTURED)))
 
 
 async def _report(folder: Path, corpora: Corpora, parts: tuple[str, ...]) -> None:

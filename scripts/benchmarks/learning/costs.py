@@ -31,11 +31,15 @@ async def label_times(app: App, corpora: Corpora) -> AsyncIterator[Figure]:
     for name, rows in (("game chat", _joined(chat, max(SIZES) + TIMED)), ("tweets", tweets)):
         for size in SIZES:
             server, spent = await new_server(app, rows[:size]), []
+            started = time.perf_counter()
+            await app.judge(server)
+            loading = (time.perf_counter() - started) * 1000
             for row in rows[size : size + TIMED]:
                 started = time.perf_counter()
                 await labels.record(app, server, Label(row.text, bool(row.label)))
                 spent.append((time.perf_counter() - started) * 1000)
             server.judge = None
-            title = f"{size:,} labels, {name}"
+            title, cold = f"{size:,} labels, {name}", loading + spent[0]
             yield at_most(f"{title}: a label, ms", median(spent), LABEL_MS, ".0f")
-            yield at_most(f"{title}: the first, with loading, ms", spent[0], FIRST_LABEL_MS, ".0f")
+            yield at_most("  the first after a start", spent[0], FIRST_LABEL_MS, ".0f")
+            yield at_most("  if no message has loaded the model yet", cold, FIRST_LABEL_MS, ".0f")

@@ -90,7 +90,11 @@ async def test_rollback_withdraws_one_moderators_last_hour_after_a_confirmation(
     clean = await community.app.learner.layer(community.server)
     now = community.app.now
     community.app.now = lambda: now() + 7200
-    await teach(community, [f"hello to all my friends in room {n}" for n in range(40)], moderator=community.mod2)
+    await teach(
+        community,
+        [f"hello to all my friends in room {n}" for n in range(40)],
+        moderator=community.mod2,
+    )
     preview = await community.administer("rollback", moderator=community.mod2, since="1h")
     assert "40 labels" in said(preview)
     assert await community.app.learner.layer(community.server) != clean
