@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from bayeliff import Classifier
 from bayeliff.model.blending import taught_model
+from bayeliff.model.caches import LAYER_BUDGET
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
-from bayeliff.model.vocabulary import LAYER_BUDGET
 
 STARTER = Classifier.starter()
 # The sentences that are labelled, and new ones. "{}" stands for the word on trial.

@@ -9,12 +9,11 @@ from itertools import pairwise
 from math import log, sqrt
 from typing import Self
 
-from bayeliff.model.caches import Cache
+from bayeliff.model.caches import LAYER_BUDGET, Cache
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.count_table import Count, CountTable
 from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
 from bayeliff.model.kinds import HARMS
-from bayeliff.model.vocabulary import LAYER_BUDGET
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 
