@@ -22,6 +22,7 @@ CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorkel"])
         ("a.txt", "snorfling; glorpface; mud licker"),
         ("a.txt", "snorfling\N{FULLWIDTH COMMA}glorpface\N{IDEOGRAPHIC COMMA}mud licker"),
         ("a.csv", "Word,Added by\nsnorfling,Sam\nglorpface,Sam\nmud licker,Kim\n"),
+        ("a.csv", "No.,Banned words\n1,snorfling\n2,glorpface\n3,mud licker\n"),
         ("a.txt", "```txt\nsnorfling\nglorpface, mud licker\n```\n"),
         ("a.json", json.dumps(WORDS)),
     ],
@@ -34,6 +35,28 @@ def test_headings_are_named_and_cost_no_phrase():
     found = read_phrases(Upload("a.txt", b"Words\n# mild\nsnorfling, glorpface\nmud licker"))
     assert (found.always, len(found.skipped)) == (WORDS, 2)
     assert read_phrases(Upload("a.txt", b"term, a\nb, c")).always == ["term", "a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("name", "first", "named"),
+    [
+        ("a.txt", "Banned words", "heading"),
+        ("a.csv", "text", "heading"),
+        ("a.txt", "/fr(e|3)e nitro/i", "regular expression"),
+        ("a.txt", r"\bsnorf\w*", "regular expression"),
+        ("a.txt", "sn[o0]+rf", "regular expression"),
+        ("a.txt", "(?i)snorf", "regular expression"),
+    ],
+)
+def test_a_line_that_is_no_phrase_is_named_and_not_stored(name, first, named):
+    found = read_phrases(Upload(name, "\n".join([first, *WORDS]).encode()))
+    assert found.always == WORDS
+    assert [named in sentence for sentence in found.skipped] == [True]
+
+
+def test_symbols_alone_make_no_regular_expression():
+    phrases = ["/b/", "18+", "(((them)))", "[removed]", "*.example", "a|b", "n word"]
+    assert read_phrases(Upload("a.txt", "\n".join(phrases).encode())) == PhraseList(phrases)
 
 
 def test_a_column_can_be_chosen():
@@ -79,6 +102,8 @@ def test_an_export_comes_back(tmp_path, name):
         ("a.txt", " \n", "holds no phrases"),
         ("a.json", '{"words": ["a"]}', "neither an AutoMod rule"),
         ("a.csv", "phrase,list\na,sometimes\n", "row 2: the list 'sometimes'"),
+        ("a.csv", "text,label\nhello there,0\n", "row 1: this is a table of messages"),
+        ("a.txt", "Author,Content\nSam,hello there\n", "row 1: this is a table of messages"),
         ("a.txt", '"a\nb\n', "--no-quotes"),
     ],
 )

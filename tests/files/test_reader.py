@@ -197,7 +197,7 @@ def test_quotes_can_be_plain_text(read):
         ("a.json", json.dumps(OBJECTS)[:-1], "row 3: the JSON is broken or cut short"),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-9], "a.jsonl.gz is damaged"),
         ("a.jsonl.gz", LINES, "Cannot read a.jsonl.gz: Not a gzipped file"),
-        ("a.json", json.dumps({"data": OBJECTS}, indent=1), 'has no "messages"'),
+        ("a.json", json.dumps({"data": OBJECTS}, indent=1), 'has no "messages".*--as phrases'),
         ("a.csv", f"text,label\n{'a' * 200_000},0", "row 2: .*Shorten the cell"),
         ("a.xlsx", "PK", "not a workbook, or is damaged"),
         ("a.xls", "", "Save it as .xlsx"),

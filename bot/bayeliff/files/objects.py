@@ -91,7 +91,8 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
         cause = f"the JSON is broken or cut short. {advice}"
         raise RowError(count + len(items) + 1, cause) from error
     if not (count or is_list):
-        raise RowError(1, 'this object has no "messages". Give a list, or one object a line.')
+        advice = "Give a list, or one object a line. For an AutoMod rule, import --as phrases."
+        raise RowError(1, f'this object has no "messages". {advice}')
 
 
 def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:

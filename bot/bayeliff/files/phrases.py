@@ -19,7 +19,12 @@ MAX_CHARACTERS = 2**20  # It is held whole. AutoMod's six full rules are a third
 COLUMNS = ("phrase", "list")
 LISTS = {"always": True, "never": False}
 
-_NAMES = {"phrase", "phrases", "keyword", "keywords", "word", "words", "term", "terms"}
+# A column's name as `fold` leaves it, such as "Banned words".
+_NAME = re.compile(
+    "(?:bad|banned|blocked|blacklisted|filtered|forbidden)?(?:phrase|keyword|word|term)(?:s|list)?"
+)
+# Slashes around a pattern, a flag or group, a class with a count, or an escape such as \b.
+_REGEX = re.compile(r"^/.*[\[(|+?\\].*/[a-z]*$|\(\?[a-z:]|\[[^\]]+\][+?{]|\\[bdswBDSW]")
 _SEPARATORS = "\t;"
 _WIDE_COMMAS = re.compile("[\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 _KEYWORD_RULE, _PRESET_RULE = "1", "4"
@@ -133,13 +138,31 @@ def _from_rows(rows: Rows, options: ReadOptions, *, is_table: bool) -> PhraseLis
             return _from_column(rows[place + 1 :], names, column)
     if options.text_column:
         raise RowError(0, f"no column is named {quote(options.text_column)}.")
+    if is_table and rows[1:]:
+        _refuse_messages(*rows[0])
     found = PhraseList()
     for place, (number, row) in enumerate(rows):
-        if row[0].startswith("# ") or (not place and len(row) == 1 and fold(row[0]) in _NAMES):
+        if row[0].startswith("# ") or (not place and _is_heading(row, is_table=is_table)):
             found.skipped.append(f"Row {number}, {quote(row[0])}, which looks like a heading.")
-        else:
-            found.always += _strings([unguard(cell) for cell in row])
+            continue
+        for text in _strings([unguard(cell) for cell in row]):
+            if _REGEX.search(text):
+                found.skipped.append(f"The regular expression {quote(text)} in row {number}.")
+            else:
+                found.always.append(text)
     return found
+
+
+def _refuse_messages(number: int, names: list[str]) -> None:
+    """Or every label, author and harmless message in the table would always flag."""
+    if len(names) > 1 and candidates(names, "text", None):
+        advice = "Leave out --as to import its labels, or choose one column with --text-column."
+        raise RowError(number, f"this is a table of messages, not a list of phrases. {advice}")
+
+
+def _is_heading(row: list[str], *, is_table: bool) -> bool:
+    named = _NAME.fullmatch(fold(row[0])) or (is_table and candidates(row, "text", None))
+    return len(row) == 1 and bool(named)
 
 
 def _phrase_column(names: list[str], options: ReadOptions, *, may_be_header: bool) -> int | None:
@@ -148,7 +171,7 @@ def _phrase_column(names: list[str], options: ReadOptions, *, may_be_header: boo
     folded = [fold(name) for name in names]
     if set(COLUMNS) <= set(folded):
         return folded.index(COLUMNS[0])
-    named = (column for column, name in enumerate(folded) if name in _NAMES)
+    named = (column for column, name in enumerate(folded) if _NAME.fullmatch(name))
     return next(named, None) if may_be_header and len(names) > 1 else None
 
 
