@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 
 from bayeliff.review.histogram import DAY, DAYS_KEPT
 from bayeliff.state.app import App
-from bayeliff.store import cards, holds, members, retention, rulings
+from bayeliff.store import cards, members, retention, rulings
 from bayeliff.store.retention import Cutoffs
 from bayeliff.teaching.ledger import changing
 
@@ -21,7 +21,10 @@ def confirmed_days(app: App) -> int:
 
 
 async def expire(app: App, is_private: IsPrivate) -> None:
-    """Delete what is past its period. Cheap when that is nothing."""
+    """Delete what is past its period. Cheap when that is nothing.
+
+    Cards to be drawn again are left as outstanding work.
+    """
     cutoffs = await _cutoffs(app)
     deleted = [
         await _expire_cases(app, cutoffs),
@@ -30,8 +33,6 @@ async def expire(app: App, is_private: IsPrivate) -> None:
     ]
     if any(deleted):
         await app.db.scrub()
-    for server_id in await holds.servers_with_labels(app.db.reader):
-        app.on_change(server_id)  # `finish_erasing` follows every change
 
 
 async def _cutoffs(app: App) -> Cutoffs:
@@ -43,18 +44,15 @@ async def _cutoffs(app: App) -> Cutoffs:
 
 
 async def _expire_cases(app: App, cutoffs: Cutoffs) -> bool:
-    servers: set[int] = set()
+    deleted = False
     while await retention.any_old_cases(app.db.reader, cutoffs):
         async with app.db.write() as tx:  # of many servers, and no model changes
-            emptied = await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE)
-            card_ids = {card_id for _, card_id in emptied}
+            card_ids = await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE)
             await cards.expire_empty(tx, card_ids)
             await cards.touch(tx, card_ids)
             await rulings.settle(tx, await retention.still_open(tx, card_ids))
-        servers.update(server_id for server_id, _ in emptied)
-    for server_id in servers:
-        app.on_change(server_id)
-    return bool(servers)
+        deleted = True
+    return deleted
 
 
 async def _expire_withdrawn(app: App, before: float) -> bool:

@@ -2,11 +2,12 @@
 
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards
+from bayeliff.store import cards, holds
 
 
-async def servers_with_work(app: App) -> list[int]:
-    return await cards.servers_with_work(app.db.reader)
+async def servers_with_work(app: App) -> set[int]:
+    db = app.db.reader
+    return {*await cards.servers_with_work(db), *await holds.servers_with_labels(db)}
 
 
 async def unposted_cards(app: App, server: Server) -> int:

@@ -38,10 +38,10 @@ async def any_old_cases(db: Connection, cutoffs: Cutoffs) -> bool:
     return await db.one(f"{_OLD_CASES} LIMIT 1", cutoffs._asdict()) is not None
 
 
-async def delete_old_cases(tx: Connection, cutoffs: Cutoffs, limit: int) -> set[tuple[int, int]]:
-    """Returns their servers and cards."""
-    sql = f"DELETE FROM cases WHERE id IN ({_OLD_CASES} LIMIT :limit) RETURNING server_id, card_id"
-    return set(await tx.all(sql, cutoffs._asdict() | {"limit": limit}))
+async def delete_old_cases(tx: Connection, cutoffs: Cutoffs, limit: int) -> set[int]:
+    """Returns their cards."""
+    sql = f"DELETE FROM cases WHERE id IN ({_OLD_CASES} LIMIT :limit) RETURNING card_id"
+    return {card_id for (card_id,) in await tx.all(sql, cutoffs._asdict() | {"limit": limit})}
 
 
 async def servers_with_old_withdrawn(db: Connection, before: float) -> list[int]:
