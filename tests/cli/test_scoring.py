@@ -34,6 +34,15 @@ def test_check_names_the_passage_that_decided():
     assert "passage" not in bayeliff("check", INSULT).out
 
 
+def test_check_names_the_phrases_that_applied_and_guesses_no_kind(tmp_path):
+    (tmp_path / "a.csv").write_text("phrase,list\nhelp,always\nturnip,never\n")
+    bayeliff("import", tmp_path / "a.csv", "--as", "phrases", "--server", 1)
+    verdict, second, *_ = bayeliff("check", f"{CALM}, turnip", "--server", 1).out.splitlines()
+    assert verdict.startswith('Flagged by the phrase "help"')
+    assert second == 'Left out of the score: the never-flag phrase "turnip"'
+    assert bayeliff("check", CALM, "--server", 1, "--json").json["kind"] is None
+
+
 def test_a_database_without_a_server_is_not_silently_ignored():
     assert "--db is not read" in bayeliff("check", CALM, "--db", "mine.db").err
 

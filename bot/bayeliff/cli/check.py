@@ -31,7 +31,8 @@ def check(text: str, place: Place, as_json: bool) -> None:
         evidence = [word._asdict() for word in judgement.result.evidence]
         print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})
     else:
-        print(_verdict(judgement), *_passage(judgement, text), *_weights(judgement, text), sep="\n")
+        working = [*_left_out(judgement), *_passage(judgement, text), *_weights(judgement, text)]
+        print(_verdict(judgement), *working, sep="\n")
 
 
 def _verdict(judgement: "Judgement") -> str:
@@ -44,7 +45,12 @@ def _verdict(judgement: "Judgement") -> str:
     line = f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
     if judgement.kind == "distress":
         return f"{line}\nKind: distress. It is not flagged, but its writer may need help."
-    return f"{line}\nKind: {judgement.kind}" if judgement.kind else line
+    return f"{line}\nKind: {judgement.named_kind}" if judgement.named_kind else line
+
+
+def _left_out(judgement: "Judgement") -> list[str]:
+    phrases = dict.fromkeys(match.phrase.text for match in judgement.matches if not match.flag)
+    return [f'Left out of the score: the never-flag phrase "{printable(p)}"' for p in phrases]
 
 
 def _passage(judgement: "Judgement", text: str) -> list[str]:

@@ -33,6 +33,6 @@ def summary(judgement: Judgement) -> dict[str, object]:
     return {
         "probability": judgement.probability,
         "flagged": judgement.flagged,
-        "kind": judgement.kind,
+        "kind": judgement.named_kind,
         "reason": judgement.reason,
     }

@@ -37,7 +37,7 @@ class ScanCount:
 
     def add(self, judgement: "Judgement", pattern: "Pattern | None") -> None:
         self.scanned += 1
-        if kind := judgement.kind:
+        if kind := judgement.named_kind:
             self.kinds[kind] += 1
         if judgement.flagged:
             self.flagged += 1
@@ -101,7 +101,7 @@ def _line(row: Row, judgement: "Judgement", pattern: "Pattern | None") -> str:
     mark = "flagged" if judgement.flagged else pattern.reason if pattern else "passed"
     earlier = ", ".join(map(str, pattern.rows[:-1][-ROWS_NAMED:])) if pattern else ""
     text = excerpt(row.text) + (f"  (with {earlier})" if earlier else "")
-    score, kind = percent(judgement.probability), judgement.kind or ""
+    score, kind = percent(judgement.probability), judgement.named_kind or ""
     return f"{row.number:>7}  {score:>6}  {mark:<7}  {kind:<8}  {text}"
 
 

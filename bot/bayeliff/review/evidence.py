@@ -5,15 +5,13 @@ import re
 from collections.abc import Sequence
 
 from bayeliff.model import Evidence, Result
-from bayeliff.scanning.judge import Judgement
+from bayeliff.scanning.judge import SUSPECT_SCORE, Judgement
 from bayeliff.scanning.rules import watched_probability
 from bayeliff.store.cases import Case, Trait
 
 MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
-# Below this score no word is suspect, and marking one would mislead.
-LOWEST_MARKED_SCORE = 0.1
 
 _QUOTE_MARKS = [
     ('"', '"'),
@@ -46,7 +44,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     return case._replace(
         key=judgement.key,
         score=watched_probability(judgement),
-        kind=judgement.kind,
+        kind=judgement.named_kind,
         language=result.language,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
@@ -57,7 +55,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
 
 
 def _drivers(result: Result) -> list[Evidence]:
-    if result.probability < LOWEST_MARKED_SCORE:
+    if result.probability < SUSPECT_SCORE:
         return []
     pushes = [item for item in result.evidence if item.weight > 0][:MOST_DRIVERS]
     return [item for item in pushes if item.weight >= DRIVER_SHARE * pushes[0].weight]

@@ -11,6 +11,8 @@ from bayeliff.scanning.identity import key_of
 from bayeliff.scanning.matching import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
 
+SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
+
 
 class Judgement(NamedTuple):
     text: str
@@ -27,6 +29,12 @@ class Judgement(NamedTuple):
         if self.flagged:
             return self.labelled or self._harm
         return "distress" if self.result.distress and "distress" not in self.ignored else None
+
+    @property
+    def named_kind(self) -> str | None:
+        """The kind to show and to teach. A phrase or a label alone does not tell which it is."""
+        guessed = self.flagged and not self.labelled and self.probability < SUSPECT_SCORE
+        return None if guessed else self.kind
 
     @property
     def _harm(self) -> str:

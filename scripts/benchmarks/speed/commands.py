@@ -118,7 +118,7 @@ class Tour:
         await self._run("bayeliff-admin pause", minutes=0)
         await self._run("bayeliff-admin import", file=upload)
         rollback = await self._run("bayeliff-admin rollback", import_number=2)
-        await self._press("rollback", rollback.message, "Withdraw")
+        await self._press("rollback", rollback.message, "Roll back")
         await self._run("bayeliff-privacy export")
         await self._press("erase", (await self._run("bayeliff-privacy erase")).message, "Erase")
         await self._press("reset", (await self._run("bayeliff-admin reset")).message, "Withdraw")

@@ -127,7 +127,7 @@ async def test_a_rollback_reopens_the_cards_it_decided(community):
     await community.member.send(community.chat, ABUSE)
     await press(community, "Fine")
     preview = await community.administer("rollback", moderator=community.mod)
-    await community.admin.click(answer(preview), label="Withdraw")
+    await community.admin.click(answer(preview), label="Roll back")
     assert buttons(card(community)) == OPEN
 
 

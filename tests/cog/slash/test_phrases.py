@@ -2,7 +2,8 @@ import pytest
 
 from bayeliff.cog.slash.phrases import meaning
 from bayeliff.scanning.patterns import parse
-from tests.support.community import said
+from tests.support.community import ABUSE, said
+from tests.support.desk import card
 
 
 @pytest.mark.parametrize(
@@ -43,3 +44,15 @@ async def test_stored_phrases_are_suggested_after_what_is_typed(community):
     await community.moderate("phrases", phrase="snorfling, glorp", rule="always-flag")
     found = await community.mod.autocomplete(community.chat, "bayeliff phrases", "phrase", "Snor")
     assert [choice["value"] for choice in found] == ["Snor", "snorfling"]
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [("thanks, the turnip is 18+", "Likely abuse"), (f"{ABUSE}, 18+", "Likely abuse · insult")],
+)
+async def test_a_phrase_alone_gives_its_card_no_kind(community, text, title):
+    await community.moderate("phrases", phrase="18+", rule="always-flag")
+    await community.member.send(community.chat, text)
+    assert card(community).embeds[0].title == title
+    checked = said(await community.moderate("check", text=text))
+    assert ("flagged, as" in checked) == ("insult" in title)

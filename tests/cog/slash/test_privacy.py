@@ -272,7 +272,7 @@ async def test_erasing_does_not_save_a_moderator_from_a_rollback(community, db_p
     await wait(community, 8)
     assert rogue.id.to_bytes(8) not in on_disk(db_path)
     preview = await community.administer("rollback", moderator=rogue)
-    await community.admin.click(answer(preview), label="Withdraw")
+    await community.admin.click(answer(preview), label="Roll back")
     assert not await labels_in_force(community)
     assert not await rows(community, "SELECT * FROM phrases")
     assert await rows(community, "SELECT state FROM cards") == [("open",)]

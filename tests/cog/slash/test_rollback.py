@@ -44,7 +44,7 @@ async def test_a_rollback_reverses_it_all_even_after_an_erasure(rampage, erases)
     offer = await rampage.administer("rollback", moderator=rampage.mod2)
     for part in ("**1 label** withdrawn", "**1 undone label** restored", "**1 dismissal**"):
         assert part in said(offer)
-    await rampage.admin.click(answer(offer), label="Withdraw")
+    await rampage.admin.click(answer(offer), label="Roll back")
     assert await card_states(rampage) == ["open"]
     assert all([await checked(rampage, text) for text in RULED_OUT])
     assert "nothing" in said(await rampage.administer("rollback", moderator=rampage.mod2))

@@ -98,7 +98,7 @@ async def test_rollback_withdraws_one_moderators_last_hour_after_a_confirmation(
     preview = await community.administer("rollback", moderator=community.mod2, since="1h")
     assert "40 labels" in said(preview)
     assert await community.app.learner.layer(community.server) != clean
-    await community.admin.click(answer(preview), label="Withdraw")
+    await community.admin.click(answer(preview), label="Roll back")
     assert await community.app.learner.layer(community.server) == clean
 
 

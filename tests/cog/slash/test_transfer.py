@@ -39,7 +39,7 @@ async def test_an_export_brings_back_the_model_after_a_rollback(community, kind)
     taught = await community.app.learner.layer(community.server)
     (saved,) = answer(await community.administer("export", format=kind)).attachments
     preview = await community.administer("rollback", import_number=1)
-    await community.admin.click(answer(preview), label="Withdraw")
+    await community.admin.click(answer(preview), label="Roll back")
     assert await community.app.learner.layer(community.server) != taught
     await community.administer("import", file=(saved.filename, await saved.read()))
     assert await community.app.learner.layer(community.server) == taught

@@ -56,7 +56,8 @@ def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord
 
 def _fate(judgement: Judgement) -> str:
     if judgement.flagged:
-        return f"Would be flagged, as {display.kind(judgement.kind or '')}"
+        kind = judgement.named_kind
+        return f"Would be flagged, as {display.kind(kind)}" if kind else "Would be flagged"
     return "Would make a distress card" if judgement.kind == "distress" else "Would pass"
 
 

@@ -29,9 +29,9 @@ async def about(interaction: discord.Interaction) -> None:
     lines = [
         "Bayeliff scores messages on its operator's machine, and sends them to no other service.",
         (
-            f"- A message is stored only if it is flagged, reported or labelled{spot}. "
-            "With it go your id, name, highest role and time of joining, the channel, the score, "
-            "links to its attachments, any action taken, and the start of what it replied to."
+            f"- A message or display name is stored only if it is flagged, reported or labelled"
+            f"{spot}. With it go your id, name, highest role and time of joining, the channel, the "
+            "score, links to its attachments, any action taken, and the start of what it answered."
         ),
         f"- It is deleted after {period}; if moderators confirm it as abusive, after {confirmed}.",
         f"- A label keeps its text and your id until you erase them; a withdrawn one, or a Fine "

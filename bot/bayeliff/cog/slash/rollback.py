@@ -58,7 +58,7 @@ async def rollback(
     note = "Labels that these replaced will stand again, and cards that they decided reopen."
     question = f"Roll this back?{_listed(planned)}\n{note if planned.withdrawn else ''}".strip()
     lines = [question, *[await entry_lines(call, entry) for entry in latest]]
-    await call.reply("\n\n".join(lines), view=Confirm(call, "Withdraw", act))
+    await call.reply("\n\n".join(lines), view=Confirm(call, "Roll back", act))
 
 
 def _listed(reversal: Reversal) -> str:

@@ -70,7 +70,7 @@ def _settings(call: Call) -> dict[str, str]:
         "Exempt": exempted(settings),
         "Moderator role": _role(settings.moderator_role_id),
         "Ping role": _role(settings.ping_role_id),
-        "Unlabelled cases expire after": display.plural(call.app.config.retention_days, "day"),
+        "Unconfirmed cases expire after": display.plural(call.app.config.retention_days, "day"),
     }
 
 
