@@ -91,6 +91,11 @@ def test_three_labels_teach_a_coined_insult(language, insult, harmless, around, 
     assert not any(flags(model, filled(new[:1], harmless)))
 
 
+def test_one_of_the_three_may_have_been_flagged_anyway():
+    model = taught(filled([*ENGLISH[0][:2], "you worthless idiot {}"], "wuzzlegrump"))
+    assert all(flags(model, filled(ENGLISH[1], "wuzzlegrump")))
+
+
 @pytest.mark.parametrize(("abusive", "fine"), [(2, 0), (3, 1)])
 def test_two_labels_or_a_dissenting_one_do_not(abusive, fine):
     labels = filled(ENGLISH[0], "wuzzlegrump")[:abusive]

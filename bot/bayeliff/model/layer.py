@@ -70,7 +70,7 @@ class Layer(CountTable):
             max(spoken, key=lambda code: (spoken[code], code), default=ENGLISH),
         }
         rarer, total = min(labels.abusive, labels.fine), labels.abusive + labels.fine
-        self._say = (rarer + LESSON_LABELS) / (rarer + LESSON_LABELS + HALF_SAY_SHARE * total)
+        self._say = (rarer + 1) / (rarer + 1 + HALF_SAY_SHARE * total)
         # One verdict alone says nothing of the starter, nor of how much abuse there is.
         both = rarer / (rarer + PRIOR_LABELS)
         blind = self.count("total", "unsuspected").abusive / (labels.abusive + 1)
@@ -111,7 +111,8 @@ class Layer(CountTable):
         }
 
     def _is_coined_insult(self, term: str, count: Count) -> bool:
-        return self.count("missed", term).abusive >= LESSON_LABELS * (1 + count.fine)
+        needed = LESSON_LABELS * (1 + count.fine)
+        return count.abusive >= needed and 2 * self.count("missed", term).abusive > needed
 
     def is_cleared(self, feature: str, text: str) -> bool:
         """Whether enough fine labels hold this pair or coined word, and no abusive one."""
