@@ -13,7 +13,7 @@ import discord
 
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn, Upload
+from bayeliff.demo.standin import Attachment, StandIn
 from bayeliff.store.schema import APPLICATION_ID, MIGRATIONS
 from scripts.harness.deployment import Place
 
@@ -22,7 +22,7 @@ IMPORTED = b"text,label\nyou absolute glorpwaffle,1\nthat boss fight killed me,0
 
 
 async def teach(place: Place) -> None:
-    await place.command("bayeliff-admin import", file=Upload("labels.csv", IMPORTED))
+    await place.command("bayeliff-admin import", file=Attachment("labels.csv", IMPORTED))
     await place.teach("nice one, potato", "abusive")
     await place.teach("nice one, potato", "fine")
     await place.teach("taught by mistake")

@@ -9,7 +9,7 @@ import discord
 import pytest
 from discord import app_commands
 
-from bayeliff.demo.standin import StandIn, Upload, pointed_at
+from bayeliff.demo.standin import Attachment, StandIn, pointed_at
 from bayeliff.errors import BayeliffError
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
@@ -101,7 +101,7 @@ async def test_messages_edits_and_deletes_reach_the_bot(world):
 
 async def test_a_deferred_private_answer_carries_files_both_ways(world):
     reply = await world.stage.command(
-        world.member, world.chat, "probe upper", file=Upload("in.txt", b"abc"), where=world.chat
+        world.member, world.chat, "probe upper", file=Attachment("in.txt", b"abc"), where=world.chat
     )
     assert (reply.text, reply.message.uploads[0].data) == ("chat", b"ABC")
     assert reply.message.only_for is world.member

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json, printable
 from bayeliff.errors import BayeliffError
 from bayeliff.files.drafts import replacing
@@ -30,7 +30,7 @@ def _target(_context: click.Context, _option: click.Parameter, name: str | None)
 @click.argument("path", required=False, callback=_target)
 @options.database
 @options.as_json
-def backup(path: Path | None, place: Place, as_json: bool) -> None:
+def backup(path: Path | None, target: Target, as_json: bool) -> None:
     """Copy the database, even while the bot runs.
 
     PATH is a new file, or a folder for a dated one; by default, the database's folder.
@@ -40,19 +40,19 @@ def backup(path: Path | None, place: Place, as_json: bool) -> None:
     from bayeliff.cli.database import existing_database, read_config
     from bayeliff.store.backup import copy
 
-    database = existing_database(read_config(place))
-    target = _new_file(path or database.parent, database)
-    with replacing(target) as draft:
+    database = existing_database(read_config(target))
+    destination = _new_file(path or database.parent, database)
+    with replacing(destination) as draft:
         asyncio.run(copy(database, draft))
     if as_json:
-        print_json({"file": str(target), "bytes": target.stat().st_size})
+        print_json({"file": str(destination), "bytes": destination.stat().st_size})
     else:
-        print(f"Backed up to {printable(str(target))}")
+        print(f"Backed up to {printable(str(destination))}")
 
 
-def _new_file(target: Path, database: Path) -> Path:
-    if target.is_dir():
-        target /= f"{database.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.db"
-    if target.exists() or target.name in {database.name + side for side in SIDE_FILES}:
-        raise BayeliffError(f"The name {target} is taken, and a backup overwrites nothing.")
-    return target
+def _new_file(destination: Path, database: Path) -> Path:
+    if destination.is_dir():
+        destination /= f"{database.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.db"
+    if destination.exists() or destination.name in {database.name + side for side in SIDE_FILES}:
+        raise BayeliffError(f"The name {destination} is taken, and a backup overwrites nothing.")
+    return destination

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import excerpt, percent, print_json, printable
 
 if TYPE_CHECKING:
@@ -18,14 +18,14 @@ MAX_WORDS_SHOWN = 10
 @options.text
 @options.server(required=False)
 @options.as_json
-def check(text: str, place: Place, as_json: bool) -> None:
+def check(text: str, target: Target, as_json: bool) -> None:
     """Score one text and show the words' weights.
 
     Put -- before a text that looks like an option.
     """
     from bayeliff.cli.judging import load_judge, summary
 
-    judge, rules = load_judge(place)
+    judge, rules = load_judge(target)
     judgement = rules.judge(judge, text)
     if as_json:
         evidence = [word._asdict() for word in judgement.result.evidence]

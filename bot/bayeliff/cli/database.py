@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.config import Config, load_config
 from bayeliff.errors import BayeliffError
 from bayeliff.state.app import App
@@ -19,9 +19,9 @@ MAX_SERVERS_SHOWN = 5
 T = TypeVar("T")
 
 
-def read_config(place: Place) -> Config:
-    config = load_config(place.config)
-    return msgspec.structs.replace(config, db=str(place.db)) if place.db else config
+def read_config(target: Target) -> Config:
+    config = load_config(target.config)
+    return msgspec.structs.replace(config, db=str(target.db)) if target.db else config
 
 
 def existing_database(config: Config) -> Path:
@@ -47,10 +47,10 @@ def with_app(config: Config, work: Callable[[App], Awaitable[T]]) -> T:
         signal.signal(signal.SIGINT, previous)
 
 
-def with_server(place: Place, work: Callable[[App, Server], Awaitable[T]]) -> T:
-    config = read_config(place)
+def with_server(target: Target, work: Callable[[App, Server], Awaitable[T]]) -> T:
+    config = read_config(target)
     existing_database(config)
-    return with_app(config, lambda app: work(app, _known_server(app, place.server)))
+    return with_app(config, lambda app: work(app, _known_server(app, target.server)))
 
 
 def _known_server(app: App, server_id: int | None) -> Server:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json, printable
 from bayeliff.errors import BayeliffError
 
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 @click.command()
 @options.database
 @options.as_json
-def doctor(place: Place, as_json: bool) -> None:
+def doctor(target: Target, as_json: bool) -> None:
     """Check the settings, the database and, given a token, Discord."""
     import asyncio
 
-    remarks = asyncio.run(_examine(place))
+    remarks = asyncio.run(_examine(target))
     healthy = all(remark.status != "problem" for remark in remarks)
     if as_json:
         print_json({"healthy": healthy, "remarks": [each._asdict() for each in remarks]})
@@ -33,13 +33,13 @@ def doctor(place: Place, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-async def _examine(place: Place) -> list["Remark"]:
+async def _examine(target: Target) -> list["Remark"]:
     """A fault in one part does not hide those in the other."""
     from bayeliff.state.health import Remark
 
     remarks: list[Remark] = []
     servers: dict[int, Server] = {}
-    for part in (_this_machine(place, servers), _discord(servers)):
+    for part in (_this_machine(target, servers), _discord(servers)):
         try:
             async for remark in part:
                 remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
@@ -48,11 +48,11 @@ async def _examine(place: Place) -> list["Remark"]:
     return remarks
 
 
-async def _this_machine(place: Place, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
+async def _this_machine(target: Target, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
     from bayeliff.cli.database import read_config
     from bayeliff.state.health import Remark, examine_database
 
-    config = read_config(place)
+    config = read_config(target)
     yield Remark("ok", "The settings are valid.")
     async for remark in examine_database(config, servers):
         yield remark

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import excerpt, note, percent, print_json, progress, table
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.drafts import replacing
@@ -38,7 +38,7 @@ def evaluate(
     file: Path,
     train: Path | None,
     chart: Path | None,
-    place: Place,
+    target: Target,
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
@@ -46,7 +46,7 @@ def evaluate(
     from bayeliff.cli.judging import load_judge
     from bayeliff.evaluation.comparison import compare
 
-    judge, rules = load_judge(place)
+    judge, rules = load_judge(target)
     training = _labelled(train, reading) if train else None
     comparison = compare(partial(rules.judge, judge), _labelled(file, reading), training, progress)
     if as_json:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json, printable
 from bayeliff.files import STANDARD_STREAM
 from bayeliff.files.writer import write_file
@@ -22,7 +22,7 @@ from bayeliff.files.writer import write_file
 )
 @options.server(required=True)
 @options.as_json
-def export(file: Path, what: str, place: Place, as_json: bool) -> None:
+def export(file: Path, what: str, target: Target, as_json: bool) -> None:
     """Write a server's labels or phrases to a file.
 
     FILE ends in .jsonl or .csv, and perhaps .gz; - is standard output.
@@ -30,7 +30,7 @@ def export(file: Path, what: str, place: Place, as_json: bool) -> None:
     from bayeliff.cli.database import with_server
     from bayeliff.teaching import exports
 
-    table = with_server(place, exports.phrases if what == "phrases" else exports.labels)
+    table = with_server(target, exports.phrases if what == "phrases" else exports.labels)
     count = write_file(file, table)
     if file == STANDARD_STREAM:
         return

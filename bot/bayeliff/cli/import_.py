@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import note, print_json, printable, progress
 from bayeliff.files import FileError, ReadOptions, Row, read_lessons
 from bayeliff.files.phrases import read_phrases
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bayeliff.state.app import App
 
 T = TypeVar("T")
-Report = tuple[dict[str, object], list[str]]  # for programs, and for people
+Printout = tuple[dict[str, object], list[str]]  # for programs, and for people
 
 
 @click.command("import")
@@ -35,26 +35,26 @@ Report = tuple[dict[str, object], list[str]]  # for programs, and for people
 @options.as_json
 @options.reading_labels
 def import_(
-    file: Path, what: str | None, dry_run: bool, place: Place, as_json: bool, reading: ReadOptions
+    file: Path, what: str | None, dry_run: bool, target: Target, as_json: bool, reading: ReadOptions
 ) -> None:
     """Teach a server from a file; - is standard input."""
     if what == "phrases":
-        facts, lines = _import_phrases(file, reading, place, dry_run=dry_run)
+        facts, lines = _import_phrases(file, reading, target, dry_run=dry_run)
     else:
         rows = read_lessons(file, reading, what == "abusive" if what else None, note)
-        facts, lines = _import_labels(file, _started(file, rows), place, dry_run=dry_run)
+        facts, lines = _import_labels(file, _started(file, rows), target, dry_run=dry_run)
     if as_json:
         print_json(facts | {"dry_run": dry_run})
     else:
         print(*map(printable, lines), sep="\n")
 
 
-def _import_labels(file: Path, rows: Iterator[Row], place: Place, *, dry_run: bool) -> Report:
+def _import_labels(file: Path, rows: Iterator[Row], target: Target, *, dry_run: bool) -> Printout:
     from bayeliff.teaching.imports import import_rows
 
-    counted, server_id = progress(rows, "Importing"), place.server or 0
+    counted, server_id = progress(rows, "Importing"), target.server or 0
     report = _run(
-        place,
+        target,
         lambda app: import_rows(app, server_id, counted, name=file.name, dry_run=dry_run),
         dry_run=dry_run,
     )
@@ -62,12 +62,12 @@ def _import_labels(file: Path, rows: Iterator[Row], place: Place, *, dry_run: bo
     return dataclasses.asdict(report), [headline, *report.lines()]
 
 
-def _import_phrases(file: Path, reading: ReadOptions, place: Place, *, dry_run: bool) -> Report:
+def _import_phrases(file: Path, reading: ReadOptions, target: Target, *, dry_run: bool) -> Printout:
     from bayeliff.settings import Settings
     from bayeliff.state.server import Server
     from bayeliff.teaching.phrases import PhraseReport, import_phrases
 
-    found, server_id = read_phrases(file, reading), place.server or 0
+    found, server_id = read_phrases(file, reading), target.server or 0
 
     async def store(app: "App") -> PhraseReport:
         if server_id not in app.servers and not dry_run:
@@ -75,7 +75,7 @@ def _import_phrases(file: Path, reading: ReadOptions, place: Place, *, dry_run: 
         server = app.servers.get(server_id) or Server(server_id, Settings())
         return await import_phrases(app, server, found, name=file.name, dry_run=dry_run)
 
-    report = _run(place, store, dry_run=dry_run)
+    report = _run(target, store, dry_run=dry_run)
     names = "always", "never", "changed", "unchanged", "skipped", "import_id"
     return {name: getattr(report, name) for name in names}, report.lines()
 
@@ -96,11 +96,11 @@ def _started(file: Path, rows: Iterator[Row]) -> Iterator[Row]:
     raise FileError(f"{file} holds no labelled rows. Nothing was imported.")
 
 
-def _run(place: Place, work: Callable[["App"], Awaitable[T]], *, dry_run: bool) -> T:
+def _run(target: Target, work: Callable[["App"], Awaitable[T]], *, dry_run: bool) -> T:
     from bayeliff.cli.database import read_config, with_app
     from bayeliff.config import Config
 
-    config = read_config(place)
+    config = read_config(target)
     if not dry_run or config.db_path.exists():
         return with_app(config, work)
     with TemporaryDirectory() as folder:  # A dry run writes no text there.

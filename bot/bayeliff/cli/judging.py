@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import note
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge, Judgement
@@ -14,15 +14,15 @@ if TYPE_CHECKING:
     from bayeliff.state.server import Server
 
 
-def load_judge(place: Place) -> tuple[Judge, Rules]:
+def load_judge(target: Target) -> tuple[Judge, Rules]:
     """With the rules of the server as a whole, since a file names no channel."""
-    if place.server is None:
-        if place.db:
+    if target.server is None:
+        if target.db:
             note("Without --server, the starter model is used and --db is not read.")
         return Judge(Classifier.starter()), Rules.of(Settings())
     from bayeliff.cli.database import with_server
 
-    return with_server(place, _of_server)
+    return with_server(target, _of_server)
 
 
 async def _of_server(app: "App", server: "Server") -> tuple[Judge, Rules]:

@@ -20,7 +20,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for 
 file = click.argument("file", type=PATH)
 
 
-class Place(NamedTuple):
+class Target(NamedTuple):
     """Which database, and which server in it."""
 
     config: Path | None
@@ -71,7 +71,7 @@ _DATABASE = (
     click.option("--config", type=PATH, metavar="FILE", help="The operator's TOML settings."),
     click.option("--db", type=PATH, metavar="PATH", help="The database."),
 )
-database = _grouped("place", Place, *_DATABASE)
+database = _grouped("target", Target, *_DATABASE)
 
 
 def server(*, required: bool) -> Decorator:
@@ -79,7 +79,7 @@ def server(*, required: bool) -> Decorator:
     option = click.option(
         "--server", metavar="ID", required=required, callback=_server_id, help=meaning
     )
-    return _grouped("place", Place, option, *_DATABASE)
+    return _grouped("target", Target, option, *_DATABASE)
 
 
 _READING = (

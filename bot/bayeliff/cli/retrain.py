@@ -3,19 +3,19 @@
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json
 
 
 @click.command()
 @options.server(required=True)
 @options.as_json
-def retrain(place: Place, as_json: bool) -> None:
+def retrain(target: Target, as_json: bool) -> None:
     """Rebuild a server's model and measure it."""
     from bayeliff.cli.database import with_server
     from bayeliff.teaching import retraining
 
-    report = with_server(place, retraining.retrain)
+    report = with_server(target, retraining.retrain)
     if not as_json:
         print(*report.lines(), sep="\n")
         return

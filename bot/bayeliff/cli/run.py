@@ -3,7 +3,7 @@
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.errors import BayeliffError
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
@@ -18,7 +18,7 @@ MAX_SHARDS = 2**16
     "--shard-count", type=int, metavar="N", help="Of all processes. Default: Discord's advice."
 )
 def run(
-    place: Place, shard_ids: tuple[str, ...], more_ids: tuple[str, ...], shard_count: int | None
+    target: Target, shard_ids: tuple[str, ...], more_ids: tuple[str, ...], shard_count: int | None
 ) -> None:
     """Run the bot, with the token in DISCORD_TOKEN."""
     import asyncio
@@ -30,7 +30,7 @@ def run(
     if more_ids and not shard_ids:
         raise click.UsageError("This command takes only options.")
     shards = _checked({n for text in shard_ids + more_ids for n in _shards(text)}, shard_count)
-    config, token = read_config(place), read_token()
+    config, token = read_config(target), read_token()
     _start_logging(config.log_level)
     asyncio.run(serve(StandAloneBot(config, shard_ids=shards, shard_count=shard_count), token))
 

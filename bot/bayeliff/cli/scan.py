@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Place
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import excerpt, line_printer, note, percent, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, Row, read_rows
@@ -66,11 +66,11 @@ class ScanCount:
 @options.server(required=False)
 @options.as_json
 @options.reading
-def scan(file: Path, list_all: bool, place: Place, as_json: bool, reading: ReadOptions) -> None:
+def scan(file: Path, list_all: bool, target: Target, as_json: bool, reading: ReadOptions) -> None:
     """List what would be flagged in a file; - is standard input."""
     from bayeliff.cli.judging import load_judge, summary
 
-    judge, rules = load_judge(place)
+    judge, rules = load_judge(target)
     count, emit, replay = ScanCount(), line_printer(), cache(lambda: _replay(judge, rules))
     for row in progress(read_rows(file, reading), "Scanning"):
         if len(row.text) > MAX_LENGTH:

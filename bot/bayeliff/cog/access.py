@@ -5,7 +5,7 @@ import discord
 from bayeliff.settings import Settings
 from bayeliff.store.cases import Case, Trait
 
-Channel = discord.abc.GuildChannel | discord.Thread
+GuildPlace = discord.abc.GuildChannel | discord.Thread
 
 _STAFF_RIGHTS = discord.Permissions(
     manage_guild=True, manage_messages=True, moderate_members=True, ban_members=True
@@ -56,7 +56,7 @@ def is_hidden(channel: object) -> bool:
     return not rights.view_channel
 
 
-async def find_channel(guild: discord.Guild, channel_id: int) -> Channel | None:
+async def find_channel(guild: discord.Guild, channel_id: int) -> GuildPlace | None:
     """A channel of this server. Archived threads are not cached, so those are fetched."""
     try:
         return guild.get_channel_or_thread(channel_id) or await guild.fetch_channel(channel_id)

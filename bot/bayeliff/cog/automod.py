@@ -22,7 +22,7 @@ NO_PERMISSION = (
 _editing: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
 
-class Rules(NamedTuple):
+class GuildRules(NamedTuple):
     guild: discord.Guild
     own: discord.AutoModRule | None
     others: list[discord.AutoModRule]
@@ -78,15 +78,15 @@ class Rules(NamedTuple):
         )
 
 
-async def fetch(guild: discord.Guild) -> Rules:
+async def fetch(guild: discord.Guild) -> GuildRules:
     async with _explained():
         rules = await guild.fetch_automod_rules()
     own = next((rule for rule in rules if _is_own(rule)), None)
-    return Rules(guild, own, [rule for rule in rules if rule is not own])
+    return GuildRules(guild, own, [rule for rule in rules if rule is not own])
 
 
 @asynccontextmanager
-async def editing(guild: discord.Guild) -> AsyncIterator[Rules]:
+async def editing(guild: discord.Guild) -> AsyncIterator[GuildRules]:
     """The rules as they stand now, for one change."""
     async with _editing[guild.id], _explained():
         yield await fetch(guild)

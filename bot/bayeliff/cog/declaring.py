@@ -8,7 +8,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bayeliff.cog.interactions import Call, Role, check, explaining
+from bayeliff.cog.interactions import Call, Clearance, check, explaining
 from bayeliff.errors import BayeliffError
 
 MOST_CHOICES = 25
@@ -46,7 +46,7 @@ def answering(callback: Callback) -> Callback:
 
 
 def suggesting(
-    role: Role, suggest: Suggester
+    role: Clearance, suggest: Suggester
 ) -> Callable[[discord.Interaction, str], Coroutine[Any, Any, Choices]]:
     """An autocomplete callback. `suggest` gives names and values for what is typed so far.
 

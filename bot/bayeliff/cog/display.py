@@ -14,6 +14,7 @@ NO_PINGS = discord.AllowedMentions.none()
 ARROW = "\N{RIGHTWARDS ARROW}"
 LEAST_PUSH = 0.05  # anything less would be shown as 0.0
 LONGEST_WORD = 30
+FIELD_LIMIT = 1024
 HIDDEN = "*From a channel that you cannot read.*"
 
 _BREAK = "\N{ZERO WIDTH SPACE}"
@@ -74,6 +75,17 @@ def plural(count: int, noun: str) -> str:
 def listing(names: Sequence[str], limit: int) -> str:
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def in_labels(abusive: int, fine: int) -> str:
+    return f"in {abusive:,} abusive and {plural(fine, 'fine label')}"
+
+
+def field(lines: Sequence[str]) -> str:
+    """As many whole lines as fit."""
+    while len(text := "\n".join(lines).encode("utf-16-le", "replace")) > 2 * FIELD_LIMIT:
+        lines = lines[:-1]
+    return text.decode("utf-16-le") or "Nothing"
 
 
 def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:

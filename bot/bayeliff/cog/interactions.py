@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 COG_NAME = "Bayeliff"
 
-Role = Literal["member", "moderator", "admin"]
+Clearance = Literal["member", "moderator", "admin"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Call:
     interaction: discord.Interaction
     context: Context
     member: discord.Member
-    role: Role
+    role: Clearance
 
     @property
     def app(self) -> App:
@@ -72,7 +72,9 @@ class Call:
         )
 
 
-async def begin(interaction: discord.Interaction, role: Role, *, in_place: bool = False) -> Call:
+async def begin(
+    interaction: discord.Interaction, role: Clearance, *, in_place: bool = False
+) -> Call:
     """Check the caller and acknowledge at once, since Discord waits only 3 seconds.
 
     The answer is a new private message, or with `in_place` an edit of the button's own.
@@ -82,7 +84,7 @@ async def begin(interaction: discord.Interaction, role: Role, *, in_place: bool 
     return call
 
 
-def check(interaction: discord.Interaction, role: Role) -> Call:
+def check(interaction: discord.Interaction, role: Clearance) -> Call:
     """Discord's own command permissions can be handed on, and do not cover buttons."""
     cog = cast("commands.Bot", interaction.client).get_cog(COG_NAME)
     context: Context | None = getattr(cog, "context", None)

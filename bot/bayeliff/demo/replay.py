@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from bayeliff.demo.community import temporary_community
-from bayeliff.demo.standin import MAX_MESSAGE, Member, Server
+from bayeliff.demo.standin import MAX_MESSAGE, Guild, Member
 from bayeliff.demo.transcript import Tell, lines_of
 from bayeliff.files import Row
 
@@ -37,7 +37,7 @@ async def replay(rows: Iterable[Row], tell: Tell) -> None:
 
 
 def _as_chat(
-    rows: Iterable[Row], server: Server, counts: Counter[str]
+    rows: Iterable[Row], server: Guild, counts: Counter[str]
 ) -> Iterator[tuple[Member, str]]:
     """At this speed the bot would read one author's rows as a single burst."""
     for row in rows:

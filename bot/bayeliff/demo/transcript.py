@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
-from bayeliff.demo.standin import Json, Message, Server
+from bayeliff.demo.standin import Guild, Json, Message
 
 Voice = Literal["heading", "person", "bot", "note"]
 Tell = Callable[[Voice, str], None]
@@ -39,7 +39,7 @@ def _when(moment: int) -> str:
     return f"{days:,} days ago" if days > 1 else time.strftime("at %H:%M", time.localtime(moment))
 
 
-def _plain(line: str, server: Server) -> str:
+def _plain(line: str, server: Guild) -> str:
     def replace(match: re.Match[str]) -> str:
         if match["id"]:
             named = server.find(match["id"])

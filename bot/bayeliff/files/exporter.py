@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from bayeliff.files.columns import fold
-from bayeliff.files.rows import Record, RowError
+from bayeliff.files.rows import RawRow, RowError
 
 # It also lists joins, pins and calls, in words that it wrote itself.
 WRITTEN_TYPES = ("Default", "Reply")
@@ -90,7 +90,7 @@ def is_transcript(head: Sequence[str]) -> bool:
     return bool(lines[1:] and _RULE.fullmatch(lines[0]) and lines[1].startswith("Guild:"))
 
 
-def read_transcript(lines: Iterable[str]) -> Iterator[Record]:
+def read_transcript(lines: Iterable[str]) -> Iterator[RawRow]:
     """Its plain text. A message runs from its heading to the next, and is numbered by it."""
     authors: set[str] = set()
     start, after_gap = 0, True
@@ -98,14 +98,14 @@ def read_transcript(lines: Iterable[str]) -> Iterator[Record]:
     for number, line in enumerate(map(str.rstrip, lines), 1):
         if after_gap and (heading := _HEADING.fullmatch(line)):
             if start:
-                yield Record(start, _without_names(_written(body), authors, guess=True))
+                yield RawRow(start, _without_names(_written(body), authors, guess=True))
             authors.add(heading[1].partition("#")[0])
             start, body = number, []
         elif line:
             body.append(line)
         after_gap = not line or not start
     if start:
-        yield Record(start, _without_names(_written(body), authors, guess=True))
+        yield RawRow(start, _without_names(_written(body), authors, guess=True))
 
 
 def _written(body: list[str]) -> str:

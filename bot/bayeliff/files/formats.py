@@ -7,7 +7,14 @@ from itertools import chain, islice, repeat
 from typing import NamedTuple
 
 from bayeliff.files import exporter, headers, objects, workbooks
-from bayeliff.files.rows import FORMATS, STANDARD_STREAM, FileError, ReadOptions, Source, extension
+from bayeliff.files.rows import (
+    FORMATS,
+    STANDARD_STREAM,
+    FileError,
+    FileSource,
+    ReadOptions,
+    extension,
+)
 from bayeliff.files.source import open_bytes, open_pieces
 
 UNREADABLE = {
@@ -26,7 +33,7 @@ class Opened(NamedTuple):
 
 
 @contextmanager
-def opened(source: Source, options: ReadOptions) -> Iterator[Opened]:
+def opened(source: FileSource, options: ReadOptions) -> Iterator[Opened]:
     named = options.format or extension(source.name)
     if what := UNREADABLE.get(named):
         raise FileError(f"{source.name} is {what} first.")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from bayeliff.files.columns import fold
-from bayeliff.files.rows import FileError, ReadOptions, Record, RowError, quote
+from bayeliff.files.rows import FileError, RawRow, ReadOptions, RowError, quote
 from bayeliff.model.kinds import KINDS, Kind
 
 USUAL_LABELS: dict[str, bool | None] = {
@@ -19,7 +19,7 @@ UNRATED = ("toxic", -1)
 NO_KIND = ("", "none", "fine")
 
 
-def class_of(record: Record) -> str:
+def class_of(record: RawRow) -> str:
     """The label as it is written, except that Jigsaw's numbers become 0, 1 or a blank."""
     label = _written(record)
     column, number = fold(record.label_column), _number(label)
@@ -42,7 +42,7 @@ class LabelReader:
         """None if the label is blank or unknown."""
         return self._known.get(_plain(str(label)))
 
-    def verdict(self, record: Record) -> bool | None:
+    def verdict(self, record: RawRow) -> bool | None:
         label = _written(record)
         if label not in self._known and (label := _plain(label)) not in self._known:
             label = class_of(record)
@@ -58,7 +58,7 @@ class KindReader:
         self._unknown = 0
         self._example = ""
 
-    def kind(self, record: Record) -> Kind | None:
+    def kind(self, record: RawRow) -> Kind | None:
         if not record.kind or (name := str(record.kind).strip().casefold()) in NO_KIND:
             return None
         if name not in KINDS:
@@ -74,7 +74,7 @@ class KindReader:
             )
 
 
-def _written(record: Record) -> str:
+def _written(record: RawRow) -> str:
     return "" if record.label is None else str(record.label).strip()
 
 
@@ -91,7 +91,7 @@ def _number(label: str) -> float:
         return math.nan
 
 
-def _unknown(record: Record) -> RowError:
+def _unknown(record: RawRow) -> RowError:
     return RowError(
         record.number,
         f"the label {quote(record.label)} is not 0/1, true/false, yes/no or abusive/fine. "

@@ -11,7 +11,7 @@ import ijson
 
 from bayeliff.files import exporter
 from bayeliff.files.columns import find_columns
-from bayeliff.files.rows import MAX_DEPTH, ReadOptions, Record, RowError, check_empty
+from bayeliff.files.rows import MAX_DEPTH, RawRow, ReadOptions, RowError, check_empty
 
 MAX_SHAPES = 64
 MAX_ITEM = 2**21
@@ -20,7 +20,7 @@ _ESCAPE = re.compile(rb"\\.?", re.DOTALL)
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 
-Values = Iterator[tuple[int, Any]]
+Items = Iterator[tuple[int, Any]]
 
 
 class Nesting:
@@ -64,14 +64,14 @@ def parse(text: str, number: int) -> Any:
         ) from error
 
 
-def line_values(lines: Iterable[str]) -> Values:
+def line_values(lines: Iterable[str]) -> Items:
     for number, line in enumerate(lines, 1):
         # Joining files leaves their byte-order marks in the middle.
         if content := line.strip().removeprefix("\N{BYTE ORDER MARK}"):
             yield number, parse(content, number)
 
 
-def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
+def document_values(pieces: Iterable[str], *, is_list: bool) -> Items:
     """Stream the items of a list, or of an object's `messages`."""
     count, pending, nesting = 0, 0, Nesting()
     items = ijson.sendable_list()
@@ -95,7 +95,7 @@ def document_values(pieces: Iterable[str], *, is_list: bool) -> Values:
         raise RowError(1, f'this object has no "messages". {advice}')
 
 
-def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+def read_objects(values: Items, options: ReadOptions, *, labelled: bool) -> Iterator[RawRow]:
     @lru_cache(MAX_SHAPES)
     def find_keys(keys: tuple[str, ...]) -> list[str | None]:
         found = find_columns(keys, number, options, labelled=labelled)
@@ -117,6 +117,6 @@ def read_objects(values: Values, options: ReadOptions, *, labelled: bool) -> Ite
             author = author.get("id")
         if not text:
             check_empty(empty := empty + 1, number)
-        yield Record(
+        yield RawRow(
             number, text, item.get(label), label or "", item.get(kind), author, item.get(time)
         )

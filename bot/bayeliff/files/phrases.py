@@ -11,7 +11,7 @@ from bayeliff.files.cells import unguard
 from bayeliff.files.columns import candidates, fold
 from bayeliff.files.formats import opened
 from bayeliff.files.reader import DEFAULTS, is_fence, storable
-from bayeliff.files.rows import ReadOptions, RowError, Source, quote
+from bayeliff.files.rows import FileSource, ReadOptions, RowError, quote
 from bayeliff.files.source import explained
 
 MAX_BYTES = 8 * 2**20
@@ -67,7 +67,7 @@ def from_rule(rule: dict[str, Any]) -> PhraseList:
     return PhraseList(keywords, allowed, skipped)
 
 
-def read_phrases(source: Source, options: ReadOptions = DEFAULTS) -> PhraseList:
+def read_phrases(source: FileSource, options: ReadOptions = DEFAULTS) -> PhraseList:
     options = options._replace(max_bytes=min(options.max_bytes, MAX_BYTES))
     with explained(source), opened(source, options) as file:
         lines = list(_bounded(file.pieces))

@@ -10,12 +10,12 @@ from bayeliff.files.formats import Opened, opened
 from bayeliff.files.labels import KindReader, LabelReader, class_of
 from bayeliff.files.rows import (
     MAX_LABELLED_ROWS,
+    FileSource,
+    RawRow,
     ReadOptions,
-    Record,
     Row,
     RowError,
     Sender,
-    Source,
     quote,
 )
 from bayeliff.files.source import explained, whole_lines
@@ -27,15 +27,15 @@ HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
 ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.\d\d:\d\d:\d\d")
 FENCE = re.compile(r"```\w*\s*")
 
-Remark = Callable[[str], None]
+OnRemark = Callable[[str], None]
 
 
 def read_rows(
-    source: Source,
+    source: FileSource,
     options: ReadOptions = DEFAULTS,
     *,
     labelled: bool = False,
-    remark: Remark = lambda _: None,
+    remark: OnRemark = lambda _: None,
 ) -> Iterator[Row]:
     """Yield a file's messages in order; `-` is standard input.
 
@@ -54,7 +54,7 @@ def read_rows(
 
 
 def read_lessons(
-    source: Source, options: ReadOptions, verdict: bool | None, remark: Remark
+    source: FileSource, options: ReadOptions, verdict: bool | None, remark: OnRemark
 ) -> Iterator[Row]:
     """The rows to teach. With a `verdict` the file needs no labels, and each row gets that one."""
     if verdict is None:
@@ -63,7 +63,7 @@ def read_lessons(
 
 
 def _all_alike(
-    source: Source, options: ReadOptions, verdict: bool, remark: Remark
+    source: FileSource, options: ReadOptions, verdict: bool, remark: OnRemark
 ) -> Iterator[Row]:
     labels, kinds = LabelReader(options), KindReader()
     with explained(source):
@@ -76,7 +76,7 @@ def _all_alike(
     kinds.report(remark)
 
 
-def read_classes(source: Source, options: ReadOptions = DEFAULTS) -> Iterator[tuple[str, str]]:
+def read_classes(source: FileSource, options: ReadOptions = DEFAULTS) -> Iterator[tuple[str, str]]:
     """Yield (text, label) for each labelled row, with any string as the label."""
     spellings: dict[str, str] = {}  # Letter case is ignored, and the first spelling kept.
     with explained(source):
@@ -85,13 +85,13 @@ def read_classes(source: Source, options: ReadOptions = DEFAULTS) -> Iterator[tu
                 yield _text(record), spellings.setdefault(label.casefold(), label)
 
 
-def _records(source: Source, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+def _records(source: FileSource, options: ReadOptions, *, labelled: bool) -> Iterator[RawRow]:
     with opened(source, options) as file:
         if file.first:
             yield from _parse(file, options, labelled=labelled)
 
 
-def _parse(file: Opened, options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+def _parse(file: Opened, options: ReadOptions, *, labelled: bool) -> Iterator[RawRow]:
     if file.format == "json":
         values = objects.document_values(file.pieces, is_list=file.first.lstrip().startswith("["))
         return objects.read_objects(values, options, labelled=labelled)
@@ -103,11 +103,11 @@ def _parse(file: Opened, options: ReadOptions, *, labelled: bool) -> Iterator[Re
     if file.format == "transcript":
         return exporter.read_transcript(lines)
     if file.format == "lines" and not labelled:
-        return (Record(number, line.rstrip("\r\n")) for number, line in enumerate(lines, 1))
+        return (RawRow(number, line.rstrip("\r\n")) for number, line in enumerate(lines, 1))
     return tables.read_table(lines, options, labelled=labelled)
 
 
-def _limited(records: Iterator[Record]) -> Iterator[Record]:
+def _limited(records: Iterator[RawRow]) -> Iterator[RawRow]:
     for count, record in enumerate(records, 1):
         if count > MAX_LABELLED_ROWS:
             cause = f"a file may hold {MAX_LABELLED_ROWS:,} labelled rows. Split it."
@@ -118,13 +118,13 @@ def _limited(records: Iterator[Record]) -> Iterator[Record]:
         yield record
 
 
-def _text(record: Record) -> str:
+def _text(record: RawRow) -> str:
     if isinstance(record.text, dict | list):
         raise RowError(record.number, "the text is a list or an object. It must be a string.")
     return storable("" if record.text is None else str(record.text))
 
 
-def _sender(record: Record) -> Sender | None:
+def _sender(record: RawRow) -> Sender | None:
     """Known only from a time to the second, in the one form that cannot be misread."""
     if not (record.author and isinstance(record.time, str) and ISO_TIME.match(record.time)):
         return None
@@ -141,4 +141,5 @@ def is_fence(line: str) -> bool:
 
 
 def storable(text: str) -> str:
+    """Of the same length, so that spans stay put."""
     return text if text.isascii() else HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)

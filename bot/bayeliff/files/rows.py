@@ -35,7 +35,7 @@ class Upload(NamedTuple):
     content: bytes
 
 
-Source = Path | Upload
+FileSource = Path | Upload
 
 
 class ReadOptions(NamedTuple):
@@ -67,7 +67,7 @@ class Row(NamedTuple):
     sender: Sender | None = None
 
 
-class Record(NamedTuple):
+class RawRow(NamedTuple):
     """A row as its format gives it, before its text is checked and its label understood."""
 
     number: int
@@ -85,7 +85,7 @@ def quote(value: object) -> str:
     return repr(text[:MAX_QUOTED] + "..." if len(text) > MAX_QUOTED else text)
 
 
-def name_of(source: Source) -> str:
+def name_of(source: FileSource) -> str:
     return "standard input" if source == STANDARD_STREAM else source.name or str(source)
 
 

@@ -11,9 +11,9 @@ from typing import BinaryIO, cast
 from bayeliff.files.rows import (
     STANDARD_STREAM,
     FileError,
+    FileSource,
     ReadOptions,
     RowError,
-    Source,
     Upload,
     check_empty,
     check_size,
@@ -30,7 +30,7 @@ ENCODING_ADVICE = (
 
 
 @contextmanager
-def explained(source: Source) -> Iterator[None]:
+def explained(source: FileSource) -> Iterator[None]:
     """Whatever goes wrong in reading becomes one sentence that names the file."""
     name = name_of(source)
     try:
@@ -46,7 +46,7 @@ def explained(source: Source) -> Iterator[None]:
 
 
 @contextmanager
-def open_bytes(source: Source, limit: int) -> Iterator[BinaryIO]:
+def open_bytes(source: FileSource, limit: int) -> Iterator[BinaryIO]:
     if source == STANDARD_STREAM:
         yield sys.stdin.buffer
         return
@@ -93,7 +93,7 @@ class Pieces:
 
 
 @contextmanager
-def open_pieces(source: Source, options: ReadOptions) -> Iterator[Pieces]:
+def open_pieces(source: FileSource, options: ReadOptions) -> Iterator[Pieces]:
     with open_bytes(source, options.max_bytes) as file:
         stream = io.TextIOWrapper(file, options.encoding, newline="")
         try:

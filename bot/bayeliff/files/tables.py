@@ -10,7 +10,7 @@ from bayeliff.files import exporter
 from bayeliff.files.cells import unguard
 from bayeliff.files.columns import find_columns, fold
 from bayeliff.files.headers import MAX_TITLE_LINES, NO_DELIMITER, Header, find_header, is_bare_list
-from bayeliff.files.rows import ReadOptions, Record, RowError, check_empty
+from bayeliff.files.rows import RawRow, ReadOptions, RowError, check_empty
 
 # Inside a quoted cell of a TSV file: the last cell of a row, and then a line break.
 _SWALLOWED_ROW = re.compile(r"\S\t\w{1,8}\r?\n")
@@ -18,7 +18,7 @@ _SWALLOWED_ROW = re.compile(r"\S\t\w{1,8}\r?\n")
 Cells = Iterator[tuple[int, list[str]]]
 
 
-def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) -> Iterator[Record]:
+def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) -> Iterator[RawRow]:
     head = list(islice(lines, MAX_TITLE_LINES + 1))
     header = find_header(head, options, labelled=labelled)
     if not (labelled or options.text_column) and is_bare_list(head, options):
@@ -31,7 +31,7 @@ def read_table(lines: Iterator[str], options: ReadOptions, *, labelled: bool) ->
         rows = exporter.table_rows(rows, header.names)
     for number, cells in rows:
         label, kind, author, time = pick([*cells, None])
-        yield Record(number, unguard(cells[text]), label, label_name, kind, author, time)
+        yield RawRow(number, unguard(cells[text]), label, label_name, kind, author, time)
 
 
 def _split(lines: Iterable[str], header: Header, options: ReadOptions) -> Cells:

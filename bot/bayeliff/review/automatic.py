@@ -11,7 +11,7 @@ from bayeliff.store import actions, cards, notices, records
 from bayeliff.store.actions import Action
 from bayeliff.store.cases import DOUBTFUL, NO_MESSAGE, Case, Trait
 from bayeliff.store.connection import Connection
-from bayeliff.store.records import Reach
+from bayeliff.store.records import Coverage
 
 # These words may not be the sender's own, or were put together by the bot.
 _UNSURE = DOUBTFUL | NO_MESSAGE | Trait.FILE_NAME | Trait.SPLIT | Trait.PROXIED
@@ -37,11 +37,13 @@ class Preview(NamedTuple):
     dismissed: int
 
 
-def reach(settings: Settings) -> Reach:
+def reach(settings: Settings) -> Coverage:
     times = SETTLED_DAYS * DAY, DAY
     if settings.auto_kinds is None:
-        return Reach(settings.auto_threshold, EARLY_KINDS, EARLY_LANGUAGES, EARLY_SPARED, *times)
-    return Reach(settings.auto_threshold, settings.auto_kinds - {"distress"}, None, SPARED, *times)
+        return Coverage(settings.auto_threshold, EARLY_KINDS, EARLY_LANGUAGES, EARLY_SPARED, *times)
+    return Coverage(
+        settings.auto_threshold, settings.auto_kinds - {"distress"}, None, SPARED, *times
+    )
 
 
 async def plan(tx: Connection, settings: Settings, case: Case) -> bool:

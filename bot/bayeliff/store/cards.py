@@ -7,7 +7,7 @@ from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection, Parameters
 
 Source = Literal["flag", "flood", "crowd", "copies", "distress", "report", "near", "random"]
-State = Literal["open", "abusive", "fine", "dismissed", "expired", "merged"]
+CardState = Literal["open", "abusive", "fine", "dismissed", "expired", "merged"]
 
 # Cards come by this, highest first, and then by score.
 URGENCY = {"distress": 3, "threat": 2, "sexual": 1}
@@ -21,7 +21,7 @@ class Card(NamedTuple):
     last_at: float
     score: float = 0.0
     automatic: bool = False
-    state: State = "open"
+    state: CardState = "open"
     decided_by: int | None = None
     decided_at: float | None = None
     channel_id: int | None = None

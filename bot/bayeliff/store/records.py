@@ -39,7 +39,7 @@ _IN_REACH = f"""score > :score AND NOT traits & :spared AND {_FLAGGED.format("ca
     AND (joined_at > created_at - :settled OR {_FLAGGED_BEFORE})"""
 
 
-class Reach(NamedTuple):
+class Coverage(NamedTuple):
     """Which cases automatic actions hit. One from before there were kinds is an English insult."""
 
     score: float
@@ -55,13 +55,13 @@ class Reach(NamedTuple):
         return self._asdict() | lists
 
 
-async def in_reach(db: Connection, case: Case, reach: Reach) -> bool:
+async def in_reach(db: Connection, case: Case, reach: Coverage) -> bool:
     sql = f"SELECT {_IN_REACH} FROM cases WHERE id = :id"
     return bool(await db.value(sql, reach.parameters() | {"id": case.id}))
 
 
 async def verdicts_in_reach(
-    db: Connection, server_id: int, reach: Reach
+    db: Connection, server_id: int, reach: Coverage
 ) -> dict[str, tuple[int, int]]:
     """For each verdict: how many cases had it, and how many of those the bot would have hit."""
     rows = await db.all(

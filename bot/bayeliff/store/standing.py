@@ -4,9 +4,9 @@ import json
 from collections.abc import AsyncIterator, Sequence
 from typing import Any
 
+from bayeliff.model.counts import Taught
 from bayeliff.store.connection import CHUNK_ROWS, Connection
 
-Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 Given = tuple[
     int, str, bool, float | None, str | None, str
 ]  # id, key, abusive, threshold, kind, reach

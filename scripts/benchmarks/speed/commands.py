@@ -7,7 +7,7 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import TypeVar
 
-from bayeliff.demo.standin import StandIn, Upload
+from bayeliff.demo.standin import Attachment, StandIn
 from bayeliff.demo.standin.commands import Value
 from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
@@ -69,10 +69,10 @@ async def _add_cases(app: App, venue: Venue, rows: Labelled) -> None:
         await tx.run("INSERT INTO case_messages SELECT id, message_id FROM cases")
 
 
-def _upload(labels: Labelled) -> Upload:
+def _upload(labels: Labelled) -> Attachment:
     with tempfile.TemporaryDirectory() as folder:
         write_labels(Path(folder, "labels.csv"), labels)
-        return Upload("labels.csv", Path(folder, "labels.csv").read_bytes())
+        return Attachment("labels.csv", Path(folder, "labels.csv").read_bytes())
 
 
 class Tour:
@@ -111,7 +111,7 @@ class Tour:
         for button in ("Next", "Dismiss this page", "Dismiss all", "Dismiss"):
             await self._press("queue", queue, button)
 
-    async def administer(self, upload: Upload) -> None:
+    async def administer(self, upload: Attachment) -> None:
         await self._run("bayeliff-admin setup", review_channel=self._venue.review, learn=True)
         for name in ("status", "sensitivity", "channel", "exempt", "actions", "export"):
             await self._run(f"bayeliff-admin {name}")

@@ -12,7 +12,7 @@ from bayeliff.cog.desk import correcting, practice, punishing, showing
 from bayeliff.cog.desk.action_text import describe_tried
 from bayeliff.cog.desk.controls import BUTTON_PREFIX
 from bayeliff.cog.desk.ranks import is_owner
-from bayeliff.cog.desk.redrawing import readable, redraw
+from bayeliff.cog.desk.redrawing import UNREADABLE, readable, redraw
 from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
@@ -109,7 +109,7 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
         )
     shown = await readable(call, summary.samples)
     if not shown and (verdict != "dismissed" or summary.is_distress):
-        raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
+        raise BayeliffError(UNREADABLE)
     if press.verb == "punish":
         punishing.require(call, "timeout", "Abusive alone confirms the card.")
 

@@ -4,7 +4,7 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.desk.ranks import is_owner
-from bayeliff.cog.desk.redrawing import readable
+from bayeliff.cog.desk.redrawing import UNREADABLE, readable
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
@@ -23,7 +23,7 @@ _MEANINGS = {
 
 async def ask(call: Call, summary: Summary) -> None:
     if not await readable(call, summary.samples):
-        raise BayeliffError("You cannot read that channel, so someone who can must judge this.")
+        raise BayeliffError(UNREADABLE)
 
     async def choose(call: Call, values: list[str]) -> None:
         (kind,), member = values, call.member

@@ -80,10 +80,8 @@ class Picker(Pages):
             description="\n".join([await self._entry(call, suspect) for suspect in listed]),
         )
         if left_out := [each for each in self._suspects if each.id not in self._ticked]:
-            names = [_name(suspect) for suspect in left_out[:LEFT_OUT_NAMED]]
-            more = len(left_out) - len(names)
-            value = ", ".join(names) + f" and {more:,} more" * bool(more)
-            embed.add_field(name="Left out", value=value)
+            names = [_name(suspect) for suspect in left_out]
+            embed.add_field(name="Left out", value=display.listing(names, LEFT_OUT_NAMED))
         return embed
 
     def _option(self, suspect: Suspect) -> discord.SelectOption:

@@ -14,6 +14,8 @@ from bayeliff.review import summary as summaries
 from bayeliff.review.summary import Summary
 from bayeliff.store.cases import Case
 
+UNREADABLE = "You cannot read that channel, so someone who can must judge this."
+
 
 async def readable(call: Call, among: list[Case]) -> list[Case]:
     return [case for case in among if await can_read_case(call.member, call.settings, case)]

@@ -7,7 +7,7 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, find_channel, is_veiled
 from bayeliff.cog.desk import cards, member_record
-from bayeliff.cog.desk.case_text import LONGEST_NAME, describe_case
+from bayeliff.cog.desk.case_text import LONGEST_NAME, NO_TEXT, describe_case
 from bayeliff.cog.desk.redrawing import readable
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.posts import text_of
@@ -114,7 +114,7 @@ def _chat_line(message: discord.Message) -> str:
     name = display.one_line(message.author.display_name, LONGEST_NAME)
     files = ", ".join(each.filename for each in message.attachments)
     text = display.one_line(text_of(message) or files, ROOM_FOR_EARLIER)
-    return f"**{name}:** {text or '*(no text)*'}"
+    return f"**{name}:** {text or NO_TEXT}"
 
 
 async def _with_reporters(call: Call, summary: Summary, embed: discord.Embed) -> discord.Embed:

@@ -6,6 +6,7 @@ import discord
 
 from bayeliff.cog.access import is_hidden, is_staff, may_leak, places
 from bayeliff.cog.posts import files_of
+from bayeliff.files.reader import storable
 from bayeliff.review.evidence import with_evidence
 from bayeliff.review.filing import Finding
 from bayeliff.scanning.post import Hit
@@ -42,11 +43,6 @@ def by_member(found: Finding, settings: Settings, member: discord.Member) -> Fin
         joined_at=member.joined_at.timestamp() if member.joined_at else None,
     )
     return found._replace(case=case)
-
-
-def storable(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which SQLite refuses. Spans stay put."""
-    return text.encode(errors="replace").decode()
 
 
 def _place_traits(settings: Settings, channel: object, *, reported: bool) -> int:

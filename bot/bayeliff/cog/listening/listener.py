@@ -9,7 +9,7 @@ import msgspec
 from bayeliff.cog import posts
 from bayeliff.cog.access import places
 from bayeliff.cog.listening import capture
-from bayeliff.cog.listening.waiting import STOPGAP, Backlog, Lookups, find_member
+from bayeliff.cog.listening.waiting import STOPGAP, Lookups, WaitingPosts, find_member
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit, Finding
 from bayeliff.review.histogram import today
@@ -30,7 +30,7 @@ LOOKUP_PATIENCE = 1.0
 
 class Listener:
     def __init__(self, app: App, intake: Intake) -> None:
-        self.backlog = Backlog(app)
+        self.backlog = WaitingPosts(app)
         self.lookups = Lookups(app)
         self._app = app
         self._intake = intake

@@ -24,7 +24,7 @@ Scan = Callable[[Judge], None]
 Sequel = Callable[[discord.Member | None], None]
 
 
-class Backlog:
+class WaitingPosts:
     """Scans run in the order in which they came: split abuse makes sense in no other."""
 
     def __init__(self, app: App) -> None:

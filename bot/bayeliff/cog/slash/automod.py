@@ -61,7 +61,7 @@ async def automod_(
         await call.reply(await _overview(rules))
 
 
-async def _overview(rules: automod.Rules) -> str:
+async def _overview(rules: automod.GuildRules) -> str:
     if blocked := await asyncio.to_thread(_phrases_of, rules):
         state = "blocks" if rules.blocking else "is switched off. It holds"
         own = f"My rule {state} {_shown(blocked, 15)}."
@@ -71,7 +71,7 @@ async def _overview(rules: automod.Rules) -> str:
     return f"{own}\nThis server has {others} of its own, which I never change.\n{_USAGE}"
 
 
-async def _offer_import(call: Call, rules: automod.Rules) -> None:
+async def _offer_import(call: Call, rules: automod.GuildRules) -> None:
     if not rules.others:
         raise BayeliffError("This server has no AutoMod rule of its own to import.")
     found = PhraseList()
@@ -102,7 +102,7 @@ async def _offer_import(call: Call, rules: automod.Rules) -> None:
     await call.reply(question, view=Confirm(call, "Import", act))
 
 
-async def _offer_block(call: Call, rules: automod.Rules, typed: str) -> None:
+async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> None:
     text = await asyncio.to_thread(_same_as, typed, await _promotable(call))
     phrases = await listed(call.app, call.server)
     rules.check_room()
@@ -137,7 +137,7 @@ async def _offer_block(call: Call, rules: automod.Rules, typed: str) -> None:
     await call.reply("\n".join(filter(None, lines)), view=Confirm(call, "Block", act))
 
 
-def _rule_change(rules: automod.Rules) -> str:
+def _rule_change(rules: automod.GuildRules) -> str:
     if rules.own is None:
         return f'I will make one rule, "{automod.RULE_NAME}".'
     if rules.blocking:
@@ -146,7 +146,7 @@ def _rule_change(rules: automod.Rules) -> str:
     return f"My own rule is switched off. This switches it on, with the {held} in it."
 
 
-async def _offer_unblock(call: Call, rules: automod.Rules, text: str) -> None:
+async def _offer_unblock(call: Call, rules: automod.GuildRules, text: str) -> None:
     await asyncio.to_thread(blocking.without_phrase, rules.keywords, text)  # refuse before asking
 
     async def act(call: Call) -> str:
@@ -175,13 +175,12 @@ def _same_as(typed: str, texts: list[str]) -> str:
     )
 
 
-def _phrases_of(rules: automod.Rules) -> list[str]:
+def _phrases_of(rules: automod.GuildRules) -> list[str]:
     return rules.keywords.phrases
 
 
 def _shown(texts: Sequence[str], limit: int = KEYWORDS_SHOWN) -> str:
-    more = f" and {len(texts) - limit:,} more" if len(texts) > limit else ""
-    return ", ".join(f'"{display.one_line(text, 70)}"' for text in texts[:limit]) + more
+    return display.listing([f'"{display.one_line(text, 70)}"' for text in texts], limit)
 
 
 def _report(report: PhraseReport) -> str:

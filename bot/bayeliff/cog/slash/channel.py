@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 import discord
 from discord import app_commands
+from discord.abc import GuildChannel
 
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
@@ -16,7 +17,6 @@ from bayeliff.settings import Sensitivity, Settings
 
 PLACES_NAMED = 25
 
-Place = discord.abc.GuildChannel
 T = TypeVar("T")
 
 
@@ -35,7 +35,7 @@ T = TypeVar("T")
 )
 async def channel(
     interaction: discord.Interaction,
-    channel: Place | None = None,
+    channel: GuildChannel | None = None,
     sensitivity: Sensitivity | None = None,
     automatic: bool | None = None,
     insult: bool | None = None,
@@ -101,7 +101,7 @@ def overridden(
     return kept if value is None else kept | {place: value}
 
 
-def _description(call: Call, place: Place | None) -> list[str]:
+def _description(call: Call, place: GuildChannel | None) -> list[str]:
     settings, inside = call.server.settings, places(place) if place else ()
     rules = Rules.of(settings, inside)
     lines = [
@@ -126,7 +126,7 @@ def watched_kinds(ignored: frozenset[str]) -> str:
     return f"{watched}; **not** {left_out}. Phrases and labels still make cards."
 
 
-def own_rules(settings: Settings, among: Place | None = None) -> str:
+def own_rules(settings: Settings, among: GuildChannel | None = None) -> str:
     """The places inside a category, or else inside the server, that have a setting of their own."""
     ids = {*settings.sensitivity_overrides, *settings.automatic_overrides}
     ids |= settings.watched_overrides.keys()

@@ -16,14 +16,14 @@ from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label
 from bayeliff.teaching import history, labels
 
-Verdict = Literal["abusive", "fine"]
+LabelChoice = Literal["abusive", "fine"]
 KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
 
 
 @command(description="Label a message, flagged or not")
 @app_commands.describe(message="The message's link or id", verdict="What it is", kind=KIND_HELP)
 async def label(
-    interaction: discord.Interaction, message: str, verdict: Verdict, kind: Kind | None = None
+    interaction: discord.Interaction, message: str, verdict: LabelChoice, kind: Kind | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
     found = await messages.fetch(call, message)
@@ -44,7 +44,7 @@ async def label_fine(interaction: discord.Interaction, message: discord.Message)
 @command(description="Label a text that you type")
 @app_commands.describe(text="An example message", verdict="What it is", kind=KIND_HELP)
 async def teach(
-    interaction: discord.Interaction, text: str, verdict: Verdict, kind: Kind | None = None
+    interaction: discord.Interaction, text: str, verdict: LabelChoice, kind: Kind | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
     given = Label(text, verdict == "abusive", call.member.id, kind=kind)

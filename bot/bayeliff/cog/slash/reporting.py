@@ -5,8 +5,8 @@ from typing import Self
 import discord
 
 from bayeliff.cog.interactions import Call, begin, check, explain_error
-from bayeliff.cog.listening.capture import storable
 from bayeliff.cog.views import PrivateView
+from bayeliff.files.reader import storable
 
 LONGEST_REASON = 300
 WHO_SEES = "Only moderators will see that the report is yours, and never the person reported."

@@ -4,6 +4,7 @@ from typing import Literal
 
 import discord
 from discord import app_commands
+from discord.abc import GuildChannel
 
 from bayeliff.cog import display
 from bayeliff.cog.declaring import command
@@ -17,7 +18,6 @@ MOST_SPOT_CHECKS = 20
 MOST_OVERRIDES_SHOWN = 25
 
 Level = Literal["relaxed", "balanced", "strict", "inherit"]
-Place = discord.abc.GuildChannel
 
 
 @command(description="See or set how readily messages are flagged")
@@ -29,7 +29,7 @@ Place = discord.abc.GuildChannel
 async def sensitivity(
     interaction: discord.Interaction,
     level: Level | None = None,
-    channel: Place | None = None,
+    channel: GuildChannel | None = None,
     spot_checks: app_commands.Range[int, 0, MOST_SPOT_CHECKS] | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
@@ -40,7 +40,7 @@ async def sensitivity(
     await call.reply("\n".join([*_current(call), "", *await _comparison(call, channel)]))
 
 
-async def _set_level(call: Call, level: Level, channel: Place | None) -> None:
+async def _set_level(call: Call, level: Level, channel: GuildChannel | None) -> None:
     if channel is None:
         if level == "inherit":
             raise BayeliffError("Name the channel or category that should inherit its level.")
@@ -61,7 +61,7 @@ def _current(call: Call) -> list[str]:
     return [*lines, f"Spot checks: {spot}."]
 
 
-async def _comparison(call: Call, channel: Place | None) -> list[str]:
+async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
     inside = channel.channels if isinstance(channel, discord.CategoryChannel) else [channel]
     ids = {place.id for place in inside if place} if channel else None
     days, messages, cards = await histogram.forecast(call.app, call.server, ids)

@@ -14,6 +14,7 @@ from bayeliff.cog.slash import (
     automation,
     automod,
     channel,
+    check,
     demonstration,
     exemptions,
     history,
@@ -34,7 +35,7 @@ from bayeliff.cog.slash import (
 
 log = logging.getLogger(__name__)
 
-Command = app_commands.Group | app_commands.ContextMenu
+TopCommand = app_commands.Group | app_commands.ContextMenu
 
 _MODERATORS = discord.Permissions(manage_messages=True)
 _ADMINS = discord.Permissions(manage_guild=True)
@@ -50,12 +51,12 @@ class _Group(app_commands.Group):
         await explain_error(interaction, error)
 
 
-def build() -> list[Command]:
+def build() -> list[TopCommand]:
     moderators: list[Subcommand] = [
         labelling.label,
         labelling.teach,
         labelling.undo,
-        insight.check,
+        check.check,
         insight.retrain,
         queue.queue,
         member.member,
@@ -92,7 +93,7 @@ def build() -> list[Command]:
     ]
 
 
-def add(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> None:
+def add(tree: app_commands.CommandTree[Any], commands: Sequence[TopCommand]) -> None:
     for command in commands:
         try:
             tree.add_command(command)
@@ -102,7 +103,7 @@ def add(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> Non
             log.warning('This bot has no room for the Apps menu "%s".', command.name)
 
 
-def remove(tree: app_commands.CommandTree[Any], commands: Sequence[Command]) -> None:
+def remove(tree: app_commands.CommandTree[Any], commands: Sequence[TopCommand]) -> None:
     """Take out these commands, and never a host bot's own of the same name."""
     for command in commands:
         kind = getattr(command, "type", discord.AppCommandType.chat_input)
@@ -131,6 +132,6 @@ def _menu(
     return menu
 
 
-def _restrict(command: Command, permissions: discord.Permissions | None) -> None:
+def _restrict(command: TopCommand, permissions: discord.Permissions | None) -> None:
     command.default_permissions, command.guild_only = permissions, True
     command.allowed_contexts, command.allowed_installs = _CONTEXTS, _INSTALLS

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from bayeliff.demo.community import Community
 from bayeliff.demo.playground import views
 from bayeliff.demo.playground.suggestions import SUGGESTIONS
-from bayeliff.demo.standin import MAX_MESSAGE, Channel, Json, Member, Message, Reply, Upload
+from bayeliff.demo.standin import MAX_MESSAGE, Attachment, Channel, Json, Member, Message, Reply
 from bayeliff.demo.standin.commands import Value, runnable
 from bayeliff.errors import BayeliffError
 
@@ -72,7 +72,7 @@ class File(Struct, tag=True):
     data: Annotated[bytes, Meta(max_length=DEFAULT_FILE_SIZE_LIMIT_BYTES)]
 
 
-Values = dict[str, str | int | float | bool | Reference | File]
+Arguments = dict[str, str | int | float | bool | Reference | File]
 
 
 class Say(Struct, tag=True):
@@ -90,7 +90,7 @@ class Say(Struct, tag=True):
 class Slash(Struct, tag=True):
     channel: str
     name: str
-    values: Values
+    values: Arguments
     completing: str | None = None  # an option, whose suggestions are all that is wanted
 
     async def perform(self, visit: Visit) -> Json:
@@ -169,8 +169,8 @@ class Request(Struct):
     action: msgspec.Raw  # read apart, so that a bad action is still answered under its id
 
 
-Action = Say | Slash | Menu | Click | Submit | Close | Suggest | Switch
-_ACTIONS: msgspec.json.Decoder[Action] = msgspec.json.Decoder(Action)
+PageRequest = Say | Slash | Menu | Click | Submit | Close | Suggest | Switch
+_ACTIONS: msgspec.json.Decoder[PageRequest] = msgspec.json.Decoder(PageRequest)
 
 
 async def perform(visit: Visit, frame: str) -> Json:
@@ -188,7 +188,7 @@ async def perform(visit: Visit, frame: str) -> Json:
 
 def _value(community: Community, value: str | float | Reference | File) -> Value:
     if isinstance(value, File):
-        return Upload(value.name, value.data)
+        return Attachment(value.name, value.data)
     if not isinstance(value, Reference):
         return value
     if found := community.server.find(value.id):

@@ -4,26 +4,26 @@ from bayeliff.demo.standin.driver import LOOPBACK, StandIn, pointed_at
 from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import (
     MAX_MESSAGE,
+    Attachment,
     Channel,
+    Guild,
     Json,
     Member,
     Message,
     Role,
-    Server,
-    Upload,
 )
 
 __all__ = [
     "LOOPBACK",
     "MAX_MESSAGE",
+    "Attachment",
     "Channel",
+    "Guild",
     "Json",
     "Member",
     "Message",
     "Reply",
     "Role",
-    "Server",
     "StandIn",
-    "Upload",
     "pointed_at",
 ]

@@ -10,7 +10,7 @@ from bayeliff.demo.standin.bodies import invalid
 from bayeliff.demo.standin.rest import find, require
 from bayeliff.demo.standin.state import State
 from bayeliff.demo.standin.traffic import API, respond
-from bayeliff.demo.standin.world import BOT_ID, Channel, Json, Member, Server, new_id
+from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Json, Member, new_id
 
 MAX_KEYWORD_RULES = 6
 # How many entries each list takes, and how long each may be.
@@ -19,7 +19,7 @@ KEYWORD = AutoModRuleTriggerType.keyword.value
 BLOCK = AutoModRuleActionType.block_message.value
 
 
-def add_rule(server: Server, creator_id: int, body: Json) -> Json:
+def add_rule(server: Guild, creator_id: int, body: Json) -> Json:
     rule_id = new_id()
     rule = {
         "id": str(rule_id),
@@ -105,7 +105,7 @@ class AutoMod:
         del rules[int(find(request, "rule", rules)["id"])]
         return respond()
 
-    def _server(self, request: web.Request) -> Server:
+    def _server(self, request: web.Request) -> Guild:
         server = find(request, "server", {server.id: server for server in self._state.servers})
         require(server.bot.permissions().manage_guild)
         return server

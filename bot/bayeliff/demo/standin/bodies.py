@@ -8,7 +8,7 @@ from discord import MessageFlags
 
 from bayeliff.demo.standin.state import State
 from bayeliff.demo.standin.traffic import ApiError
-from bayeliff.demo.standin.world import Json, Message, Upload, embed_lines
+from bayeliff.demo.standin.world import Attachment, Json, Message, embed_lines
 
 MAX_CONTENT = 2_000
 MAX_EMBEDS = 6_000
@@ -25,17 +25,17 @@ def invalid(problem: str) -> ApiError:
     return ApiError(HTTPStatus.BAD_REQUEST, 50035, f"Invalid Form Body: {problem}")
 
 
-async def read_body(request: web.Request, state: State) -> tuple[Json, list[Upload]]:
+async def read_body(request: web.Request, state: State) -> tuple[Json, list[Attachment]]:
     if request.content_type == "application/json":
         return await request.json(), []
     form = await request.post()
     files = [part for part in form.values() if isinstance(part, web.FileField)]
-    uploads = [Upload(part.filename, part.file.read()) for part in files]
+    uploads = [Attachment(part.filename, part.file.read()) for part in files]
     state.uploads.update((upload.id, upload) for upload in uploads)
     return json.loads(str(form["payload_json"])), uploads
 
 
-def fill(message: Message, body: Json, uploads: list[Upload]) -> Message:
+def fill(message: Message, body: Json, uploads: list[Attachment]) -> Message:
     """Apply the parts of `body` that are present, as both sending and editing do."""
     _check_sizes(body)
     message.content = body.get("content", message.content) or ""

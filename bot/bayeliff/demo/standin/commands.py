@@ -8,10 +8,10 @@ from discord import AppCommandOptionType, AppCommandType
 
 from bayeliff.demo.standin import payloads
 from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.world import Channel, Json, Member, Message, Role, Upload
+from bayeliff.demo.standin.world import Attachment, Channel, Json, Member, Message, Role
 from bayeliff.errors import BayeliffError
 
-Value = str | int | float | bool | Channel | Member | Role | Upload
+Value = str | int | float | bool | Channel | Member | Role | Attachment
 NESTING = {AppCommandOptionType.subcommand.value, AppCommandOptionType.subcommand_group.value}
 
 
@@ -104,7 +104,7 @@ def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
                 resolved["members"][key] = payloads.membership(value)
         case Role():
             resolved["roles"][key] = payloads.role(value)
-        case Upload():
+        case Attachment():
             state.uploads[value.id] = value
             resolved["attachments"][key] = payloads.upload(value, state.url)
     return key

@@ -21,8 +21,8 @@ from bayeliff.demo.standin import automod, commands, modals
 from bayeliff.demo.standin.interactions import ACKNOWLEDGE_SECONDS, Interactions, Reply
 from bayeliff.demo.standin.rest import Rest
 from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.traffic import API, INJECTED_RETRY_SECONDS, Call, Fault, Traffic
-from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Json, Member, Message, Server, new_id
+from bayeliff.demo.standin.traffic import API, INJECTED_RETRY_SECONDS, ApiCall, Fault, Traffic
+from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Guild, Json, Member, Message, new_id
 from bayeliff.errors import BayeliffError
 
 LOOPBACK = "127.0.0.1"
@@ -75,11 +75,11 @@ class StandIn:
     async def __aexit__(self, *_: object) -> None:
         await self._runner.cleanup()
 
-    def add_server(self, name: str, *, shard: int = 0) -> Server:
+    def add_server(self, name: str, *, shard: int = 0) -> Guild:
         """Add a server before the bot connects."""
         server_id = new_id()
         server_id -= ((server_id >> TIME_SHIFT) - shard) % self.state.shard_count << TIME_SHIFT
-        self.state.servers.append(Server(name, server_id))
+        self.state.servers.append(Guild(name, server_id))
         return self.state.servers[-1]
 
     @contextlib.asynccontextmanager
@@ -237,5 +237,5 @@ class StandIn:
         """
         self._traffic.faults.append(Fault(pattern, status, times, applied, code, retry_after))
 
-    def calls(self, pattern: str = "*") -> list[Call]:
+    def calls(self, pattern: str = "*") -> list[ApiCall]:
         return [call for call in self._traffic.calls if fnmatch(call.route, pattern)]

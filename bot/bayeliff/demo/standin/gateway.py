@@ -13,19 +13,19 @@ from discord import Intents
 from discord.gateway import DiscordWebSocket as Op
 
 from bayeliff.demo.standin import payloads
-from bayeliff.demo.standin.world import TIME_SHIFT, Json, Server, new_id
+from bayeliff.demo.standin.world import TIME_SHIFT, Guild, Json, new_id
 
 HEARTBEAT_MILLISECONDS = 41_250
 RESUMABLE_EVENTS = 20_000
 MEMBERS_A_REQUEST = 100
 
 
-class Close(IntEnum):
+class CloseCode(IntEnum):
     RESUMABLE = 4000
     DISALLOWED_INTENTS = 4014
 
 
-class Connection:
+class ShardSocket:
     """One websocket. Frames are queued, so that events can be raised from plain functions."""
 
     def __init__(self, socket: web.WebSocketResponse, *, compress: bool) -> None:
@@ -63,15 +63,15 @@ class Connection:
 class Session:
     """A shard's numbered events, which outlive its connection."""
 
-    def __init__(self, shard: int, shard_count: int, connection: Connection) -> None:
+    def __init__(self, shard: int, shard_count: int, connection: ShardSocket) -> None:
         self.id = str(new_id())
         self.shard, self.shard_count = shard, shard_count
-        self.connection: Connection | None = connection
+        self.connection: ShardSocket | None = connection
         self.replay = 0  # Events, already seen, that the next resume sends again.
         self._sequence = 0
         self._recent: deque[tuple[int, str, bytes]] = deque(maxlen=RESUMABLE_EVENTS)
 
-    def covers(self, server: Server) -> bool:
+    def covers(self, server: Guild) -> bool:
         return (server.id >> TIME_SHIFT) % self.shard_count == self.shard
 
     def dispatch(self, event: str, data: Json) -> None:
@@ -81,7 +81,7 @@ class Session:
         if self.connection:
             self.connection.outbox.put_nowait(frame)
 
-    def resume(self, connection: Connection, seen: int) -> None:
+    def resume(self, connection: ShardSocket, seen: int) -> None:
         self.connection = connection
         for sequence, event, frame in self._recent:
             if sequence > seen - self.replay * event.startswith("MESSAGE"):
@@ -90,17 +90,17 @@ class Session:
 
 
 class Gateway:
-    def __init__(self, servers: list[Server], allows_content: Callable[[], bool]) -> None:
+    def __init__(self, servers: list[Guild], allows_content: Callable[[], bool]) -> None:
         self.url = ""
         self.sessions: dict[int, Session] = {}  # By shard.
         self._servers = servers
         self._allows_content = allows_content
 
     @property
-    def connections(self) -> list[Connection]:
+    def connections(self) -> list[ShardSocket]:
         return [session.connection for session in self.sessions.values() if session.connection]
 
-    def dispatch(self, server: Server, event: str, data: Json) -> None:
+    def dispatch(self, server: Guild, event: str, data: Json) -> None:
         for session in self.sessions.values():
             if session.covers(server):
                 session.dispatch(event, data)
@@ -109,12 +109,12 @@ class Gateway:
         for session in list(self.sessions.values()):
             connection, session.connection, session.replay = session.connection, None, replay
             if connection:
-                await connection.socket.close(code=Close.RESUMABLE)
+                await connection.socket.close(code=CloseCode.RESUMABLE)
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(autoping=False)
         await socket.prepare(request)
-        connection = Connection(socket, compress=request.query.get("compress") == "zlib-stream")
+        connection = ShardSocket(socket, compress=request.query.get("compress") == "zlib-stream")
         connection.send(Op.HELLO, {"heartbeat_interval": HEARTBEAT_MILLISECONDS})
         writer = asyncio.create_task(connection.write())
         try:
@@ -124,14 +124,14 @@ class Gateway:
             self._detach(connection)
         return socket
 
-    async def _read(self, connection: Connection) -> None:
+    async def _read(self, connection: ShardSocket) -> None:
         async for frame in connection.socket:
             if frame.type is WSMsgType.PONG:
                 connection.pongs.popleft().set()
             elif frame.type is WSMsgType.TEXT:
                 await self._handle(connection, frame.json())
 
-    async def _handle(self, connection: Connection, frame: Json) -> None:
+    async def _handle(self, connection: ShardSocket, frame: Json) -> None:
         match frame["op"]:
             case Op.HEARTBEAT:
                 connection.send(Op.HEARTBEAT_ACK)
@@ -151,9 +151,9 @@ class Gateway:
         answer = {"members": members, "nonce": data.get("nonce")}
         self.dispatch(server, "GUILD_MEMBERS_CHUNK", place | answer)
 
-    async def _identify(self, connection: Connection, data: Json) -> None:
+    async def _identify(self, connection: ShardSocket, data: Json) -> None:
         if data["intents"] & Intents.message_content.flag and not self._allows_content():
-            await connection.socket.close(code=Close.DISALLOWED_INTENTS)
+            await connection.socket.close(code=CloseCode.DISALLOWED_INTENTS)
             return
         shard, shard_count = data.get("shard", (0, 1))
         session = self.sessions[shard] = Session(shard, shard_count, connection)
@@ -163,7 +163,7 @@ class Gateway:
         for server in servers:
             session.dispatch("GUILD_CREATE", payloads.server(server))
 
-    def _ready(self, session: Session, servers: list[Server]) -> Json:
+    def _ready(self, session: Session, servers: list[Guild]) -> Json:
         return {
             "user": payloads.user(),
             "guilds": [{"id": str(server.id), "unavailable": True} for server in servers],
@@ -172,7 +172,7 @@ class Gateway:
             "shard": [session.shard, session.shard_count],
         }
 
-    def _resume(self, connection: Connection, data: Json) -> None:
+    def _resume(self, connection: ShardSocket, data: Json) -> None:
         for session in self.sessions.values():
             if session.id == data["session_id"]:
                 connection.session = session
@@ -180,7 +180,7 @@ class Gateway:
                 return
         connection.send(Op.INVALIDATE_SESSION, False)
 
-    def _detach(self, connection: Connection) -> None:
+    def _detach(self, connection: ShardSocket) -> None:
         for answered in connection.pongs:
             answered.set()
         session = connection.session

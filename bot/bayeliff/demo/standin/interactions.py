@@ -15,7 +15,7 @@ from bayeliff.demo.standin.bodies import checked_choices, fill, read_body
 from bayeliff.demo.standin.rest import find
 from bayeliff.demo.standin.state import State
 from bayeliff.demo.standin.traffic import API, ApiError, respond
-from bayeliff.demo.standin.world import BOT_ID, Channel, Json, Member, Message, Upload, new_id
+from bayeliff.demo.standin.world import BOT_ID, Attachment, Channel, Json, Member, Message, new_id
 
 ACKNOWLEDGE_SECONDS = 3.0
 
@@ -132,11 +132,13 @@ class Interactions:
         reply.seconds = seconds
         return reply
 
-    def _send(self, reply: Reply, body: Json, uploads: list[Upload]) -> Message:
+    def _send(self, reply: Reply, body: Json, uploads: list[Attachment]) -> Message:
         reply.messages.append(fill(_draft(reply, body), body, uploads))
         return self._state.create(reply.message)
 
-    def _edit(self, reply: Reply, message: Message, body: Json, uploads: list[Upload]) -> Message:
+    def _edit(
+        self, reply: Reply, message: Message, body: Json, uploads: list[Attachment]
+    ) -> Message:
         fill(message, body, uploads)
         if message not in reply.messages:
             reply.messages.append(message)

@@ -5,13 +5,13 @@ from discord.utils import snowflake_time
 
 from bayeliff.demo.standin.world import (
     BOT_ID,
+    Attachment,
     Channel,
+    Guild,
     Json,
     Member,
     Message,
     Role,
-    Server,
-    Upload,
 )
 
 VIEW = str(Permissions.view_channel.flag)
@@ -80,7 +80,7 @@ def channel(item: Channel) -> Json:
     } | (obfuscated if item.hidden else {})
 
 
-def server(item: Server) -> Json:
+def server(item: Guild) -> Json:
     """Without the members intent, Discord lists no member but the bot."""
     return {
         "id": str(item.id),
@@ -94,7 +94,7 @@ def server(item: Server) -> Json:
     }
 
 
-def upload(item: Upload, base: str) -> Json:
+def upload(item: Attachment, base: str) -> Json:
     url = f"{base}/attachments/{item.id}"
     return {
         "id": str(item.id),

@@ -12,7 +12,7 @@ from bayeliff.demo.standin import payloads
 from bayeliff.demo.standin.bodies import fill, invalid, read_body
 from bayeliff.demo.standin.state import State
 from bayeliff.demo.standin.traffic import API, ApiError, respond
-from bayeliff.demo.standin.world import BOT_ID, Channel, Member, Message, Server, new_id
+from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Member, Message, new_id
 
 BULK_DELETE = range(2, 101)
 BULK_BAN = range(1, 201)
@@ -191,7 +191,7 @@ class Rest:
         failed = [str(each) for each in ids if str(each) not in banned]
         return respond({"banned_users": banned, "failed_users": failed})
 
-    def _ban(self, server: Server, member_id: int, seconds: int) -> bool:
+    def _ban(self, server: Guild, member_id: int, seconds: int) -> bool:
         """Also delete their messages of the last `seconds`. One who has left can be banned too."""
         if member := server.members.get(member_id):
             if not _outranked(member):
@@ -203,7 +203,7 @@ class Rest:
             self._state.delete_many([message for message in own if message.id > since])
         return True
 
-    def _server(self, request: web.Request) -> Server:
+    def _server(self, request: web.Request) -> Guild:
         return find(request, "server", {server.id: server for server in self._state.servers})
 
     def _member(self, request: web.Request) -> Member:

@@ -6,7 +6,7 @@ from discord.utils import utcnow
 
 from bayeliff.demo.standin import payloads
 from bayeliff.demo.standin.gateway import Gateway
-from bayeliff.demo.standin.world import Json, Message, Server, Upload
+from bayeliff.demo.standin.world import Attachment, Guild, Json, Message
 
 
 class State:
@@ -14,9 +14,9 @@ class State:
         self.url = ""
         self.shard_count = shard_count
         self.message_content = True  # The intent's switch in the Developer Portal.
-        self.servers: list[Server] = []
+        self.servers: list[Guild] = []
         self.commands: list[Json] = []
-        self.uploads: dict[int, Upload] = {}
+        self.uploads: dict[int, Attachment] = {}
         self.watchers: list[Callable[[Message], None]] = []
         self.gateway = Gateway(self.servers, lambda: self.message_content)
 

@@ -35,7 +35,7 @@ def respond(body: object = None, status: int = HTTPStatus.OK) -> web.Response:
 
 
 @dataclass(frozen=True)
-class Call:
+class ApiCall:
     route: str  # Such as "POST /channels/123/messages".
     status: int
     reason: str  # For the audit log.
@@ -71,7 +71,7 @@ class Window:
 class Traffic:
     token: str
     second: float  # How long a second of rate limiting lasts; 0 for no limits.
-    calls: list[Call] = field(default_factory=list)
+    calls: list[ApiCall] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     last_seen: float = 0.0
     _windows: dict[str, Window] = field(default_factory=dict)
@@ -86,7 +86,7 @@ class Traffic:
         except ApiError as error:
             response = respond(error.body, error.status)
         reason = unquote(request.headers.get("X-Audit-Log-Reason", ""))
-        self.calls.append(Call(route, response.status, reason))
+        self.calls.append(ApiCall(route, response.status, reason))
         self.last_seen = time.monotonic()
         return response
 

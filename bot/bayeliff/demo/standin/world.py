@@ -44,7 +44,7 @@ class Role:
 
 @dataclass(eq=False)
 class Member:
-    server: Server = field(repr=False)
+    server: Guild = field(repr=False)
     name: str
     roles: list[Role] = field(default_factory=list)
     id: int = field(default_factory=new_id)
@@ -77,7 +77,7 @@ class Member:
 
 @dataclass(eq=False)
 class Channel:
-    server: Server = field(repr=False)
+    server: Guild = field(repr=False)
     name: str
     readers: tuple[Role, ...] = ()  # The only roles that see it; empty for a public channel.
     id: int = field(default_factory=new_id)
@@ -94,7 +94,7 @@ class Channel:
         return [message for message in self.stored.values() if message.only_for is None]
 
 
-class Server:
+class Guild:
     """A new server has an owner, a moderator role and the bot, whose role ranks highest."""
 
     def __init__(self, name: str, server_id: int) -> None:
@@ -135,7 +135,7 @@ class Server:
 
 
 @dataclass(eq=False)
-class Upload:
+class Attachment:
     filename: str
     data: bytes = field(repr=False)
     id: int = field(default_factory=new_id)
@@ -148,7 +148,7 @@ class Message:
     content: str = ""
     embeds: list[Json] = field(default_factory=list)
     components: list[Json] = field(default_factory=list)
-    uploads: list[Upload] = field(default_factory=list)
+    uploads: list[Attachment] = field(default_factory=list)
     flags: int = 0
     reply_to: Message | None = field(default=None, repr=False)
     app: str | None = None  # The name of the user-installed app that its author posted through.

@@ -1,0 +1,79 @@
+"""`/bayeliff check`: what the bot would do with a text, and why."""
+
+import discord
+from discord import app_commands
+
+from bayeliff.cog import display, messages
+from bayeliff.cog.access import places
+from bayeliff.cog.declaring import command
+from bayeliff.cog.interactions import begin
+from bayeliff.model.layer import Layer
+from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.rules import Rules
+
+PUSHES_EACH_WAY = 5
+PHRASES_NAMED = 4
+
+
+@command(description="Score a text or a message, and see why")
+@app_commands.describe(text="Any text, judged as in this channel, or a message's link")
+async def check(interaction: discord.Interaction, text: str) -> None:
+    call = await begin(interaction, "moderator")
+    channel: object = interaction.channel
+    if messages.is_reference(text):
+        message = await messages.fetch(call, text)
+        text, channel = messages.required_text(call, message), message.channel
+    server = call.app.servers.get(call.guild.id)
+    judge = await call.app.judge(server) if server else Judge(call.app.starter)
+    rules = Rules.of(call.settings, places(channel))
+    judgement = rules.judge(judge, text)
+    level = call.settings.level(places(channel))
+    setting = f"The channel's sensitivity is {level}: it flags above {rules.threshold:.0%}."
+    await call.reply(embed=_working(judgement, setting, judge.layer))
+
+
+def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord.Embed:
+    embed = discord.Embed(
+        title=_fate(judgement),
+        description=display.literal(judgement.text, 1000),
+        colour=discord.Colour.red() if judgement.flagged else discord.Colour.green(),
+    )
+    lines = [f"{display.percent(judgement.probability)}. {setting}", *_overrides(judgement)]
+    embed.add_field(name="Score", value=display.field(lines), inline=False)
+    pushes = display.summed(judgement.result.evidence)
+    for abusive in (True, False):
+        chosen = [(word, push) for word, push in pushes if (push > 0) == abusive]
+        lines = [_push(word, push, layer) for word, push in chosen[:PUSHES_EACH_WAY]]
+        embed.add_field(name=f"Toward {display.verdict(abusive)}", value=display.field(lines))
+    return embed
+
+
+def _fate(judgement: Judgement) -> str:
+    if judgement.flagged:
+        kind = judgement.named_kind
+        return f"Would be flagged, as {display.kind(kind)}" if kind else "Would be flagged"
+    return "Would make a distress card" if judgement.kind == "distress" else "Would pass"
+
+
+def _overrides(judgement: Judgement) -> list[str]:
+    """All that counted besides the score."""
+    lines = []
+    unwatched = judgement.labelled in judgement.ignored
+    if judgement.reason == "label":
+        verdict = display.verdict(judgement.flagged or unwatched)
+        lines.append(f"A moderator labelled this text {verdict}.")
+    if judgement.ignored:
+        names = ", ".join(map(display.kind, sorted(judgement.ignored)))
+        lines.append(f"The channel does not watch for: {names}.")
+    phrases = dict.fromkeys((match.phrase.text, match.flag) for match in judgement.matches)
+    for phrase, flag in list(phrases)[:PHRASES_NAMED]:
+        rule = "always-flag phrase" if flag else "never-flag phrase, left out of the score"
+        lines.append(f"It holds the {rule}: {display.one_line(phrase, 150)}")
+    return lines
+
+
+def _push(word: str, push: float, layer: Layer | None) -> str:
+    line = display.weighed([(word, push)])
+    if layer and any(count := layer.count("word", word)):
+        return f"{line}, {display.in_labels(count.abusive, count.fine)} here"
+    return line
