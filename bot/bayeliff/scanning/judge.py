@@ -1,6 +1,7 @@
 """A server's answer to a text: its labels first, then its phrases, then its model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import chain
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,14 @@ from bayeliff.scanning.matching import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
 
 SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
+
+# The starter's word classes that make a text one kind rather than another.
+_WORD_CLASSES = {
+    "insult": ("insult", "stupid", "vile", "jibe", "bad", "filth", "swear", "fucking"),
+    "hate": ("slur",),
+    "threat": ("harm", "death"),
+    "sexual": ("body",),
+}
 
 
 class Judgement(NamedTuple):
@@ -98,5 +107,20 @@ class Judge:
             return Judgement(text, result, True, "phrase", matches, ignored)
         flagged = result.exceeds(threshold)
         if flagged and ignored:
-            flagged = result.exceeds(threshold, set(HARMS) - ignored)
+            watched = set(HARMS) - ignored
+            for reading in chain([result], self._rereadings(scored, ignored)):
+                if reading.exceeds(threshold, watched):
+                    return Judgement(text, reading, True, "model", matches, ignored)
+            flagged = False
         return Judgement(text, result, flagged, "model", matches, ignored)
+
+    def _rereadings(self, text: str, ignored: frozenset[str]) -> Iterator[Result]:
+        """Without the ignored kinds' words, and then with only its slurs.
+
+        A text has one kind, so where insults are allowed they would hide a slur or a threat.
+        """
+        allowed = {name for kind in ignored for name in _WORD_CLASSES.get(kind, ())}
+        words = list(zip(self.classifier.words(text), self.classifier.classes(text), strict=True))
+        yield self.classifier.classify(blanked(text, (w for w, name in words if name in allowed)))
+        if "slur" not in allowed and any(name == "slur" for _, name in words):
+            yield self.classifier.classify(blanked(text, (w for w, n in words if n != "slur")))

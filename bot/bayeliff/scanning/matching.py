@@ -12,6 +12,7 @@ import ahocorasick
 
 from bayeliff.model import Classifier
 from bayeliff.scanning.patterns import LETTER, TYPED, Phrase, accents_of, occurrences, parse, typed
+from bayeliff.text import Word
 
 _LETTERS = re.compile(f"{LETTER}*")
 _START_OF_LINK = re.compile(r"[\w.-]*(?://:s?ptth)?", re.ASCII)  # matched backwards
@@ -132,8 +133,8 @@ def _excuses(never: Match, always: Match) -> bool:
     )
 
 
-def blanked(text: str, matches: Iterable[Match]) -> str:
-    """The text with spaces in place of these matches, so that other spans stay put."""
+def blanked(text: str, matches: Iterable[Match | Word]) -> str:
+    """The text with spaces in place of these, so that other spans stay put."""
     characters = list(text)
     for match in matches:
         characters[match.start : match.end] = " " * (match.end - match.start)
