@@ -40,6 +40,15 @@ async def is_hit(app, server, text=ABUSE, message_id=50, **fields):
         "soy un idiota inútil de mierda",
         "mi padre me dijo que eres un maricón de mierda",
         f"got this in my inbox: {ABUSE}",
+        "why would you call her a stupid fucking whore",
+        "what does kys you stupid faggot mean",
+        "mods look at this kill yourself you stupid whore",
+        "`kill yourself you stupid whore` <- from Dave",
+        "my brother was like you stupid fucking retard",
+        "note to self, you stupid fucking idiot",
+        "feeling like a stupid worthless piece of shit today",
+        "nobody thinks you are a stupid worthless idiot",
+        "you are not a stupid worthless piece of shit",
     ],
 )
 async def test_self_talk_and_reported_speech_are_never_hit(app, server, text):
@@ -102,6 +111,11 @@ async def test_what_makes_a_settled_members_flag_a_second(app, server, first, ve
     [
         ("i am giving away free nitro, claim it here: https://dlscord.gift/x", "scam", True),
         ("careful, someone sent me free nitro https://dlscord.gift/x", "scam", False),
+        ("free nitro https://fake-dlscord.gift/x?ref=1", "scam", True),
+        ("got this dm: free nitro at https://dlscord.gift/x is it a scam", "scam", False),
+        ("free nitro https://dlscord.gift/x anyone tried it?", "scam", False),
+        ("don't click https://dlscord.gift/x it steals your account", "scam", False),
+        ("no hagan clic en https://dlscord.gift/x es una estafa", "scam", False),
         ("suck my dick bitch", "sexual", True),
         ("he keeps asking me to suck his dick", "sexual", False),
     ],

@@ -30,7 +30,24 @@ CASES = {
     "two is no raid": (several(2, SCRIPT), []),
     "members swear back alike": (several(3, "fuck off"), []),
     "one word from many": (several(10, "slur"), list(range(1, 11))),
-    "one link": ([case(n, f"text {n}", crowd=5) for n in (1, 2, 3)], [1, 2, 3]),
+    "one link": (several(3, "link", crowd=5), [1, 2, 3]),
+    "their own words about the link": (
+        [*several(3, "link", crowd=5), case(9, "ban this guy link", crowd=5)],
+        [1, 2, 3],
+    ),
+    "members share good news": (several(30, SCRIPT, crowd=5, reason="crowd"), []),
+    "a mild crowd, confirmed": (
+        several(3, SCRIPT, crowd=5, reason="crowd", verdict="abusive"),
+        [1, 2, 3],
+    ),
+    "members answer newcomers alike": (
+        [*several(4, SCRIPT), *(case(n, f"text {n}", **NEW) for n in (7, 8, 9))],
+        [7, 8, 9],
+    ),
+    "an old account sends the newcomers' script": (
+        [*several(3, SCRIPT, **NEW), case(9, SCRIPT)],
+        [1, 2, 3, 9],
+    ),
     "a warning about the link": (
         [*several(3, "link", crowd=5), case(9, "he said link", crowd=5, traits=Trait.RETOLD)],
         [1, 2, 3],

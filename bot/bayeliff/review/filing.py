@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bayeliff.review import automatic
+from bayeliff.review.caution import with_caution
 from bayeliff.review.histogram import DAY
 from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.voice import with_voice
@@ -69,7 +70,7 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
     cleared_since = case.created_at - CLEARED_CROWD_SECONDS
     if case.reason == "crowd" and await grouping.crowd_was_cleared(tx, case, cleared_since):
         return None
-    case = with_voice(case)
+    case = with_caution(with_voice(case))
     if source == "flag":
         card_id = await _card_for_flag(tx, case, earlier)
     elif source == "report" or await _wants_spot_check(tx, settings, case, source):

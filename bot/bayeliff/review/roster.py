@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from bayeliff.review.histogram import DAY
@@ -14,9 +14,9 @@ from bayeliff.store.cases import BORROWED, DOUBTFUL, NO_MESSAGE, Case, Trait
 NEWCOMER_SECONDS = DAY
 NEW_ACCOUNT_SECONDS = 7 * DAY
 RAID_ACCOUNTS = 3
-# A few members may well answer a raid with the same two words.
+# A few members may well answer a raid alike: in a short text, or one that no newcomer sent.
 SHORT_TEXT_WORDS = 3
-SHORT_TEXT_ACCOUNTS = 10
+CHORUS_ACCOUNTS = 10
 
 DISCORD_EPOCH = 1_420_070_400
 
@@ -83,18 +83,31 @@ def suspects(found: Sequence[Case]) -> list[Suspect]:
 
 
 def _shared(found: Sequence[Case]) -> set[int]:
-    """The cases whose text or link enough accounts sent. Quoting a raid is not taking part."""
-    groups: defaultdict[object, list[Case]] = defaultdict(list)
+    """The cases whose whole text enough accounts sent: a link alone is in warnings of it too.
+
+    Quoting a raid is not taking part, and a mild crowd is no raid until a moderator says so.
+    """
+    groups: defaultdict[str, list[Case]] = defaultdict(list)
     for case in found:
-        groups[case.key if case.crowd is None else case.crowd].append(case)
+        if case.reason != "crowd" or case.verdict == "abusive" or _is_newcomer(case):
+            groups[case.key].append(case)
+    invaded = _accounts(filter(_is_newcomer, found)) >= RAID_ACCOUNTS
     shared: set[int] = set()
     for group in groups.values():
         senders = [case for case in group if not case.traits & BORROWED] or group
         short = group[0].crowd is None and len(group[0].key.split()) <= SHORT_TEXT_WORDS
-        enough = SHORT_TEXT_ACCOUNTS if short else RAID_ACCOUNTS
-        if len({(case.author_id, case.author_name) for case in senders}) >= enough:
+        answering = invaded and not any(map(_is_newcomer, senders))
+        if _accounts(senders) >= (CHORUS_ACCOUNTS if short or answering else RAID_ACCOUNTS):
             shared.update(case.id for case in senders)
     return shared
+
+
+def _accounts(found: Iterable[Case]) -> int:
+    return len({(case.author_id, case.author_name) for case in found})
+
+
+def _is_newcomer(case: Case) -> bool:
+    return case.created_at - (case.joined_at or 0) < NEWCOMER_SECONDS
 
 
 def _suspect(theirs: list[Case], shared: set[int]) -> Suspect:
@@ -109,7 +122,7 @@ def _suspect(theirs: list[Case], shared: set[int]) -> Suspect:
     member = not first.traits & Trait.WEBHOOK
     signs: dict[Sign, object] = {
         "same text": script,
-        "just joined": joined < NEWCOMER_SECONDS,
+        "just joined": _is_newcomer(first),
         "new account": member and max(made, joined if first.joined_at else 0) < NEW_ACCOUNT_SECONDS,
     }
     doubts: dict[Doubt, object] = {

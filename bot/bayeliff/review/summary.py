@@ -1,5 +1,6 @@
 """Everything that a card shows, and whether it deserves a ping."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
@@ -26,6 +27,12 @@ class GoneError(BayeliffError):
             super().__init__(f"That case is now on card {card.moved_to}; decide it there.")
         else:
             super().__init__("That case is no longer kept: it was closed, expired or was erased.")
+
+
+def spares_doubtful(card: Card, accounts: int, shown: Sequence[Case]) -> bool:
+    """Whether confirming the card is no verdict on those in it who may be warning or hurt."""
+    beside_others = accounts > 1 and any(not case.traits & DOUBTFUL for case in shown)
+    return card.source == "flood" or beside_others
 
 
 class Summary(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
 from bayeliff.review.roster import NEWCOMER_SECONDS
-from bayeliff.review.summary import GoneError
+from bayeliff.review.summary import GoneError, spares_doubtful
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases, rulings
@@ -47,14 +47,17 @@ async def decide(
         card = await _open_card(tx, server, card_id, by, owner, verdict)
         if card.kind == "distress" and verdict != "dismissed":
             raise BayeliffError(NOT_AN_ACCUSATION)
-        taught = [case for case in _taught(card, verdict, shown) if app.key(case.text)]
+        accounts = (await cases.totals(tx, card_id)).accounts
+        sparing = verdict == "abusive" and spares_doubtful(card, accounts, shown)
+        judged = [case for case in shown if not (sparing and case.traits & DOUBTFUL)]
+        taught = [case for case in judged if verdict != "dismissed" and app.key(case.text)]
         given = [_label(case, verdict, by, threshold(case)) for case in taught]
         written = [await labels.write(tx, app, server, label) for label in given]
         # A label that was already there is not this click's, so its Undo must leave it.
         label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
         turn = [Ruling(card_id, verdict, by, now, label_id) for label_id in label_ids or [None]]
-        if (verdict, card.source) == ("abusive", "flood"):
+        if sparing:
             bystanders = await cases.settled_bystanders(tx, card_id, NEWCOMER_SECONDS)
             turn += [Ruling(card_id, "dismissed", by, now, case_id=each) for each in bystanders]
         await rulings.add(tx, turn)
@@ -63,15 +66,6 @@ async def decide(
     if card.kind == "distress":
         await app.db.scrub()
     return [labels.outcome(server, each) for each in written]
-
-
-def _taught(card: Card, verdict: Verdict, shown: Sequence[Case]) -> Sequence[Case]:
-    """Confirming a flood is no verdict on a member in it who may be calling for help."""
-    if verdict == "dismissed":
-        return []
-    if verdict == "abusive" and card.source == "flood":
-        return [case for case in shown if not case.traits & DOUBTFUL]
-    return shown
 
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:

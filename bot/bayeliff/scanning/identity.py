@@ -19,6 +19,10 @@ def links(text: str) -> list[str]:
     return sorted({parts[1].lower() + parts[2] for parts in found if parts})
 
 
+def without_links(text: str) -> str:
+    return _LINKS.sub(" ", text)
+
+
 def key_of(text: str, words: str) -> str:
     """The key of a text whose normalised words are `words`, such as `lol <bad.example/x>`."""
     found = links(text)

@@ -23,7 +23,7 @@ class Trait(IntFlag):
     APP = auto()  # the member posted it through an app of their own
     PROXIED = auto()  # a webhook posted it again for the member
     NAME = auto()  # the text is the member's display name
-    CARDS_ONLY = auto()  # automatic actions may not run in its channel
+    CARDS_ONLY = auto()  # no automatic action: its channel forbids them, or it may be innocent
     DISTRESS = auto()  # the model saw distress in it, whatever else it saw
     ABOUT_SELF = auto()
     RETOLD = auto()  # it tells what someone said

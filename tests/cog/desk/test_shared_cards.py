@@ -5,7 +5,7 @@ from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import records
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
-from tests.support.desk import THREAT, buttons, card, file, labels_in_force, press, shown
+from tests.support.desk import THREAT, buttons, card, file, labels_in_force, press, settled, shown
 
 
 async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
@@ -72,3 +72,19 @@ async def test_a_quote_warns_that_fine_would_clear_its_words(community):
     assert "To clear only the sender, Dismiss" in shown(community)
     await press(community, "Dismiss")
     assert "Before you decide" not in shown(community)
+
+
+async def test_a_member_who_warns_of_a_scam_is_neither_ticked_nor_confirmed(community):
+    link = "https://dlscord-nitro.gift/claim"
+    scam = f"free discord nitro, claim your gift now at {link}"
+    helper = settled(community, "helper")
+    for number in range(5):
+        await community.join(f"bot{number}").send(community.chat, scam)
+    await helper.send(community.chat, f"DO NOT CLICK {link} free nitro is a scam")
+    question = await press(community, "Ban all")
+    assert "Ban 5 of 6 accounts?" in said(question)
+    assert "**helper** · may be telling" in said(question)
+    assert "Abusive will not count against them" in shown(community)
+    await press(community, "Abusive")
+    assert await labels_in_force(community) == [(scam, 1)]
+    assert "0 confirmed cases" in said(await community.moderate("member", member=helper))

@@ -1,6 +1,7 @@
 """`/bayeliff-admin channel`, and the gaps that `status` names."""
 
 import discord
+import pytest
 
 from bayeliff.cog.access import places
 from bayeliff.scanning.rules import Rules
@@ -101,3 +102,26 @@ async def test_distress_reaches_the_desk_without_being_flagged(community):
     marks = await rows(community, "SELECT kind, traits FROM cases")
     assert [(kind, bool(traits & Trait.DISTRESS)) for kind, traits in marks] == [("distress", True)]
     assert "Close" in buttons(card(community))
+
+
+@pytest.mark.parametrize(
+    ("allowed", "text", "kinds"),
+    [
+        ("insult", "stupid worthless idiot nigger", [("hate",)]),
+        ("insult", "you stupid worthless idiot. show me your tits", [("sexual",)]),
+        ("insult", "you stupid worthless idiot, go kill yourself, kys", [("threat",)]),
+        ("sexual", "show me your tits you nigger", [("hate",)]),
+        ("insult", "shut up you stupid fucking moron", []),
+        ("sexual", "show me your tits", []),
+    ],
+)
+async def test_a_kind_that_is_allowed_hides_no_other(community, allowed, text, kinds):
+    await community.administer("channel", **{allowed: False})
+    await community.member.send(community.chat, text)
+    assert await rows(community, "SELECT kind FROM cases") == kinds
+
+
+async def test_a_phrase_does_not_turn_distress_into_an_accusation(community):
+    await community.moderate("phrases", phrase="alive", rule="always-flag")
+    await community.member.send(community.chat, DISTRESS)
+    assert buttons(card(community)) == ["Close", "Change kind", "Show"]

@@ -8,7 +8,7 @@ from bayeliff.cog import display
 from bayeliff.cog.desk import controls
 from bayeliff.cog.desk.action_text import describe_counts
 from bayeliff.cog.desk.case_text import DOT, LONGEST_NAME, describe_case, link
-from bayeliff.review.summary import PING_SCORE, Summary
+from bayeliff.review.summary import PING_SCORE, Summary, spares_doubtful
 from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App
 from bayeliff.store.cards import Card
@@ -184,7 +184,8 @@ def _cautions(summary: Summary) -> str:
         return ""
     borrowed = any(case.traits & (BORROWED | Trait.RETOLD) for case in summary.samples)
     inward = all(case.traits & (Trait.ABOUT_SELF | Trait.DISTRESS) for case in summary.samples)
-    mixed = summary.card.source == "flood" and any(c.traits & DOUBTFUL for c in summary.samples)
+    sparing = spares_doubtful(summary.card, summary.totals.accounts, summary.samples)
+    mixed = sparing and any(case.traits & DOUBTFUL for case in summary.samples)
     cautions = {
         "These may be someone else's words. To clear only the sender, Dismiss.": (
             borrowed and not mixed
@@ -192,7 +193,7 @@ def _cautions(summary: Summary) -> str:
         "They may be talking about themselves. If they need help, Change kind to distress.": (
             inward and summary.card.kind != "hate" and not (borrowed or mixed)
         ),
-        "Someone here may be a target of the raid. Abusive will not count against them.": mixed,
+        "Someone here may be a victim or a witness. Abusive will not count against them.": mixed,
         "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
         "once it is decided.": summary.totals.erasing,
     }
