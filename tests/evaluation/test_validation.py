@@ -55,6 +55,13 @@ def test_taught_words_are_listed_both_ways_strongest_first():
     assert words_of(insults | jokes, limit=1) == [["zorblat"], ["moron"]]
 
 
+def test_neither_everyday_words_nor_those_of_fine_labels_are_listed_as_suspect():
+    insults = ["you are a zorblat", "what a zorblat you are", "it is you, zorblat"]
+    chat = ["thanks all, that fixed it", "the library opens late", "bring the books back"]
+    suspect, _ = words_of(dict.fromkeys(insults, True) | dict.fromkeys(chat, False), limit=15)
+    assert suspect == ["zorblat"]
+
+
 def test_a_lesson_that_lies_in_a_pair_is_listed_as_a_phrase():
     abusive, _ = words_of(dict.fromkeys(["你是木包", "木包来了", "那个木包走了"], True))
     assert abusive[0] == "木包"

@@ -20,6 +20,8 @@ MOST_CHARACTERS = 300_000
 MOST_CANDIDATES = 1500
 # In log-odds. A smaller shift is only a side effect of other words' spelling.
 LEAST_SHIFT = 0.1
+# Words such as "you" are in most labels, and move a little without being a lesson.
+COMMON_ZIPF, LEAST_COMMON_SHIFT = 5.0, 1.0
 # A pair that moved this much further than its two words is listed as a phrase.
 PHRASE_SHIFT = 2.0
 
@@ -89,17 +91,22 @@ def taught_words(
         apart = sum(abs(shift(part)) for part in parts)
         return len(parts) == 1 or (all(parts) and abs(shift(words)) > apart + PHRASE_SHIFT)
 
+    def moved(words: str) -> bool:
+        common = starter.frequency(words) >= COMMON_ZIPF
+        return abs(shift(words)) >= (LEAST_COMMON_SHIFT if common else LEAST_SHIFT)
+
     found = [
         TaughtWord(words, shift(words), count.abusive, count.fine)
         for words, count in layer.commonest(MOST_CANDIDATES)
-        if stands_alone(words)
+        if stands_alone(words) and moved(words)
     ]
-    return _strongest(found, 1, limit), _strongest(found, -1, limit)
+    suspect = [word for word in found if word.shift > 0 and word.abusive]
+    harmless = [word for word in found if word.shift < 0 and word.fine]
+    return _strongest(suspect, limit), _strongest(harmless, limit)
 
 
-def _strongest(found: Sequence[TaughtWord], sign: int, limit: int) -> list[TaughtWord]:
+def _strongest(moved: Sequence[TaughtWord], limit: int) -> list[TaughtWord]:
     """Chosen by use as well, or one insult's misspellings would fill the list."""
-    moved = (word for word in found if sign * word.shift >= LEAST_SHIFT)
     chosen = heapq.nlargest(
         limit, moved, lambda word: (abs(word.shift) * log1p(word.abusive + word.fine), word.words)
     )

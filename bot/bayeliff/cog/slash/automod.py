@@ -170,8 +170,8 @@ def _same_as(typed: str, texts: list[str]) -> str:
         if parse(text).identity == parse(typed).identity:
             return text
     raise BayeliffError(
-        "I can block an always-flag phrase, or a word from `/bayeliff words`, and that is neither. "
-        "Add it with `/bayeliff phrases` first."
+        "I can block an always-flag phrase, or a word from `/bayeliff words` that I flag even "
+        "alone, and that is neither. Add it with `/bayeliff phrases` first."
     )
 
 

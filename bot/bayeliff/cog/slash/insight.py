@@ -43,9 +43,11 @@ def _taught_line(word: TaughtWord) -> str:
 
 
 async def learned_words(call: Call) -> list[str]:
-    """The words that `words` shows the caller as more suspect."""
+    """Those that `words` shows the caller as more suspect, if they are flagged even alone."""
     abusive, _ = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
-    return [word.text for word in await _readable(call, abusive)]
+    judge, threshold = await call.app.judge(call.server), call.settings.threshold(())
+    texts = (word.text for word in await _readable(call, abusive))
+    return [text for text in texts if judge.judge(text, threshold).flagged]
 
 
 async def _readable(call: Call, taught: Sequence[TaughtWord]) -> list[TaughtWord]:
