@@ -200,6 +200,7 @@ async def test_a_demonstration_ends_with_its_chart(browser, monkeypatch):
 async def test_a_large_file_is_imported_and_a_larger_one_refused(browser):
     async with visit(browser) as me:
         await me.send("/bayeliff-admin import")
+        await expect(me.button("Run")).to_be_in_viewport(ratio=1)  # however long the form is
         chooser = me.chat.locator("input[type=file]")
         await chooser.evaluate(
             """input => {

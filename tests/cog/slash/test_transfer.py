@@ -21,8 +21,9 @@ async def test_a_bad_upload_is_explained_literally_and_imports_nothing(community
     ("content", "advice"),
     [
         (b"text,label\ncaf\xe9,0\n", "UTF-8"),
-        (b"text,label\nhello,maybe\n", "abusive_label"),
-        (b"first,second\nhello,0\n", "text_column"),
+        (b"text,label\nhello,maybe\n", "`abusive_label`"),
+        (b"first,second\nhello,0\n", "`text_column`"),
+        (b"text\nhello\n", "give `as` abusive"),
     ],
 )
 async def test_advice_names_options_as_discord_does(community, content, advice):

@@ -46,8 +46,8 @@ Encoding = Literal[
     "mac-roman",
 ]
 
-# The reader's advice names options as the command line spells them.
-_OPTION = re.compile(r"--(as|format|encoding|sheet|no-quotes|\w+-column|\w+-label)\b")
+# The reader's advice names options as the command line spells them. Here they are escaped.
+_OPTION = re.compile(r"\\-\\-(as|format|encoding|sheet|no\\-quotes|\w+\\-(?:column|label))\b")
 
 
 @command(name="import", description="Teach from a file of labels, messages or phrases")
@@ -110,8 +110,8 @@ def _listed(labels: str) -> list[str]:
 
 def _shown(*lines: str) -> str:
     """They may quote the file's cells."""
-    text = _OPTION.sub(lambda option: option[1].replace("-", "_"), "\n".join(lines))
-    return display.literal(text, LONGEST_REPORT)
+    text = display.literal("\n".join(lines), LONGEST_REPORT)
+    return _OPTION.sub(lambda option: "`{}`".format(option[1].replace("\\-", "_")), text)
 
 
 def _headline(import_id: int | None, dry_run: bool) -> str:
