@@ -35,6 +35,11 @@ CASES = {
         [*several(3, "link", crowd=5), case(9, "ban this guy link", crowd=5)],
         [1, 2, 3],
     ),
+    "members pass a warning on": (several(4, SCRIPT, crowd=5, traits=Trait.RETOLD), []),
+    "a scam that poses as a warning": (
+        several(3, SCRIPT, crowd=5, traits=Trait.RETOLD, **NEW),
+        [1, 2, 3],
+    ),
     "members share good news": (several(30, SCRIPT, crowd=5, reason="crowd"), []),
     "a mild crowd, confirmed": (
         several(3, SCRIPT, crowd=5, reason="crowd", verdict="abusive"),

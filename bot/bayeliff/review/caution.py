@@ -8,13 +8,13 @@ from itertools import takewhile
 
 from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
-from bayeliff.scanning.identity import without_links
+from bayeliff.scanning.identity import links, without_links
 from bayeliff.store.cases import NO_MESSAGE, Case, Trait
 from bayeliff.text.classes import WOUNDING
 
 # A member who warns of a scam, or asks about one, repeats its link.
 _WARNING = re.compile(
-    r"""\b(scam|phish|malware|virus|hacked|beware|careful|warning|fake|estafa|arnaque|betrug
+    r"""\b(scam|phish|malware|virus|hacked|beware|careful|fake|mods|estafa|arnaque|betrug
         |golpe|truffa|oszus|doland|penipu|скам|мошен|развод) | 詐欺 | 骗 | 사기
     | \b(don\W?t|not|never)\ (click|open|trust|fall) | \b(real|legit|safe)\ ?\?""",
     re.IGNORECASE | re.VERBOSE,
@@ -30,10 +30,13 @@ def with_caution(case: Case) -> Case:
     if case.traits & Trait.DISTRESS and case.reason == "phrase" and case.score <= THRESHOLD:
         # Servers list words such as "suicide" to hear of distress, not to accuse.
         return case._replace(kind="distress")
-    if case.traits & NO_MESSAGE or case.score <= THRESHOLD:
+    if case.traits & NO_MESSAGE:
         return case
-    if case.kind == "scam" and _WARNING.search(without_links(case.text)):
+    suspected = case.kind == "scam" or (case.crowd is not None and links(case.text))
+    if suspected and _WARNING.search(without_links(case.text)):
         return case._replace(traits=case.traits | Trait.RETOLD)
+    if case.score <= THRESHOLD:
+        return case
     # Most of these are abuse all the same, so only the bot holds back.
     return case._replace(traits=case.traits | Trait.CARDS_ONLY) if _is_unclear(case) else case
 

@@ -96,7 +96,8 @@ def _shared(found: Sequence[Case]) -> set[int]:
     for group in groups.values():
         senders = [case for case in group if not case.traits & BORROWED] or group
         short = group[0].crowd is None and len(group[0].key.split()) <= SHORT_TEXT_WORDS
-        answering = invaded and not any(map(_is_newcomer, senders))
+        warning = all(case.crowd is not None and case.traits & DOUBTFUL for case in senders)
+        answering = (invaded or warning) and not any(map(_is_newcomer, senders))
         if _accounts(senders) >= (CHORUS_ACCOUNTS if short or answering else RAID_ACCOUNTS):
             shared.update(case.id for case in senders)
     return shared
@@ -112,9 +113,7 @@ def _is_newcomer(case: Case) -> bool:
 
 def _suspect(theirs: list[Case], shared: set[int]) -> Suspect:
     # Words that many accounts sent are a raid's script, whatever voice they are written in.
-    script = {
-        c.key for c in theirs if c.id in shared and (c.crowd is None or not c.traits & DOUBTFUL)
-    }
+    script = {case.key for case in theirs if case.id in shared}
     own = [case for case in theirs if case.key in script or not case.traits & DOUBTFUL]
     first = (own or theirs)[0]
     joined = first.created_at - (first.joined_at or 0)

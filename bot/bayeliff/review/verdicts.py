@@ -6,6 +6,7 @@ Nobody but the server's owner decides a card about themselves: `owner` says whet
 from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
+from bayeliff.model.bayes import THRESHOLD
 from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.summary import GoneError, spares_doubtful
 from bayeliff.state.app import App
@@ -22,6 +23,11 @@ NOT_AN_ACCUSATION = (
     "That is a distress card, which accuses nobody and teaches nothing. "
     "If it is abuse after all, press Change kind on it first."
 )
+# No rollback could bring the evidence back.
+ONLY_AN_ADMIN_CLOSES = (
+    "The bot read this as abuse of someone else, and Close deletes it for good. "
+    "So someone with Manage Server must close this one."
+)
 
 
 class AlreadyDoneError(BayeliffError):
@@ -37,6 +43,7 @@ async def decide(
     shown: Sequence[Case],
     *,
     owner: bool = False,
+    admin: bool = False,
     threshold: Callable[[Case], float | None] = lambda _: None,
 ) -> list[labels.Outcome]:
     """Decide a whole card, and label the texts that the moderator was shown.
@@ -47,6 +54,8 @@ async def decide(
         card = await _open_card(tx, server, card_id, by, owner, verdict)
         if card.kind == "distress" and verdict != "dismissed":
             raise BayeliffError(NOT_AN_ACCUSATION)
+        if card.kind == "distress" and not admin and await cases.any_aimed(tx, card_id, THRESHOLD):
+            raise BayeliffError(ONLY_AN_ADMIN_CLOSES)
         accounts = (await cases.totals(tx, card_id)).accounts
         sparing = verdict == "abusive" and spares_doubtful(card, accounts, shown)
         judged = [case for case in shown if not (sparing and case.traits & DOUBTFUL)]

@@ -196,15 +196,25 @@ async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int
 async def settled_bystanders(db: Connection, card_id: int, newcomer: float) -> list[int]:
     """Cases in which a member, here for longer than that, may be asking for help.
 
+    Or they named a crowd's link in their own words, while the crowd had a script.
     Not where others sent the same words.
     """
     rows = await db.all(
-        "SELECT min(id) FROM cases WHERE card_id = ? GROUP BY key "
-        "HAVING count(DISTINCT author_id) = 1 AND min(traits & ? != 0) "
-        "AND min(coalesce(joined_at, 0) <= created_at - ?) LIMIT ?",
+        """SELECT min(id) FROM cases WHERE card_id = ?1 GROUP BY key
+        HAVING count(DISTINCT author_id) = 1 AND min(coalesce(joined_at, 0) <= created_at - ?3)
+            AND min(traits & ?2 != 0 OR crowd IS NOT NULL AND EXISTS (
+                SELECT 1 FROM cases WHERE card_id = ?1
+                GROUP BY key HAVING count(DISTINCT author_id) > 1))
+        LIMIT ?4""",
         (card_id, DOUBTFUL, newcomer, MOST_BYSTANDERS),
     )
     return [case_id for (case_id,) in rows]
+
+
+async def any_aimed(db: Connection, card_id: int, score: float) -> bool:
+    """Whether a case scored above that, with no sign that its sender is the one who is hurt."""
+    sql = "SELECT 1 FROM cases WHERE card_id = ? AND score > ? AND NOT traits & ? LIMIT 1"
+    return bool(await db.value(sql, (card_id, score, DOUBTFUL)))
 
 
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:

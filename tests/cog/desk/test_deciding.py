@@ -215,3 +215,24 @@ async def test_setup_posts_a_practice_card_that_does_nothing(newcomer):
 async def test_setup_says_when_the_practice_card_is_refused(newcomer):
     newcomer.env.inject_error("POST", "/channels/*/messages", status=400, code=200000)
     assert "refused my practice card" in said(await newcomer.setup())
+
+
+async def test_a_moderator_cannot_destroy_evidence_by_calling_it_distress(community):
+    await community.member.send(community.chat, ABUSE)
+    await community.mod.select(answer(await press(community, "Change kind")), ["distress"])
+    assert "Manage Server must close" in said(await press(community, "Close"))
+    assert await rows(community, "SELECT text FROM cases") == [(ABUSE,)]
+    await press(community, "Close", community.admin)
+    assert not await rows(community, "SELECT text FROM cases")
+
+
+async def test_clearing_a_card_ends_its_punishment_or_says_that_it_stays(community):
+    await community.member.send(community.chat, ABUSE)
+    await community.mod.click(answer(await press(community, "Time out")), label="1 day")
+    assert "still runs" in said(await press(community, "Dismiss"))
+    await press(community, "Undo")
+    await community.mod.select(answer(await press(community, "Change kind")), ["distress"])
+    assert timeout_left(community, community.member) is None
+    await community.mod.select(answer(await press(community, "Change kind")), ["insult"])
+    await community.mod.click(answer(await press(community, "Ban")), label="Ban")
+    assert "does not lift a ban" in said(await press(community, "Fine"))

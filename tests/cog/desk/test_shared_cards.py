@@ -5,7 +5,17 @@ from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import records
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
-from tests.support.desk import THREAT, buttons, card, file, labels_in_force, press, settled, shown
+from tests.support.desk import (
+    THREAT,
+    buttons,
+    card,
+    file,
+    labels_in_force,
+    press,
+    rows,
+    settled,
+    shown,
+)
 
 
 async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
@@ -88,3 +98,16 @@ async def test_a_member_who_warns_of_a_scam_is_neither_ticked_nor_confirmed(comm
     await press(community, "Abusive")
     assert await labels_in_force(community) == [(scam, 1)]
     assert "0 confirmed cases" in said(await community.moderate("member", member=helper))
+
+
+async def test_a_mild_crowds_verdict_passes_over_members_who_only_named_its_link(community):
+    link = "https://skins.example/x"
+    await settled(community, "curious").send(community.chat, f"what is this {link}")
+    for number in range(5):
+        await community.join(f"bot{number}").send(community.chat, f"look {link}")
+    await settled(community, "helper").send(community.chat, f"ignore {link} it is fake")
+    await press(community, "Abusive")
+    cleared = "SELECT author_name FROM cases WHERE verdict = 'dismissed' ORDER BY 1"
+    assert await rows(community, cleared) == [("curious",), ("helper",)]
+    assert not any("ignore" in text for text, _ in await labels_in_force(community))
+    assert "Ban 5 of 7 accounts?" in said(await press(community, "Ban all"))

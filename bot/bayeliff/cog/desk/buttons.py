@@ -117,16 +117,29 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
         channel = call.guild.get_channel_or_thread(case.channel_id)
         return call.settings.threshold(places(channel) if channel else [case.channel_id])
 
-    by, owner = call.member.id, is_owner(call.member)
+    member = call.member
+    rights = {"owner": is_owner(member), "admin": member.guild_permissions.manage_guild}
     taught = await verdicts.decide(
-        call.app, call.server, card.id, verdict, by, shown, owner=owner, threshold=threshold
+        call.app, call.server, card.id, verdict, member.id, shown, threshold=threshold, **rights
     )
     tried: list[Action] = []
     if press.verb == "punish":
         tried = await punishing.delete_and_time_out(call, summary, press.timeout)
     elif verdict == "fine":
         tried = await punishing.lift_given(call, card.id, since=0)
-    await _conclude(call, card.id, tried, taught)
+    await _conclude(call, card.id, tried, taught, _still_punished(call, summary, verdict))
+
+
+def _still_punished(call: Call, summary: Summary, verdict: Verdict) -> str:
+    """Whoever clears a card expects its punishment to end."""
+    if verdict == "abusive":
+        return ""
+    if any(each.deed == "ban" and each.problem == "" for each in summary.actions):
+        return "That does not lift a ban. Do it in Server Settings, under Bans."
+    if verdict == "dismissed" and summary.has_timeout(call.app.now()):
+        how = "`/bayeliff member`" if summary.is_distress else "Lift timeout"
+        return f"A timeout from this card still runs. {how} ends it."
+    return ""
 
 
 def _news(summary: Summary, press: Press) -> str | None:
@@ -135,10 +148,12 @@ def _news(summary: Summary, press: Press) -> str | None:
     return "Another account" if press.verb == "punish" and not summary.next_timeout else None
 
 
-async def _conclude(call: Call, card_id: int, tried: list[Action], taught: list[Outcome]) -> None:
+async def _conclude(
+    call: Call, card_id: int, tried: list[Action], taught: list[Outcome], note: str = ""
+) -> None:
     """The card shows what worked. Anything else is said in private."""
     await redraw(call, card_id)
-    notes = [describe_tried([action for action in tried if action.problem])]
+    notes = [describe_tried([action for action in tried if action.problem]), note]
     notes.append(next(filter(None, map(teaching.contradiction, taught)), ""))
     if any(notes):
         await tell(call.interaction, "\n".join(filter(None, notes)))

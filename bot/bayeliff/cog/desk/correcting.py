@@ -3,6 +3,8 @@
 import discord
 
 from bayeliff.cog import display
+from bayeliff.cog.desk import punishing
+from bayeliff.cog.desk.action_text import describe_tried
 from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.desk.redrawing import UNREADABLE, readable
 from bayeliff.cog.interactions import Call
@@ -32,7 +34,9 @@ async def ask(call: Call, summary: Summary) -> None:
         )
         teaches = kind != "distress" and call.app.learns(call.server)
         then = " Abusive will teach the bot that." if teaches else ""
-        await call.reply(f"Card {summary.card.id} now says **{display.kind(kind)}**.{then}")
+        lifts = await punishing.lift_given(call, summary.card.id, 0) if kind == "distress" else []
+        changed = f"Card {summary.card.id} now says **{display.kind(kind)}**.{then}"
+        await call.reply(f"{changed}\n{describe_tried(lifts)}".strip())
 
     view = PrivateView(call)
     view.add_select("Choose the kind", choose).options = [
