@@ -104,6 +104,16 @@ async def test_on_a_phone_everything_is_in_view_and_a_tap_only_opens_the_menu(br
         assert await me.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+async def test_on_a_phone_a_hints_button_leaves_it_its_width_and_goes_once_used(browser):
+    async with visit(browser, PHONE) as me:
+        await me.box.fill("half a thou")
+        await me.button("Friendly swearing").tap()
+        assert (await me.page.locator("#hint span").bounding_box())["width"] > 300
+        await me.page.locator("#hint button").tap()
+        await expect(me.reply).to_contain_text("Would pass")
+        await expect(me.page.locator("#hint button")).to_have_count(0)
+
+
 async def test_a_typed_command_runs_with_its_arguments_and_is_never_chat(browser):
     async with visit(browser) as me:
         for typed, answer in [

@@ -77,8 +77,11 @@ class Tour:
 
     async def _label(self, message: Message) -> None:
         name, text = self._community.moderator.name, message.content
-        self._tell("person", f'{name}: /bayeliff label message:<"{text}"> verdict:abusive')
-        self._quote(await self._command("label", message=message.link, verdict="abusive"))
+        typed = f'/bayeliff label message:<"{text}"> verdict:abusive kind:insult'
+        self._tell("person", f"{name}: {typed}")
+        self._quote(
+            await self._command("label", message=message.link, verdict="abusive", kind="insult")
+        )
 
     async def _score(self, text: str) -> str:
         """As `/bayeliff check` gives it."""

@@ -49,7 +49,8 @@ function suggestion({ title, hint: text, draft }, index) {
     panes.forEach((pane) => pane.closeNotes());
     chat.select();
     const waiting = chat.composer.draft(draft) || !draft;
-    hint(text, waiting ? null : button(`Send “${draft}”`, () => chat.composer.post(draft)));
+    const post = () => (hint(text), chat.composer.post(draft));
+    hint(text, waiting ? null : button(`Send “${draft}”`, post));
   });
 }
 
