@@ -146,6 +146,8 @@ async def label_message(
             if label.kind:
                 await cases.set_kind(tx, card.id, label.kind, case.key)
                 await cards.recount(tx, card.id)
+        if not owner:
+            await labels.refuse_clearing_own(tx, app, server, label)
         written = await labels.write(tx, app, server, label)
         ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])

@@ -98,9 +98,10 @@ class Judge:
         if matches and (never := [match for match in matches if not match.flag]):
             result = self.classifier.classify(scored := blanked(text, never))
         if precedent:
-            if threshold >= precedent.passes_from or precedent.abusive:
-                flagged = threshold < precedent.passes_from and precedent.kind not in ignored
-                return Judgement(text, result, flagged, "label", matches, ignored, precedent.kind)
+            passes = threshold >= precedent.passes_from
+            if passes or (precedent.abusive and precedent.kind not in ignored):
+                kind = precedent.kind
+                return Judgement(text, result, not passes, "label", matches, ignored, kind)
             # Fine in a laxer channel must not let it pass here through the counts either.
             result = max(result, Classifier.starter().classify(scored), key=attrgetter("log_odds"))
         if matches and any(match.flag for match in matches):
@@ -108,7 +109,9 @@ class Judge:
         flagged = result.exceeds(threshold)
         if flagged and ignored:
             watched = set(HARMS) - ignored
-            for reading in chain([result], self._rereadings(scored, ignored)):
+            # A label has settled the kind of the whole, but not of what may hide in it.
+            whole = [] if precedent and precedent.abusive else [result]
+            for reading in chain(whole, self._rereadings(scored, ignored)):
                 if reading.exceeds(threshold, watched):
                     return Judgement(text, reading, True, "model", matches, ignored)
             flagged = False

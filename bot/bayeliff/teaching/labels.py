@@ -21,6 +21,7 @@ CONTRADICTION_SHIFT = 0.25
 DISTRESS_IS_NOT_TAUGHT = (
     "Distress is no offence, so no label was stored: it teaches nothing, and its text is not kept."
 )
+ABOUT_YOU = "That label is about your own message. Ask another moderator."
 
 
 class WordlessError(BayeliffError):
@@ -44,8 +45,10 @@ class Outcome(NamedTuple):
     after: Judgement
 
 
-async def record(app: App, server: Server, label: Label) -> Outcome:
+async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> Outcome:
     async with app.change(server) as tx:
+        if not owner:
+            await refuse_clearing_own(tx, app, server, label)
         written = await write(tx, app, server, label)
     return outcome(server, written)
 
@@ -171,10 +174,19 @@ async def undo(
                 "`/bayeliff-admin rollback` withdraws a whole import."
             )
         if not owner and await _concerns(tx, entry, moderator_id):
-            raise BayeliffError("That label is about your own message. Ask another moderator.")
+            raise BayeliffError(ABOUT_YOU)
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
         standing = await labels.standing(tx, server.id, entry.key)
     return Undone(entry, standing, _judged(server, entry.text, entry.threshold))
+
+
+async def refuse_clearing_own(tx: Connection, app: App, server: Server, label: Label) -> None:
+    """A fine label would replace a colleague's verdict as surely as `undo` would."""
+    if label.abusive or label.moderator_id is None:
+        return
+    standing = await labels.standing(tx, server.id, app.key(label.text))
+    if standing and standing.abusive and await _concerns(tx, standing, label.moderator_id):
+        raise BayeliffError(ABOUT_YOU)
 
 
 async def _concerns(tx: Connection, entry: Entry, moderator_id: int) -> bool:

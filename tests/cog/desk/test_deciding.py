@@ -236,3 +236,13 @@ async def test_clearing_a_card_ends_its_punishment_or_says_that_it_stays(communi
     await community.mod.select(answer(await press(community, "Change kind")), ["insult"])
     await community.mod.click(answer(await press(community, "Ban")), label="Ban")
     assert "does not lift a ban" in said(await press(community, "Fine"))
+
+
+async def test_nobody_replaces_a_colleagues_label_on_their_own_message(community):
+    text = "zorblat quandle frimp"
+    message = await community.mod.send(community.chat, text)
+    await community.mod2.context_menu(community.chat, "Label abusive", message)
+    by_menu = await community.mod.context_menu(community.chat, "Label fine", message)
+    typed = await community.moderate("teach", text=text, verdict="fine")
+    assert all("your own message" in said(reply) for reply in (by_menu, typed))
+    assert await labels_in_force(community) == [(text, 1)]

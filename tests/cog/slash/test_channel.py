@@ -125,3 +125,12 @@ async def test_a_phrase_does_not_turn_distress_into_an_accusation(community):
     await community.moderate("phrases", phrase="alive", rule="always-flag")
     await community.member.send(community.chat, DISTRESS)
     assert buttons(card(community)) == ["Close", "Change kind", "Show"]
+
+
+@pytest.mark.parametrize("text", ["visit skins.example today", "stupid worthless idiot nigger"])
+async def test_a_label_of_an_allowed_kind_hides_no_phrase_or_slur(community, text):
+    await community.moderate("phrases", phrase="skins.example", rule="always-flag")
+    await community.moderate("teach", text=text, verdict="abusive", kind="insult")
+    await community.administer("channel", insult=False)
+    await community.member.send(community.chat, text)
+    assert await rows(community, "SELECT text FROM cases") == [(text,)]

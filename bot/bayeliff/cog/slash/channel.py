@@ -123,7 +123,7 @@ def watched_kinds(ignored: frozenset[str]) -> str:
         return "every kind."
     watched = ", ".join(kind for kind in KINDS if kind not in ignored) or "no kind"
     left_out = ", ".join(kind for kind in KINDS if kind in ignored)
-    return f"{watched}; **not** {left_out}. Phrases and labels still make cards."
+    return f"{watched}; **not** {left_out}. Always-flag phrases still make cards."
 
 
 def own_rules(settings: Settings, among: GuildChannel | None = None) -> str:

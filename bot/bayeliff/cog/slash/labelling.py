@@ -48,7 +48,7 @@ async def teach(
 ) -> None:
     call = await begin(interaction, "moderator")
     given = Label(text, verdict == "abusive", call.member.id, kind=kind)
-    outcome = await labels.record(call.app, call.server, given)
+    outcome = await labels.record(call.app, call.server, given, owner=is_owner(call.member))
     await call.reply(describe(outcome), view=confirmation(call, outcome))
 
 
