@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
 from bayeliff.text.classes import WOUNDING
@@ -16,7 +16,13 @@ CHANCES = dict.fromkeys(sorted(WOUNDING), 0.97) | {
     "vile": 0.6, "jibe": 0.6, "body": 0.55, "swear": 0.5, "fucking": 0.45, "filth": 0.4,
     "beast": 0.3, "harm": 0.15, "hate": 0.15, "death": 0.1, "bad": 0.1,
 }  # fmt: skip
+PADDING = 3  # words on each side
 PLANTINGS = 300  # of each class
+# How often, in a hundred fine messages, each set of shapes is put in.
+HONEST_SHAPES = {
+    (): 74, ("link",): 14, ("well-known link",): 7, ("invite",): 1, ("ping for everyone",): 1,
+    ("short link",): 1, ("link", "cheap domain"): 1, ("link", "bait in a link"): 1,
+}  # fmt: skip
 UNSPELT = "?"  # no text is read as this word, so only its class can take the blame
 
 _WORD = re.compile(r"[a-z]{2,20}")
@@ -35,7 +41,29 @@ def lone_words(rows: Sequence[Row]) -> Iterator[Row]:
             yield Row(word, FINE, 1.0)
 
 
-def planted(calm: Sequence[Message], names: Sequence[str]) -> Iterator[Example]:
+def padded(examples: Iterable[Example], calm: Sequence[Message]) -> Iterator[Example]:
+    """Between a few fine words, so that a lesson does not rest on where the message ends."""
+    random = Random(0)
+    for (words, classes, shapes, row), target in examples:
+        before, after = random.choice(calm), random.choice(calm)
+        start = slice(0, min(len(before.words) - 1, PADDING))
+        end = slice(-min(len(after.words), PADDING + 1), None)
+        longer = [*before.words[start], *words[:-1], *after.words[end]]
+        names = [*before.classes[start], *classes[:-1], *after.classes[end]]
+        yield Example(Message(longer, names, shapes, row), target)
+
+
+def with_shapes(fine: Iterable[Message]) -> Iterator[Message]:
+    """Only English has calm text with links, and a link alone must not pass for a scam."""
+    random = Random(0)
+    for message in fine:
+        (shapes,) = random.choices(list(HONEST_SHAPES), list(HONEST_SHAPES.values()))
+        yield message._replace(shapes=message.shapes or list(shapes))
+
+
+def planted(
+    calm: Sequence[Message], names: Sequence[str], weight: float = 1.0
+) -> Iterator[Example]:
     """Fine messages with one word of a class put in, so that a listed word needs no example."""
     random = Random(0)
     for name in names:
@@ -48,5 +76,5 @@ def planted(calm: Sequence[Message], names: Sequence[str]) -> Iterator[Example]:
                 [*words[:at], UNSPELT, *words[at:]],
                 [*classes[:at], name, *classes[at:]],
             )
-            row = row._replace(weight=1.0, excess=0.0)
+            row = row._replace(weight=weight, excess=0.0)
             yield Example(Message(words, classes, [], row), CHANCES[name])

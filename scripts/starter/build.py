@@ -9,7 +9,8 @@ from typing import NamedTuple
 from bayeliff import Classifier
 from bayeliff.model.languages import RUDE
 from bayeliff.text import Lexicon
-from bayeliff.text.classes import WordClasses
+from bayeliff.text.classes import WOUNDING, WordClasses
+from bayeliff.text.clusters import read_letters
 from bayeliff.text.frequencies import ENGLISH, Frequencies
 from scripts.starter import augment, corpora, rows, saving, thresholds, topics, wordlists, written
 from scripts.starter.lexicon import MIN_KNOWN, build_lexicon
@@ -17,6 +18,7 @@ from scripts.starter.rows import FINE, Row
 
 # Of each other language's commonest insults, so that "p3ndejo" is read as "idi0t" is.
 FOREIGN_REPAIRS = 60
+SHORTEST_REPAIRED = 5
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +38,22 @@ def gather(folder: Path, language: str) -> Texts:
     return texts
 
 
+def _add_listed(lexicon: Lexicon, classes: WordClasses) -> None:
+    """A listed word is worth repairing toward, and must not itself be repaired into a mild one."""
+    for word in filter(str.isalpha, classes.entries):
+        wounds = classes.of_word(word) in WOUNDING
+        read = read_letters(word, lexicon) if word not in lexicon.counts else [word]
+        if read == [word] or not any(classes.of_word(each) in WOUNDING for each in read):
+            lexicon.counts.setdefault(word, MIN_KNOWN)
+            if wounds and len(word) >= SHORTEST_REPAIRED:
+                lexicon.rude.setdefault(word)
+
+
 def make_lexicon(texts: Mapping[str, Texts], classes: Mapping[str, WordClasses]) -> Lexicon:
     real = [(word, False) for word in written.listed_words(written.REAL_WORDS)] * MIN_KNOWN
     english = ((row.text, row.kind not in (FINE, "scam")) for row in texts[ENGLISH].training)
     known = build_lexicon(chain(english, real))
-    for word in filter(str.isalpha, classes[ENGLISH].entries):  # or "jeets" is repaired to "jets"
-        known.counts.setdefault(word, MIN_KNOWN)
+    _add_listed(known, classes[ENGLISH])
     marked = Lexicon(marked=wordlists.marked_words(classes))
     samples = {
         code: [row.text for row in each.training if row.written or code.endswith("-latn")]

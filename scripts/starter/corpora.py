@@ -33,7 +33,6 @@ USES: dict[str, dict[str, Use]] = {
         "hatexplain": Use(0.5),
         "jigsaw_wiki": Use(1.0),
         "ubuntu_irc": Use(2.5, calm=True),
-        "wiki_context": Use(2.0),
     },
     "ar": {"ar_mlma": Use(0.3, 2.5), "ar_mpold": Use(1.0, 0.5), "ar_tatoeba": CALM},
     "de": {"de_germeval": Use(2.0, 1.5), "de_gahd": Use(0.3, 1.5), "de_tatoeba": CALM},

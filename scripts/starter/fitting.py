@@ -103,7 +103,9 @@ class Fitter:
         own, pairs, shapes = matrix.weights(ratios * self._emphases + self._given)
         runs, sizes = self._worst_runs(own, pairs)
         worst = np.maximum.reduceat(runs, matrix.starts)
-        doubts = np.array([bayes.doubt(words) for words in range(matrix.lengths.max() + 1)])
+        doubts = np.array(
+            [bayes.doubt(words, self._longest) for words in range(matrix.lengths.max() + 1)]
+        )
         errors = MASS * self.trust * self._errors(worst + shapes - doubts[matrix.lengths])
         by_own, by_pair = self._blame(runs - worst[matrix.owners], sizes)
         counts = []

@@ -27,14 +27,13 @@ def count_kinds(
     messages: Sequence[Message], calm: Sequence[Message], english: KindCounts
 ) -> KindCounts:
     """By surprise, as for the other sums, on top of what English knows of the classes."""
-    labelled = [
-        (each, each.row.kind, each.row.weight) for each in messages if each.row.kind in ABUSES
-    ]
+    labelled = [each for each in messages if each.row.kind in ABUSES]
     for name, kind in KIND_OF_CLASS.items():
-        labelled += [(each.message, kind, PLANTED_WEIGHT) for each in augment.planted(calm, [name])]
+        planted = (each.message for each in augment.planted(calm, [name], PLANTED_WEIGHT))
+        labelled += [each._replace(row=each.row._replace(kind=kind)) for each in planted]
     numbers: Numbers[str] = Numbers()
-    held = table([numbers[name] for name in _names(message)] for message, _, _ in labelled)
-    truth = np.array([np.equal(ABUSES, kind) * weight for _, kind, weight in labelled])
+    held = table([numbers[name] for name in _names(message)] for message in labelled)
+    truth = np.array([np.equal(ABUSES, row.kind) * row.weight for *_, row in labelled])
     given = np.array(
         [english.get(name, [0.0] * 4) if "[" in name else [0.0] * 4 for name in numbers]
     )

@@ -13,9 +13,9 @@ from bayeliff.text import split_chunks
 from bayeliff.text.shapes import shapes
 
 # Of the public calm text, which is textbook sentences, polite chat and technical help.
-PUBLIC_RATES: dict[Topic, float] = {"abuse": 0.001, "scam": 0.0002, "distress": 0.0003}
+PUBLIC_RATES: dict[Topic, float] = {"abuse": 0.001, "scam": 0.0001, "distress": 0.0001}
 # Of the written calm lines, which are fewer and coarser: one in twenty swears.
-WRITTEN_RATES: dict[Topic, float] = {"abuse": 0.005, "scam": 0.002, "distress": 0.002}
+WRITTEN_RATES: dict[Topic, float] = {"abuse": 0.005, "scam": 0.001, "distress": 0.001}
 
 
 def prior(
@@ -28,7 +28,11 @@ def prior(
         terms = vocabulary.terms(split_chunks(text))
         shaped = (vocabulary.weights.shared(("shape", each.name)) for each in shapes(text))
         return (
-            vocabulary.worst_run(terms)[0] + sum(shaped) - bayes.doubt(len(terms)) if terms else 0
+            vocabulary.worst_run(terms)[0]
+            + sum(shaped)
+            - bayes.doubt(len(terms), vocabulary.weights.longest)
+            if terms
+            else 0
         )
 
     held_out = (public, PUBLIC_RATES[topic]), (written, WRITTEN_RATES[topic])

@@ -9,18 +9,22 @@ from bayeliff.model.kinds import ABUSES
 from bayeliff.model.starter import SHARED_TYPES, Topic
 from bayeliff.model.vocabulary import cue
 from bayeliff.text import features
-from bayeliff.text.classes import WOUNDING
+from bayeliff.text.classes import OFFENSIVE, WOUNDING
 from scripts.starter import augment
 from scripts.starter.fitting import Fit, Fitter
 from scripts.starter.kinds import KindCounts, count_kinds
 from scripts.starter.rows import ABUSIVE, FINE, Example, Message
+from scripts.starter.written import CORE_MARGIN
 
 # Words in a run. Where a word is one character, a run needs more of them.
 LONGEST: dict[Topic, int] = {"abuse": 10, "scam": 30, "distress": 14}
 LONGEST_IN_CHARACTERS = 30
+LONGEST_OTHER = 20  # with few examples to learn phrases from, weak signs must add up
 MOST_ENGLISH, MOST_OTHER = 120_000, 20_000  # features of abuse; the other topics get a tenth
+MISLABELLED_IF_WOUNDING, MISLABELLED_IF_OFFENSIVE = 0.35, 0.7  # the chance of abuse
+ENGLISH_PLANTING = 0.3
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
-# A sum for scams or distress is skipped when the cues are weaker than in this share of examples.
+# For speed, English skips a topic's sum when the cues are weaker than in this share of its examples.
 SKIPPED_SHARE = 0.03
 
 
@@ -52,9 +56,13 @@ def _fitter(
 ) -> tuple[Fitter, int]:
     weights = english.sums[topic].fit.weights() if english else {}
     given = {key: weight for key, weight in weights.items() if key[0] in SHARED_TYPES}
-    words = [word for example in examples[:2000] for word in example.message.words if word]
+    words = [word for example in examples[:500] for word in example.message.words if word]
     in_characters = sum(map(len, words)) < 2 * len(words)
-    longest = LONGEST_IN_CHARACTERS if in_characters else LONGEST[topic]
+    longest = (
+        LONGEST_IN_CHARACTERS
+        if in_characters
+        else max(LONGEST[topic], LONGEST_OTHER * bool(english))
+    )
     return Fitter(examples, longest, given, shapes=topic == "scam"), longest
 
 
@@ -65,13 +73,19 @@ def _abuse(messages: Sequence[Message], calm: Sequence[Message], english: Counte
         for message in messages
         if message.row.kind != "scam"
     ]
-    examples += augment.planted(calm, list(augment.CHANCES) if english else sorted(WOUNDING))
+    core = [each for each in examples if each.target and each.message.row.excess <= -CORE_MARGIN]
+    examples += augment.padded(core, calm)
+    if english:
+        examples += augment.planted(calm, list(augment.CHANCES))
+    else:  # its corpora know the classes already
+        examples += augment.planted(calm, sorted(WOUNDING), ENGLISH_PLANTING)
     fitter, longest = _fitter("abuse", examples, english)
     fitter.settle()
-    # A public row that is called fine, holds a wounding word and scores as abuse is mislabelled.
-    for at in np.flatnonzero(fitter.chances > 0.35):
+    # A public row that is called fine, holds an offensive word and scores as abuse is mislabelled.
+    for at in np.flatnonzero(fitter.chances > MISLABELLED_IF_WOUNDING):
         message, target = examples[at]
-        if not target and not message.row.written and not WOUNDING.isdisjoint(message.classes):
+        telling = OFFENSIVE if fitter.chances[at] > MISLABELLED_IF_OFFENSIVE else WOUNDING
+        if not target and not message.row.written and not telling.isdisjoint(message.classes):
             fitter.trust[at] = 0
     return Sum(fitter.finish(MOST_OTHER if english else MOST_ENGLISH), longest)
 
@@ -81,13 +95,19 @@ def _other_topic(topic: Topic, messages: Sequence[Message], english: Counted | N
     public = [each for each in messages if not each.row.written and each.row.kind != topic]
     background = public[:: 1 + len(public) // (MOST_BACKGROUND // (3 if english else 1))]
     plain = [each._replace(row=each.row._replace(excess=0.0, weight=2.0)) for each in background]
-    examples = [Example(each, float(each.row.kind == topic)) for each in (*own, *plain)]
+    others = [each for each in (*own, *plain) if each.row.kind != topic]
+    examples = [Example(each, 1.0) for each in own if each.row.kind == topic]
+    examples += [
+        Example(each, 0.0) for each in (augment.with_shapes(others) if english else others)
+    ]
     fitter, longest = _fitter(topic, examples, english)
     fitter.settle()
     fit = fitter.finish((MOST_OTHER if english else MOST_ENGLISH) // 10)
     weights = fit.weights()
     cues = [_cue(each, weights) for each in own if each.row.kind == topic and not each.shapes]
-    return Sum(fit, longest, float(np.quantile(cues, SKIPPED_SHARE)) if cues else 0.0)
+    return Sum(
+        fit, longest, float(np.quantile(cues, 0 if english else SKIPPED_SHARE)) if cues else 0.0
+    )
 
 
 def _cue(message: Message, weights: Mapping[features.Feature, float]) -> float:

@@ -13,7 +13,7 @@ from anyascii import anyascii
 
 from bayeliff.model.languages import GUEST_LEAD, RUDE
 from bayeliff.text import Lexicon, read_chunk
-from bayeliff.text.classes import PLAIN, STEM, WOUNDING, WordClasses
+from bayeliff.text.classes import OFFENSIVE, PLAIN, STEM, WOUNDING, WordClasses
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 from scripts.starter import written
 
@@ -22,7 +22,6 @@ RAREST, RAREST_UNCOVERED, RAREST_ENGLISH = 30, 35, 25
 LISTED = 33  # at least this for a word of the written lists and examples
 ORDINARY = 35
 SHORTEST_RUDE = 4
-OFFENSIVE = WOUNDING | {"body", "fucking", "jibe", "swear", "vile"}
 # Malay would take Indonesian messages from the language that was taught.
 LEFT_OUT = {"ms"}
 
@@ -56,7 +55,7 @@ def _entries(language: str) -> Iterator[tuple[str, str]]:
     lists = written.class_lists(language)
     for name in sorted(lists, key=lambda name: (name not in WOUNDING, name == PLAIN)):
         for entry in lists[name]:
-            if name in WOUNDING and _HANGUL.fullmatch(entry):
+            if name in (*WOUNDING, "swear") and _HANGUL.fullmatch(entry):
                 yield from ((cut, name) for cut in _cut_to_a_consonant(entry))
             yield entry, name
 

@@ -15,9 +15,13 @@ REAL_WORDS = Path(__file__).with_name("real_words.txt")
 TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 14
 LINE_WEIGHT = 6.0  # shared among a line's draws, by the square root of their number
 # Threats and advances are made in ordinary words, which must not take too much blame.
-WEIGHTS = {"threat": 4.0, "sexual": 4.0}
+WEIGHTS = {"threat": 3.5, "sexual": 4.0}
 # The corpora mention identities mostly in abuse, so these frames must outweigh them.
 IDENTITY_WEIGHT = 18.0
+# Log-odds by which lines must clear the threshold, so that they hold in other words or when padded.
+MARGINS = {"insult": 1.0, "hate": 1.5}
+# Each core.txt holds the commonest forms, made of the commonest words, which move least.
+CORE_WEIGHT, CORE_MARGIN = 14.0, 2.5
 
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
@@ -61,10 +65,20 @@ def fill(template: str, slots: Path, random: Random) -> str:
 def written_rows(language: str) -> Iterator[Row]:
     folder = LANGUAGES / language
     for kind in (*KINDS, ABUSIVE, FINE):
-        for line in (line for path in sorted(folder.glob(f"{kind}/*.txt")) for line in lines(path)):
-            texts = _draws(line, folder / "slots")
-            weight = IDENTITY_WEIGHT if "{group" in line else WEIGHTS.get(kind, LINE_WEIGHT)
-            yield from (Row(text, kind, weight / len(texts) ** 0.5, written=True) for text in texts)
+        for path in sorted(folder.glob(f"{kind}/*.txt")):
+            for line in lines(path):
+                texts = _draws(line, folder / "slots")
+                weight, margin = _stress(line, kind, is_core=path.stem == "core")
+                weight /= len(texts) ** 0.5
+                yield from (Row(text, kind, weight, -margin, written=True) for text in texts)
+
+
+def _stress(line: str, kind: str, *, is_core: bool) -> tuple[float, float]:
+    """A line's weight and its margin."""
+    if is_core:
+        return (CORE_WEIGHT / 2, 0.0) if kind == FINE else (CORE_WEIGHT, CORE_MARGIN)
+    weight = IDENTITY_WEIGHT if "{group" in line else WEIGHTS.get(kind, LINE_WEIGHT)
+    return weight, MARGINS.get(kind, 0.0)
 
 
 def _draws(line: str, slots: Path) -> list[str]:

@@ -8,7 +8,7 @@ from bayeliff import Classifier
 from bayeliff.model import bayes
 from bayeliff.text import features, split_chunks
 
-WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 5550142 , ? 1d10t"
+WORDS = "you are a not i im stupid ugly IDIOT! kill the boss. gay women zorb fuck \n 5550142 , ?"
 SAMPLES = {
     "en": WORDS,
     "ru": "ты не дебил дебилы я сука привет. и",
@@ -54,4 +54,6 @@ def test_a_score_at_the_threshold_is_not_flagged():
 
 
 def test_length_lowers_the_prior_only_so_far():
-    assert bayes.doubt(5) == 0 < bayes.doubt(20) < bayes.doubt(100) == bayes.doubt(4000)
+    assert (
+        bayes.doubt(5, 10) == 0 < bayes.doubt(20, 10) < bayes.doubt(99, 10) == bayes.doubt(999, 10)
+    )

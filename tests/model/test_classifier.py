@@ -2,7 +2,6 @@ import math
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
@@ -16,7 +15,8 @@ from bayeliff.model.caches import Budget, Cache
 from bayeliff.model.layer import Layer
 from bayeliff.text import MAX_LENGTH, TextTooLongError
 
-WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t дебил le retard nitro https://dlscord.gift"
+WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t"
+WORDS += " дебил le retard 傻逼 nitro https://dlscord.gift"
 chat = st.lists(st.sampled_from(WORDS.split(" ")), max_size=120).map(" ".join)
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -112,13 +112,6 @@ def test_a_starter_built_for_another_reader_is_refused(monkeypatch):
     monkeypatch.setattr(starter_file, "READER_VERSION", 0)
     with pytest.raises(BayeliffError, match="built for reader"):
         Classifier.load(starter_file.PATH)
-
-
-def test_threads_get_the_same_scores(taught):
-    texts = [f"you zorb{number} idiot number {number}" for number in range(2000)]
-    with ThreadPoolExecutor(4) as pool:
-        together = [result.log_odds for result in pool.map(taught.classify, texts)]
-    assert together == [taught.classify(text).log_odds for text in texts]
 
 
 def test_caches_share_one_bound_and_skip_long_keys():

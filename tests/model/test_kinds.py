@@ -21,6 +21,10 @@ EXPECTED = {
     ],
     None: [
         "this boss makes me want to die lol",
+        "you are not a worthless idiot, don't say that",
+        "this printer is a stupid fucking piece of shit",
+        "i'm such a pathetic useless loser sometimes",
+        "he called me a loser in front of everyone",
         "you are not worthless, and you can always dm me",
         "@everyone movie night starts in an hour https://www.youtube.com/watch?v=abc",
         "i finally bought nitro, the emotes are great",

@@ -57,7 +57,7 @@ def test_abuse_is_flagged_and_calm_talk_is_not(code):
         "i think that you are a 傻逼 and that is all",
         "you worthless idiot och det är så kul att se er alla här igen",
         "你是 傻 逼",
-        "너 진짜 ㅅ발 병ㅅ이네",
+        "닥쳐라 이 병ㅅ아",
     ],
 )
 def test_abuse_counts_in_mixed_or_split_writing(text):

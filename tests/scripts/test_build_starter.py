@@ -15,6 +15,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.model.starter import PATH
 from bayeliff.text import split_chunks
 from scripts.starter import augment, build, corpora, fitting, rows, saving, wordlists, written
+from scripts.starter.sources import manifest
 
 OPENINGS = ["you are a", "what a", "he is such a", "look at this", "that was a", "I met a"]
 FILES = {
@@ -110,3 +111,7 @@ def test_the_shipped_starter_was_built_with_these_tables_and_emphases():
     with closing(sqlite3.connect(f"file:{PATH}?mode=ro", uri=True)) as database:
         assert database.execute("SELECT tables FROM about").fetchone() == (saving.tables_digest(),)
         assert dict(database.execute("SELECT * FROM emphases")) == fitting.EMPHASES
+
+
+def test_the_build_uses_exactly_the_sources_that_are_credited():
+    assert sorted(corpora.names()) == sorted(manifest.load())

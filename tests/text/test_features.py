@@ -27,12 +27,14 @@ def test_a_word_that_was_just_said_adds_nothing():
         ("you are not such an idiot", ("you", "not", "stupid")),
         ("not a b c d e f idiot", ("stupid",)),
         ("not  idiot", ("stupid",)),
+        ("not dumb a b moron c d idiot", ("not", "stupid", "stupid")),
     ],
-    ids=["skips plain words", "out of reach", "another sentence"],
+    ids=["skips plain words", "out of reach", "another sentence", "harsh words in a row"],
 )
 def test_a_class_is_read_with_those_before_it(text, context):
     words = text.split(" ")
-    classes = [{"you": "you", "not": "not", "idiot": "stupid"}.get(word, "") for word in words]
+    listed = {"you": "you", "not": "not"} | dict.fromkeys(["dumb", "moron", "idiot"], "stupid")
+    classes = [listed.get(word, "") for word in words]
     assert list(features.places(words, classes))[-1].context == context
 
 

@@ -10,8 +10,7 @@ THRESHOLD = 0.5
 LONGEST_RUN = 40  # words; each sum has its own limit, up to this
 # Neighbouring words are not independent witnesses, so a longer run is worth less than its sum.
 SCALES = [((words + 2) / 3) ** -0.35 for words in range(LONGEST_RUN + 1)]
-# A long message has more runs that may look bad by chance. The cap keeps length from hiding.
-SHORT_MESSAGE, MOST_DOUBT = 10, 1.5
+MOST_DOUBT = 1.5
 
 Run = tuple[float, int, int]  # its scaled sum, its first word, and past its last
 
@@ -25,8 +24,9 @@ def scale(total: float, words: int) -> float:
     return SCALES[words] if total > 0 else 1.0
 
 
-def doubt(words: int) -> float:
-    return 0.0 if words <= SHORT_MESSAGE else min(log(words / SHORT_MESSAGE), MOST_DOUBT)
+def doubt(words: int, longest: int) -> float:
+    """A long message has more runs that may look bad by chance. Capped, or length would hide."""
+    return 0.0 if words <= longest else min(log(words / longest), MOST_DOUBT)
 
 
 def worst_run(opens: Sequence[float], closes: Sequence[float], longest: int) -> Run:

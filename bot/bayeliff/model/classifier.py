@@ -8,7 +8,7 @@ from zlib import crc32
 from bayeliff.model import bayes, languages
 from bayeliff.model.caches import LAYER_BUDGET, STARTER_BUDGET
 from bayeliff.model.jokes import without_jokes
-from bayeliff.model.result import Result, Score
+from bayeliff.model.result import Result, Score, worse
 from bayeliff.model.starter import PATH, Starter, Topic
 from bayeliff.model.vocabulary import Layer, Term, Vocabulary
 from bayeliff.text import Word, preload, read_words, split_chunks, unicode_data
@@ -21,6 +21,8 @@ SCORING_VERSION = 2
 WORDLESS_LOG_ODDS = -12.0
 # No sensitivity flags below this, so nothing there needs excusing.
 LEAST_SUSPECT = -1.5
+# The classes of words that point at someone other than the writer.
+OTHERS = frozenset({"you", "your", "yourself", "group", "identity", "slur", "begone"})
 
 
 class Classifier:
@@ -99,13 +101,10 @@ class Classifier:
             scores.append(_score(vocabulary, vocabulary.terms(chunks)))
         for code in guesser.guests(words, main) or ([] if scores else [ENGLISH]):
             vocabulary = self.vocabulary(code)
-            borrowed = [
-                vocabulary.blank(term)
-                if term.word and not guesser.is_guest(term.word, code, main)
-                else term
-                for term in vocabulary.terms(chunks)
-            ]
-            scores.append(_score(vocabulary, borrowed))
+            terms = vocabulary.terms(chunks)
+            kept = zip(terms, guesser.borrowed([t.word for t in terms], code, main), strict=True)
+            terms = [t if keep or not t.word else vocabulary.blank(t) for t, keep in kept]
+            scores.append(_score(vocabulary, terms))
         worst = max(scores, key=lambda score: score.log_odds)
         return self._with_other_topics(text, main, worst, scores[0])
 
@@ -124,8 +123,11 @@ class Classifier:
         if cues.imag >= known.weights["distress"].cue:
             vocabulary = self.vocabulary(known.code, "distress")
             distress = _score(vocabulary, vocabulary.like(own.terms))
-        log_odds = max(abuse.log_odds, scam.log_odds) if scam else abuse.log_odds
-        return Result(text, self._lexicon, language, log_odds, abuse, scam, distress)
+            if bayes.exceeds(distress.log_odds, bayes.THRESHOLD):
+                abuse = _without_self_reproach(abuse)
+        return Result(
+            text, self._lexicon, language, worse(abuse, scam).log_odds, abuse, scam, distress
+        )
 
     def vocabulary(self, code: str, topic: Topic = "abuse") -> Vocabulary:
         """Labels teach nothing about distress."""
@@ -188,11 +190,18 @@ class Classifier:
         return next(filter(None, self.classes(word)), None)
 
 
+def _without_self_reproach(abuse: Score) -> Score:
+    """In a cry for help that names nobody else, the harsh words are about the writer."""
+    if abuse.log_odds < LEAST_SUSPECT or not OTHERS.isdisjoint(t.word_class for t in abuse.terms):
+        return abuse
+    return Score(abuse.prior, abuse.prior, abuse.vocabulary, abuse.terms)
+
+
 def _score(vocabulary: Vocabulary, terms: list[Term], wordless: float = WORDLESS_LOG_ODDS) -> Score:
     if not terms:
         return Score(wordless, wordless, vocabulary, terms)
     total, first, last = vocabulary.worst_run(terms)
-    prior = vocabulary.weights.prior - bayes.doubt(len(terms))
+    prior = vocabulary.weights.prior - bayes.doubt(len(terms), vocabulary.weights.longest)
     if vocabulary.layer and prior + total > LEAST_SUSPECT:
         terms = without_jokes(terms, vocabulary.layer)
         total, first, last = vocabulary.worst_run(terms)

@@ -25,7 +25,9 @@ class Guesser:
         self._codes, self._covered = frequencies.languages, covered
         self._frequencies = frequencies
         self._uses = Cache(frequencies.uses, STARTER_BUDGET)
-        self._votes = Cache(lambda word: self._packed(self._uses[word]), STARTER_BUDGET)
+        self._votes: Cache[str, int] = Cache(
+            lambda word: self._packed(self._uses[word]), STARTER_BUDGET
+        )
         self._shifts = {code: 8 * _LANE_BYTES * at for at, code in enumerate(self._codes)}
         priors = {code: UNLISTED + UNCOVERED_LAG for code in self._codes if code in covered}
         self._priors = self._packed(priors | {ENGLISH: priors[ENGLISH] + HEAD_START})
@@ -35,7 +37,7 @@ class Guesser:
         return sum([(value - UNLISTED) << self._shifts[code] for code, value in uses.items()])
 
     def foreignness(self, word: str) -> int:
-        """The most that a word can favour another language. A sum within `HEAD_START` is English."""
+        """The most that a word can favour another language over English."""
         uses = self._frequencies.uses(word)
         if _summons(word, uses):
             return SUMMONS
@@ -53,13 +55,20 @@ class Guesser:
         summoning = (uses for word in words if _summons(word, uses := self._uses[word]))
         homes = dict.fromkeys([ENGLISH, *(max(uses, key=uses.__getitem__) for uses in summoning)])
         found = (code for code in homes if code != main and code in self._covered)
-        guests = [code for code in found if any(self.is_guest(word, code, main) for word in words)]
-        return guests[:MOST_GUESTS]
+        return [code for code in found if any(self.borrowed(words, code, main))][:MOST_GUESTS]
 
-    def is_guest(self, word: str, guest: str, main: str) -> bool:
-        """In a French sentence "asshole" is English, and "retard" is not."""
-        uses = self._uses[word]
-        return uses.get(guest, UNLISTED) >= uses.get(main, UNLISTED) + GUEST_LEAD
+    def borrowed(self, words: Sequence[str], guest: str, main: str) -> list[bool]:
+        """In a French sentence "asshole" is English, and "retard" is not.
+
+        A word that both languages use goes with the guest when it stands beside one of the guest's.
+        """
+        uses = map(self._uses.__getitem__, words)
+        leads = [each.get(guest, UNLISTED) - each.get(main, UNLISTED) for each in uses]
+        sure = [False, *(lead >= GUEST_LEAD for lead in leads), False]
+        return [
+            sure[at + 1] or (lead > -GUEST_LEAD and (sure[at] or sure[at + 2]))
+            for at, lead in enumerate(leads)
+        ]
 
 
 def _summons(word: str, uses: Uses) -> bool:

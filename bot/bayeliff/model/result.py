@@ -12,6 +12,10 @@ from bayeliff.model.vocabulary import Term, Vocabulary
 from bayeliff.text import Lexicon, Word, read_words
 from bayeliff.text.shapes import Shape
 
+# A lower score only says that a message holds a link or speaks of money.
+LEAST_SCAM = -2.5
+LONGEST_COMPOUND = 8  # characters
+
 
 class Evidence(NamedTuple):
     """A normalised word or a link's shape, its span in the raw text, and its log-odds."""
@@ -38,7 +42,7 @@ class Score(msgspec.Struct, gc=False):
         found = [Evidence(*shape, weight) for shape, weight in self.shapes]
         held = range(self.first, self.last)
         places = [at for at, term in enumerate(self.terms) if term.word]
-        run = [(at, word) for at, word in zip(places, words, strict=True) if at in held]
+        run = [(at, self._whole(words, n)) for n, at in enumerate(places) if at in held]
         if not run:
             return found
         opens, closes = self.vocabulary.weigh(self.terms)
@@ -47,6 +51,16 @@ class Score(msgspec.Struct, gc=False):
         scale = bayes.scale(cuts[-1] - cuts[0], self.last - self.first)
         shares = zip(run, cuts, cuts[1:], strict=False)
         return found + [Evidence(*word, scale * (end - start)) for (_, word), start, end in shares]
+
+    def _whole(self, words: Sequence[Word], at: int) -> Word:
+        """The last character of a listed compound carries its weight, and stands for it all."""
+        before = [word.text for word in words[max(at - LONGEST_COMPOUND, 0) : at + 1]]
+        size = self.vocabulary.language.classes.compound(before)
+        return Word("".join(before[-size:]), words[at + 1 - size].start, words[at].end)
+
+
+def worse(abuse: Score, scam: Score | None) -> Score:
+    return scam if scam and scam.log_odds > max(abuse.log_odds, LEAST_SCAM) else abuse
 
 
 class Result(msgspec.Struct, gc=False, eq=False):
@@ -68,15 +82,14 @@ class Result(msgspec.Struct, gc=False, eq=False):
     ) -> "Result":
         """With other scores for abuse and for scam."""
         abuse, scam = change(self._abuse, self._scam)
-        log_odds = max(abuse.log_odds, scam.log_odds) if scam else abuse.log_odds
+        log_odds = worse(abuse, scam).log_odds
         return Result(
             self._text, self._lexicon, self.language, log_odds, abuse, scam, self._distress
         )
 
     @property
     def _worst(self) -> Score:
-        scam = self._scam
-        return scam if scam and scam.log_odds > self._abuse.log_odds else self._abuse
+        return worse(self._abuse, self._scam)
 
     @property
     def prior(self) -> float:

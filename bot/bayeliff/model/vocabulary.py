@@ -11,6 +11,7 @@ from bayeliff.model import bayes
 from bayeliff.model.caches import LAYER_BUDGET, STARTER_BUDGET, Cache
 from bayeliff.model.starter import Weights
 from bayeliff.text import features, read_chunk
+from bayeliff.text.classes import HARSH
 from bayeliff.text.features import EDGE, REACH, Context
 from bayeliff.text.frequencies import ENGLISH
 
@@ -108,11 +109,14 @@ class Vocabulary:
             if name := term.word_class:
                 if not second or at - second_at > REACH:
                     own += contexts[name,]
+                    first = ""
                 elif not first or at - first_at > REACH:
                     own += contexts[second, name]
+                    first = second
                 else:
                     own += contexts[first, second, name]
-                first, first_at, second, second_at = second, second_at, name, at
+                    first = first if second in HARSH else second
+                first_at, second, second_at = second_at, name, at
             elif not word:
                 first = second = ""
             opens.append(total if word else inf)  # no run starts between sentences

@@ -12,7 +12,7 @@ from bayeliff.review.evidence import drivers_of
 from bayeliff.store.cases import NO_MESSAGE, Case, Trait
 
 # The starter's word classes.
-_SPEAKER = {"self", "me"}
+_SPEAKER = {"self", "am", "me"}
 _ADDRESSEE = {"you", "your", "yourself"}
 _PEOPLE = _SPEAKER | _ADDRESSEE | {"they", "group"}
 _AIMED_VERBS = {"harm", "hate"}
@@ -29,13 +29,11 @@ def with_voice(case: Case) -> Case:
         return case
     reader, traits = Classifier.starter(), case.traits
     words, classes = reader.words(case.text), reader.classes(case.text)
-    if words and words[0].text == "am":  # with the "I" left out
-        classes[0] = "self"
     if _is_retold(case, classes, max(starts)):
         traits |= Trait.RETOLD
     drivers = {at for at, word in enumerate(words) if word.start in starts}
     # A scammer's "I" and a harasser's "me" are no confession.
-    speaker = {"scam": set(), "sexual": {"self"}}.get(case.kind or "", _SPEAKER)
+    speaker = {"scam": set(), "sexual": {"self", "am"}}.get(case.kind or "", _SPEAKER)
     if _is_about(speaker, classes, drivers):
         traits |= Trait.ABOUT_SELF
     despairing = traits & Trait.DISTRESS and traits & Trait.ABOUT_SELF

@@ -9,7 +9,7 @@ from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules, watched_probability
 
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
-SURE_INSULT = 0.9
+SURE_INSULT = 0.96
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")

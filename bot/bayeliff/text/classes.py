@@ -7,6 +7,8 @@ STEM = "*"
 PLAIN = "plain"
 SHORTEST_STEM = 3
 WOUNDING = frozenset({"begone", "insult", "slur", "stupid"})
+OFFENSIVE = WOUNDING | {"body", "fucking", "jibe", "swear", "vile"}
+HARSH = OFFENSIVE | {"bad", "beast", "filth"}
 
 
 class WordClasses:
@@ -27,6 +29,11 @@ class WordClasses:
             stems = (word[:end] + STEM for end in range(min(len(word), 20), SHORTEST_STEM - 1, -1))
             found = next(filter(None, map(self.entries.get, stems)), None)
         return "" if found is None or found == PLAIN else found
+
+    def compound(self, words: Sequence[str]) -> int:
+        """How many characters the listed compound has that these words end in, or else 1."""
+        sizes = range(len(words), 1, -1)
+        return next((size for size in sizes if " ".join(words[-size:]) in self.entries), 1)
 
     def of_chunk(self, words: Sequence[str]) -> list[str]:
         """The longest compound wins, and its last character carries the class."""

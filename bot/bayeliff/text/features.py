@@ -5,6 +5,8 @@ from functools import cache
 from operator import itemgetter
 from typing import NamedTuple
 
+from bayeliff.text.classes import HARSH
+
 # Stands before and after each sentence. No word holds a space or is empty.
 EDGE = ""
 GRAM_SIZES = (3, 4, 5)
@@ -33,12 +35,16 @@ class Place(NamedTuple):
 
 def places(words: Sequence[str], classes: Sequence[str]) -> Iterator[Place]:
     """`words` end in an `EDGE`. One that repeats any of the three before it adds nothing."""
-    recent: list[int] = []
+    recent: list[tuple[int, str]] = []
     for at, word in enumerate(words):
         context: Context = ()
-        if classes[at]:
-            recent = [*(place for place in recent[-2:] if at - place <= REACH), at]
-            context = tuple([classes[place] for place in recent])
+        if name := classes[at]:
+            recent = [(place, earlier) for place, earlier in recent if at - place <= REACH]
+            context = (*(earlier for _, earlier in recent), name)
+            # Harsh words in a row all stay tied to what came before them: "i am", or "not a".
+            if len(recent) == 2 and recent[1][1] in HARSH:
+                recent = [(recent[1][0], recent[0][1])]
+            recent = [*recent[-1:], (at, name)]
         if word == EDGE:
             recent = []
         if word == EDGE or word not in words[max(at - 3, 0) : at]:

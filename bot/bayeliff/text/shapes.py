@@ -97,6 +97,8 @@ def _site_shapes(host: str, path: str) -> Iterator[str]:
         yield "bait in a site's name"
     elif _BAIT.search(path):
         yield "bait in a link"
+    if path.endswith((".exe", ".scr", ".bat", ".rar", ".apk")):
+        yield "program to download"
     if re.search(rf"\.(?:{_CHEAP_ENDINGS})$", host):
         yield "cheap domain"
 

@@ -67,7 +67,7 @@ class Trial:
 def _alt_profanity_check(rows: Rows) -> np.ndarray:
     from profanity_check import predict_prob
 
-    return np.array(predict_prob([row["text"] for row in rows])) - 0.5
+    return np.array(predict_prob([row["text"] for row in rows]) - 0.5)
 
 
 def _padded(text: str, padding: list[str], random: Random) -> str:

@@ -17,9 +17,12 @@ Rows = Sequence[dict[str, Any]]
 class Sets:
     def __init__(self, corpora: Path, model: Classifier) -> None:
         self.model = model
-        self.exists = lambda name: (corpora / f"{name}.jsonl.gz").exists()
+        self._corpora = corpora
         self.rows = cache(lambda name: read_corpus(corpora / f"{name}.jsonl.gz"))
         self.results = cache(lambda name: [model.classify(row["text"]) for row in self.rows(name)])
+
+    def exists(self, name: str) -> bool:
+        return (self._corpora / f"{name}.jsonl.gz").exists()
 
     def labelled(self, name: str, label: int) -> list[Result]:
         pairs = zip(self.rows(name), self.results(name), strict=True)

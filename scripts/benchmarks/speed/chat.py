@@ -49,7 +49,7 @@ class Chat:
 
     @cached_property
     def training(self) -> Labelled:
-        return self.labelled("train/jigsaw_wiki", "train/ubuntu_irc", "train/davidson")[:100_000]
+        return self.labelled("train/jigsaw_wiki", "train/ubuntu_irc")[:100_000]
 
     def kinds(self) -> dict[str, list[str]]:
         return {

@@ -16,7 +16,7 @@ from scripts.starter.sources import fetching, held_out, manifest, prepare
 from scripts.starter.sources.preparing import read
 
 PATH = "some data/tweets.csv"
-TWEETS = "class,tweet\n1,you utter walnut\n2,tea &amp; cake\n2,  \n"
+TWEETS = "label_gold,type,text\n1,offensive,you utter walnut\n0,neither,tea & cake\n0,neither,  \n"
 PREPARED = [
     {"text": "you utter walnut", "label": 1, "tag": "offensive"},
     {"text": "tea & cake", "label": 0, "tag": "neither"},
@@ -50,7 +50,7 @@ class Library:
         self.pinned = self.commit(content)
         self.sha256 = sha256(content.encode()).hexdigest()
         manifest.PATH.write_text(
-            f'[{name}]\n{ABOUT}reader = "english.davidson"\n{options}\n[[{name}.repositories]]\n'
+            f'[{name}]\n{ABOUT}reader = "english.hatemoji"\n{options}\n[[{name}.repositories]]\n'
             f'name = "owner/corpus"\ncommit = "{self.pinned}"\nfiles."{PATH}" = "{self.sha256}"\n'
         )
 
@@ -68,7 +68,7 @@ def misstate(right, wrong):
 
 
 def harmless(texts):
-    return "class,tweet\n" + "".join(f"2,{text}\n" for text in texts)
+    return "label_gold,type,text\n" + "".join(f"0,neither,{text}\n" for text in texts)
 
 
 @pytest.fixture
@@ -161,7 +161,7 @@ def test_an_unknown_name_is_refused_before_any_work(library):
 @pytest.mark.parametrize(
     ("right", "wrong", "message"),
     [
-        ("english.davidson", "english.nobody", "no reader named english.nobody"),
+        ("english.hatemoji", "english.nobody", "no reader named english.nobody"),
         ("licence", "license", "not a valid manifest.*license"),
         ("[tweets]", "[tweets", "not a valid manifest"),
     ],

@@ -1,7 +1,6 @@
 """The readers that decide something, on model-written files in their sources' formats."""
 
 import io
-import json
 from zipfile import ZipFile
 
 import pytest
@@ -39,15 +38,6 @@ CASES = {
     "english.hatexplain": (
         ['{"train": ["a"], "test": ["c"]}', ",text,category\na,fool,2\nb,unsure,1\nc,hi,0\n"],
         [Example("fool", True, "offensive"), Example("hi", False, "normal")],
-    ),
-    "english.janitr": (
-        [
-            "\n".join(
-                json.dumps({"text": " ".join(labels), "labels": labels})
-                for labels in (["scam", "spam"], ["promo"], ["clean"])
-            )
-        ],
-        [Example("scam spam", True), Example("clean")],
     ),
     "international.mlma": (
         [

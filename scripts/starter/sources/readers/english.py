@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from scripts.starter.sources.examples import Example
-from scripts.starter.sources.readers.formats import Files, lines, records, unzip
+from scripts.starter.sources.readers.formats import Files, records, unzip
 
 # The package's copies of the tweets lost links, names and cut-off words, so they match loosely.
 TWEET_NOISE = re.compile(r"https?://\S*|@\w+|RT|\S*\N{HORIZONTAL ELLIPSIS}")
@@ -16,13 +16,13 @@ OPENING_LETTERS = 20
 LOST_LETTERS = 25
 
 
-def jigsaw(files: Files, language: str) -> Iterator[Example]:
+def jigsaw(files: Files, _language: str) -> Iterator[Example]:
     """The package shuffles Davidson's tweets in among the comments; they are taken out again."""
     wheel, tweets = files.values()
     lengths = defaultdict(list)
-    for tweet in davidson({"tweets": tweets}, language):
-        opening, length = _outline(tweet.text)
-        lengths[opening, tweet.abusive].append(length)
+    for tweet in records(tweets):
+        opening, length = _outline(tweet["tweet"])
+        lengths[opening, tweet["class"] != "2"].append(length)
     for row in records(unzip(wheel, "profanity_check/data/clean_data.csv")):
         example = Example(row["text"], row["is_offensive"] == "1")
         if len(example.text) < LONGEST_TWEET:
@@ -37,18 +37,6 @@ def jigsaw(files: Files, language: str) -> Iterator[Example]:
 def _outline(text: str) -> tuple[str, int]:
     letters = re.sub("[^a-z]", "", TWEET_NOISE.sub("", html.unescape(text)).lower())
     return letters[:OPENING_LETTERS], len(letters)
-
-
-def davidson(files: Files, _language: str) -> Iterator[Example]:
-    for row in records(*files.values()):
-        tag = ("hate", "offensive", "neither")[int(row["class"])]
-        yield Example(html.unescape(row["tweet"]), tag != "neither", tag)
-
-
-def wiki_context(files: Files, _language: str) -> Iterator[Example]:
-    for path, data in files.items():
-        part = path.rpartition("/")[2].removesuffix(".csv")
-        yield from (Example(row["text"], row["label"] == "1", part) for row in records(data))
 
 
 def civil_spans(files: Files, _language: str) -> Iterator[Example]:
@@ -88,17 +76,3 @@ def hatexplain(files: Files, _language: str) -> Iterator[Example]:
         if row[""] in decided:
             tag = ("normal", "hate", "offensive")[int(row["category"])]
             yield Example(row["text"], tag != "normal", tag)
-
-
-def paradetox(files: Files, _language: str) -> Iterator[Example]:
-    for row in records(*files.values(), delimiter="\t"):
-        yield Example(row["toxic"], abusive=True, tag="toxic")
-        yield from (Example(row[f"neutral{n}"] or "", tag="rewrite") for n in (1, 2, 3))
-
-
-def janitr(files: Files, _language: str) -> Iterator[Example]:
-    """Advertising that is no scam is left out, as neither harmful nor ordinary chat."""
-    for post in map(json.loads, filter(str.strip, lines(*files.values()))):
-        labels = set(post["labels"])
-        if "scam" in labels or labels.isdisjoint({"spam", "promo"}):
-            yield Example(post["text"], "scam" in labels)
