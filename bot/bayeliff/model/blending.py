@@ -31,12 +31,12 @@ class _TaughtClassifier(Classifier):
         return super().classify(text).rescored(self._blended)
 
 
-class Blend(Score, kw_only=True):
+class Blend(Score):
     """Its `shapes` have their final weights."""
 
-    trust: float
-    hints: Mapping[str, float]
-    share: float  # of each hint, in the score
+    trust: float = 1.0
+    hints: Mapping[str, float] = {}
+    share: float = 0.0  # of each hint, in the score
 
     def evidence(self, words: Sequence[Word]) -> list[Evidence]:
         """A word's hint is shown where the word first stands."""
@@ -65,16 +65,18 @@ def _blend(
     """Hints never lower a suspect score, so that friendly words can hide nothing."""
     if not score.terms:
         return score
-    trust, total = layer.trust, sum(hints.values()) + sum(shapes.values())
+    trust, total = layer.trust, sum(hints.values()) + (sum(shapes.values()) if shapes else 0)
     share = 1 / hypot(len(hints) + HINT_WORDS, total / MOST_HINTED)
     shift = layer.prior + (1 - trust) * BLIND_LOG_ODDS
     log_odds = trust * score.log_odds + shift + share * total
     if score.log_odds > LEAST_SUSPECT and log_odds < score.log_odds + layer.prior:
         log_odds, prior = score.log_odds + layer.prior, score.prior + layer.prior
         return msgspec.structs.replace(score, log_odds=log_odds, prior=prior)
-    own = dict(score.shapes)
-    both = [(s, trust * own.get(s, 0) + share * shapes.get(s, 0)) for s in {**own, **shapes}]
-    rest = score.vocabulary, score.terms, score.first, score.last, both
+    both = score.shapes
+    if shapes or both:
+        own = dict(both)
+        both = [(s, trust * own.get(s, 0) + share * shapes.get(s, 0)) for s in {**own, **shapes}]
+    prior, terms = trust * score.prior + shift, score.terms
     return Blend(
-        log_odds, trust * score.prior + shift, *rest, trust=trust, hints=hints, share=share
+        log_odds, prior, score.vocabulary, terms, score.first, score.last, both, trust, hints, share
     )

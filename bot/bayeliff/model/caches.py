@@ -29,7 +29,7 @@ LAYER_BUDGET = Budget(40_000)  # of all servers together
 
 
 class Cache(dict[_Key, _Value]):
-    """A hit runs no Python. Keys are strings or tuples, and long ones are not kept."""
+    """A hit runs no Python. Long strings are not kept."""
 
     __slots__ = ("__weakref__", "_budget", "_compute", "_listed_in")
 
@@ -39,7 +39,7 @@ class Cache(dict[_Key, _Value]):
 
     def __missing__(self, key: _Key) -> _Value:
         value, budget = self._compute(key), self._budget
-        if len(key) <= MAX_CACHED_LENGTH:  # type: ignore[arg-type]
+        if not isinstance(key, str) or len(key) <= MAX_CACHED_LENGTH:
             budget.left -= 1
             if budget.left < 0:
                 budget.empty()

@@ -3,22 +3,28 @@
 import heapq
 import sys
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Annotated
+
+import msgspec
 
 from bayeliff.model.counts import CountRow
 
 # Most pairs occur in one label only. They tell nothing, and would take most of the memory.
 LEAST_PAIR_LABELS = 2
 
+# A feature, some of its texts, and their counts. As JSON arrays they load much faster than as rows.
+Piece = tuple[str, str, str]
+_Natural = Annotated[int, msgspec.Meta(ge=0)]
 
-class Count(NamedTuple):
-    """How many labels hold a feature, and their mass."""
 
-    abusive: int = 0
-    fine: int = 0
-    abusive_mass: int = 0
-    fine_mass: int = 0
+class Count(msgspec.Struct, frozen=True, order=True, array_like=True, gc=False):
+    """How many labels hold a feature, and their mass. The garbage collector skips it."""
+
+    abusive: _Natural = 0
+    fine: _Natural = 0
+    abusive_mass: _Natural = 0
+    fine_mass: _Natural = 0
 
 
 class DamagedCountsError(Exception):
@@ -27,13 +33,6 @@ class DamagedCountsError(Exception):
 
 _Tables = dict[str, dict[str, Count]]
 _NONE = Count()
-
-
-@lru_cache(2**14)  # most rows are alike, and then share one object
-def _count(*numbers: int) -> Count:
-    if not all(type(number) is int and number >= 0 for number in numbers):
-        raise DamagedCountsError
-    return Count(*numbers)
 
 
 def _put(tables: _Tables, name: str, text: str, count: Count, least: int) -> None:
@@ -57,18 +56,40 @@ class CountTable:
 
     def update(self, rows: Iterable[CountRow]) -> None:
         """Put these rows in place of the old ones."""
-        for feature, text, abusive, fine, abusive_mass, fine_mass in rows:
-            count = _count(abusive, fine, abusive_mass, fine_mass)
+        for feature, text, *numbers in rows:
+            try:
+                count = msgspec.convert(numbers, Count)
+            except msgspec.ValidationError as error:
+                raise DamagedCountsError from error
             if feature == "pair":
                 first, _, second = text.partition(" ")
                 _put(self.pairs, first, second, count, LEAST_PAIR_LABELS)
             else:
                 _put(self.features, feature, text, count, 1)
 
+    def load(self, piece: Piece) -> None:
+        """Take in stored rows that it does not hold yet."""
+        feature, texts, numbers = piece
+        names = msgspec.json.decode(texts, type=list[str])
+        try:
+            decoded = msgspec.json.decode(numbers, type=list[Count])
+        except msgspec.DecodeError as error:
+            raise DamagedCountsError from error
+        alike: dict[Count, Count] = {}  # most rows are, and then share one object
+        counts = map(alike.setdefault, decoded, decoded)
+        if feature != "pair":
+            table = self.features.setdefault(feature, {})
+            table.update(zip(map(sys.intern, names), counts, strict=True))
+            return
+        for name, count in zip(names, counts, strict=True):
+            first, _, second = name.partition(" ")
+            self.pairs.setdefault(first, {})[sys.intern(second)] = count
+
     def verify(self) -> None:
-        words = self.features.get("word", {}).values()
-        if Count(*map(sum, zip(*words, strict=True))) != self.count("total", "words"):
-            raise DamagedCountsError
+        words, total = self.features.get("word", {}).values(), self.count("total", "words")
+        for name in Count.__struct_fields__:
+            if sum(map(attrgetter(name), words)) != getattr(total, name):
+                raise DamagedCountsError
 
     def count(self, feature: str, text: str) -> Count:
         if feature == "pair":

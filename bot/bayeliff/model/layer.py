@@ -3,15 +3,14 @@
 `python -m scripts.learning` searches for the constants, and shows what each is worth.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import partial
-from itertools import pairwise
 from math import log, sqrt
 from typing import Self
 
 from bayeliff.model.caches import LAYER_BUDGET, Cache
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.count_table import Count, CountTable
+from bayeliff.model.count_table import Count, CountTable, Piece
 from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
 from bayeliff.model.kinds import HARMS
 from bayeliff.text.features import EDGE, grams
@@ -58,8 +57,13 @@ class Layer(CountTable):
         super().update(rows)
         self._settle()
 
+    def load(self, piece: Piece) -> None:
+        super().load(piece)
+        self._settle()
+
     def _settle(self) -> None:
         """Work out what depends on the totals."""
+        self.words, self._grams = self.features.get("word", {}), self.features.get("gram", {})
         labels, words = self.count("total", "labels"), self.count("total", "words")
         prior = 2 * PRIOR_LABELS * FULL_MASS
         self._balance = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
@@ -87,7 +91,7 @@ class Layer(CountTable):
 
     def word(self, word: str) -> float:
         """What is added to the starter's weight of a word."""
-        if (count := self.features.get("word", {}).get(word)) is None:
+        if (count := self.words.get(word)) is None:
             return 0.0
         if self._is_coined_insult(word, count):
             return COINED_WEIGHT
@@ -129,21 +133,23 @@ class Layer(CountTable):
     def _word_hint(self, word: str) -> float:
         """From the word and its n-grams."""
         parts = grams(word)
-        counts = (
-            self.count("word", word),
-            *filter(None, map(self.features.get("gram", {}).get, parts)),
-        )
-        if not (total := sum(map(self._spelling_hints.__getitem__, counts))):
+        counts = (self.words.get(word), *map(self._grams.get, parts))
+        if not (total := sum(map(self._spelling_hints.__getitem__, filter(None, counts)))):
             return 0.0
         commonness: float = 10 ** ((self._starter.frequency(word) - HALVING_ZIPF) / 2)
         return max(total, total * FINE_SHARE) / sqrt(1 + len(parts)) / (1 + commonness)
 
-    def hints(self, words: Sequence[str]) -> dict[str, float]:
-        """Each distinct word's hint. `words` has an `EDGE` after each sentence."""
-        found = {word: self._word_hints[word] for word in words if word}
-        for first, second in dict.fromkeys(pairwise([EDGE, *words])):
-            if first in self.pairs and (count := self.pairs[first].get(second)):
-                found[second or first] += self._pair_hints[count]
+    def hints(self, words: Iterable[str]) -> dict[str, float]:
+        """Each distinct word's hint, with its pairs'. `words` has an `EDGE` after each sentence."""
+        found: dict[str, float] = {}
+        before, pairs, word_hints, seen = EDGE, self.pairs, self._word_hints, set()
+        for word in words:
+            if word and word not in found:
+                found[word] = word_hints[word]
+            if before in pairs and word in pairs[before] and (before, word) not in seen:
+                seen.add((before, word))
+                found[word or before] += self._pair_hints[pairs[before][word]]
+            before = word
         return found
 
     def shape_hint(self, name: str) -> float:

@@ -116,8 +116,8 @@ class Learner:
 
     async def _read_layer(self, server: Server) -> Layer:
         layer = Layer(self._starter)
-        async for rows in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
-            layer.update(rows)
+        async for piece in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
+            layer.load(piece)
         return layer
 
     async def _caught_up(self, server: Server) -> Judge:

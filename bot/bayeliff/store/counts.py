@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator, Collection, Iterable
 from typing import Any
 
+from bayeliff.model.count_table import Piece
 from bayeliff.store.connection import CHUNK_ROWS, Connection
 
 _COLUMNS = "feature, text, abusive, fine, abusive_mass, fine_mass"
@@ -35,16 +36,23 @@ async def clear(tx: Connection, server_id: int) -> None:
     await tx.run("DELETE FROM counts WHERE server_id = ?", (server_id,))
 
 
-async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIterator[list[Any]]:
-    """In pieces. A pair that fewer than `least_pair` labels hold is left out."""
-    sql = (
-        f"SELECT {_COLUMNS} FROM counts WHERE server_id = ? AND (feature, text) > (?, ?) "
-        "AND (feature != 'pair' OR abusive + fine >= ?) ORDER BY feature, text LIMIT ?"
-    )
-    after = ("", "")
-    while rows := await db.all(sql, (server_id, *after, least_pair, CHUNK_ROWS)):
-        yield rows
-        after = rows[-1][:2]
+async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIterator[Piece]:
+    """A pair that fewer than `least_pair` labels hold is left out."""
+    following = "SELECT min(feature) FROM counts WHERE server_id = ? AND feature > ?"
+    sql = """SELECT max(text), json_group_array(text),
+            '[[' || group_concat(printf('%s,%s,%s,%s', abusive, fine, abusive_mass, fine_mass),
+                '],[') || ']]'
+        FROM (SELECT * FROM counts WHERE server_id = ?1 AND feature = ?2 AND text > ?3
+            AND (?2 != 'pair' OR abusive + fine >= ?4) ORDER BY text LIMIT ?5)"""
+    feature = ""
+    while feature := await db.value(following, (server_id, feature)):
+        after = ""
+        while True:
+            values = server_id, feature, after, least_pair, CHUNK_ROWS
+            ((after, texts, numbers),) = await db.all(sql, values)
+            if after is None:
+                break
+            yield feature, texts, numbers
 
 
 async def named(db: Connection, server_id: int, names: Collection[tuple[str, str]]) -> list[Any]:

@@ -74,6 +74,6 @@ def _overrides(judgement: Judgement) -> list[str]:
 
 def _push(word: str, push: float, layer: Layer | None) -> str:
     line = display.weighed([(word, push)])
-    if layer and any(count := layer.count("word", word)):
+    if layer and (count := layer.words.get(word)):
         return f"{line}, {display.in_labels(count.abusive, count.fine)} here"
     return line
