@@ -56,9 +56,7 @@ async def decide(
             raise BayeliffError(NOT_AN_ACCUSATION)
         if card.kind == "distress" and not admin and await cases.any_aimed(tx, card_id, THRESHOLD):
             raise BayeliffError(ONLY_AN_ADMIN_CLOSES)
-        accounts = (await cases.totals(tx, card_id)).accounts
-        sparing = verdict == "abusive" and spares_doubtful(card, accounts, shown)
-        judged = [case for case in shown if not (sparing and case.traits & DOUBTFUL)]
+        spared, judged = await _exceptions(tx, card, shown) if verdict == "abusive" else ({}, shown)
         taught = [case for case in judged if verdict != "dismissed" and app.key(case.text)]
         given = [_label(case, verdict, by, threshold(case)) for case in taught]
         written = [await labels.write(tx, app, server, label) for label in given]
@@ -66,15 +64,29 @@ async def decide(
         label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
         now = app.now()
         turn = [Ruling(card_id, verdict, by, now, label_id) for label_id in label_ids or [None]]
-        if sparing:
-            bystanders = await cases.settled_bystanders(tx, card_id, NEWCOMER_SECONDS)
-            turn += [Ruling(card_id, "dismissed", by, now, case_id=each) for each in bystanders]
+        turn += [Ruling(card_id, kept, by, now, case_id=each) for each, kept in spared.items()]
         await rulings.add(tx, turn)
         if card.kind == "distress":
             await cases.delete_of_card(tx, card_id)
     if card.kind == "distress":
         await app.db.scrub()
     return [labels.outcome(server, each) for each in written]
+
+
+async def _exceptions(
+    tx: Connection, card: Card, shown: Sequence[Case]
+) -> tuple[dict[int, Verdict], Sequence[Case]]:
+    """Confirming a card passes over bystanders, and over texts that were already found fine.
+
+    Returns the verdicts that those cases get instead, and the shown ones that are left.
+    """
+    spared: dict[int, Verdict] = {}
+    if spares_doubtful(card, (await cases.totals(tx, card.id)).accounts, shown):
+        bystanders = await cases.settled_bystanders(tx, card.id, NEWCOMER_SECONDS)
+        spared = dict.fromkeys(bystanders, "dismissed")
+        shown = [case for case in shown if not case.traits & DOUBTFUL]
+    spared |= dict.fromkeys(await cases.found_fine(tx, card.id), "fine")
+    return spared, [case for case in shown if spared.get(case.id) != "fine"]
 
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:

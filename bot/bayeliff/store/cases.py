@@ -211,6 +211,12 @@ async def settled_bystanders(db: Connection, card_id: int, newcomer: float) -> l
     return [case_id for (case_id,) in rows]
 
 
+async def found_fine(db: Connection, card_id: int) -> list[int]:
+    """The first case of each text on the card that has that verdict."""
+    sql = "SELECT min(id) FROM cases WHERE card_id = ? AND verdict = 'fine' GROUP BY key"
+    return [case_id for (case_id,) in await db.all(sql, (card_id,))]
+
+
 async def any_aimed(db: Connection, card_id: int, score: float) -> bool:
     """Whether a case scored above that, with no sign that its sender is the one who is hurt."""
     sql = "SELECT 1 FROM cases WHERE card_id = ? AND score > ? AND NOT traits & ? LIMIT 1"

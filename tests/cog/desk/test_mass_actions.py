@@ -94,3 +94,17 @@ async def test_the_owner_decides_a_card_about_themselves(place):
     place.stage.say(place.server.owner, place.chat, ABUSE)
     (card,) = await place.card("idiot")
     assert "Undo" in (await click(place, card, "Dismiss")).controls
+
+
+async def test_a_raid_that_poses_as_victims_is_ticked_with_one_click(place):
+    victim = place.server.add_member("victim", days=90)
+    place.stage.say(victim, place.chat, VICTIM)
+    raiders = [place.server.add_member(f"raider{number}") for number in range(12)]
+    for number, raider in enumerate(raiders):
+        place.stage.say(raider, place.chat, f"> {ABUSE}. {number}")
+    card = next(each for each in await place.card("from 13 accounts") if each.embeds)
+    question = await click(place, card, "Ban all")
+    assert "Ban 0 of 13" in question.text
+    await click(place, question, "Tick every newcomer")
+    assert "Ban 12 of 13" in question.text
+    assert "Left out\nvictim" in question.text

@@ -111,3 +111,13 @@ async def test_a_mild_crowds_verdict_passes_over_members_who_only_named_its_link
     assert await rows(community, cleared) == [("curious",), ("helper",)]
     assert not any("ignore" in text for text, _ in await labels_in_force(community))
     assert "Ban 5 of 7 accounts?" in said(await press(community, "Ban all"))
+
+
+async def test_confirming_a_raid_keeps_a_member_whom_a_colleague_has_cleared(community):
+    cleared = await community.member.send(community.chat, THREAT)
+    for number in range(FLOOD_CARDS):
+        await community.join(f"raider{number}").send(community.chat, f"{ABUSE}. {number}")
+    await community.mod2.context_menu(community.chat, "Label fine", cleared)
+    await press(community, "Abusive")
+    assert [label for label in await labels_in_force(community) if THREAT in label] == [(THREAT, 0)]
+    assert f"Ban {FLOOD_CARDS} of {FLOOD_CARDS} " in said(await press(community, "Ban all"))

@@ -11,7 +11,7 @@ from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk.case_text import DOT, LONGEST_NAME, quoted
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Pages
-from bayeliff.review.roster import Suspect, made_at
+from bayeliff.review.roster import CHORUS_ACCOUNTS, Suspect, made_at
 
 ACCOUNTS_A_PAGE = 10
 ROOM_FOR_TEXT = 70
@@ -41,11 +41,14 @@ class Picker(Pages):
         super().__init__(call, len(suspects), ACCOUNTS_A_PAGE, self._draw_page)
         self._verb, self._suspects = verb, suspects
         self._ticked = {suspect.id for suspect in suspects if suspect.preselected}
-        # Whoever may be a victim is only ever ticked by name.
+        # Whoever may be a victim is ticked by name, unless a whole raid poses as victims.
         undoubted = {suspect.id for suspect in suspects if suspect.doubt is None}
         self.add_button("Tick the rest", partial(self._tick, undoubted))
         self.add_button("Untick all", self._untick_all)
         self.add_answer("Cancel", _cancel)
+        posing = {each.id for each in suspects if each.signs and each.doubt not in (None, "staff")}
+        if len(posing) >= CHORUS_ACCOUNTS:
+            self.add_button("Tick every newcomer", partial(self._tick, posing), row=3)
         self._menu = self.add_select("Tick or untick accounts", self._toggle, row=1)
         self._choices = [
             self.add_answer(label, partial(self._act, choice), discord.ButtonStyle.danger, row=2)
