@@ -102,7 +102,8 @@ def test_frequency_tells_everyday_words_in_any_language_from_coined_ones(starter
 
 def test_nothing_that_was_scored_outlives_forget(starter, taught):
     taught.classify("mail zorblatt@example.org or дебилище")
-    caches = [each.vocabulary("en").chunks for each in (starter, taught)]
+    taught.key("mail zorblatt@example.org")
+    caches = [taught.vocabulary("en").chunks, starter._spellings]
     assert all("zorblatt@example.org" in cache for cache in caches)
     Classifier.forget()
     assert not any([*caches, starter.vocabulary("ru").words, starter._guesser._uses])

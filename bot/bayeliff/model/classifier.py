@@ -1,17 +1,17 @@
 """The classifier: the starter model, with or without one server's layer on top."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
 from bayeliff.model import bayes, languages
-from bayeliff.model.caches import LAYER_BUDGET, STARTER_BUDGET
+from bayeliff.model.caches import LAYER_BUDGET, SPELLING_BUDGET, STARTER_BUDGET, Cache
 from bayeliff.model.jokes import without_jokes
 from bayeliff.model.result import Result, Score, worse
 from bayeliff.model.starter import PATH, Starter, Topic
 from bayeliff.model.vocabulary import Layer, Term, Vocabulary
-from bayeliff.text import Word, preload, read_words, split_chunks, unicode_data
+from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_chunks, unicode_data
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 from bayeliff.text.shapes import may_have_shapes, shapes
 
@@ -35,6 +35,7 @@ class Classifier:
         self._starter: Starter = source._starter if isinstance(source, Classifier) else source
         self._layer = layer
         self._lexicon = self._starter.lexicon
+        self._spellings = Cache(partial(_spelling, self._lexicon), SPELLING_BUDGET)
         self._guesser = self._starter.guesser
         self._vocabularies: dict[tuple[str, Topic], Vocabulary] = {}
         self._english = self.vocabulary(ENGLISH)
@@ -75,6 +76,7 @@ class Classifier:
         """Empty the caches, which hold the words, links and addresses of the messages scored."""
         STARTER_BUDGET.empty()
         LAYER_BUDGET.empty()
+        SPELLING_BUDGET.empty()
 
     def classify(self, text: str) -> Result:
         chunks = split_chunks(text)
@@ -152,15 +154,14 @@ class Classifier:
 
     def sentences(self, text: str) -> list[list[str]]:
         """Those words, by sentence."""
-        words = " ".join([term.word or "\n" for term in self._plain_terms(text)])
-        return [sentence.split() for sentence in words.splitlines()]
+        return [words for line in self._spelt(text).split("\n") if (words := line.split())]
 
     def key(self, text: str) -> str:
         """Those words, joined by spaces."""
-        return " ".join([term.word for term in self._plain_terms(text) if term.word])
+        return self._spelt(text).replace("\n", "")[:-1]
 
-    def _plain_terms(self, text: str) -> list[Term]:
-        return self._untaught._english.terms(split_chunks(text))
+    def _spelt(self, text: str) -> str:
+        return "".join(map(self._untaught._spellings.__getitem__, split_chunks(text)))
 
     def knows(self, word: str) -> bool:
         """Whether the starter's English corpora hold this lower-case word."""
@@ -171,18 +172,22 @@ class Classifier:
         """Those that they hold often, the commonest first."""
         return self._lexicon.common.keys()
 
-    def frequency(self, word: str) -> float:
+    def frequency(self, word: str, languages: Iterable[str] | None = None) -> float:
         """On the Zipf scale, in the language that uses it most. 2 stands for anything under 3.
 
+        With `languages`, only those codes count.
         Two Chinese, Japanese or Korean characters are asked for with a space between them.
         """
-        return max(self._lexicon.frequencies.uses(word).values(), default=UNLISTED) / 10
+        uses = self._lexicon.frequencies.uses(word)
+        if languages is not None:
+            return max(uses.get(code, UNLISTED) for code in languages) / 10
+        return max(uses.values()) / 10 if uses else UNLISTED / 10
 
     def classes(self, text: str) -> list[str]:
         """The class of each of `words`, such as "slur", in the text's language; "" for none."""
         code, chunks = self._untaught.classify(text).language, split_chunks(text)
         terms = self._untaught.vocabulary(code if code in self.covered else ENGLISH).terms(chunks)
-        both = zip(terms, self._plain_terms(text), strict=True)
+        both = zip(terms, self._untaught._english.terms(chunks), strict=True)
         return [own.word_class or english.word_class for own, english in both if own.word]
 
     def word_class(self, word: str) -> str | None:
@@ -195,6 +200,12 @@ def _without_self_reproach(abuse: Score) -> Score:
     if abuse.log_odds < LEAST_SUSPECT or not OTHERS.isdisjoint(t.word_class for t in abuse.terms):
         return abuse
     return Score(abuse.prior, abuse.prior, abuse.vocabulary, abuse.terms)
+
+
+def _spelling(lexicon: Lexicon, chunk: str) -> str:
+    """Each word with a space after it, and a line break if a sentence ends. Nothing is weighed."""
+    words, ends_sentence = read_chunk(chunk, lexicon)
+    return " ".join([*words, "\n" if ends_sentence else ""])
 
 
 def _score(vocabulary: Vocabulary, terms: list[Term], wordless: float = WORDLESS_LOG_ODDS) -> Score:

@@ -14,7 +14,7 @@ from bayeliff.model.count_table import Count, CountTable, Piece
 from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
 from bayeliff.model.kinds import HARMS
 from bayeliff.text.features import EDGE, grams
-from bayeliff.text.frequencies import ENGLISH, UNLISTED
+from bayeliff.text.frequencies import ENGLISH
 
 # A word's weight. The smoothing is as much as seven short labels, so that a few accuse nobody.
 WORD_EMPHASIS, WORD_SMOOTHING = 6.5, 3.3
@@ -98,8 +98,7 @@ class Layer(CountTable):
         if (ratio := self._log_ratio(count, WORD_SMOOTHING)) <= 0:
             return self._say * CLEARING_EMPHASIS * ratio
         # Nobody labels everyday chat, so real-world frequency stands in for its fine labels.
-        uses = self._starter._lexicon.frequencies.uses(word)
-        zipf = max(uses.get(code, UNLISTED) for code in self._languages) / 10
+        zipf = self._starter.frequency(word, self._languages)
         everyday = self._everyday_mass * 10 ** (zipf - 9)
         ratio = max(self._log_ratio(count, WORD_SMOOTHING, everyday), 0)
         # Squared, or the words that only go with abuse would add up to it.

@@ -1,6 +1,6 @@
 """What each word is worth in one language, worked out once and cached."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from math import inf
 from typing import Protocol
@@ -22,6 +22,10 @@ _NOTHING: Mapping[str, float] = {}
 
 class Layer(Protocol):
     """What a server's labels add to the starter's weights, in every language."""
+
+    @property
+    def words(self) -> Container[str]:
+        """Those that labels hold. It adds nothing to any other."""
 
     def word(self, word: str) -> float: ...
 
@@ -54,7 +58,7 @@ Chunk = tuple[tuple[Term, ...], bool]  # its terms, and whether a sentence ends 
 class Vocabulary:
     """One language's terms for one topic, with or without a server's layer."""
 
-    __slots__ = ("chunks", "contexts", "edge", "language", "layer", "weights", "words")
+    __slots__ = ("chunks", "contexts", "edge", "language", "layer", "taught", "weights", "words")
 
     def __init__(self, weights: Weights, taught: "tuple[Vocabulary, Layer] | None" = None) -> None:
         self.weights, self.language = weights, weights.language
@@ -68,17 +72,19 @@ class Vocabulary:
             self.contexts = Cache(partial(_context_weight, weights), STARTER_BUDGET)
         else:
             untaught, self.layer = taught
-            self.words = Cache(partial(_taught_word, untaught.words, self.layer), LAYER_BUDGET)
-            self.chunks = Cache(partial(_reread, untaught.chunks, self.words), LAYER_BUDGET)
+            self.words, self.chunks = untaught.words, untaught.chunks
             self.contexts = untaught.contexts
+            self.taught = Cache(partial(_taught_word, self.words, self.layer), LAYER_BUDGET)
         self.edge = self.words[EDGE]
 
     def like(self, terms: Iterable[Term]) -> list[Term]:
         """Another topic's terms as this one's, with the same classes and the same blanks."""
-        words = self.words
+        words, held = self.words, self.layer.words if self.layer else ()
         return [
-            self.blank(term) if term.name == BLANK else _in_class(words[term.word], term.word_class)
-            for term in terms
+            self.blank(t)
+            if t.name == BLANK
+            else _in_class((self.taught if t.word in held else words)[t.word], t.word_class)
+            for t in terms
         ]
 
     def terms(self, chunks: Iterable[str]) -> list[Term]:
@@ -91,7 +97,10 @@ class Vocabulary:
                 terms.append(edge)
         if terms and terms[-1] is not edge:
             terms.append(edge)
-        return terms
+        if self.layer is None:
+            return terms
+        held, taught = self.layer.words, self.taught
+        return [_in_class(taught[t.word], t.word_class) if t.word in held else t for t in terms]
 
     def blank(self, term: Term) -> Term:
         """The word as one that the starter has never met."""
@@ -183,11 +192,6 @@ def _taught(layer: Layer, term: Term) -> Term:
 
 def _taught_word(terms: Mapping[str, Term], layer: Layer, word: str) -> Term:
     return _taught(layer, terms[word])
-
-
-def _reread(chunks: Mapping[str, Chunk], terms: Mapping[str, Term], chunk: str) -> Chunk:
-    untaught, ends_sentence = chunks[chunk]
-    return tuple([_in_class(terms[t.word], t.word_class) for t in untaught]), ends_sentence
 
 
 def _context_weight(weights: Weights, context: Context) -> float:
