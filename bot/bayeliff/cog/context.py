@@ -11,7 +11,7 @@ from bayeliff.state.worker import Worker
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class CallContext:
     app: App
     listener: Listener
     intake: Intake

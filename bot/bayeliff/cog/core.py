@@ -7,7 +7,7 @@ import discord
 from discord.ext import commands, tasks
 
 from bayeliff.cog import posts
-from bayeliff.cog.context import Context
+from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.background import Desk
 from bayeliff.cog.desk.buttons import CardButton
 from bayeliff.cog.interactions import COG_NAME
@@ -32,7 +32,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     app: App
     desk: Desk
-    context: Context
+    context: CallContext
 
     def __init__(self, bot: commands.Bot, config: Config) -> None:
         self.bot = bot

@@ -11,7 +11,7 @@ from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.access import is_moderator
-from bayeliff.cog.context import Context
+from bayeliff.cog.context import CallContext
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError
 from bayeliff.settings import Settings
@@ -28,7 +28,7 @@ Clearance = Literal["member", "moderator", "admin"]
 @dataclass(frozen=True, slots=True)
 class Call:
     interaction: discord.Interaction
-    context: Context
+    context: CallContext
     member: discord.Member
     role: Clearance
 
@@ -87,7 +87,7 @@ async def begin(
 def check(interaction: discord.Interaction, role: Clearance) -> Call:
     """Discord's own command permissions can be handed on, and do not cover buttons."""
     cog = cast("commands.Bot", interaction.client).get_cog(COG_NAME)
-    context: Context | None = getattr(cog, "context", None)
+    context: CallContext | None = getattr(cog, "context", None)
     if context is None:
         raise BayeliffError("Bayeliff is restarting. Try again in a moment.")
     if not isinstance(interaction.user, discord.Member):

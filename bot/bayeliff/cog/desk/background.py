@@ -4,7 +4,7 @@ import asyncio
 
 import discord
 
-from bayeliff.cog.context import Context
+from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.alerts import Alerts
 from bayeliff.cog.desk.enforcement import act_automatically
 from bayeliff.cog.desk.expiry import Expiry
@@ -29,7 +29,7 @@ class Desk:
         self._alerts = Alerts(app, client, self.intake)
         self.publishing = Worker(Publisher(app, client).publish, app.now)
         self.following_up = Worker(self._follow_up, app.now)
-        self.context = Context(
+        self.context = CallContext(
             app, self.listener, self.intake, Reports(app), self.publishing, self.following_up
         )
         app.on_change = self.wake
