@@ -73,6 +73,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     _abuse: Score
     _scam: Score | None = None  # unless nothing hints at one
     _distress: Score | None = None
+    _key: str | None = None  # once asked for: a scan needs it up to three times
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
@@ -152,7 +153,9 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def key(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
-        return " ".join([term.word for term in self._abuse.terms if term.word])
+        if self._key is None:
+            self._key = " ".join([term.word for term in self._abuse.terms if term.word])
+        return self._key
 
     @property
     def span(self) -> tuple[int, int]:

@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal
+
+import msgspec
 
 from bayeliff.model import Classifier, Result
 from bayeliff.model.kinds import HARMS
@@ -23,7 +25,7 @@ _WORD_CLASSES = {
 }
 
 
-class Judgement(NamedTuple):
+class Judgement(msgspec.Struct, frozen=True, gc=False):
     text: str
     result: Result  # the model's score and evidence, with spans into the text as given
     flagged: bool
