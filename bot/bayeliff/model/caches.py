@@ -26,7 +26,7 @@ class Budget:
 
 STARTER_BUDGET = Budget(80_000)
 LAYER_BUDGET = Budget(40_000)  # of all servers together
-SPELLING_BUDGET = Budget(100_000)  # for keys and counts; only an import fills it
+SPELLING_BUDGET = Budget(60_000)  # for keys and counts; only an import fills it
 
 
 class Cache(dict[_Key, _Value]):

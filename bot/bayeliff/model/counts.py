@@ -42,25 +42,26 @@ class Counts:
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._rows: defaultdict[str, defaultdict[str, int]] = defaultdict(lambda: defaultdict(int))
+        self._rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
 
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
         for text, abusive, kind in labels:
-            sentences = self._starter.sentences(text)
-            if not (words := {word for sentence in sentences for word in sentence}):
+            run = [EDGE]
+            for sentence in self._starter.sentences(text):
+                run += *sentence, EDGE
+            if len(run) == 1:
                 continue
-            pairs = {f"{a} {b}" for each in sentences for a, b in pairwise([EDGE, *each, EDGE])}
+            words, pairs = set(filter(None, run)), set(map(" ".join, pairwise(run)))
             held: dict[str, Iterable[str]] = {"word": words, "pair": pairs, "total": ["labels"]}
             if may_have_shapes(text):
                 held["shape"] = [shape.name for shape in shapes(text)]
             if abusive:
                 held |= self._of_abuse(text, kind, words, pairs)
-            mass = round(FULL_MASS / sqrt(len(words)))
-            row = sign * (_packed(1, 0, mass, 0) if abusive else _packed(0, 1, 0, mass))
+            row = _row(sign, abusive, len(words))
             for feature, texts in held.items():
                 table = self._rows[feature]
                 for name in texts:
-                    table[name] += row
+                    table[name] = table.get(name, 0) + row
 
     def _of_abuse(
         self, text: str, kind: str | None, words: set[str], pairs: set[str]
@@ -85,14 +86,21 @@ class Counts:
             for gram in grams(word):
                 spelt[gram] += row
         totals = self._rows["total"] | {"words": sum(words.values())}
-        for feature, table in (self._rows | {"gram": spelt, "total": totals}).items():
-            for text, row in table.items():
-                if row:
+        tables: dict[str, dict[str, int]] = {**self._rows, "gram": spelt, "total": totals}
+        for feature, table in tables.items():
+            for text in sorted(table):  # as the database keeps them, which it writes faster
+                if row := table[text]:
                     yield feature, text, *_unpacked(row)
 
 
 # A row is summed as one integer, which saves a large import much time and memory.
 _BITS = 48
+
+
+@cache
+def _row(sign: int, abusive: bool, words: int) -> int:
+    mass = round(FULL_MASS / sqrt(words))
+    return sign * (_packed(1, 0, mass, 0) if abusive else _packed(0, 1, 0, mass))
 
 
 @cache

@@ -1,8 +1,8 @@
 """One SQLite connection, whose failures come out as sentences."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 # Large results reach the event loop in pieces of this size, so that it never stalls.
 CHUNK_ROWS = 5000
+BULK_CACHE_KIB = 16_000
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 # Otherwise sorts and VACUUM copy members' text into the system's temporary folder.
 NO_TEMPORARY_FILES = "PRAGMA temp_store = MEMORY"
@@ -94,3 +95,13 @@ class Connection:
         """`rows` is consumed on the connection's thread, so a generator costs the loop nothing."""
         with self._in_use():
             await self.sqlite.executemany(sql, rows)
+
+    @asynccontextmanager
+    async def in_bulk(self) -> AsyncIterator[None]:
+        """Keep more pages in memory meanwhile, or each row of a large import rereads an index."""
+        usual = await self.value("PRAGMA cache_size")
+        await self.run(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
+        try:
+            yield
+        finally:
+            await self.run(f"PRAGMA cache_size = {usual}")

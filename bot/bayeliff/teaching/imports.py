@@ -1,6 +1,7 @@
 """Importing labelled rows, all or nothing."""
 
 import asyncio
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +12,7 @@ from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels, standing
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import Label, Reach
+from bayeliff.store.labels import Label, Reach, Selection
 from bayeliff.teaching.everyday import is_everyday
 
 ROWS_READ_AT_ONCE = 500
@@ -64,6 +65,7 @@ class _Votes:
         # For a key that is repeated, each verdict's votes and its least such label.
         self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
         self._kinds: dict[bytes, str] = {}
+        self._settled: deque[bytes] = deque()  # keys and labels in turn; it shrinks, unlike a dict
 
     def read(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -97,13 +99,15 @@ class _Votes:
                 del self._labels[key]
             else:
                 self._report.conflicts += len(minority)
+        self._settled.extend(each for item in self._labels.items() for each in item)
+        self._labels.clear()
 
     def take(self, moderator_id: int | None) -> dict[str, Label]:
         """The next batch, which is forgotten here."""
-        batch = {}
-        for packed in list(islice(self._labels, LABELS_STORED_AT_ONCE)):
-            key, label = packed.decode(), self._labels.pop(packed)
-            abusive, text = bool(label[0]), label[1:].decode()
+        batch: dict[str, Label] = {}
+        while self._settled and len(batch) < LABELS_STORED_AT_ONCE:
+            packed, label = self._settled.popleft(), self._settled.popleft()
+            key, abusive, text = packed.decode(), bool(label[0]), label[1:].decode()
             kind = self._kinds.get(packed) if abusive else None
             everyday = abusive and is_everyday(self._app.starter, text, key)
             reach: Reach = "counts" if everyday else "text"
@@ -131,13 +135,17 @@ async def import_rows(
         if server:
             await app.learner.prepare(server)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
-            await _drop_known(app.db.reader, server_id, batch, report)
+            known = await standing.verdicts(app.db.reader, server_id, list(batch))
+            _drop_known(batch, known, report)
         return report
     server = server or await app.configure(server_id)
-    async with app.change(server, judging=False) as tx:
+    async with app.change(server, judging=False) as tx, tx.in_bulk():
         now, change = app.now(), Counts(app.starter)
+        # A file's keys are distinct, so only labels from before it can be replaced.
+        any_earlier = await labels.entries(tx, server_id, Selection(), limit=1, in_force=True)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
-            replaced = await _drop_known(tx, server_id, batch, report)
+            known = await standing.verdicts(tx, server_id, list(batch)) if any_earlier else {}
+            replaced = _drop_known(batch, known, report)
             if batch and not report.import_id:
                 report.import_id = await labels.add_import(tx, server_id, name, now)
             await app.learner.gather(tx, server, replaced, change, -1)
@@ -157,12 +165,11 @@ async def _read(app: App, rows: Iterable[Row], report: ImportReport) -> _Votes:
     return votes
 
 
-async def _drop_known(
-    db: Connection, server_id: int, batch: dict[str, Label], report: ImportReport
+def _drop_known(
+    batch: dict[str, Label], known: dict[str, tuple[bool, bool, str | None]], report: ImportReport
 ) -> list[str]:
     """Leave out what is taught already. Returns the keys whose labels will be replaced."""
     changed = 0
-    known = await standing.verdicts(db, server_id, list(batch))
     for key, (abusive, teaches, kind) in known.items():
         if batch[key].abusive != abusive:
             changed += 1
