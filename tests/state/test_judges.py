@@ -9,6 +9,7 @@ from statistics import fmean
 import pytest
 
 from bayeliff.files import Row
+from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judge
 from bayeliff.store import counts, phrases
 from bayeliff.store.connection import StoreError
@@ -98,3 +99,11 @@ async def test_a_model_that_failed_to_load_is_tried_again_without_a_label(app, s
     server.judge = Judge(app.starter, revision=-1)  # as the scanner does meanwhile
     await app.sync()
     assert alarms(server.judge, [CALM])
+
+
+@pytest.mark.parametrize("rows_at_once", [1, 7, 5000])
+async def test_counts_load_whole_in_pieces_of_any_size(app, server, monkeypatch, rows_at_once):
+    monkeypatch.setattr(counts, "CHUNK_ROWS", rows_at_once)
+    given = [(text, text in INSULTS, None) for text in [*INSULTS[:20], *CHAT[:20], "小明 😀 4.5"]]
+    await import_rows(app, server.id, [Row(0, *label) for label in given], name="labels")
+    assert await app.learner.layer(server) == Layer.of(app.starter, given)

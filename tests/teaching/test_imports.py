@@ -75,3 +75,13 @@ async def test_a_dry_run_and_a_failed_read_leave_nothing(app):
     with pytest.raises(BayeliffError):
         await import_rows(app, 1, broken(), name="a.csv")
     assert not app.servers
+
+
+async def test_an_import_gives_back_its_page_cache(app):
+    async def cache_size():
+        async with app.db.write() as tx:
+            return await tx.value("PRAGMA cache_size")
+
+    usual = await cache_size()
+    await import_rows(app, 1, rows(ROWS), name="a.csv")
+    assert await cache_size() == usual

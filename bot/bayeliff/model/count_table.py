@@ -13,7 +13,7 @@ from bayeliff.model.counts import CountRow
 # Most pairs occur in one label only. They tell nothing, and would take most of the memory.
 LEAST_PAIR_LABELS = 2
 
-# A feature, some of its texts, and their counts. As JSON arrays they load much faster than as rows.
+# A feature, some of its texts, and their four columns. As JSON they load much faster than as rows.
 Piece = tuple[str, str, str]
 _Natural = Annotated[int, msgspec.Meta(ge=0)]
 
@@ -72,7 +72,7 @@ class CountTable:
         feature, texts, numbers = piece
         names = msgspec.json.decode(texts, type=list[str])
         try:
-            decoded = msgspec.json.decode(numbers, type=list[Count])
+            decoded = list(map(Count, *msgspec.json.decode(numbers, type=list[list[_Natural]])))
         except msgspec.DecodeError as error:
             raise DamagedCountsError from error
         alike: dict[Count, Count] = {}  # most rows are, and then share one object

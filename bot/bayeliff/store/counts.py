@@ -40,8 +40,8 @@ async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIte
     """A pair that fewer than `least_pair` labels hold is left out."""
     following = "SELECT min(feature) FROM counts WHERE server_id = ? AND feature > ?"
     sql = """SELECT max(text), json_group_array(text),
-            '[[' || group_concat(printf('%s,%s,%s,%s', abusive, fine, abusive_mass, fine_mass),
-                '],[') || ']]'
+            printf('[[%s], [%s], [%s], [%s]]', group_concat(abusive), group_concat(fine),
+                group_concat(abusive_mass), group_concat(fine_mass))
         FROM (SELECT * FROM counts WHERE server_id = ?1 AND feature = ?2 AND text > ?3
             AND (?2 != 'pair' OR abusive + fine >= ?4) ORDER BY text LIMIT ?5)"""
     feature = ""
