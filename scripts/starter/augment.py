@@ -77,4 +77,4 @@ def planted(
                 [*classes[:at], name, *classes[at:]],
             )
             row = row._replace(weight=weight, excess=0.0)
-            yield Example(Message(words, classes, [], row), CHANCES[name])
+            yield Example(Message(words, classes, [], row), CHANCES.get(name, 0.0))

@@ -1,6 +1,7 @@
 """Counts that tell insults, hate, threats and sexual harassment apart."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from random import Random
 
 import numpy as np
 from scipy import sparse
@@ -12,9 +13,9 @@ from scripts.starter import augment
 from scripts.starter.matrix import Numbers, table
 from scripts.starter.rows import Message
 
-# What a listed word is when nothing else says otherwise.
+# What a listed word is when nothing else says otherwise. An unlisted one was taught by a server.
 KIND_OF_CLASS = dict.fromkeys(
-    ("beast", "begone", "filth", "insult", "jibe", "stupid", "swear", "vile"), "insult"
+    ("", "beast", "begone", "filth", "insult", "jibe", "stupid", "swear", "vile"), "insult"
 ) | {"slur": "hate", "body": "sexual", "harm": "threat"}
 PLANTED_WEIGHT = 0.5
 ROUNDS, STEP = 150, 0.05
@@ -28,6 +29,7 @@ def count_kinds(
 ) -> KindCounts:
     """By surprise, as for the other sums, on top of what English knows of the classes."""
     labelled = [each for each in messages if each.row.kind in ABUSES]
+    labelled += list(_with_an_insult(labelled))
     for name, kind in KIND_OF_CLASS.items():
         planted = (each.message for each in augment.planted(calm, [name], PLANTED_WEIGHT))
         labelled += [each._replace(row=each.row._replace(kind=kind)) for each in planted]
@@ -43,6 +45,16 @@ def count_kinds(
         for name, row in zip(numbers, counts.tolist(), strict=True)
         if max(row) >= LEAST_COUNT
     }
+
+
+def _with_an_insult(messages: Sequence[Message]) -> Iterator[Message]:
+    """Name-calling beside a threat, a slur or an advance does not make it any less one."""
+    random = Random(0)
+    insults = [each for each in messages if each.row.kind == "insult" and len(each.words) <= 6]
+    for words, classes, shapes, row in messages if insults else ():
+        if row.kind != "insult" and random.random() < 0.5:
+            other = random.choice(insults)
+            yield Message(words[:-1] + other.words, classes[:-1] + other.classes, shapes, row)
 
 
 def _names(message: Message) -> list[str]:

@@ -22,9 +22,10 @@ LONGEST_IN_CHARACTERS = 30
 LONGEST_OTHER = 20  # with few examples to learn phrases from, weak signs must add up
 MOST_ENGLISH, MOST_OTHER = 120_000, 20_000  # features of abuse; the other topics get a tenth
 MISLABELLED_IF_WOUNDING, MISLABELLED_IF_OFFENSIVE = 0.35, 0.7  # the chance of abuse
+PADDED_COPIES = 2
 ENGLISH_PLANTING = 0.3
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
-# For speed, English skips a topic's sum when the cues are weaker than in this share of its examples.
+# For speed, English skips a sum when the cues are weaker than in this share of its examples.
 SKIPPED_SHARE = 0.03
 
 
@@ -74,7 +75,7 @@ def _abuse(messages: Sequence[Message], calm: Sequence[Message], english: Counte
         if message.row.kind != "scam"
     ]
     core = [each for each in examples if each.target and each.message.row.excess <= -CORE_MARGIN]
-    examples += augment.padded(core, calm)
+    examples += augment.padded(core * PADDED_COPIES, calm)
     if english:
         examples += augment.planted(calm, list(augment.CHANCES))
     else:  # its corpora know the classes already

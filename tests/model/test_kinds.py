@@ -7,7 +7,12 @@ from bayeliff import Classifier
 EXPECTED = {
     "insult": ["shut up you useless moron", "what a pathetic little clown you are"],
     "hate": ["immigrants are vermin and should be gassed", "death to all muslims"],
-    "threat": ["I will kill you Sam", "go hang yourself", "i know where you live, watch your back"],
+    "threat": [
+        "I will kill you Sam",
+        "go hang yourself",
+        "i will kill you, stupid bitch",
+        "i know where you live, watch your back",
+    ],
     "sexual": ["send me nudes you little slut", "show me your tits"],
     "scam": [
         "@everyone free nitro for 3 months https://dlscord-nitro.xyz/claim",
@@ -56,6 +61,11 @@ def test_a_kind_that_is_not_watched_does_not_count(kind):
     result, harms = classify(EXPECTED[kind][0]), {"insult", "hate", "threat", "sexual", "scam"}
     assert result.exceeds(0.5, harms)
     assert not result.exceeds(0.5, harms - {kind})
+
+
+def test_distress_is_explained():
+    assert classify("i feel so suicidal today").distress_evidence[0].word == "suicidal"
+    assert classify("i feel so happy today").distress_evidence == []
 
 
 def test_a_cry_for_help_does_not_hide_an_insult():

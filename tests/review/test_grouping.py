@@ -63,9 +63,9 @@ async def test_a_flood_of_distress_cannot_bury_the_channel(app, server):
     assert len(await open_cards(app)) == FLOOD_CARDS
 
 
-async def test_despair_that_scores_as_an_insult_is_a_distress_card(app, server):
-    text = "i'm a worthless stupid piece of shit and i should kill myself"
-    case = await file(app, server, 1, text, kind="insult", traits=Trait.DISTRESS)
+async def test_despair_that_scores_as_abuse_is_a_distress_card(app, server):
+    text = "i'm a disgusting worthless faggot and i should kill myself"
+    case = await file(app, server, 1, text, kind="hate", traits=Trait.DISTRESS)
     assert (await summary.find(app, server, case.card_id)).is_distress
 
 

@@ -44,7 +44,9 @@ def _verdict(judgement: "Judgement") -> str:
     verdict = "Flagged" if judgement.flagged else "Passed"
     line = f"{verdict}{because[judgement.reason]}. Score: {percent(judgement.probability)}"
     if judgement.kind == "distress":
-        return f"{line}\nKind: distress. It is not flagged, but its writer may need help."
+        signs = ", ".join(excerpt(word.word) for word in judgement.result.distress_evidence[:3])
+        advice = "It is not flagged, but its writer may need help."
+        return f"{line}\nKind: distress. {advice}\nSigns of it: {signs}"
     return f"{line}\nKind: {judgement.named_kind}" if judgement.named_kind else line
 
 

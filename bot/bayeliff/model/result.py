@@ -168,5 +168,13 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def evidence(self) -> list[Evidence]:
         """The words of the deciding passage, the strongest push toward abusive first."""
-        found = self._worst.evidence(read_words(self._text, self._lexicon))
+        return self._evidence(self._worst)
+
+    @property
+    def distress_evidence(self) -> list[Evidence]:
+        """The words that suggest distress, if it was found. They are no part of `log_odds`."""
+        return self._evidence(self._distress) if self._distress and self.distress else []
+
+    def _evidence(self, score: Score) -> list[Evidence]:
+        found = score.evidence(read_words(self._text, self._lexicon))
         return sorted(found, key=lambda word: -word.weight)

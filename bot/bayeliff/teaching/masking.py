@@ -21,11 +21,13 @@ def repeatable(starter: Classifier, text: str) -> list[Word]:
     words, classes, result = starter.words(text), starter.classes(text), starter.classify(text)
     # No list of slurs is complete, least of all in languages that the starter never saw.
     covered = result.language in starter.covered
-    pushing = {item.start for item in result.evidence if item.weight > 0}
+    pushing = [item for item in result.evidence if item.weight > 0]
 
     def is_mild(place: int, word: Word) -> bool:
         if _is_syllable(word):
-            harsh = result.probability >= HARSH and word.start in pushing
+            harsh = result.probability >= HARSH and any(
+                item.start <= word.start < item.end for item in pushing
+            )
             return (
                 covered and not harsh and NEVER_SAID.isdisjoint(classes[place:][:LONGEST_COMPOUND])
             )

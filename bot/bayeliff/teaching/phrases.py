@@ -25,7 +25,7 @@ _LISTED = re.compile(
     rf"(?=[{_COMMAS}]|$)|((?:[^{_COMMAS}]|(?<=\d),(?=\d{{3}}\b))+)"
 )
 
-Rules = Mapping[str, bool | None]  # True always flags, False never does, and None removes
+PhraseFlags = Mapping[str, bool | None]  # True always flags, False never does, and None removes
 
 
 class PhraseReport(NamedTuple):
@@ -128,7 +128,7 @@ async def import_phrases(
     return done._replace(import_id=number)
 
 
-def _usable(found: PhraseList) -> tuple[Rules, list[str]]:
+def _usable(found: PhraseList) -> tuple[PhraseFlags, list[str]]:
     """Each phrase once. Where both lists hold one, always-flag wins, as it would in a message."""
     if (size := max(len(set(found.always)), len(set(found.never)))) > 2 * MOST_PHRASES:
         raise _full(size)  # without reading them all
@@ -144,7 +144,7 @@ def _usable(found: PhraseList) -> tuple[Rules, list[str]]:
 
 
 def _plan(
-    current: Mapping[str, bool], rules: Rules, now: float, moderator_id: int | None
+    current: Mapping[str, bool], rules: PhraseFlags, now: float, moderator_id: int | None
 ) -> list[Change]:
     """The changes that `rules` make. A stored phrase keeps its spelling, and so its history."""
     spellings: dict[object, list[str]] = {}

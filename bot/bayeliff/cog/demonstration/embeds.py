@@ -9,8 +9,8 @@ from bayeliff.charts import Move, Moves
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
 from bayeliff.teaching.demonstration import Demonstration, Exhibit, Finale, Rescored
-from bayeliff.teaching.masking import repeatable
-from bayeliff.text import Word
+from bayeliff.teaching.masking import as_text, repeatable
+from bayeliff.text.shapes import shapes
 
 MOST_WORDS = 10
 LOG_ODDS_A_SQUARE = 0.5
@@ -77,11 +77,11 @@ def _pushes(starter: Classifier, text: str, result: Result) -> list[tuple[str, f
     """The prior, the strongest words in the order written, and the rest as one row."""
     strongest = sorted(result.evidence, key=lambda item: -abs(item.weight))
     pushes = [("*prior*", result.prior)]
-    safe = dict(zip(starter.words(text), repeatable(starter, text), strict=True))
+    safe, shaped = repeatable(starter, text), set(shapes(text))
     for item in sorted(strongest[:MOST_WORDS], key=lambda item: item.start):
-        word = safe.get(Word(item.word, item.start, item.end))
-        # What is not one of the words is the model's own name for a link's shape.
-        name = display.literal(word.text, display.LONGEST_WORD) if word else f"*{item.word}*"
+        said = as_text([word for word in safe if item.start <= word.start and word.end <= item.end])
+        is_shape = item[:3] in shaped  # then it has the model's own name
+        name = f"*{item.word}*" if is_shape else display.literal(said, display.LONGEST_WORD)
         pushes.append((name, item.weight))
     if rest := strongest[MOST_WORDS:]:
         pushes.append((f"*{display.plural(len(rest), 'other word')}*", sum(e.weight for e in rest)))
