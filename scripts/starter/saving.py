@@ -64,7 +64,7 @@ def save(
 
 def _save_counts(database: sqlite3.Connection, code: str, counted: Counted) -> None:
     for topic, (fit, longest, cue) in counted.sums.items():
-        values = code, topic, fit.prior, longest, round(cue, 3)
+        values = code, topic, fit.prior, longest, round(cue, 5)
         number = database.execute("INSERT INTO sums VALUES (NULL, ?, ?, ?, ?, ?)", values).lastrowid
         rows = [(number, *key, *(round(n * ONE) for n in pair)) for key, pair in fit.counts.items()]
         kept = sorted(row for row in rows if row[-2] != row[-1])

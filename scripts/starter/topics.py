@@ -7,7 +7,7 @@ import numpy as np
 
 from bayeliff.model.kinds import ABUSES
 from bayeliff.model.starter import SHARED_TYPES, Topic
-from bayeliff.model.vocabulary import cue
+from bayeliff.model.vocabulary import cue, cue_scale
 from bayeliff.text import features
 from bayeliff.text.classes import OFFENSIVE, WOUNDING
 from scripts.starter import augment
@@ -25,8 +25,8 @@ MISLABELLED_IF_WOUNDING, MISLABELLED_IF_OFFENSIVE = 0.35, 0.7  # the chance of a
 PADDED_COPIES = 2
 ENGLISH_PLANTING = 0.3
 MOST_BACKGROUND = 30_000  # public rows that show what is neither a scam nor distress
-# For speed, English skips a sum when the cues are weaker than in this share of its examples.
-SKIPPED_SHARE = 0.03
+# For speed, a sum is skipped when the cues are weaker than in this share of its examples.
+SKIPPED_SHARE = 0.02
 
 
 class Sum(NamedTuple):
@@ -106,13 +106,12 @@ def _other_topic(topic: Topic, messages: Sequence[Message], english: Counted | N
     fit = fitter.finish((MOST_OTHER if english else MOST_ENGLISH) // 10)
     weights = fit.weights()
     cues = [_cue(each, weights) for each in own if each.row.kind == topic and not each.shapes]
-    return Sum(
-        fit, longest, float(np.quantile(cues, 0 if english else SKIPPED_SHARE)) if cues else 0.0
-    )
+    return Sum(fit, longest, float(np.quantile(cues, SKIPPED_SHARE)) if cues else 0.0)
 
 
 def _cue(message: Message, weights: Mapping[features.Feature, float]) -> float:
     words = (
         features.of_word(*pair)[0] for pair in zip(message.words, message.classes, strict=True)
     )
-    return sum(cue(weights.get(word, 0.0)) for word in words if word[1])
+    total = sum(cue(weights.get(word, 0.0)) for word in words if word[1])
+    return total / cue_scale(len(message.words))

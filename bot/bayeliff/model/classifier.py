@@ -10,7 +10,7 @@ from bayeliff.model.caches import LAYER_BUDGET, SPELLING_BUDGET, STARTER_BUDGET,
 from bayeliff.model.jokes import without_jokes
 from bayeliff.model.result import Result, Score, worse
 from bayeliff.model.starter import PATH, Starter, Topic
-from bayeliff.model.vocabulary import Layer, Term, Vocabulary
+from bayeliff.model.vocabulary import TaughtWeights, Term, Vocabulary, cue_scale
 from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_chunks, unicode_data
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 from bayeliff.text.shapes import may_have_shapes, shapes
@@ -30,7 +30,7 @@ class Classifier:
 
     threshold = bayes.THRESHOLD
 
-    def __init__(self, source: "Starter | Classifier", layer: Layer | None = None) -> None:
+    def __init__(self, source: "Starter | Classifier", layer: TaughtWeights | None = None) -> None:
         self._untaught: Classifier = source if isinstance(source, Classifier) else self
         self._starter: Starter = source._starter if isinstance(source, Classifier) else source
         self._layer = layer
@@ -53,7 +53,7 @@ class Classifier:
         """A starter model that `python -m scripts.starter` wrote elsewhere."""
         return cls(Starter(path))
 
-    def with_layer(self, layer: Layer) -> "Classifier":
+    def with_layer(self, layer: TaughtWeights) -> "Classifier":
         """The starter with this layer, in place of any other."""
         return Classifier(self._untaught, layer)
 
@@ -89,19 +89,22 @@ class Classifier:
             words = [term.word for term in terms if term.word]
             main = self._guesser.likeliest(words)
             if main != ENGLISH or foreignness > languages.SUMMONS // 2:
-                return self._classify_mixed(text, chunks, words, main)
+                summoning = [t.word for t in terms if t.foreignness == languages.SUMMONS]
+                guests = self._guesser.guests(words, summoning, main)
+                return self._classify_mixed(text, chunks, main, guests)
         abuse = _score(self._english, terms)
+        cues /= cue_scale(len(terms))
         if cues.real < self._cues[0] and cues.imag < self._cues[1] and not may_have_shapes(text):
             return Result(text, self._lexicon, ENGLISH, abuse.log_odds, abuse)
         return self._with_other_topics(text, ENGLISH, abuse, abuse)
 
-    def _classify_mixed(self, text: str, chunks: list[str], words: list[str], main: str) -> Result:
+    def _classify_mixed(self, text: str, chunks: list[str], main: str, guests: list[str]) -> Result:
         """In its likeliest language, and in others for the words that are borrowed from them."""
         scores, guesser = [], self._guesser
         if main in self.covered:
             vocabulary = self.vocabulary(main)
             scores.append(_score(vocabulary, vocabulary.terms(chunks)))
-        for code in guesser.guests(words, main) or ([] if scores else [ENGLISH]):
+        for code in guests or ([] if scores else [ENGLISH]):
             vocabulary = self.vocabulary(code)
             terms = vocabulary.terms(chunks)
             kept = zip(terms, guesser.borrowed([t.word for t in terms], code, main), strict=True)
@@ -113,8 +116,9 @@ class Classifier:
     def _with_other_topics(self, text: str, language: str, abuse: Score, own: Score) -> Result:
         """`own` is the reading in the message's own language, or else in English."""
         cues, known = sum([term.cues for term in own.terms]), own.vocabulary.language
+        cues /= cue_scale(len(own.terms))
         scam = distress = None
-        found = shapes(text)
+        found = shapes(text) if may_have_shapes(text) else []
         if found or cues.real >= known.weights["scam"].cue:
             vocabulary = self.vocabulary(known.code, "scam")
             scam = _score(vocabulary, vocabulary.like(own.terms), vocabulary.weights.prior)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from bayeliff.model.vocabulary import Layer, Term
+from bayeliff.model.vocabulary import TaughtWeights, Term
 
 
-def without_jokes(terms: list[Term], layer: Layer) -> list[Term]:
+def without_jokes(terms: list[Term], layer: TaughtWeights) -> list[Term]:
     """The terms, with those of in-jokes weighing nothing."""
     silent = set(_joking(terms, layer))
     return [Term(t.word, " ", "", 0.0, {}) if at in silent else t for at, t in enumerate(terms)]
 
 
-def _joking(terms: list[Term], layer: Layer) -> Iterator[int]:
+def _joking(terms: list[Term], layer: TaughtWeights) -> Iterator[int]:
     """The places of cleared words, and of runs of cleared pairs with one that the starter lacks.
 
     So clearing "idiot sandwich" excuses neither "idiot" nor a stock phrase such as "an idiot".

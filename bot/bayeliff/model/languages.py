@@ -12,7 +12,7 @@ UNCOVERED_LAG = 10
 # A word is a guest from another language if it is at least this much commoner there.
 GUEST_LEAD = 6
 MOST_GUESTS = 3
-# Listed beside the languages, for words that are rude in one and ordinary in none.
+# English is listed first, and this last, for words that are rude in one and ordinary in none.
 RUDE = "rude"
 # The foreignness of a word that by itself has a message read in its language.
 SUMMONS = 10**7
@@ -26,8 +26,9 @@ class Guesser:
         self._frequencies = frequencies
         self._uses = Cache(frequencies.uses, STARTER_BUDGET)
         self._votes: Cache[str, int] = Cache(
-            lambda word: self._packed(self._uses[word]), STARTER_BUDGET
+            lambda word: self._packed(frequencies.uses(word)), STARTER_BUDGET
         )
+        self._homes = Cache(self._home, STARTER_BUDGET)
         self._shifts = {code: 8 * _LANE_BYTES * at for at, code in enumerate(self._codes)}
         priors = {code: UNLISTED + UNCOVERED_LAG for code in self._codes if code in covered}
         self._priors = self._packed(priors | {ENGLISH: priors[ENGLISH] + HEAD_START})
@@ -36,13 +37,20 @@ class Guesser:
         """A number with a lane for each language, so that one addition sums them all."""
         return sum([(value - UNLISTED) << self._shifts[code] for code, value in uses.items()])
 
+    def _home(self, word: str) -> str:
+        uses = self._uses[word]
+        return max(uses, key=uses.__getitem__)
+
     def foreignness(self, word: str) -> int:
         """The most that a word can favour another language over English."""
-        uses = self._frequencies.uses(word)
-        if _summons(word, uses):
+        numbers, values = self._frequencies.entries(word)
+        if not numbers:
+            return 0
+        if self._codes[numbers[-1]] == RUDE or not word.isascii():
             return SUMMONS
-        english = uses.pop(ENGLISH, UNLISTED)
-        return (max(uses.values()) if uses else UNLISTED) - english
+        if self._codes[numbers[0]] != ENGLISH:
+            return max(values) - UNLISTED
+        return max(values[1:] or [UNLISTED]) - values[0]
 
     def likeliest(self, words: Iterable[str]) -> str:
         total = sum(map(self._votes.__getitem__, words), self._priors)
@@ -50,10 +58,9 @@ class Guesser:
         leads = lanes.cast("I").tolist()
         return self._codes[leads.index(max(leads))]
 
-    def guests(self, words: Sequence[str], main: str) -> list[str]:
+    def guests(self, words: Sequence[str], summoning: Iterable[str], main: str) -> list[str]:
         """The other languages that the message is also read in, since chat mixes them."""
-        summoning = (uses for word in words if _summons(word, uses := self._uses[word]))
-        homes = dict.fromkeys([ENGLISH, *(max(uses, key=uses.__getitem__) for uses in summoning)])
+        homes = dict.fromkeys([ENGLISH, *map(self._homes.__getitem__, summoning)])
         found = (code for code in homes if code != main and code in self._covered)
         return [code for code in found if any(self.borrowed(words, code, main))][:MOST_GUESTS]
 
@@ -69,7 +76,3 @@ class Guesser:
             sure[at + 1] or (lead > -GUEST_LEAD and (sure[at] or sure[at + 2]))
             for at, lead in enumerate(leads)
         ]
-
-
-def _summons(word: str, uses: Uses) -> bool:
-    return RUDE in uses or (not word.isascii() and bool(uses))

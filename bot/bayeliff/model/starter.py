@@ -100,7 +100,7 @@ class Weights:
     number: int
     prior: float
     longest: int  # words in a run
-    cue: float  # the sum is taken only for messages whose words' cues come to this
+    cue: float  # the sum is taken only for messages whose words' cues, scaled, come to this
 
     @cached_property
     def words(self) -> dict[str, float]:

@@ -20,7 +20,7 @@ BLANK = " "  # the name of a word that is left out of the sum
 _NOTHING: Mapping[str, float] = {}
 
 
-class Layer(Protocol):
+class TaughtWeights(Protocol):
     """What a server's labels add to the starter's weights, in every language."""
 
     @property
@@ -60,9 +60,11 @@ class Vocabulary:
 
     __slots__ = ("chunks", "contexts", "edge", "language", "layer", "taught", "weights", "words")
 
-    def __init__(self, weights: Weights, taught: "tuple[Vocabulary, Layer] | None" = None) -> None:
+    def __init__(
+        self, weights: Weights, taught: "tuple[Vocabulary, TaughtWeights] | None" = None
+    ) -> None:
         self.weights, self.language = weights, weights.language
-        self.layer: Layer | None = None
+        self.layer: TaughtWeights | None = None
         self.words: Mapping[str, Term]
         self.chunks: Mapping[str, Chunk]
         self.contexts: Mapping[Context, float]
@@ -151,6 +153,11 @@ def cue(weight: float) -> float:
     return weight * weight if weight > 0 else 0.0
 
 
+def cue_scale(terms: int) -> int:
+    """A longer message needs more cues, up to a point, since they also add up by chance."""
+    return 6 + (min(25, terms))
+
+
 def _term(weights: Weights, word: str) -> Term:
     """A feature that the starter lacks weighs nothing: smoothing alone would make it accuse."""
     language = weights.language
@@ -173,7 +180,9 @@ def _read(weights: Weights, terms: Mapping[str, Term], chunk: str) -> Chunk:
     if len(words) == 1:
         return (terms[words[0]],), ends_sentence
     found = map(terms.__getitem__, words)
-    return tuple(map(_in_class, found, language.classes.of_chunk(words))), ends_sentence
+    if language.classes.has_compounds:
+        found = map(_in_class, found, language.classes.of_chunk(words))
+    return tuple(found), ends_sentence
 
 
 def _in_class(term: Term, word_class: str) -> Term:
@@ -183,14 +192,14 @@ def _in_class(term: Term, word_class: str) -> Term:
     return msgspec.structs.replace(term, word_class=word_class)
 
 
-def _taught(layer: Layer, term: Term) -> Term:
+def _taught(layer: TaughtWeights, term: Term) -> Term:
     shift, followers = layer.word(term.word), layer.followers(term.word)
     if not shift and not followers:
         return term
     return msgspec.structs.replace(term, weight=term.weight + shift, taught=followers)
 
 
-def _taught_word(terms: Mapping[str, Term], layer: Layer, word: str) -> Term:
+def _taught_word(terms: Mapping[str, Term], layer: TaughtWeights, word: str) -> Term:
     return _taught(layer, terms[word])
 
 

@@ -4,12 +4,13 @@ import re
 
 import regex
 
+from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules, watched_probability
 
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
-SURE_INSULT = 0.96
+SURE_INSULT = 0.97
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
@@ -42,5 +43,7 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
 
 def _is_plain(judgement: Judgement) -> bool:
     """A name follows its member everywhere, so a strict channel asks no more of it."""
-    lowest = SURE_INSULT if judgement.kind == "insult" else THRESHOLD
+    worst = next((each.word for each in judgement.result.evidence), "")
+    is_insult = judgement.kind == "insult" or Classifier.starter().word_class(worst) == "stupid"
+    lowest = SURE_INSULT if is_insult else THRESHOLD
     return judgement.reason != "model" or watched_probability(judgement) > lowest

@@ -22,6 +22,7 @@ class WordClasses:
             first, *rest = entry.split(" ")
             if len(rest) >= self._longest.get(first, 1):
                 self._longest[first] = 1 + len(rest)
+        self.has_compounds = bool(self._longest)
 
     def of_word(self, word: str) -> str:
         found = self.entries.get(word)
@@ -37,7 +38,7 @@ class WordClasses:
 
     def of_chunk(self, words: Sequence[str]) -> list[str]:
         """The longest compound wins, and its last character carries the class."""
-        if not self._longest:
+        if not self.has_compounds:
             return list(map(self.of_word, words))
         classes: list[str] = []
         while (at := len(classes)) < len(words):

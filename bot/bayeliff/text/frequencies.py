@@ -5,6 +5,7 @@ import zlib
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Self
 
 # Frequencies are in tenths of the Zipf scale: 30 is once in a million words, 60 once in 1,000.
@@ -12,6 +13,8 @@ UNLISTED = 20
 ENGLISH = "en"
 
 Uses = dict[str, int]  # a word's frequency in each language that lists it
+
+_BUCKET_SHIFT = 20
 
 
 def _hash(word: str) -> int:
@@ -26,6 +29,9 @@ class Frequencies:
         size = len(table) // 6
         self._hashes = array("I", table[: 4 * size])
         self._numbers, self._values = table[4 * size : 5 * size], table[5 * size :]
+        # Where each range of hashes lies, so that a search stays within a few lines of memory.
+        cuts = [bisect_left(self._hashes, low) for low in range(0, 2**32 + 1, 2**_BUCKET_SHIFT)]
+        self._buckets = list(pairwise(cuts))
 
     @classmethod
     def of(cls, by_language: Mapping[str, Mapping[str, int]]) -> Self:
@@ -37,14 +43,17 @@ class Frequencies:
         hashes, numbers, values = zip(*rows, strict=True) if rows else ((), (), ())
         return cls(list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values))
 
-    def uses(self, word: str) -> Uses:
+    def entries(self, word: str) -> tuple[bytes, bytes]:
+        """The places in `languages` of those that list the word, in order, and its frequencies."""
         code, hashes = _hash(word), self._hashes
-        start = bisect_left(hashes, code)
-        end = bisect_right(hashes, code, start, min(start + len(self.languages), len(hashes)))
-        if start == end:
-            return {}
-        names = map(self.languages.__getitem__, self._numbers[start:end])
-        return dict(zip(names, self._values[start:end], strict=True))
+        start, end = self._buckets[code >> _BUCKET_SHIFT]
+        start = bisect_left(hashes, code, start, end)
+        end = bisect_right(hashes, code, start, end)
+        return self._numbers[start:end], self._values[start:end]
+
+    def uses(self, word: str) -> Uses:
+        numbers, values = self.entries(word)
+        return dict(zip(map(self.languages.__getitem__, numbers), values, strict=True))
 
     def is_foreign(self, word: str) -> bool:
         """Whether another language uses the word more than English does."""
