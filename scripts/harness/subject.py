@@ -19,6 +19,7 @@ from bayeliff.demo.standin import StandIn, pointed_at
 
 TICK_SECONDS = 0.002
 READY_SECONDS = 0.2
+IDLE_SECONDS = 0.1
 
 
 class Report(NamedTuple):
@@ -51,6 +52,16 @@ async def started(stage: StandIn, kind: str, db: Path) -> AsyncIterator[Probe]:
         yield probe
     finally:
         await process.communicate(b"")
+
+
+async def idle(probe: Probe) -> Report:
+    """The report once the bot has done all its work, which may be well after it has heard it."""
+    report = await probe()
+    while True:
+        await asyncio.sleep(IDLE_SECONDS)
+        if (later := await probe()).cpu - report.cpu < IDLE_SECONDS / 8:
+            return report
+        report = later
 
 
 def _make_bot(kind: str, db: str) -> discord.Client:

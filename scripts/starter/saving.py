@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 
-from bayeliff.model.starter import ONE, Topic
+from bayeliff.model.weights import ONE, Topic
 from bayeliff.text import VERSION, Lexicon
 from bayeliff.text.characters import FOLDS, SHAPES
 from bayeliff.text.classes import WordClasses

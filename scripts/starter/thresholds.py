@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from bayeliff import Classifier
 from bayeliff.evaluation.metrics import threshold_at
 from bayeliff.model import bayes
-from bayeliff.model.starter import Topic
+from bayeliff.model.weights import Topic
 from bayeliff.text import split_chunks
 from bayeliff.text.shapes import shapes
 

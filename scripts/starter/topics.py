@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayeliff.model.cues import cue, cue_scale
 from bayeliff.model.kinds import ABUSES
-from bayeliff.model.starter import SHARED_TYPES, Topic
-from bayeliff.model.vocabulary import cue, cue_scale
+from bayeliff.model.weights import SHARED_TYPES, Topic
 from bayeliff.text import features
 from bayeliff.text.classes import OFFENSIVE, WOUNDING
 from scripts.starter import augment

@@ -14,19 +14,21 @@ SAMPLES = {
     "ru": "ты не дебил дебилы я сука привет. и",
     "zh": "你 不是 傻逼 垃圾桶 垃圾 好。",
 }
+LESSONS = {"zorb": 7.0, "stupid": -2.0, "圾": 0.5, ("垃", "圾"): 3.0}
 
 
 def plain_score(weights, words, classes):
     """Every run is tried, and every feature looked up by itself."""
     names = [features.spelling(*pair)[0] for pair in zip(words, classes, strict=True)]
-    tables = {"word": weights.words, "gram": weights.grams}
+    tables = {"word": weights.load().words, "gram": weights.load().grams}
     own, pairs = [0.0] * len(words), [0.0] * len(words)
     for at, _, word, context in features.places(words, classes):
         own[at] = sum(
             tables[kind].get(name, 0) for kind, name in features.of_word(word, classes[at])
         )
-        own[at] += sum(map(weights.shared, features.of_context(context)))
-        pairs[at] = weights.followers.get(names[at - 1], {}).get(names[at], 0)
+        own[at] += LESSONS.get(word, 0) + sum(map(weights.shared, features.of_context(context)))
+        pairs[at] = weights.load().followers.get(names[at - 1], {}).get(names[at], 0)
+        pairs[at] += LESSONS.get((words[at - 1], word), 0)
     runs = (
         (sum(own[start:end]) + sum(pairs[start : end + 1]), end - start)
         for start in range(len(words))
@@ -46,7 +48,7 @@ def test_the_cached_path_equals_the_plain_one(language, topic, data):
     terms = vocabulary.terms(split_chunks(" ".join([*chunks, "ok"])))
     words, classes = [term.word for term in terms], [term.word_class for term in terms]
     expected = plain_score(vocabulary.weights, words, classes)
-    assert vocabulary.worst_run(terms)[0] == pytest.approx(expected, abs=1e-9)
+    assert vocabulary.worst_run(terms, LESSONS)[0] == pytest.approx(expected, abs=1e-9)
 
 
 def test_a_score_at_the_threshold_is_not_flagged():

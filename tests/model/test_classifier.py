@@ -106,7 +106,7 @@ def test_nothing_that_was_scored_outlives_forget(starter, taught):
     caches = [taught.vocabulary("en").chunks, starter._spellings]
     assert all("zorblatt@example.org" in cache for cache in caches)
     Classifier.forget()
-    assert not any([*caches, starter.vocabulary("ru").words, starter._guesser._uses])
+    assert not any([*caches, starter.vocabulary("ru").words, starter._starter.guesser._usages])
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):

@@ -3,6 +3,7 @@
 import pytest
 
 from bayeliff import Classifier
+from bayeliff.model import weights
 from bayeliff.model.starter import PATH
 
 PAIRS = {
@@ -88,3 +89,24 @@ def test_a_language_is_loaded_only_when_it_is_met():
     assert list(model._starter._languages) == ["en"]
     model.classify(PAIRS["pl"][1])
     assert list(model._starter._languages) == ["en", "pl"]
+
+
+def test_a_stray_word_loads_no_language_but_many_words_do():
+    model = Classifier.load(PATH)
+    assert model.classify(PAIRS["de"][0]).flagged
+    german = model.vocabulary("de").weights
+    assert german.whole is None
+    model.classify(" ".join(f"über{number}" for number in range(weights.MOST_LOOKED_UP)) + " für")
+    assert german.whole
+
+
+def test_rows_looked_up_for_a_message_score_it_as_the_whole_tables_do(monkeypatch):
+    texts = [*(text for pair in PAIRS.values() for text in pair), "you gay idiot 🖕 5550142"]
+    texts += ["claim your free nitro gift now", "i want to kill myself", "danke, you moron \ud800"]
+
+    def scores(most_looked_up):
+        monkeypatch.setattr(weights, "MOST_LOOKED_UP", most_looked_up)
+        results = map(Classifier.load(PATH).classify, texts)
+        return [(each.log_odds, each.kind, each.abuse_scores) for each in results]
+
+    assert scores(10**6) == scores(0)

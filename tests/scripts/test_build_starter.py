@@ -77,8 +77,8 @@ def test_the_fit_scores_as_the_classifier_does():
 
     def weight(kind, name):
         if kind == "pair":
-            return weights.followers.get(name.split(" ")[0], {}).get(name.split(" ")[1], 0)
-        table = {"word": weights.words, "gram": weights.grams}.get(kind)
+            return weights.load().followers.get(name.split(" ")[0], {}).get(name.split(" ")[1], 0)
+        table = {"word": weights.load().words, "gram": weights.load().grams}.get(kind)
         return weights.shared((kind, name)) if table is None else table.get(name, 0)
 
     own, pairs, _ = fitter.matrix.weights(

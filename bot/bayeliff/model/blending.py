@@ -6,9 +6,10 @@ from math import hypot
 
 import msgspec
 
-from bayeliff.model.classifier import LEAST_SUSPECT, Classifier
+from bayeliff.model.classifier import Classifier
 from bayeliff.model.layer import Layer
 from bayeliff.model.result import Evidence, Result, Score
+from bayeliff.model.scoring import LEAST_SUSPECT
 from bayeliff.text import Word
 from bayeliff.text.shapes import Shape
 
@@ -76,7 +77,6 @@ def _blend(
     if shapes or both:
         own = dict(both)
         both = [(s, trust * own.get(s, 0) + share * shapes.get(s, 0)) for s in {**own, **shapes}]
-    prior, terms = trust * score.prior + shift, score.terms
-    return Blend(
-        log_odds, prior, score.vocabulary, terms, score.first, score.last, both, trust, hints, share
-    )
+    prior = trust * score.prior + shift
+    summed = score.vocabulary, score.terms, score.lessons, score.first, score.last
+    return Blend(log_odds, prior, *summed, both, trust, hints, share)

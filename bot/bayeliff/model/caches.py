@@ -39,7 +39,10 @@ class Cache(dict[_Key, _Value]):
         self._listed_in: object = None
 
     def __missing__(self, key: _Key) -> _Value:
-        value, budget = self._compute(key), self._budget
+        return self.keep(key, self._compute(key))
+
+    def keep(self, key: _Key, value: _Value) -> _Value:
+        budget = self._budget
         if not isinstance(key, str) or len(key) <= MAX_CACHED_LENGTH:
             budget.left -= 1
             if budget.left < 0:

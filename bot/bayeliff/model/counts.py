@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from itertools import pairwise
 from math import sqrt
 
-from bayeliff.model.classifier import LEAST_SUSPECT, Classifier
+from bayeliff.model.classifier import Classifier
+from bayeliff.model.scoring import LEAST_SUSPECT
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.shapes import may_have_shapes, shapes
 
@@ -19,6 +20,7 @@ VERSION = 2  # raise it whenever the same labels would give other rows
 # The mass of a one-word label. In a longer one each word is less likely to be the reason.
 FULL_MASS = 1000
 COMMON_ZIPF = 3.0  # once in a million words
+FIRST_SYLLABLE = "\N{CJK RADICAL REPEAT}"
 
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 # Feature and text; how many abusive and fine labels hold it; and those labels' masses.
@@ -27,7 +29,7 @@ CountRow = tuple[str, str, int, int, int, int]
 
 def is_syllables(term: str) -> bool:
     """Whether it is two Chinese, Japanese or Korean characters, which may well be one word."""
-    return len(term) == 3 and term[1] == " " and min(term[0], term[2]) >= "\N{CJK RADICAL REPEAT}"
+    return len(term) == 3 and term[1] == " " and min(term[0], term[2]) >= FIRST_SYLLABLE
 
 
 def is_coined(starter: Classifier, term: str) -> bool:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from bayeliff.model.vocabulary import TaughtWeights, Term
+from bayeliff.model.lessons import TaughtWeights
+from bayeliff.model.vocabulary import JOKE, Term, only
 
 
 def without_jokes(terms: list[Term], layer: TaughtWeights) -> list[Term]:
     """The terms, with those of in-jokes weighing nothing."""
     silent = set(_joking(terms, layer))
-    return [Term(t.word, " ", "", 0.0, {}) if at in silent else t for at, t in enumerate(terms)]
+    return only(terms, (at not in silent for at in range(len(terms))), JOKE) if silent else terms
 
 
 def _joking(terms: list[Term], layer: TaughtWeights) -> Iterator[int]:

@@ -1,9 +1,12 @@
 """Guessing a message's language from its words, by naive Bayes over their frequencies."""
 
 from collections.abc import Container, Iterable, Sequence
+from operator import sub
+
+import msgspec
 
 from bayeliff.model.caches import STARTER_BUDGET, Cache
-from bayeliff.text.frequencies import ENGLISH, UNLISTED, Frequencies, Uses
+from bayeliff.text.frequencies import ENGLISH, UNLISTED, Frequencies
 
 # In tenths of the Zipf scale. English starts 100 times as likely as any other language.
 HEAD_START = 20
@@ -19,27 +22,38 @@ SUMMONS = 10**7
 
 _LANE_BYTES = 4
 
+# A language to read a message in, and which of its words: all, if it is the message's own.
+Reading = tuple[str, list[bool] | None]
+
+
+class _Usage(msgspec.Struct, gc=False):
+    """How far a word's frequency in each language is above that of an unlisted word."""
+
+    levels: bytes
+    votes: int  # the same in wider lanes, so that one addition sums every language's
+    home: str  # the language that uses it most
+
 
 class Guesser:
     def __init__(self, frequencies: Frequencies, covered: Container[str]) -> None:
         self._codes, self._covered = frequencies.languages, covered
         self._frequencies = frequencies
-        self._uses = Cache(frequencies.uses, STARTER_BUDGET)
-        self._votes: Cache[str, int] = Cache(
-            lambda word: self._packed(frequencies.uses(word)), STARTER_BUDGET
-        )
-        self._homes = Cache(self._home, STARTER_BUDGET)
-        self._shifts = {code: 8 * _LANE_BYTES * at for at, code in enumerate(self._codes)}
-        priors = {code: UNLISTED + UNCOVERED_LAG for code in self._codes if code in covered}
-        self._priors = self._packed(priors | {ENGLISH: priors[ENGLISH] + HEAD_START})
+        self._usages = Cache(self._usage, STARTER_BUDGET)
+        self._numbers = {code: number for number, code in enumerate(self._codes)}
+        priors = [UNCOVERED_LAG if code in covered else 0 for code in self._codes]
+        priors[self._numbers[ENGLISH]] += HEAD_START
+        self._priors = _in_lanes(bytes(priors))
+        self._unlisted = _Usage(bytes(len(self._codes)), 0, ENGLISH)
 
-    def _packed(self, uses: Uses) -> int:
-        """A number with a lane for each language, so that one addition sums them all."""
-        return sum([(value - UNLISTED) << self._shifts[code] for code, value in uses.items()])
-
-    def _home(self, word: str) -> str:
-        uses = self._uses[word]
-        return max(uses, key=uses.__getitem__)
+    def _usage(self, word: str) -> _Usage:
+        numbers, values = self._frequencies.entries(word)
+        if not (numbers and word):
+            return self._unlisted
+        levels = bytearray(len(self._codes))
+        for number, value in zip(numbers, values, strict=True):
+            levels[number] = value - UNLISTED
+        home = self._codes[levels.index(max(levels))]
+        return _Usage(bytes(levels), _in_lanes(levels), home)
 
     def foreignness(self, word: str) -> int:
         """The most that a word can favour another language over English."""
@@ -53,26 +67,42 @@ class Guesser:
         return max(values[1:] or [UNLISTED]) - values[0]
 
     def likeliest(self, words: Iterable[str]) -> str:
-        total = sum(map(self._votes.__getitem__, words), self._priors)
+        total = sum([usage.votes for usage in map(self._usages.__getitem__, words)], self._priors)
         lanes = memoryview(total.to_bytes(_LANE_BYTES * len(self._codes), "little"))
         leads = lanes.cast("I").tolist()
         return self._codes[leads.index(max(leads))]
 
-    def guests(self, words: Sequence[str], summoning: Iterable[str], main: str) -> list[str]:
-        """The other languages that the message is also read in, since chat mixes them."""
-        homes = dict.fromkeys([ENGLISH, *map(self._homes.__getitem__, summoning)])
-        found = (code for code in homes if code != main and code in self._covered)
-        return [code for code in found if any(self.borrowed(words, code, main))][:MOST_GUESTS]
+    def readings(self, words: Sequence[str], summoning: Iterable[str], main: str) -> list[Reading]:
+        """The message's own language, if it is covered, and others, since chat mixes them."""
+        usages = self._usages
+        levels = b"".join([usage.levels for usage in map(usages.__getitem__, words)])
+        own, guests = self._column(levels, main), list[Reading]()
+        for code in dict.fromkeys([ENGLISH, *[usages[word].home for word in summoning]]):
+            if code != main and code in self._covered and len(guests) < MOST_GUESTS:
+                leads = list(map(sub, self._column(levels, code), own))
+                if max(leads) >= GUEST_LEAD:
+                    guests.append((code, _borrowed(leads)))
+        if main in self._covered:
+            return [(main, None), *guests]
+        return guests or [(ENGLISH, [False] * len(words))]
 
-    def borrowed(self, words: Sequence[str], guest: str, main: str) -> list[bool]:
-        """In a French sentence "asshole" is English, and "retard" is not.
+    def _column(self, levels: bytes, code: str) -> bytes:
+        return levels[self._numbers[code] :: len(self._codes)]
 
-        A word that both languages use goes with the guest when it stands beside one of the guest's.
-        """
-        uses = map(self._uses.__getitem__, words)
-        leads = [each.get(guest, UNLISTED) - each.get(main, UNLISTED) for each in uses]
-        sure = [False, *(lead >= GUEST_LEAD for lead in leads), False]
-        return [
-            sure[at + 1] or (lead > -GUEST_LEAD and (sure[at] or sure[at + 2]))
-            for at, lead in enumerate(leads)
-        ]
+
+def _borrowed(leads: Sequence[int]) -> list[bool]:
+    """In a French sentence "asshole" is English, and "retard" is not.
+
+    A word that both languages use goes with the guest when it stands beside one of the guest's.
+    """
+    sure = [False, *[lead >= GUEST_LEAD for lead in leads], False]
+    return [
+        own or (lead > -GUEST_LEAD and (before or after))
+        for lead, before, own, after in zip(leads, sure, sure[1:], sure[2:], strict=False)
+    ]
+
+
+def _in_lanes(levels: bytes | bytearray) -> int:
+    lanes = bytearray(_LANE_BYTES * len(levels))
+    lanes[::_LANE_BYTES] = levels
+    return int.from_bytes(lanes, "little")

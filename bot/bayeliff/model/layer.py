@@ -3,16 +3,26 @@
 `python -m scripts.learning` searches for the constants, and shows what each is worth.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import pairwise
 from math import log, sqrt
 from typing import Self
 
 from bayeliff.model.caches import LAYER_BUDGET, Cache
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.count_table import Count, CountTable, Piece
-from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
+from bayeliff.model.counts import (
+    FIRST_SYLLABLE,
+    FULL_MASS,
+    CountRow,
+    Counts,
+    Taught,
+    is_coined,
+    is_syllables,
+)
 from bayeliff.model.kinds import HARMS
+from bayeliff.model.vocabulary import Lessons
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.frequencies import ENGLISH
 
@@ -80,6 +90,7 @@ class Layer(CountTable):
         blind = self.count("total", "unsuspected").abusive / (labels.abusive + 1)
         self.trust = (1 - rarer / (rarer + LESSON_LABELS) * blind) ** 2
         self.prior = both * PRIOR_EMPHASIS * max(log((labels.abusive + 1) / (labels.fine + 1)), 0)
+        self._word_weights = Cache(self.word, LAYER_BUDGET)
         self._spelling_hints = Cache(partial(self._hint, HINT_SMOOTHING), LAYER_BUDGET)
         self._pair_hints = Cache(partial(self._hint, PAIR_SMOOTHING), LAYER_BUDGET)
         self._word_hints = Cache(self._word_hint, LAYER_BUDGET)
@@ -104,14 +115,16 @@ class Layer(CountTable):
         # Squared, or the words that only go with abuse would add up to it.
         return min(self._say * WORD_EMPHASIS * ratio**2, COINED_WEIGHT)
 
-    def followers(self, word: str) -> Mapping[str, float]:
-        """The same for two characters that make a coined insult, by the second."""
-        if not is_syllables(f"{word} {word}"):
-            return {}
-        pairs = self.pairs.get(word, {}).items()
-        return {
-            b: COINED_WEIGHT for b, count in pairs if self._is_coined_insult(f"{word} {b}", count)
-        }
+    def lessons(self, words: Sequence[str]) -> Lessons:
+        """That for each of these words, and for two characters that make a coined insult."""
+        held, weights = self.words, self._word_weights
+        found: dict[str | tuple[str, str], float] = {w: weights[w] for w in words if w in held}
+        if found and max(words) >= FIRST_SYLLABLE:
+            for pair in pairwise(words):
+                count = self.pairs.get(pair[0], {}).get(pair[1])
+                if count and is_syllables(term := " ".join(pair)):
+                    found[pair] = COINED_WEIGHT * self._is_coined_insult(term, count)
+        return found
 
     def _is_coined_insult(self, term: str, count: Count) -> bool:
         needed = LESSON_LABELS * (1 + count.fine)

@@ -8,8 +8,9 @@ import msgspec
 from bayeliff.model import bayes, kinds
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.model.kinds import ABUSES, Kind
-from bayeliff.model.vocabulary import Term, Vocabulary
-from bayeliff.text import Lexicon, Word, read_words
+from bayeliff.model.lessons import TaughtWeights
+from bayeliff.model.vocabulary import Lessons, Term, Vocabulary
+from bayeliff.text import Word, read_words
 from bayeliff.text.shapes import Shape
 
 # A lower score only says that a message holds a link or speaks of money.
@@ -33,6 +34,7 @@ class Score(msgspec.Struct, gc=False):
     prior: float
     vocabulary: Vocabulary
     terms: Sequence[Term]
+    lessons: Lessons
     first: int = 0  # of the worst run
     last: int = 0  # just past it
     shapes: Sequence[tuple[Shape, float]] = ()
@@ -45,7 +47,7 @@ class Score(msgspec.Struct, gc=False):
         run = [(at, self._whole(words, n)) for n, at in enumerate(places) if at in held]
         if not run:
             return found
-        opens, closes = self.vocabulary.weigh(self.terms)
+        opens, closes = self.vocabulary.weigh(self.terms, self.lessons)
         cuts = [(opens[at] + closes[at - 1]) / 2 for at, _ in run[1:]]
         cuts = [opens[self.first], *cuts, closes[self.last - 1]]
         scale = bayes.scale(cuts[-1] - cuts[0], self.last - self.first)
@@ -67,7 +69,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
     _text: str
-    _lexicon: Lexicon
+    _layer: TaughtWeights | None
     language: str
     log_odds: float
     _abuse: Score
@@ -84,9 +86,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
         """With other scores for abuse and for scam."""
         abuse, scam = change(self._abuse, self._scam)
         log_odds = worse(abuse, scam).log_odds
-        return Result(
-            self._text, self._lexicon, self.language, log_odds, abuse, scam, self._distress
-        )
+        return Result(self._text, self._layer, self.language, log_odds, abuse, scam, self._distress)
 
     @property
     def _worst(self) -> Score:
@@ -137,7 +137,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     def abuse_kind(self) -> Kind:
         """The likeliest kind of the abuse score. Only labels can make that a scam."""
         scores = dict(zip(ABUSES, self.abuse_scores, strict=True))
-        if layer := self._abuse.vocabulary.layer:
+        if layer := self._layer:
             scores["scam"] = min(scores.values())
             taught = layer.kind_scores(self.key.split())
             scores = {kind: score + taught[kind] for kind, score in scores.items()}
@@ -148,7 +148,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
         """The log-likelihood of each of `ABUSES`."""
         terms, language = self._abuse.terms, self._abuse.vocabulary.language
         names = kinds.kind_features([t.name for t in terms], [t.word_class for t in terms])
-        return kinds.log_likelihoods(names, language.kind_counts)
+        return kinds.log_likelihoods(names, language.kind_counts(names))
 
     @property
     def key(self) -> str:
@@ -176,5 +176,5 @@ class Result(msgspec.Struct, gc=False, eq=False):
         return self._evidence(self._distress) if self._distress and self.distress else []
 
     def _evidence(self, score: Score) -> list[Evidence]:
-        found = score.evidence(read_words(self._text, self._lexicon))
+        found = score.evidence(read_words(self._text, score.vocabulary.language.starter.lexicon))
         return sorted(found, key=lambda word: -word.weight)

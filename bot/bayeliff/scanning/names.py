@@ -11,6 +11,7 @@ from bayeliff.scanning.rules import Rules, watched_probability
 
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
 SURE_INSULT = 0.97
+_INSULTS = ("insult", "stupid")
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
@@ -44,6 +45,7 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
 def _is_plain(judgement: Judgement) -> bool:
     """A name follows its member everywhere, so a strict channel asks no more of it."""
     worst = next((each.word for each in judgement.result.evidence), "")
-    is_insult = judgement.kind == "insult" or Classifier.starter().word_class(worst) == "stupid"
-    lowest = SURE_INSULT if is_insult else THRESHOLD
+    # A nationality beside an insult scores as hate, but in a name it is the member's own.
+    mild = judgement.kind == "insult" or Classifier.starter().word_class(worst) in _INSULTS
+    lowest = SURE_INSULT if mild else THRESHOLD
     return judgement.reason != "model" or watched_probability(judgement) > lowest

@@ -1,6 +1,8 @@
 """One language's word classes, such as "slur" or "you": whole words, stems and compounds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress, count, repeat
+from operator import add
 
 STEM = "*"
 # Listed only so that a stem or a compound does not claim it.
@@ -16,17 +18,16 @@ class WordClasses:
 
     def __init__(self, entries: Mapping[str, str]) -> None:
         self.entries = entries
-        self._has_stems = any(entry.endswith(STEM) for entry in entries)
-        self._longest: dict[str, int] = {}  # compound, by its first character
-        for entry in entries:
-            first, *rest = entry.split(" ")
-            if len(rest) >= self._longest.get(first, 1):
-                self._longest[first] = 1 + len(rest)
+        self._stem_starts = {e[:SHORTEST_STEM] for e in entries if e.endswith(STEM)}
+        self._longest: dict[str, int] = {}  # compound, by its first two characters
+        for parts in (entry.split(" ") for entry in entries if " " in entry):
+            start = parts[0] + parts[1]
+            self._longest[start] = max(len(parts), self._longest.get(start, 0))
         self.has_compounds = bool(self._longest)
 
     def of_word(self, word: str) -> str:
         found = self.entries.get(word)
-        if found is None and self._has_stems:
+        if found is None and word[:SHORTEST_STEM] in self._stem_starts:
             stems = (word[:end] + STEM for end in range(min(len(word), 20), SHORTEST_STEM - 1, -1))
             found = next(filter(None, map(self.entries.get, stems)), None)
         return "" if found is None or found == PLAIN else found
@@ -37,15 +38,20 @@ class WordClasses:
         return next((size for size in sizes if " ".join(words[-size:]) in self.entries), 1)
 
     def of_chunk(self, words: Sequence[str]) -> list[str]:
-        """The longest compound wins, and its last character carries the class."""
-        if not self.has_compounds:
-            return list(map(self.of_word, words))
-        classes: list[str] = []
-        while (at := len(classes)) < len(words):
-            for size in range(min(self._longest.get(words[at], 1), len(words) - at), 1, -1):
-                if found := self.entries.get(" ".join(words[at : at + size])):
-                    classes += [""] * (size - 1) + ["" if found == PLAIN else found]
-                    break
-            else:
-                classes.append(self.of_word(words[at]))
+        classes = list(map(self.of_word, words))
+        for at, name in self.in_compounds(words):
+            classes[at] = name
         return classes
+
+    def in_compounds(self, words: Sequence[str]) -> Iterator[tuple[int, str]]:
+        """Their characters' places and classes. The longest wins, and its last has the class."""
+        longest, free = list(map(self._longest.get, map(add, words, words[1:]), repeat(0))), 0
+        for at in compress(count(), longest):
+            if at < free:
+                continue
+            for end in range(min(at + longest[at], len(words)), at + 1, -1):
+                if found := self.entries.get(" ".join(words[at:end])):
+                    yield from zip(range(at, end - 1), repeat(""))
+                    yield end - 1, "" if found == PLAIN else found
+                    free = end
+                    break

@@ -4,7 +4,7 @@ import json
 import zlib
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -24,11 +24,11 @@ def _hash(word: str) -> int:
 class Frequencies:
     """Sorted by the words' hashes, since a dict of a million words would take 100 MB."""
 
-    def __init__(self, languages: list[str] | None = None, table: bytes = b"") -> None:
+    def __init__(self, languages: list[str] | None = None, table: bytes | memoryview = b"") -> None:
         self.languages = languages or []
-        size = len(table) // 6
-        self._hashes = array("I", table[: 4 * size])
-        self._numbers, self._values = table[4 * size : 5 * size], table[5 * size :]
+        size, view = len(table) // 6, memoryview(table)
+        self._hashes = view[: 4 * size].cast("I")
+        self._numbers, self._values = view[4 * size : 5 * size], view[5 * size :]
         # Where each range of hashes lies, so that a search stays within a few lines of memory.
         cuts = [bisect_left(self._hashes, low) for low in range(0, 2**32 + 1, 2**_BUCKET_SHIFT)]
         self._buckets = list(pairwise(cuts))
@@ -43,7 +43,7 @@ class Frequencies:
         hashes, numbers, values = zip(*rows, strict=True) if rows else ((), (), ())
         return cls(list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values))
 
-    def entries(self, word: str) -> tuple[bytes, bytes]:
+    def entries(self, word: str) -> tuple[Sequence[int], Sequence[int]]:
         """The places in `languages` of those that list the word, in order, and its frequencies."""
         code, hashes = _hash(word), self._hashes
         start, end = self._buckets[code >> _BUCKET_SHIFT]
@@ -66,5 +66,5 @@ class Frequencies:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        names, _, table = data.partition(b"\n")
-        return cls(json.loads(names), table)
+        cut = data.index(b"\n")
+        return cls(json.loads(data[:cut]), memoryview(data)[cut + 1 :])

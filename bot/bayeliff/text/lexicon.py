@@ -9,6 +9,8 @@ from functools import cached_property
 from math import inf, log
 from typing import Self
 
+import msgspec
+
 from bayeliff.text.frequencies import Frequencies
 
 COMMON_WORDS = 12_000
@@ -102,7 +104,7 @@ class Lexicon:
 
     @classmethod
     def from_bytes(cls, data: bytes, frequencies: Frequencies | None = None) -> Self:
-        counts, rude, slips, pairs, marked = json.loads(zlib.decompress(data))
+        counts, rude, slips, pairs, marked = msgspec.json.decode(zlib.decompress(data))
         # Thousands of slips share a few hundred words.
         slips = {slip: sys.intern(word) for slip, word in slips.items()}
         return cls(counts, rude, slips, pairs, marked, frequencies)

@@ -43,7 +43,7 @@ def split_chunks(text: str) -> list[str]:
         and "||" not in text
         and not _may_be_spaced(text)
     ):
-        return text.split()
+        return text.lower().split()  # which reads the same, and is more often in a cache
     return _CHUNK.findall(_rewrite(text))
 
 

@@ -8,7 +8,7 @@ import time
 
 from scripts.benchmarks.speed.chat import Chat, Table, never_repeated
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
-from scripts.harness.subject import started
+from scripts.harness.subject import idle, started
 
 ROUNDS = 3
 LABELS = 200
@@ -41,11 +41,9 @@ async def _rate(chat: Chat, kind: str, labels: int) -> float:
         cut = round(len(lines) * WARMING_SHARE)
         async with started(stage, kind, db) as probe:
             await stage.pump(venue.chat, lines[:cut])
-            await stage.settle()
-            before = await probe()
+            before = await idle(probe)
             await stage.pump(venue.chat, lines[cut:])
-            await stage.settle(quiet=0.05)
-            return (len(lines) - cut) / ((await probe()).cpu - before.cpu)
+            return (len(lines) - cut) / ((await idle(probe)).cpu - before.cpu)
 
 
 def memory(chat: Chat) -> Table:
@@ -64,11 +62,11 @@ async def _one_server(chat: Chat) -> Table:
         members = itertools.cycle(venue.members)
         async with started(stage, "bayeliff", db) as probe:
             await stage.pump(venue.chat, zip(members, chat.mixed, strict=False))
-            rows = [["One server, after mixed chat", f"{(await probe()).megabytes:.0f} MB"]]
+            rows = [["One server, after mixed chat", f"{(await idle(probe)).megabytes:.0f} MB"]]
             lines = zip(members, never_repeated(), strict=False)
             for sent in (NEW_WORDS, 2 * NEW_WORDS):
                 await stage.pump(venue.chat, itertools.islice(lines, NEW_WORDS))
-                held = f"{(await probe()).megabytes:.0f} MB"
+                held = f"{(await idle(probe)).megabytes:.0f} MB"
                 rows.append([f"  and {sent:,} messages of never-repeated words", held])
             return rows
 
@@ -86,8 +84,7 @@ async def _many_servers(chat: Chat) -> Table:
             for venue in venues:
                 texts = chance.sample(chat.everyday, 200)
                 await stage.pump(venue.chat, zip(venue.members * 10, texts, strict=True))
-            await stage.settle()
-            held = (await probe()).megabytes
+            held = (await idle(probe)).megabytes
     return [
         [f"{SERVERS:,} servers of {LABELS} labels: start to ready", f"{ready:.1f} s"],
         ["  after 200 messages in each", f"{held:.0f} MB"],

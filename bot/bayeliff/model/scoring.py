@@ -1,0 +1,116 @@
+"""A message's scores: for abuse in each language that it needs, then for scam and distress."""
+
+from operator import attrgetter
+
+from bayeliff.model import bayes, languages
+from bayeliff.model.cues import cue_scale
+from bayeliff.model.jokes import without_jokes
+from bayeliff.model.lessons import TaughtWeights
+from bayeliff.model.result import Result, Score, worse
+from bayeliff.model.starter import Starter
+from bayeliff.model.vocabulary import NO_LESSONS, Lessons, Term, Vocabulary, only
+from bayeliff.model.weights import Topic
+from bayeliff.text import split_chunks
+from bayeliff.text.frequencies import ENGLISH
+from bayeliff.text.shapes import may_have_shapes, shapes
+
+# A message without words cannot be abuse that the model could see.
+WORDLESS_LOG_ODDS = -12.0
+# No sensitivity flags below this, so nothing there needs excusing.
+LEAST_SUSPECT = -1.5
+# The classes of words that point at someone other than the writer.
+OTHERS = frozenset({"you", "your", "yourself", "group", "identity", "slur", "begone"})
+
+Vocabularies = dict[tuple[str, Topic], Vocabulary]
+
+
+class Scorer:
+    def __init__(
+        self, starter: Starter, vocabularies: Vocabularies, layer: TaughtWeights | None
+    ) -> None:
+        """Every server's scorer shares the `vocabularies`."""
+        self._starter, self._vocabularies, self._layer = starter, vocabularies, layer
+        self._english = self.vocabulary(ENGLISH)
+        weights = self._english.language.weights
+        self._scam_cue, self._distress_cue = weights["scam"].cue, weights["distress"].cue
+
+    def vocabulary(self, code: str, topic: Topic = "abuse") -> Vocabulary:
+        if (found := self._vocabularies.get((code, topic))) is None:
+            weights = self._starter.language(code).weights[topic]
+            english = self._vocabularies.get((ENGLISH, "abuse"))
+            found = self._vocabularies[code, topic] = Vocabulary(weights, english)
+        return found
+
+    def classify(self, text: str) -> Result:
+        chunks, layer = split_chunks(text), self._layer
+        terms = self._english.terms(chunks)
+        lessons = layer.lessons([term.word for term in terms]) if layer else NO_LESSONS
+        foreignness, scam, distress = 0, 0.0, 0.0
+        for term in terms:
+            foreignness += term.foreignness
+            scam += term.scam_cue
+            distress += term.distress_cue
+        if foreignness > languages.HEAD_START:
+            main = self._starter.guesser.likeliest([term.word for term in terms])
+            if main != ENGLISH or foreignness > languages.SUMMONS // 2:
+                return self._classify_mixed(text, chunks, terms, lessons, main)
+        abuse, scale = self._score(self._english, terms, lessons), cue_scale(len(terms))
+        cued = scam / scale >= self._scam_cue or distress / scale >= self._distress_cue
+        if cued or may_have_shapes(text):
+            return self._with_other_topics(text, ENGLISH, abuse, abuse)
+        return Result(text, layer, ENGLISH, abuse.log_odds, abuse)
+
+    def _classify_mixed(
+        self, text: str, chunks: list[str], english: list[Term], lessons: Lessons, main: str
+    ) -> Result:
+        """In its likeliest language, and in others for the words that are borrowed from them."""
+        words, scores = [term.word for term in english], []
+        summoning = [term.word for term in english if term.foreignness == languages.SUMMONS]
+        for code, kept in self._starter.guesser.readings(words, summoning, main):
+            vocabulary = self.vocabulary(code)
+            if vocabulary.language.classes.has_compounds:  # each is found within its chunk
+                vocabulary.meet(words)
+                terms = only(vocabulary.terms(chunks), kept)
+            else:
+                terms = vocabulary.like(only(english, kept))
+            scores.append(self._score(vocabulary, terms, lessons))
+        worst = max(scores, key=attrgetter("log_odds"))
+        return self._with_other_topics(text, main, worst, scores[0])
+
+    def _with_other_topics(self, text: str, language: str, abuse: Score, own: Score) -> Result:
+        """`own` is the reading in the message's own language, or else in English."""
+        known, scale = own.vocabulary.language, cue_scale(len(own.terms))
+        scam = distress = None
+        found = shapes(text) if may_have_shapes(text) else []
+        if found or sum([t.scam_cue for t in own.terms]) / scale >= known.weights["scam"].cue:
+            vocabulary = self.vocabulary(known.code, "scam")
+            scam = self._score(vocabulary, vocabulary.like(own.terms), own.lessons)
+            scam.shapes = [(s, vocabulary.weights.shared(("shape", s.name))) for s in found]
+            scam.log_odds += sum(weight for _, weight in scam.shapes)
+        if sum([t.distress_cue for t in own.terms]) / scale >= known.weights["distress"].cue:
+            vocabulary = self.vocabulary(known.code, "distress")
+            # Labels teach nothing about distress.
+            distress = self._score(vocabulary, vocabulary.like(own.terms), NO_LESSONS)
+            if bayes.exceeds(distress.log_odds, bayes.THRESHOLD):
+                abuse = _without_self_reproach(abuse)
+        log_odds = worse(abuse, scam).log_odds
+        return Result(text, self._layer, language, log_odds, abuse, scam, distress)
+
+    def _score(self, vocabulary: Vocabulary, terms: list[Term], lessons: Lessons) -> Score:
+        weights = vocabulary.weights
+        if not terms:  # a bare link may still be a scam
+            prior = weights.prior if weights.topic == "scam" else WORDLESS_LOG_ODDS
+            return Score(prior, prior, vocabulary, terms, lessons)
+        prior = weights.prior - bayes.doubt(len(terms), weights.longest)
+        total, first, last = vocabulary.worst_run(terms, lessons)
+        if self._layer and lessons and prior + total > LEAST_SUSPECT:
+            terms = without_jokes(terms, self._layer)
+            total, first, last = vocabulary.worst_run(terms, lessons)
+        return Score(prior + total, prior, vocabulary, terms, lessons, first, last)
+
+
+def _without_self_reproach(abuse: Score) -> Score:
+    """In a cry for help that names nobody else, the harsh words are about the writer."""
+    if abuse.log_odds < LEAST_SUSPECT or not OTHERS.isdisjoint(t.word_class for t in abuse.terms):
+        return abuse
+    return Score(abuse.prior, abuse.prior, abuse.vocabulary, abuse.terms, abuse.lessons)
