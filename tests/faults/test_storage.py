@@ -11,6 +11,7 @@ from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
 from bayeliff.demo.standin import StandIn
 from scripts.harness.deployment import Place, running
+from tests.support.serving import serving
 from tests.support.terminal import INSULT, LESSONS, bayeliff, labels_file
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's process limits")
@@ -101,6 +102,16 @@ async def test_a_locked_database_is_named_and_loses_no_case(db_path, monkeypatch
                 await stage.settle()
             assert "Labelled" in await place.teach("after the lock")
             assert len(await place.card("worthless")) == 1
+
+
+async def test_with_counts_that_cannot_be_rebuilt_the_starter_scans_and_status_says_so(db_path):
+    async with serving(db_path) as place:
+        async with place.app.db.write() as tx:
+            await tx.run("DROP TABLE counts")
+        place.app.servers[place.server.id].judge = None
+        place.say(INSULT)
+        assert len(await place.card("worthless")) == 1
+        assert "only the starter model" in await place.command("bayeliff-admin status")
 
 
 @pytest.mark.parametrize(

@@ -101,6 +101,19 @@ async def test_a_model_that_failed_to_load_is_tried_again_without_a_label(app, s
     assert alarms(server.judge, [CALM])
 
 
+async def test_a_server_whose_labels_are_unreadable_holds_up_no_other(app, server):
+    other = await app.configure(2)
+    for each in (server, other):
+        await import_rows(app, each.id, [Row(0, CALM, True)], name="labels")
+        each.judge = Judge(app.starter, revision=-1)
+    async with app.db.write() as tx:
+        await tx.run("UPDATE labels SET key = CAST(x'ff' AS TEXT) WHERE server_id = 1")
+    with pytest.raises(StoreError, match="restore a backup"):
+        await app.learner.refresh(server)
+    await app.sync()
+    assert alarms(other.judge, [CALM])
+
+
 @pytest.mark.parametrize("rows_at_once", [1, 7, 5000])
 async def test_counts_load_whole_in_pieces_of_any_size(app, server, monkeypatch, rows_at_once):
     monkeypatch.setattr(counts, "CHUNK_ROWS", rows_at_once)

@@ -169,6 +169,11 @@ async def test_an_upgrade_gives_new_keys_and_counts(app, server, other_process):
         "DELETE FROM counts WHERE text = 'raid'",
         "UPDATE counts SET abusive_mass = -5 WHERE feature = 'gram'",
         "UPDATE counts SET fine = 'many' WHERE text = 'raid'",
+        "DELETE FROM counts",
+        "DELETE FROM counts WHERE feature = 'gram'",
+        "DELETE FROM counts WHERE feature = 'total' AND text = 'labels'",
+        "UPDATE counts SET text = x'ff00' WHERE text = 'raid'",
+        "UPDATE counts SET text = CAST(x'ff' AS TEXT) WHERE text = 'raid'",
     ],
 )
 async def test_damaged_counts_are_made_again(app, server, other_process, damage):

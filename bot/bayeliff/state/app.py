@@ -1,6 +1,7 @@
 """The context that every rule works in: the database, the clock and the servers."""
 
 import asyncio
+import logging
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
@@ -15,8 +16,10 @@ from bayeliff.settings import Settings
 from bayeliff.state.judges import Learner
 from bayeliff.state.server import Server
 from bayeliff.store import servers
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import Connection, StoreError
 from bayeliff.store.database import Database
+
+log = logging.getLogger(__name__)
 
 Clock = Callable[[], float]
 
@@ -99,7 +102,10 @@ class App:
             server = self.servers.get(row.id)
             judge = server and server.judge
             if server and judge and (judge.revision, judge.phrase_revision) != row.revisions:
-                await self.learner.refresh(server)
+                try:
+                    await self.learner.refresh(server)
+                except StoreError as error:  # it stays behind, and holds up no other server
+                    log.warning("Server %s: %s", server.id, error)
         self._changes_seen = changes
 
     def _remember(self, server_id: int, settings: Settings) -> Server:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from bayeliff.scanning.matching import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
 from bayeliff.store import counts, labels, phrases, servers, standing
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import Connection, StoreError
 from bayeliff.store.database import Database
 from bayeliff.store.labels import Selection
 
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 # A change to more texts than this loads the model afresh, while the old one scores.
 MOST_PATCHED = 50
 KEYS_COUNTED_AT_ONCE = 100_000
+LABELS_SPOT_CHECKED = 10
 
 
 class Touched(NamedTuple):
@@ -96,18 +98,30 @@ class Learner:
         return await self.prepare(server)
 
     async def refresh(self, server: Server) -> Judge:
-        """A judge that reflects every committed change."""
+        """A judge that reflects every committed change. On a `StoreError`, the starter can scan."""
         async with server.rebuilding:
             self.behind.add(server.id)
             try:
-                judge = await self._caught_up(server)
-            except DamagedCountsError:
-                log.warning("The counts of server %s were damaged; recounting.", server.id)
-                async with self._db.write() as tx:
-                    await self.recount(tx, server)
-                judge = await self._caught_up(server)
+                judge = await self._mended(server)
+            except BayeliffError:
+                raise
+            except Exception as error:
+                # Only its name: the message may quote a member.
+                raise StoreError(
+                    f"This server's labels cannot be read ({type(error).__name__}). "
+                    "The database may be damaged; restore a backup."
+                ) from error
             self.behind.discard(server.id)
             return judge
+
+    async def _mended(self, server: Server) -> Judge:
+        try:
+            return await self._caught_up(server)
+        except DamagedCountsError:
+            log.warning("The counts of server %s were damaged; recounting.", server.id)
+            async with self._db.write() as tx:
+                await self.recount(tx, server)
+            return await self._caught_up(server)
 
     async def layer(self, server: Server) -> Layer:
         """A copy of the counts that no later label changes, for a worker thread."""
@@ -116,9 +130,27 @@ class Learner:
 
     async def _read_layer(self, server: Server) -> Layer:
         layer = Layer(self._starter)
-        async for piece in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
-            layer.load(piece)
+        try:
+            async for piece in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
+                layer.load(piece)
+        except (sqlite3.OperationalError, ValueError) as error:  # such as bytes in place of a word
+            raise DamagedCountsError from error
         return layer
+
+    async def _holds_newest(self, server: Server) -> bool:
+        """Whether the counts hold what the newest labels add. An emptied table adds up too."""
+        db, teaching, least = self._db.reader, Selection(teaches=True), Counts(self._starter)
+        newest = await labels.entries(
+            db, server.id, teaching, limit=LABELS_SPOT_CHECKED, in_force=True
+        )
+        await self.gather(db, server, list({entry.key for entry in newest}), least, 1)
+        wanted = {row[:2]: row[2:] for row in await asyncio.to_thread(list, least.rows())}
+        stored = await counts.named(db, server.id, wanted)
+        return all(
+            isinstance(number, int) and number >= needed
+            for row in stored
+            for number, needed in zip(row[2:], wanted[row[:2]], strict=True)
+        )
 
     async def _caught_up(self, server: Server) -> Judge:
         row, judge = await self.prepare(server), server.judge
@@ -156,9 +188,12 @@ class Learner:
         precedents: dict[str, Precedent] = {}
         async for given in standing.all_given(db, server.id):
             follow(precedents, given)
+        whole = await self._holds_newest(server)
         # The pieces may come from before and after a change, and then need not add up.
         if (row := await servers.get(db, server.id)) and row.revision == revision:
             layer.verify()
+            if not whole:
+                raise DamagedCountsError
         judge = Judge(
             taught_model(self._starter, layer), precedents, revision=revision, layer=layer
         )

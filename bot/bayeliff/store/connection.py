@@ -1,6 +1,7 @@
 """One SQLite connection, whose failures come out as sentences."""
 
 import sqlite3
+import traceback
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
 from pathlib import Path
@@ -52,6 +53,8 @@ def explained(path: Path) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
+        # A frame may hold a half-read cursor, which would keep its connection in the past.
+        traceback.clear_frames(error.__traceback__)
         # The low byte is the primary result code.
         if cause := _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
             raise StoreError(f"The database {path.name} {cause}.") from error
