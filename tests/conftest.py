@@ -1,10 +1,12 @@
 import logging
 import os
+import sys
 
 import pytest
 import simcord
 from hypothesis import settings
 
+import bayeliff.cog
 from bayeliff.config import Config
 from bayeliff.state.app import App
 from tests.support.community import Community, make_bot
@@ -20,6 +22,16 @@ def db_path(tmp_path, monkeypatch):
         monkeypatch.delenv(name)
     monkeypatch.setenv("BAYELIFF_DB", str(tmp_path / "bayeliff.db"))
     return tmp_path / "bayeliff.db"
+
+
+@pytest.fixture(autouse=True)
+def cog_modules():
+    """Unloading the extension drops its modules. Later tests would patch the dropped ones."""
+    package = bayeliff.cog
+    modules = {name: each for name, each in sys.modules.items() if name.startswith("bayeliff.cog")}
+    yield
+    sys.modules.update(modules)
+    bayeliff.cog = package
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The live demonstration, through the real cog."""
 
 import sqlite3
-import sys
 from contextlib import closing
 
 import discord
@@ -58,7 +57,7 @@ async def test_nothing_starts_before_the_knowing_choice(newcomer):
 
 
 async def test_the_working_adds_up_and_needs_no_setup(newcomer, monkeypatch):
-    monkeypatch.setattr(sys.modules["bayeliff.cog.demonstration.embeds"], "MOST_WORDS", 2)
+    monkeypatch.setattr(show.embeds, "MOST_WORDS", 2)
     await start(newcomer)
     text = f"{ABUSE} and a stupid pathetic moron"
     working = (await exhibit(newcomer, text)).embeds[0]
