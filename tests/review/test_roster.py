@@ -21,7 +21,31 @@ def several(count, text, **fields):
     return [case(author, text, **fields) for author in range(1, count + 1)]
 
 
+RAID = [case(n, f"text {n}", kind="insult", **NEW) for n in (1, 2, 3, 4)]
+SWEARS = {"kind": "insult", "joined_at": NOW - 5 * 3600}
+AT_RAIDER = SWEARS | NEW | {"reply_author_id": RAID[0].author_id}
+
 CASES = {
+    "here before the raid, and swears": ([*RAID, case(9, "b", **SWEARS)], [1, 2, 3, 4]),
+    "swears at old accounts' script": ([*several(3, SCRIPT), case(9, "b", **SWEARS)], [1, 2, 3]),
+    "here before the raid, with slurs": (
+        [*RAID, case(9, "b", **SWEARS | {"kind": "hate"})],
+        [1, 2, 3, 4, 9],
+    ),
+    "a raid that trickled in": (
+        [*RAID, *(case(n, f"text {n}", **SWEARS) for n in (7, 8, 9))],
+        [1, 2, 3, 4, 7, 8, 9],
+    ),
+    "replies to a raider": ([*RAID, case(9, "b", **AT_RAIDER)], [1, 2, 3, 4]),
+    "mentions a raider": (
+        [*RAID, case(9, f"<@{RAID[0].author_id}> b", **SWEARS | NEW)],
+        [1, 2, 3, 4],
+    ),
+    "replies to a raider, at a member": ([*RAID, case(9, "<@5> b", **AT_RAIDER)], [1, 2, 3, 4, 9]),
+    "replies to a raider with the script": (
+        [*several(4, SCRIPT, **NEW), case(9, SCRIPT, **AT_RAIDER)],
+        [1, 2, 3, 4, 9],
+    ),
     "a score alone": ([case(1, "a"), case(2, "b")], []),
     "just joined, whatever the score": ([case(1, "a", score=0.5, **NEW), case(2, "b")], [1]),
     "a new account": ([case(1, "a", made_days_ago=3, joined_at=NOW - 2 * DAY), case(2, "b")], [1]),

@@ -1,6 +1,7 @@
 """Whom an action on a shared card would hit, and why. A score alone never picks anyone."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
@@ -17,11 +18,16 @@ RAID_ACCOUNTS = 3
 # A few members may well answer a raid alike: in a short text, or one that no newcomer sent.
 SHORT_TEXT_WORDS = 3
 CHORUS_ACCOUNTS = 10
+# Where this share of the suspects has a script or has only just come in, they are the raid.
+RAID_SHARE = 0.75
+RUSH_SECONDS = 3600
 
 DISCORD_EPOCH = 1_420_070_400
 
 Sign = Literal["same text", "just joined", "new account"]
-Doubt = Literal["staff", "passed on", "retold", "about self"]
+Doubt = Literal["staff", "passed on", "retold", "about self", "answering"]
+
+_MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class Suspect(NamedTuple):
@@ -79,7 +85,34 @@ def suspects(found: Sequence[Case]) -> list[Suspect]:
         by_author[case.author_id].append(case)
     shared = _shared(found)
     listed = [_suspect(theirs, shared) for theirs in by_author.values()]
+    raid = _raid([suspect for suspect in listed if suspect.preselected])
+    listed = [s._replace(doubt="answering") if _answers(s, raid) else s for s in listed]
     return sorted(listed, key=lambda suspect: (not suspect.preselected, len(suspect.signs)))
+
+
+def _raid(signed: Sequence[Suspect]) -> set[int]:
+    """The accounts that plainly came to raid. None where too few stand out from the rest."""
+    plain = {each.id for each in signed if "same text" in each.signs or _rushed_in(each.cases[0])}
+    return plain if len(plain) >= max(RAID_ACCOUNTS, RAID_SHARE * len(signed)) else set()
+
+
+def _rushed_in(case: Case) -> bool:
+    return case.created_at - (case.joined_at or 0) < RUSH_SECONDS
+
+
+def _answers(suspect: Suspect, raid: set[int]) -> bool:
+    """Whether a new member only swore in their own words: at a raid, or from before it came."""
+    if not (raid and suspect.preselected) or "same text" in suspect.signs:
+        return False
+    if any(case.kind != "insult" or case.reason != "model" for case in suspect.cases):
+        return False
+    return suspect.id not in raid or all(_is_aimed_at(raid, case) for case in suspect.cases)
+
+
+def _is_aimed_at(raid: set[int], case: Case) -> bool:
+    addressed = {case.reply_author_id, *map(int, _MENTION.findall(case.text))}
+    addressed -= {None, case.author_id}
+    return bool(addressed) and addressed <= raid
 
 
 def _shared(found: Sequence[Case]) -> set[int]:

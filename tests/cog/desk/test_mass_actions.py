@@ -54,6 +54,14 @@ async def test_ban_all_takes_every_raider_and_neither_member(place, in_bulk):
     assert len(place.stage.calls("* /guilds/*ban*")) == (1 if in_bulk else 30)
 
 
+async def test_a_member_who_joined_this_morning_and_swears_back_is_left_out(place):
+    defender = place.server.add_member("defender", days=0.2)
+    _, card = await raid(place, 8, [(defender, DEFENDER)])
+    question = await click(place, card, "Ban all")
+    assert "Ban 8 of 9 accounts?" in question.text
+    assert "**defender** · new here, but may only be swearing back" in question.text
+
+
 async def test_the_list_can_be_changed_and_delete_all_follows_it(place):
     victim, defender = (place.server.add_member(name, days=90) for name in ("victim", "defender"))
     raiders, card = await raid(place, 8, [(victim, VICTIM), (defender, DEFENDER)])

@@ -25,6 +25,7 @@ _DOUBTS = {
     "passed on": "only quoted or forwarded it",
     "retold": "may be telling what someone said",
     "about self": "may be talking about themselves",
+    "answering": "new here, but may only be swearing back",
 }
 
 
