@@ -85,25 +85,51 @@ async def test_what_else_is_spared(app, server, fields):
 @pytest.mark.parametrize(
     ("first", "verdict", "hit"),
     [
-        ({}, None, True),
+        ({}, None, False),
+        ({}, "abusive", True),
         ({"at": NOW - 9 * DAY}, "abusive", True),
-        ({"at": NOW - 9 * DAY}, None, False),
         ({}, "fine", False),
         ({}, "dismissed", False),
-        ({"source": "report"}, None, False),
-        ({"traits": Trait.QUOTED}, None, False),
-        ({"traits": Trait.NAME}, None, False),
-        ({"kind": "distress"}, None, False),
-        ({"message_id": 50}, None, False),
+        ({"traits": Trait.QUOTED}, "abusive", False),
+        ({"traits": Trait.NAME}, "abusive", False),
+        ({"message_id": 50}, "abusive", False),
     ],
     ids=str,
 )
-async def test_what_makes_a_settled_members_flag_a_second(app, server, first, verdict, hit):
+async def test_a_settled_member_is_hit_only_after_a_confirmed_case(
+    app, server, first, verdict, hit
+):
     fields = {"message_id": 1} | SURE | SETTLED | first
     case = await file(app, server, fields.pop("message_id"), "shut up stupid moron", **fields)
     if verdict:
         await verdicts.decide(app, server, case.card_id, verdict, 9, [])
     assert await is_hit(app, server, **SETTLED) == hit
+
+
+async def test_sharing_a_confirmed_raids_card_is_no_earlier_offence(app, server):
+    for number in range(10):
+        await file(app, server, number, f"{ABUSE}. {number}", **SURE, author_id=100 + number)
+    case = await file(app, server, 20, "shut up stupid moron", **SURE | SETTLED)
+    await verdicts.decide(app, server, case.card_id, "abusive", 9, [])
+    assert not await is_hit(app, server, **SETTLED)
+
+
+@pytest.mark.parametrize(
+    ("both", "first", "hit"),
+    [
+        ({"kind": "scam"}, {"channel_id": 4}, True),
+        ({"kind": "scam"}, {}, False),
+        ({"kind": "scam"}, {"channel_id": 4, "key": "another text"}, False),
+        ({"kind": "scam"}, {"channel_id": 4, "at": NOW - 9 * DAY}, False),
+        ({"kind": "scam"}, {"channel_id": 4, "source": "report"}, False),
+        ({}, {"channel_id": 4}, False),
+        ({"traits": Trait.WEBHOOK}, {}, True),
+    ],
+    ids=str,
+)
+async def test_only_a_spreading_scam_or_a_webhook_needs_no_verdict(app, server, both, first, hit):
+    await file(app, server, 1, **SURE | SETTLED | both | first)
+    assert await is_hit(app, server, **SETTLED | both) == hit
 
 
 @pytest.mark.parametrize(

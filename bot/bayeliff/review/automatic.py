@@ -16,7 +16,7 @@ from bayeliff.store.records import Coverage
 # These words may not be the sender's own, or were put together by the bot.
 _UNSURE = DOUBTFUL | NO_MESSAGE | Trait.FILE_NAME | Trait.SPLIT | Trait.PROXIED
 SPARED = _UNSURE | Trait.STAFF | Trait.CARDS_ONLY
-# From then on a member's first flag only makes a card.
+# From then on a member's flags only make cards, until a moderator has confirmed one.
 SETTLED_DAYS = 7
 
 # Actions that were turned on before there were kinds hit only what the bot could find then.

@@ -22,21 +22,26 @@ _ON_RECORD = f"""SELECT min(id) FROM cases WHERE server_id = ? AND author_id = ?
 
 _FLAGGED = """{0}.reason NOT IN ('crowd', 'copy')
     AND (SELECT source FROM cards WHERE id = {0}.card_id) IN ('flag', 'flood')"""
-# A webhook has one id for all the names that it posts under.
-_FLAGGED_BEFORE = f"""EXISTS (
+# Two lines of banter prove no more than one. But a stolen account posts one scam in every channel,
+# and a webhook, which has one id for all the names that it posts under, is no member.
+_SPREADING = f"""(cases.traits & {Trait.WEBHOOK:d}
+    OR cases.kind = 'scam' AND earlier.key = cases.key
+        AND earlier.channel_id != cases.channel_id)"""
+_OFFENDED_BEFORE = f"""EXISTS (
     SELECT 1 FROM cases AS earlier
     WHERE earlier.server_id = cases.server_id AND earlier.author_id = cases.author_id
         AND earlier.id < cases.id AND earlier.message_id != cases.message_id
         AND (NOT cases.traits & {Trait.WEBHOOK:d} OR earlier.author_name = cases.author_name)
         AND NOT earlier.traits & {DOUBTFUL | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME:d}
-        AND (earlier.verdict = 'abusive' OR earlier.verdict IS NULL
+        AND (EXISTS (SELECT 1 FROM cases WHERE id = earlier.id AND {_CONFIRMED})
+            OR earlier.verdict IS NULL AND {_SPREADING}
             AND earlier.created_at > cases.created_at - :lately
             AND {_FLAGGED.format("earlier")}))"""
 _IN_REACH = f"""score > :score AND NOT traits & :spared AND {_FLAGGED.format("cases")}
     AND coalesce(kind, 'insult') IN (SELECT value FROM json_each(:kinds))
     AND (:languages = 'null'
         OR coalesce(language, 'en') IN (SELECT value FROM json_each(:languages)))
-    AND (joined_at > created_at - :settled OR {_FLAGGED_BEFORE})"""
+    AND (joined_at > created_at - :settled OR {_OFFENDED_BEFORE})"""
 
 
 class Coverage(NamedTuple):
@@ -46,8 +51,8 @@ class Coverage(NamedTuple):
     kinds: Collection[str]
     languages: Collection[str] | None  # None for all
     spared: int  # traits
-    settled: float  # seconds after joining, from when a member's first flag is spared
-    lately: float  # seconds for which an undecided flag makes the next one a second
+    settled: float  # seconds after joining, from when it takes an earlier offence
+    lately: float  # seconds for which an undecided flag shows that a scam is spreading
 
     def parameters(self) -> dict[str, Any]:
         languages = self.languages and list(self.languages)

@@ -148,11 +148,15 @@ async def test_moderators_quotes_and_forwards_are_never_hit(automated):
     assert not requests(automated, "PATCH", "/members/")
 
 
-async def test_a_settled_member_is_hit_only_from_their_second_flag(automated):
+async def test_a_settled_member_is_hit_only_once_a_moderator_has_confirmed_a_case(automated):
     regular = settled(automated, "regular")
-    for text, minutes in ((ABUSE, None), (THREAT, 10)):
+    for text in (ABUSE, THREAT):
         await regular.send(automated.chat, text)
-        assert timeout_left(automated, regular) == minutes
+    assert timeout_left(automated, regular) is None
+    assert len(automated.chat.history()) == 2
+    await press(automated, "Abusive")
+    await regular.send(automated.chat, THREAT)
+    assert timeout_left(automated, regular) == 60
 
 
 async def test_a_cards_only_channel_gets_only_cards(automated):

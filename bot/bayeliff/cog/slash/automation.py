@@ -27,7 +27,8 @@ _DEEDS = {
 }
 _SAFEGUARDS = (
     "I never act on moderators, distress, quotes, talk about oneself or what someone else said, "
-    f"nor on the first flag of someone who has been here for {automatic.SETTLED_DAYS} days. "
+    f"nor on someone who has been here for {automatic.SETTLED_DAYS} days, unless moderators "
+    "have confirmed an earlier case or they post one scam in several channels. "
     "Each action leaves a card, whose Fine lifts the timeout; a deleted message cannot be "
     f"restored. I stop by myself when {automatic.OVERTURNS} of the last "
     f"{automatic.VERDICTS_WATCHED} verdicts on such cards are Fine."
