@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from bayeliff.review.caution import with_caution
 from bayeliff.review.histogram import DAY
+from bayeliff.review.voice import with_voice
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.actions import Action, ActionCount
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case
+from bayeliff.store.cases import DOUBTFUL, Case, Trait
 
 TIMEOUTS = {600: "10 minutes", 3600: "1 hour", DAY: "1 day", 7 * DAY: "1 week", 28 * DAY: "28 days"}
 # A first case gets the first; each earlier one moves a step along. Longer ones take a choice.
@@ -30,6 +32,25 @@ class RecordEntry(NamedTuple):
 
 def next_timeout(strikes: int) -> int:
     return LADDER[min(strikes, len(LADDER) - 1)]
+
+
+async def fitting_timeout(app: App, case: Case) -> int | None:
+    """For a case that may not be filed yet. None for a webhook, or if they may be the victim."""
+    if with_caution(with_voice(case)).traits & (DOUBTFUL | Trait.WEBHOOK):
+        return None
+    filed = await cases.of_message(app.db.reader, case.server_id, case.message_id)
+    own = case._replace(card_id=filed[-1].card_id) if filed else case
+    _, strikes = await records.earlier_cards(app.db.reader, own)
+    return next_timeout(strikes)
+
+
+async def has_timeout(app: App, server: Server, message_id: int) -> bool:
+    """Whether one that a moderator gave its author, from the message's card, still runs."""
+    for case in await cases.of_message(app.db.reader, server.id, message_id):
+        running = await to_lift(app, case.card_id, manual_since=0)
+        if any(lift.case.author_id == case.author_id for lift in running):
+            return True
+    return False
 
 
 async def record(app: App, server: Server, tried: Sequence[Action]) -> None:

@@ -7,11 +7,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
+from bayeliff.review import filing
+from bayeliff.review.filing import Finding
 from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.summary import GoneError, spares_doubtful
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases, rulings
+from bayeliff.store import labels as ledger
 from bayeliff.store.cards import Card
 from bayeliff.store.cases import DOUBTFUL, Case
 from bayeliff.store.connection import Connection
@@ -164,6 +167,23 @@ async def label_message(
         ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
     return labels.outcome(server, written)
+
+
+async def file_labelled(
+    app: App, server: Server, found: Finding, label_id: int, by: int, *, owner: bool = False
+) -> Case:
+    """Give a message that was labelled abusive a confirmed case, which falls with the label."""
+    async with app.change(server) as tx:
+        standing = await ledger.standing(tx, server.id, found.case.key)
+        overturned = standing and standing.id > label_id and not standing.abusive
+        if overturned or not await ledger.count(tx, server.id, Selection(label_id)):
+            raise BayeliffError("That label no longer stands, so nothing was done.")
+        case = await filing.file(tx, server.settings, found)
+        assert case is not None  # only spot checks and crowds can be unwanted
+        if (await _live_card(tx, server, case.card_id, by, owner)).kind == "distress":
+            raise BayeliffError("Its author may be in distress, so nothing was done.")
+        await rulings.add(tx, [Ruling(case.card_id, "abusive", by, app.now(), label_id, case.id)])
+    return case
 
 
 async def mark_distress(

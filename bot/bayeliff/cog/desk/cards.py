@@ -36,7 +36,7 @@ _HEADINGS = {
     "near": f"{_SPOT_CHECK}but nearly",
     "random": f"{_SPOT_CHECK}picked at random",
     "crowd": "Many posted the same",
-    "copies": "Copies of a labelled message",
+    "copies": "Labelled by a moderator",
 }
 _REASONS = {
     "label": "A moderator labelled this text abusive.",

@@ -110,7 +110,7 @@ class Publisher:
     async def _show(self, guild: discord.Guild, server: Server, summary: Summary) -> Card:
         """Returns the card as Discord now has it."""
         card = summary.card
-        acted = card.automatic and summary.samples
+        acted = (card.automatic or summary.actions) and summary.samples
         if card.message_id is None and card.state != "open" and not acted:
             return card  # decided or moved before it was posted: nobody needs it any more
         role_id = server.settings.ping_role_id

@@ -18,6 +18,7 @@ from bayeliff.review.sanctions import BANS_AT_ONCE, DELETIONS_AT_ONCE, MEMBERS_A
 from bayeliff.review.summary import Summary
 from bayeliff.review.verdicts import NOT_AN_ACCUSATION
 from bayeliff.store.actions import Action, Deed
+from bayeliff.store.cases import Case
 
 NOTHING_LEFT = "That has already been done."
 
@@ -96,6 +97,14 @@ async def delete_and_time_out(call: Call, summary: Summary, seconds: int) -> lis
         suspects = await roster.pending(call.app, summary.card.id, summary.totals.last_id, deed)
         tried += await _carry_out(call, enforcer, _actions(suspects, deed), seconds)
     return tried
+
+
+async def punish_one(call: Call, case: Case, seconds: int) -> list[Action]:
+    """Delete one message, whoever shares its card. With `seconds`, time out its author too."""
+    enforcer = Enforcer(call.app, call.guild, call.member)
+    tried = await _carry_out(call, enforcer, [Action(case, "delete")])
+    timeouts = [Action(case, "timeout")] if seconds else []
+    return tried + await _carry_out(call, enforcer, timeouts, seconds)
 
 
 async def _suspects(call: Call, summary: Summary, deed: Deed) -> list[Suspect]:

@@ -8,9 +8,11 @@ from discord import app_commands
 from bayeliff.cog import display, messages, posts
 from bayeliff.cog.access import can_read, places
 from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
+from bayeliff.cog.desk import labelled
 from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
+from bayeliff.cog.views import PrivateView
 from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label
@@ -76,10 +78,13 @@ async def undo(
     entry, standing, after = undone
     now = f"{cite(standing)} stands" if standing else "no label stands"
     fate = "is flagged" if after.flagged else "passes"
-    await call.reply(
-        f"Withdrew {cite(entry)}.\n{await quote(call, entry)}\n"
-        f"For that text {now}. It scores {display.percent(after.probability)} and {fate}."
-    )
+    lines = [
+        f"Withdrew {cite(entry)}.",
+        await quote(call, entry),
+        f"For that text {now}. It scores {display.percent(after.probability)} and {fate}.",
+        await labelled.still_punished(call, entry),
+    ]
+    await call.reply("\n".join(filter(None, lines)))
 
 
 async def _mark_distress(call: Call, message: discord.Message) -> None:
@@ -104,9 +109,14 @@ async def _label_message(
     outcome = await verdicts.label_message(
         call.app, call.server, given, owner=is_owner(call.member)
     )
-    lines = [describe(outcome)]
+    lines, entry = [describe(outcome)], outcome.written.entry
+    view: PrivateView | None = confirmation(call, outcome)
     missed = abusive and not outcome.written.before.flagged and outcome.after.flagged
     if missed and (copies := call.context.listener.gather_copies(call.server, message)):
         more = display.plural(copies, "more time")
         lines.append(f"It was posted {more} in the last few minutes; they go on one card.")
-    await call.reply("\n".join(lines), view=confirmation(call, outcome))
+    elif abusive:
+        view = await labelled.offer(call, message, entry, view)
+    else:
+        lines.append(await labelled.still_punished(call, entry))
+    await call.reply("\n".join(filter(None, lines)), view=view)
