@@ -212,5 +212,5 @@ async def dismiss(
 
     Distress cards stay, since each must be seen.
     """
-    async with app.change(server) as tx:
+    async with app.change(server) as tx, tx.in_bulk():
         return await rulings.dismiss(tx, server.id, which, by, app.now(), own_too=owner)

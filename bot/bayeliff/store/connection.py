@@ -101,7 +101,7 @@ class Connection:
 
     @asynccontextmanager
     async def in_bulk(self) -> AsyncIterator[None]:
-        """Keep more pages in memory meanwhile, or each row of a large import rereads an index."""
+        """Keep more pages in memory meanwhile, or each row of a large change rereads an index."""
         usual = await self.value("PRAGMA cache_size")
         await self.run(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
         try:
