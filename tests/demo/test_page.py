@@ -181,6 +181,8 @@ async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(bro
     async with visit(browser) as me:
         await me.button("A raid").click()
         await me.button("Ban all", me.card("25 accounts")).click()
+        await expect(me.button("Ban", me.review)).to_be_in_viewport(ratio=1)
+        await expect(me.review.get_by_role("img", name="Ticked", exact=True)).to_have_count(10)
         await me.review.locator("summary").click()
         for name in ("Cleo", "Dev"):
             await me.review.get_by_label(f"Untick {name}", exact=True).check()

@@ -46,7 +46,7 @@ function welcome(event) {
 function suggestion({ title, hint: text, draft }, index) {
   return button(title, () => {
     send({ type: "Suggest", index });
-    panes.forEach((pane) => pane.closeNotes());
+    panes.forEach((pane) => pane.closeReplies());
     chat.select();
     const waiting = chat.composer.draft(draft) || !draft;
     const post = () => (hint(text), chat.composer.post(draft));

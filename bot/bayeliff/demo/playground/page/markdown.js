@@ -20,6 +20,7 @@ const INLINE = [
   [/<(@|#)[!&]?(\d+)>/y, (match) => mention(match[1] + (names.get(match[2]) ?? "unknown"))],
   [/<\/([\w -]+):\d+>/y, (match) => commandLink(match[1])],
   [/🟥|🟩/uy, (match) => square(match[0] === "🟥" ? "danger" : "success")],
+  [/✅|⬜/uy, (match) => tickBox(match[0] === "✅")],
   [/<t:(\d+)(?::(\w))?>/y, (match) => timestamp(new Date(match[1] * 1000), match[2])],
   [new RegExp(String.raw`\[([^\]]+)\]\(<?${MESSAGE_LINK}>?\)`, "y"), (m) => jump(m[3], inline(m[1]))],
   [new RegExp(MESSAGE_LINK, "y"), (m) => jump(m[2], mention(`#${names.get(m[1])} › message`))],
@@ -84,13 +85,19 @@ function timestamp(date, style) {
   const seconds = (date - Date.now()) / 1000;
   const [unit, size] = RELATIVE_UNITS.find(([, each]) => Math.abs(seconds) >= each) ?? ["second", 1];
   const relative = new Intl.RelativeTimeFormat("en", { numeric: "auto" });
-  const text = style === "R" ? relative.format(Math.round(seconds / size), unit) : date.toLocaleString();
+  const exact = date.toLocaleString([], { dateStyle: "medium", timeStyle: style === "d" ? undefined : "short" });
+  const text = style === "R" ? relative.format(Math.round(seconds / size), unit) : exact;
   return element("time", {}, text);
 }
 
-// Drawn, since a demonstration's bars must show on a machine with no emoji font.
+// These two are drawn, since bars and ticks must show on a machine with no emoji font.
 function square(colour) {
   return element("span", { className: `square ${colour}` });
+}
+
+function tickBox(ticked) {
+  const ariaLabel = ticked ? "Ticked" : "Not ticked";
+  return element("span", { className: ticked ? "tick success" : "tick", role: "img", ariaLabel }, ticked ? "✓" : "");
 }
 
 function commandLink(name) {

@@ -25,7 +25,7 @@ export class Pane {
     this.log.onkeydown = (event) => this.step(event);
     this.log.onscroll = () => this.scrolled();
     this.composer = new Composer(this.node.querySelector(".dock"), channel, world, this.send, request);
-    this.menus = new Menus(world, this.send);
+    this.menus = new Menus(world, (action) => (this.closeReplies(), send(action)));
     this.badge = element("span", { className: "unread" });
     this.tab = element("button", { onclick: () => this.select() }, `# ${channel.name}`, this.badge);
     // Pictures load late, forms come and go, and a hidden pane cannot scroll.
@@ -104,11 +104,14 @@ export class Pane {
     this.request({ type: "Close", message: id });
   }
 
+  /** When the visitor turns to something new. Replies left open would soon cover the messages. */
+  closeReplies(which = ".message:not(:has(.thinking))") {
+    for (const reply of this.replies.querySelectorAll(which)) this.closeReply(reply.id.slice(1));
+  }
+
   /** A reply with nothing to press has been read by the time the visitor does something else. */
   closeNotes() {
-    for (const note of this.replies.querySelectorAll(".message:not(:has(.row, .file, .picture, .thinking))")) {
-      this.closeReply(note.id.slice(1));
-    }
+    this.closeReplies(".message:not(:has(.row, .file, .picture, .thinking))");
   }
 
   step(event) {
