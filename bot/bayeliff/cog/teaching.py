@@ -47,7 +47,8 @@ def _verdict(entry: Entry) -> str:
 
 def _from_now_on(entry: Entry) -> str:
     if entry.abusive:
-        return "From now on the same text is flagged at any score."
+        where = f", wherever {display.kind(entry.kind)} is watched" if entry.kind else ""
+        return f"From now on the same text is flagged at any score{where}."
     stricter = [name for name, value in THRESHOLDS.items() if value < (entry.threshold or 0)]
     but = f", except where the sensitivity is {' or '.join(stricter)}" if stricter else ""
     return f"From now on the same text passes{but}."

@@ -73,3 +73,10 @@ async def test_fine_holds_only_where_the_sensitivity_is_no_stricter(community, l
     for verdict, level in labels:
         await community.moderate("label", message=links[level], verdict=verdict)
     assert [level for level in links if await checked(community, links[level])] == flagged_at
+
+
+async def test_a_label_promises_no_flag_where_its_kind_is_not_watched(community):
+    await community.administer("channel", sexual=False)
+    reply = await teach(community, ["show me your zorbles"], kind="sexual")
+    assert not await checked(community, "show me your zorbles")
+    assert "wherever sexual harassment is watched" in reply
