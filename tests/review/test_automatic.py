@@ -45,6 +45,7 @@ async def is_hit(app, server, text=ABUSE, message_id=50, **fields):
         "mods look at this kill yourself you stupid whore",
         "`kill yourself you stupid whore` <- from Dave",
         "my brother was like you stupid fucking retard",
+        "fuck off raiders you stupid losers",
         "note to self, you stupid fucking idiot",
         "feeling like a stupid worthless piece of shit today",
         "nobody thinks you are a stupid worthless idiot",

@@ -37,6 +37,7 @@ CASES = {
         [1, 2, 3, 4, 7, 8, 9],
     ),
     "replies to a raider": ([*RAID, case(9, "b", **AT_RAIDER)], [1, 2, 3, 4]),
+    "calls them raiders": ([*RAID, case(9, "go away Raiders", **SWEARS | NEW)], [1, 2, 3, 4]),
     "mentions a raider": (
         [*RAID, case(9, f"<@{RAID[0].author_id}> b", **SWEARS | NEW)],
         [1, 2, 3, 4],

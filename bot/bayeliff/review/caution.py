@@ -20,8 +20,8 @@ _WARNING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _QUESTION = re.compile(r"[?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}](?!\w)")
-# As in "mods look at this ..." or "note to self ...".
-_ASIDES = {"mod", "mods", "admin", "admins", "call", "word", "self"}
+# As in "mods look at this ...", "note to self ..." or "get lost, raiders".
+_ASIDES = {"mod", "mods", "admin", "admins", "call", "word", "self", "raider", "raiders"}
 # A question without its mark, or a sentence without its "I".
 _OPENINGS = {"what", "whats", "why", "who", "is", "does", "feel", "feeling", "felt", "been", "ima"}
 

@@ -28,6 +28,7 @@ Sign = Literal["same text", "just joined", "new account"]
 Doubt = Literal["staff", "passed on", "retold", "about self", "answering"]
 
 _MENTION = re.compile(r"<@!?(\d+)>")
+_RAIDERS = re.compile(r"\braiders?\b", re.IGNORECASE)
 
 
 class Suspect(NamedTuple):
@@ -112,7 +113,7 @@ def _answers(suspect: Suspect, raid: set[int]) -> bool:
 def _is_aimed_at(raid: set[int], case: Case) -> bool:
     addressed = {case.reply_author_id, *map(int, _MENTION.findall(case.text))}
     addressed -= {None, case.author_id}
-    return bool(addressed) and addressed <= raid
+    return bool(addressed or _RAIDERS.search(case.text)) and addressed <= raid
 
 
 def _shared(found: Sequence[Case]) -> set[int]:
