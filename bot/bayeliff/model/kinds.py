@@ -1,7 +1,7 @@
 """The kinds of harm, and the multi-class naive Bayes that tells four of them apart."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from math import log
+from math import log1p
 from typing import Literal, get_args
 
 from bayeliff.text import features
@@ -26,4 +26,4 @@ def kind_features(words: Sequence[str], classes: Sequence[str]) -> set[str]:
 def log_likelihoods(names: Iterable[str], counts: Mapping[str, Sequence[float]]) -> list[float]:
     """For each of `ABUSES`. The counts are weighted by surprise, which evens out their totals."""
     rows = [counts[name] for name in sorted(names) if name in counts]
-    return [sum(log(row[at] + 1) for row in rows) for at in range(len(ABUSES))]
+    return [sum(map(log1p, column)) for column in zip((0.0,) * len(ABUSES), *rows, strict=True)]

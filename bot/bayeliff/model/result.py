@@ -75,7 +75,9 @@ class Result(msgspec.Struct, gc=False, eq=False):
     _abuse: Score
     _scam: Score | None = None  # unless nothing hints at one
     _distress: Score | None = None
-    _key: str | None = None  # once asked for: a scan needs it up to three times
+    # Kept once asked for, since a scan needs each several times.
+    _key: str | None = None
+    _abuse_kind: Kind | None = None
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
@@ -136,6 +138,10 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def abuse_kind(self) -> Kind:
         """The likeliest kind of the abuse score. Only labels can make that a scam."""
+        self._abuse_kind = self._abuse_kind or self._likeliest_kind()
+        return self._abuse_kind
+
+    def _likeliest_kind(self) -> Kind:
         scores = dict(zip(ABUSES, self.abuse_scores, strict=True))
         if layer := self._layer:
             scores["scam"] = min(scores.values())
