@@ -9,7 +9,6 @@ from bayeliff import Classifier
 from bayeliff.evaluation.metrics import threshold_at
 from bayeliff.model import bayes
 from bayeliff.model.weights import Topic
-from bayeliff.text import split_chunks
 from bayeliff.text.shapes import shapes
 
 # Of the public calm text, which is textbook sentences, polite chat and technical help.
@@ -22,10 +21,10 @@ def prior(
     model: Classifier, language: str, topic: Topic, public: Sequence[str], written: Sequence[str]
 ) -> float:
     """The strictest of the two rates, and of the prior that fitting found."""
-    vocabulary = model.vocabulary(language, topic)
+    vocabulary = model.vocabularies[language, topic]
 
     def score(text: str) -> float:
-        terms = vocabulary.terms(split_chunks(text))
+        terms = model.terms(text, language, topic)
         shaped = (vocabulary.weights.shared(("shape", each.name)) for each in shapes(text))
         return (
             vocabulary.worst_run(terms)[0]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bayeliff import Classifier
 from bayeliff.model import bayes
-from bayeliff.text import features, split_chunks
+from bayeliff.text import features
 
 WORDS = "you are a not i im stupid ugly IDIOT! kill the boss. gay women zorb fuck \n 5550142 , ?"
 SAMPLES = {
@@ -44,8 +44,8 @@ def plain_score(weights, words, classes):
 @given(data=st.data())
 def test_the_cached_path_equals_the_plain_one(language, topic, data):
     chunks = data.draw(st.lists(st.sampled_from(SAMPLES[language].split(" ")), max_size=40))
-    vocabulary = Classifier.starter().vocabulary(language, topic)
-    terms = vocabulary.terms(split_chunks(" ".join([*chunks, "ok"])))
+    vocabulary = Classifier.starter().vocabularies[language, topic]
+    terms = Classifier.starter().terms(" ".join([*chunks, "ok"]), language, topic)
     words, classes = [term.word for term in terms], [term.word_class for term in terms]
     expected = plain_score(vocabulary.weights, words, classes)
     assert vocabulary.worst_run(terms, LESSONS)[0] == pytest.approx(expected, abs=1e-9)

@@ -103,10 +103,12 @@ def test_frequency_tells_everyday_words_in_any_language_from_coined_ones(starter
 def test_nothing_that_was_scored_outlives_forget(starter, taught):
     taught.classify("mail zorblatt@example.org or дебилище")
     taught.key("mail zorblatt@example.org")
-    caches = [taught.vocabulary("en").chunks, starter._spellings]
+    caches = [taught.vocabularies.english.chunks, starter._spellings]
     assert all("zorblatt@example.org" in cache for cache in caches)
     Classifier.forget()
-    assert not any([*caches, starter.vocabulary("ru").words, starter._starter.guesser._usages])
+    assert not any(
+        [*caches, starter.vocabularies["ru", "abuse"].words, starter._starter.guesser._usages]
+    )
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):

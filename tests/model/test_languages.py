@@ -94,7 +94,7 @@ def test_a_language_is_loaded_only_when_it_is_met():
 def test_a_stray_word_loads_no_language_but_many_words_do():
     model = Classifier.load(PATH)
     assert model.classify(PAIRS["de"][0]).flagged
-    german = model.vocabulary("de").weights
+    german = model.vocabularies["de", "abuse"].weights
     assert german.whole is None
     model.classify(" ".join(f"über{number}" for number in range(weights.MOST_LOOKED_UP)) + " für")
     assert german.whole

@@ -13,7 +13,6 @@ import pytest
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
 from bayeliff.model.starter import PATH
-from bayeliff.text import split_chunks
 from scripts.starter import augment, build, corpora, fitting, rows, saving, wordlists, written
 from scripts.starter.sources import manifest
 
@@ -63,7 +62,7 @@ def test_the_build_learns_a_new_language_from_its_folder_and_repeats_itself(fold
 
 def test_the_fit_scores_as_the_classifier_does():
     model = Classifier.starter()
-    vocabulary, lexicon = model.vocabulary("en"), model._starter.lexicon
+    vocabulary, lexicon = model.vocabularies.english, model._starter.lexicon
     weights = vocabulary.weights
     texts = [
         "you are not an idiot. Idiot idiot!",
@@ -85,7 +84,7 @@ def test_the_fit_scores_as_the_classifier_does():
         np.array([weight(*f) for f in fitter.matrix.features], "f")
     )
     fitted = np.maximum.reduceat(fitter._worst_runs(own, pairs)[0], fitter.matrix.starts)
-    scored = [vocabulary.worst_run(vocabulary.terms(split_chunks(text)))[0] for text in texts]
+    scored = [vocabulary.worst_run(model.terms(text, "en"))[0] for text in texts]
     assert fitted[:3] == pytest.approx(scored, abs=1e-3)
 
 
@@ -102,7 +101,7 @@ def test_every_template_can_be_filled():
 
 @pytest.mark.parametrize("code", written.covered())
 def test_the_shipped_starter_has_the_listed_word_classes(code):
-    shipped = Classifier.starter().vocabulary(code).language.classes
+    shipped = Classifier.starter().vocabularies[code, "abuse"].language.classes
     assert shipped.entries == wordlists.word_classes(code).entries
 
 

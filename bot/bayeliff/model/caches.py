@@ -17,6 +17,10 @@ class Budget:
         self.entries = self.left = entries
         self.caches: WeakValueDictionary[int, Cache[Any, Any]] = WeakValueDictionary()
 
+    def widen(self, entries: int) -> None:
+        self.left += entries - self.entries
+        self.entries = entries
+
     def empty(self) -> None:
         self.left = self.entries
         spent, self.caches = self.caches, WeakValueDictionary()

@@ -8,7 +8,7 @@ from zlib import crc32
 from bayeliff.model import bayes
 from bayeliff.model.caches import LAYER_BUDGET, SPELLING_BUDGET, STARTER_BUDGET, Cache
 from bayeliff.model.lessons import TaughtWeights
-from bayeliff.model.scoring import Scorer
+from bayeliff.model.scoring import Scorer, Vocabularies
 from bayeliff.model.starter import PATH, Starter
 from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_chunks, unicode_data
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
@@ -23,10 +23,8 @@ class Classifier(Scorer):
     threshold = bayes.THRESHOLD
 
     def __init__(self, source: "Starter | Classifier", layer: TaughtWeights | None = None) -> None:
-        if isinstance(source, Classifier):
-            super().__init__(source._starter, source._vocabularies, layer)
-        else:
-            super().__init__(source, {}, layer)
+        shared = source.vocabularies if isinstance(source, Classifier) else Vocabularies(source)
+        super().__init__(shared, layer)
         self._untaught: Classifier = source if isinstance(source, Classifier) else self
         self._lexicon = self._starter.lexicon
         self._spellings = Cache(partial(_spelling, self._lexicon), SPELLING_BUDGET)
@@ -59,7 +57,7 @@ class Classifier(Scorer):
         _ = self.version
         for topic, weights in self._english.language.weights.items():
             weights.load()
-            _ = self.vocabulary(ENGLISH, topic).contexts["you",]
+            _ = self.vocabularies[ENGLISH, topic].contexts["you",]
 
     @staticmethod
     def forget() -> None:
@@ -111,9 +109,9 @@ class Classifier(Scorer):
 
     def classes(self, text: str) -> list[str]:
         """The class of each of `words`, such as "slur", in the text's language; "" for none."""
-        code, chunks = self._untaught.classify(text).language, split_chunks(text)
-        terms = self.vocabulary(code if code in self.covered else ENGLISH).terms(chunks)
-        both = zip(terms, self._english.terms(chunks), strict=True)
+        code = self._untaught.classify(text).language
+        terms = self.terms(text, code if code in self.covered else ENGLISH)
+        both = zip(terms, self.terms(text, ENGLISH), strict=True)
         return [own.word_class or english.word_class for own, english in both if own.word]
 
     def word_class(self, word: str) -> str | None:

@@ -8,7 +8,7 @@ from bayeliff.model.jokes import without_jokes
 from bayeliff.model.lessons import TaughtWeights
 from bayeliff.model.result import Result, Score, worse
 from bayeliff.model.starter import Starter
-from bayeliff.model.vocabulary import NO_LESSONS, Lessons, Term, Vocabulary, only
+from bayeliff.model.vocabulary import NO_LESSONS, English, Lessons, Term, Vocabulary, only
 from bayeliff.model.weights import Topic
 from bayeliff.text import split_chunks
 from bayeliff.text.frequencies import ENGLISH
@@ -21,25 +21,29 @@ LEAST_SUSPECT = -1.5
 # The classes of words that point at someone other than the writer.
 OTHERS = frozenset({"you", "your", "yourself", "group", "identity", "slur", "begone"})
 
-Vocabularies = dict[tuple[str, Topic], Vocabulary]
+
+class Vocabularies(dict[tuple[str, Topic], Vocabulary]):
+    """By language and topic, each made when it is first needed. Every server shares them."""
+
+    def __init__(self, starter: Starter) -> None:
+        self.starter = starter
+        self[ENGLISH, "abuse"] = self.english = English(starter.language(ENGLISH).weights["abuse"])
+
+    def __missing__(self, key: tuple[str, Topic]) -> Vocabulary:
+        return self.setdefault(key, Vocabulary(self.starter.language(key[0]).weights[key[1]]))
 
 
 class Scorer:
-    def __init__(
-        self, starter: Starter, vocabularies: Vocabularies, layer: TaughtWeights | None
-    ) -> None:
-        """Every server's scorer shares the `vocabularies`."""
-        self._starter, self._vocabularies, self._layer = starter, vocabularies, layer
-        self._english = self.vocabulary(ENGLISH)
+    def __init__(self, vocabularies: Vocabularies, layer: TaughtWeights | None) -> None:
+        self.vocabularies, self._layer = vocabularies, layer
+        self._starter, self._english = vocabularies.starter, vocabularies.english
         weights = self._english.language.weights
         self._scam_cue, self._distress_cue = weights["scam"].cue, weights["distress"].cue
 
-    def vocabulary(self, code: str, topic: Topic = "abuse") -> Vocabulary:
-        if (found := self._vocabularies.get((code, topic))) is None:
-            weights = self._starter.language(code).weights[topic]
-            english = self._vocabularies.get((ENGLISH, "abuse"))
-            found = self._vocabularies[code, topic] = Vocabulary(weights, english)
-        return found
+    def terms(self, text: str, code: str, topic: Topic = "abuse") -> list[Term]:
+        """The text as wholly in one language."""
+        chunks = split_chunks(text)
+        return self._translated(self.vocabularies[code, topic], chunks, self._english.terms(chunks))
 
     def classify(self, text: str) -> Result:
         chunks, layer = split_chunks(text), self._layer
@@ -67,15 +71,17 @@ class Scorer:
         words, scores = [term.word for term in english], []
         summoning = [term.word for term in english if term.foreignness == languages.SUMMONS]
         for code, kept in self._starter.guesser.readings(words, summoning, main):
-            vocabulary = self.vocabulary(code)
-            if vocabulary.language.classes.has_compounds:  # each is found within its chunk
-                vocabulary.meet(words)
-                terms = only(vocabulary.terms(chunks), kept)
-            else:
-                terms = vocabulary.like(only(english, kept))
+            vocabulary = self.vocabularies[code, "abuse"]
+            terms = self._translated(vocabulary, chunks, only(english, kept))
             scores.append(self._score(vocabulary, terms, lessons))
         worst = max(scores, key=attrgetter("log_odds"))
         return self._with_other_topics(text, main, worst, scores[0])
+
+    def _translated(self, to: Vocabulary, chunks: list[str], english: list[Term]) -> list[Term]:
+        terms = to.translate(english)
+        if to.language.classes.has_compounds:
+            to.join_compounds(terms, self._english.ends(chunks))
+        return terms
 
     def _with_other_topics(self, text: str, language: str, abuse: Score, own: Score) -> Result:
         """`own` is the reading in the message's own language, or else in English."""
@@ -83,12 +89,12 @@ class Scorer:
         scam = distress = None
         found = shapes(text) if may_have_shapes(text) else []
         if found or sum([t.scam_cue for t in own.terms]) / scale >= known.weights["scam"].cue:
-            vocabulary = self.vocabulary(known.code, "scam")
+            vocabulary = self.vocabularies[known.code, "scam"]
             scam = self._score(vocabulary, vocabulary.like(own.terms), own.lessons)
             scam.shapes = [(s, vocabulary.weights.shared(("shape", s.name))) for s in found]
             scam.log_odds += sum(weight for _, weight in scam.shapes)
         if sum([t.distress_cue for t in own.terms]) / scale >= known.weights["distress"].cue:
-            vocabulary = self.vocabulary(known.code, "distress")
+            vocabulary = self.vocabularies[known.code, "distress"]
             # Labels teach nothing about distress.
             distress = self._score(vocabulary, vocabulary.like(own.terms), NO_LESSONS)
             if bayes.exceeds(distress.log_odds, bayes.THRESHOLD):

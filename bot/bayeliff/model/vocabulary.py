@@ -1,7 +1,7 @@
 """What each word is worth in one language, worked out once and cached."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from itertools import accumulate
 from math import inf
 
 import msgspec
@@ -43,45 +43,41 @@ class Term(msgspec.Struct, gc=False):
 class Vocabulary:
     """One language's terms for one topic."""
 
-    __slots__ = ("_edge", "_stop", "chunks", "contexts", "language", "weights", "words")
-
-    def __init__(self, weights: Weights, english: "Vocabulary | None" = None) -> None:
+    def __init__(self, weights: Weights) -> None:
         self.weights, self.language = weights, weights.language
         self.words = Cache(self._term, STARTER_BUDGET)
-        self.chunks = Cache(
-            partial(self._translated, english) if english else self._read, STARTER_BUDGET
-        )
         self.contexts = Cache(self._context_weight, STARTER_BUDGET)
-        self._edge = self.words[EDGE]
-        self._stop = (self._edge,)
+        self.edge = self.words[EDGE]
 
-    def terms(self, chunks: Iterable[str]) -> list[Term]:
-        """Each sentence's terms, with one edge after it."""
-        terms: list[Term] = []
-        stop = self._stop
-        for found in map(self.chunks.__getitem__, chunks):
-            if found is not stop or (terms and terms[-1].word):
-                terms += found
-        if terms and terms[-1].word:
-            terms += stop
-        return terms
+    def translate(self, terms: Sequence[Term]) -> list[Term]:
+        """Another vocabulary's terms as this one's, with the same blanks."""
+        if self.weights.whole is None:
+            self._meet({term.word for term in terms if term.name != BLANK})
+        words = self.words
+        return [term if term.name == BLANK else words[term.word] for term in terms]
 
     def like(self, terms: Sequence[Term]) -> list[Term]:
-        """Another vocabulary's terms as this one's, with the same blanks and compounds."""
-        self.meet(term.word for term in terms if term.name != BLANK)
-        words = self.words
-        found = [term if term.name == BLANK else words[term.word] for term in terms]
-        if self.language.classes.has_compounds:
-            return [
-                own if own.word_class == term.word_class else _in_class(own, term.word_class)
-                for own, term in zip(found, terms, strict=True)
-            ]
-        return found
+        """The same for another topic's terms, whose compounds are this one's too."""
+        found = self.translate(terms)
+        if not self.language.classes.has_compounds:
+            return found
+        return [
+            own if own.word_class == term.word_class else _in_class(own, term.word_class)
+            for own, term in zip(found, terms, strict=True)
+        ]
+
+    def join_compounds(self, terms: list[Term], ends: Sequence[int]) -> None:
+        """Class characters by their compounds. `ends` counts the words up to each chunk's end."""
+        places = [at for at, term in enumerate(terms) if term.word]
+        words = [terms[at].word for at in places]
+        for at, name in self.language.classes.in_compounds(words, ends):
+            if (term := terms[places[at]]).word_class != name and term.name != BLANK:
+                terms[places[at]] = _in_class(term, name)
 
     def weigh(self, terms: Sequence[Term], lessons: Lessons) -> tuple[list[float], list[float]]:
         """Running totals for `bayes.worst_run`: `features.places`, unrolled for speed."""
         opens, closes = [], []
-        total, before, contexts = 0.0, self._edge, self.contexts
+        total, before, contexts = 0.0, self.edge, self.contexts
         one = two = three = first = second = ""  # the last words, and the last classes
         first_at = second_at = 0
         for at, term in enumerate(terms):
@@ -119,9 +115,9 @@ class Vocabulary:
         opens, closes = self.weigh(terms, lessons)
         return bayes.worst_run(opens, closes, self.weights.longest)
 
-    def meet(self, words: Iterable[str]) -> None:
+    def _meet(self, words: set[str]) -> None:
         """Look a message's new words up together, which is quicker than one by one."""
-        if self.weights.whole is None and (new := set(words).difference(self.words)):
+        if new := words.difference(self.words):
             of_word = self.language.classes.of_word
             tables = self.weights.tables([features.spelling(word, of_word(word)) for word in new])
             for word in new:
@@ -142,28 +138,41 @@ class Vocabulary:
                 term.foreignness = language.starter.guesser.foreignness(word)
         return term
 
+    def _context_weight(self, context: Context) -> float:
+        return sum(map(self.weights.shared, features.of_context(context)))
+
+
+class English(Vocabulary):
+    """Every message is read into these terms first. Its words are the same in any language."""
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__(weights)
+        self.chunks = Cache(self._read, STARTER_BUDGET)
+        self._stop = (self.edge,)
+
+    def terms(self, chunks: Iterable[str]) -> list[Term]:
+        """Each sentence's terms, with one edge after it."""
+        terms: list[Term] = []
+        stop = self._stop
+        for found in map(self.chunks.__getitem__, chunks):
+            if found is not stop or (terms and terms[-1].word):
+                terms += found
+        if terms and terms[-1].word:
+            terms += stop
+        return terms
+
+    def ends(self, chunks: Iterable[str]) -> list[int]:
+        """How many words there are up to the end of each chunk that is not empty."""
+        read = filter(None, map(self.chunks.__getitem__, chunks))
+        return list(accumulate([len(found) - (found[-1] is self.edge) for found in read]))
+
     def _read(self, chunk: str) -> tuple[Term, ...]:
         """Its terms, and the edge if a sentence ends there."""
         words, ends_sentence = read_chunk(chunk, self.language.starter.lexicon)
-        found = (
-            (self.words[words[0]],) if len(words) == 1 else (*map(self.words.__getitem__, words),)
-        )
+        found = tuple(map(self.words.__getitem__, words))
         if not ends_sentence:
             return found
         return found + self._stop if found else self._stop
-
-    def _translated(self, english: "Vocabulary", chunk: str) -> tuple[Term, ...]:
-        """Every message is read as English first, and the words are the same in any language."""
-        if (read := english.chunks[chunk]) is english._stop:
-            return self._stop
-        words = [term.word for term in read]
-        found = list(map(self.words.__getitem__, words))
-        for at, name in self.language.classes.in_compounds(words):
-            found[at] = _in_class(found[at], name)
-        return tuple(found)
-
-    def _context_weight(self, context: Context) -> float:
-        return sum(map(self.weights.shared, features.of_context(context)))
 
 
 def only(terms: list[Term], kept: Iterable[bool] | None, name: str = BLANK) -> list[Term]:

@@ -1,5 +1,6 @@
 """One language's word classes, such as "slur" or "you": whole words, stems and compounds."""
 
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, count, repeat
 from operator import add
@@ -39,17 +40,20 @@ class WordClasses:
 
     def of_chunk(self, words: Sequence[str]) -> list[str]:
         classes = list(map(self.of_word, words))
-        for at, name in self.in_compounds(words):
+        for at, name in self.in_compounds(words, [len(words)]):
             classes[at] = name
         return classes
 
-    def in_compounds(self, words: Sequence[str]) -> Iterator[tuple[int, str]]:
-        """Their characters' places and classes. The longest wins, and its last has the class."""
+    def in_compounds(self, words: Sequence[str], ends: Sequence[int]) -> Iterator[tuple[int, str]]:
+        """Their characters' places and classes. None reaches past any of the `ends`.
+
+        The longest compound wins, and its last character carries the class.
+        """
         longest, free = list(map(self._longest.get, map(add, words, words[1:]), repeat(0))), 0
         for at in compress(count(), longest):
             if at < free:
                 continue
-            for end in range(min(at + longest[at], len(words)), at + 1, -1):
+            for end in range(min(at + longest[at], ends[bisect(ends, at)]), at + 1, -1):
                 if found := self.entries.get(" ".join(words[at:end])):
                     yield from zip(range(at, end - 1), repeat(""))
                     yield end - 1, "" if found == PLAIN else found
