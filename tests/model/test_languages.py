@@ -91,12 +91,19 @@ def test_a_language_is_loaded_only_when_it_is_met():
     assert list(model._starter._languages) == ["en", "pl"]
 
 
-def test_a_stray_word_loads_no_language_but_many_words_do():
+def test_a_language_is_loaded_only_while_many_of_its_words_arrive():
     model = Classifier.load(PATH)
-    assert model.classify(PAIRS["de"][0]).flagged
     german = model.vocabularies["de", "abuse"].weights
+
+    def chat(first):
+        for number in range(first, first + weights.MOST_LOOKED_UP * 2 // 3):
+            model.classify(f"das ist für dich x{number}")
+
+    chat(0)
+    Classifier.forget()
+    chat(1000)
     assert german.whole is None
-    model.classify(" ".join(f"über{number}" for number in range(weights.MOST_LOOKED_UP)) + " für")
+    chat(2000)
     assert german.whole
 
 

@@ -119,7 +119,8 @@ class Vocabulary:
         """Look a message's new words up together, which is quicker than one by one."""
         if new := words.difference(self.words):
             of_word = self.language.classes.of_word
-            tables = self.weights.tables([features.spelling(word, of_word(word)) for word in new])
+            spellings = [features.spelling(word, of_word(word)) for word in new]
+            tables = self.weights.tables(spellings, len(self.words))
             for word in new:
                 self.words.keep(word, self._term(word, tables))
 
@@ -128,7 +129,8 @@ class Vocabulary:
         weights, language = self.weights, self.language
         word_class = language.classes.of_word(word)
         name, grams = features.spelling(word, word_class)
-        words, spelt, followers = tables or weights.whole or weights.tables([(name, grams)])
+        tables = tables or weights.whole or weights.tables([(name, grams)], len(self.words))
+        words, spelt, followers = tables
         weight = sum(filter(None, map(spelt.get, grams)), words.get(name, 0.0))
         term = Term(word, name, word_class, weight, followers.get(name, _NOTHING))
         if word and weights.topic == "abuse":

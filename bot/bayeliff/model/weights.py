@@ -94,12 +94,10 @@ class Weights:
     longest: int  # words in a run
     cue: float  # the sum is taken only for messages whose words' cues, scaled, come to this
     whole: Tables | None = None
-    _looked_up: int = 0
 
-    def tables(self, spellings: Collection[Spelling]) -> Tables:
-        """They hold at least these words' rows."""
-        self._looked_up += len(spellings)
-        if self.whole or self._looked_up > MOST_LOOKED_UP:
+    def tables(self, spellings: Collection[Spelling], lately: int) -> Tables:
+        """They hold at least these words' rows. `lately` counts those looked up before them."""
+        if self.whole or lately + len(spellings) > MOST_LOOKED_UP:
             return self.load()
         names = _listed({name for name, _ in spellings})
         grams = _listed({gram for _, grams in spellings for gram in grams})
