@@ -79,10 +79,10 @@ class Trial:
         self.outcome.confirmed = len(self._confirmed)
         self.outcome.stored_unconfirmed = len(stored - self._confirmed)
         self.outcome.lost = max(self.outcome.lost, len(self._confirmed - stored))
-        standing = {
-            entry.key: (entry.text, entry.abusive, entry.kind) for entry in reversed(ledger)
-        }
-        rebuilt = Layer.of(app.starter, standing.values())
+        standing = {entry.key: entry for entry in reversed(ledger)}.values()
+        # A label on what passes for everyday talk teaches nothing until it is confirmed.
+        taught = [(each.text, each.abusive, each.kind) for each in standing if each.reach == "text"]
+        rebuilt = Layer.of(app.starter, taught)
         self.outcome.counts_unlike_rebuild += await app.learner.layer(server) != rebuilt
 
 
