@@ -101,14 +101,14 @@ def test_frequency_tells_everyday_words_in_any_language_from_coined_ones(starter
 
 
 def test_nothing_that_was_scored_outlives_forget(starter, taught):
-    taught.classify("mail zorblatt@example.org or дебилище")
+    taught.classify("mail zorblatt@example.org or дебил")
     taught.key("mail zorblatt@example.org")
-    caches = [taught.vocabularies.english.chunks, starter._spellings]
-    assert all("zorblatt@example.org" in cache for cache in caches)
+    chunks = [taught.vocabularies.english.chunks, starter._spellings]
+    words = [starter.vocabularies["ru", "abuse"].words, starter._starter.guesser._usages]
+    assert all("zorblatt@example.org" in cache for cache in chunks)
+    assert all("дебил" in cache for cache in words)
     Classifier.forget()
-    assert not any(
-        [*caches, starter.vocabularies["ru", "abuse"].words, starter._starter.guesser._usages]
-    )
+    assert not any([*chunks, *words])
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):

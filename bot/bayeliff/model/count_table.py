@@ -12,6 +12,7 @@ from bayeliff.model.counts import CountRow
 
 # Most pairs occur in one label only. They tell nothing, and would take most of the memory.
 LEAST_PAIR_LABELS = 2
+MOST_ALIKE = 10_000
 
 # A feature, some of its texts, and their four columns. As JSON they load much faster than as rows.
 Piece = tuple[str, str, str]
@@ -33,6 +34,8 @@ class DamagedCountsError(Exception):
 
 _Tables = dict[str, dict[str, Count]]
 _NONE = Count()
+# Most rows are alike, on every server, and then share one object.
+_alike: dict[Count, Count] = {}
 
 
 def _put(tables: _Tables, name: str, text: str, count: Count, least: int) -> None:
@@ -75,8 +78,9 @@ class CountTable:
             decoded = list(map(Count, *msgspec.json.decode(numbers, type=list[list[_Natural]])))
         except msgspec.DecodeError as error:
             raise DamagedCountsError from error
-        alike: dict[Count, Count] = {}  # most rows are, and then share one object
-        counts = map(alike.setdefault, decoded, decoded)
+        if len(_alike) > MOST_ALIKE:
+            _alike.clear()
+        counts = map(_alike.setdefault, decoded, decoded)
         if feature != "pair":
             table = self.features.setdefault(feature, {})
             table.update(zip(map(sys.intern, names), counts, strict=True))

@@ -1,7 +1,8 @@
 """Where each text and link was lately posted. Only ids and hashes are kept, never the text."""
 
-from array import array
+import struct
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from bayeliff.scanning.post import SECOND, Post
@@ -18,37 +19,32 @@ class Sighting(NamedTuple):
     traits: int
 
 
-_WIDTH = len(Sighting._fields)
+_PACKED = struct.Struct("4q")  # a third of a tuple's memory
 
 
 class Sightings:
     """Two generations, so that forgetting the old one costs nothing for each message."""
 
     def __init__(self) -> None:
-        self._new: dict[int, array[int]] = {}
-        self._old: dict[int, array[int]] = {}
+        self._new: dict[int, bytes] = {}
+        self._old: dict[int, bytes] = {}
         self._turned_at = 0
 
     def add(self, digest: int, post: Post) -> int:
         """Returns how many sightings of it are now held."""
-        sighting = post.id, post.channel_id, post.author_id, post.traits
-        held = self._new.get(digest)
-        if held is None:
-            if len(self._new) >= MOST_DIGESTS:
-                self._turn(post.id)
-            held = self._new[digest] = array("q", sighting)
-        else:
-            held.extend(sighting)
-            del held[: -MOST_SIGHTINGS * _WIDTH]
-        return (len(held) + len(self._old.get(digest, ()))) // _WIDTH
+        held = _PACKED.pack(post.id, post.channel_id, post.author_id, post.traits)
+        if digest in self._new:
+            held += self._new[digest][: (MOST_SIGHTINGS - 1) * _PACKED.size]
+        elif len(self._new) >= MOST_DIGESTS:
+            self._turn(post.id)
+        self._new[digest] = held
+        return (len(held) + len(self._old.get(digest, b""))) // _PACKED.size
 
     def since(self, digest: int, oldest_id: int) -> Iterator[Sighting]:
         """The newest first."""
-        for held in filter(None, (self._new.get(digest), self._old.get(digest))):
-            for end in range(len(held), 0, -_WIDTH):
-                if held[end - _WIDTH] < oldest_id:
-                    return
-                yield Sighting(*held[end - _WIDTH : end])
+        held = self._new.get(digest, b"") + self._old.get(digest, b"")
+        sightings = map(Sighting._make, _PACKED.iter_unpack(held))
+        return takewhile(lambda each: each.id >= oldest_id, sightings)
 
     def forget_old(self, present_id: int) -> None:
         if present_id - self._turned_at >= WINDOW_SECONDS * SECOND:

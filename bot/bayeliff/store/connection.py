@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import aiosqlite
+import msgspec
 
 from bayeliff.errors import BayeliffError
 
@@ -79,6 +80,11 @@ class Connection:
     async def all(self, sql: str, parameters: Parameters = ()) -> list[Values]:
         with self._in_use():
             return await self.sqlite.execute_fetchall(sql, parameters)  # type: ignore[return-value]
+
+    async def packed(self, columns: str, source: str, parameters: Parameters) -> list[Any]:
+        """Rows in no set order, sent as one: each would wait its turn while the loop is busy."""
+        sql = f"SELECT json_group_array(json_array({columns})) FROM {source}"
+        return msgspec.json.decode(await self.value(sql, parameters), type=list[tuple[Any, ...]])
 
     async def one(self, sql: str, parameters: Parameters = ()) -> Values | None:
         rows = await self.all(sql, parameters)

@@ -38,31 +38,30 @@ async def clear(tx: Connection, server_id: int) -> None:
 
 async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIterator[Piece]:
     """A pair that fewer than `least_pair` labels hold is left out."""
-    following = "SELECT min(feature) FROM counts WHERE server_id = ? AND feature > ?"
-    sql = """SELECT max(text), json_group_array(text),
+    # In few queries: during a flood each waits for the event loop, and posts wait for them all.
+    following = "SELECT min(feature) FROM counts WHERE server_id = ?1 AND feature > ?2"
+    sql = f"""SELECT count(*), max(text), ({following}), json_group_array(text),
             printf('[[%s], [%s], [%s], [%s]]', group_concat(abusive), group_concat(fine),
                 group_concat(abusive_mass), group_concat(fine_mass))
         FROM (SELECT * FROM counts WHERE server_id = ?1 AND feature = ?2 AND text > ?3
             AND (?2 != 'pair' OR abusive + fine >= ?4) ORDER BY text LIMIT ?5)"""
-    feature = ""
-    while feature := await db.value(following, (server_id, feature)):
-        after = ""
-        while True:
-            values = server_id, feature, after, least_pair, CHUNK_ROWS
-            ((after, texts, numbers),) = await db.all(sql, values)
-            if after is None:
-                break
+    feature, after = await db.value(following, (server_id, "")), ""
+    while feature:
+        values = server_id, feature, after, least_pair, CHUNK_ROWS
+        ((size, after, later, texts, numbers),) = await db.all(sql, values)
+        if size:
             yield feature, texts, numbers
+        if size < CHUNK_ROWS:
+            feature, after = later, ""
 
 
 async def named(db: Connection, server_id: int, names: Collection[tuple[str, str]]) -> list[Any]:
     """The row of each feature and text; zeros where there is none."""
-    return await db.all(
-        """WITH wanted (feature, text) AS (
-            SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?))
-        SELECT feature, text, coalesce(abusive, 0), coalesce(fine, 0), coalesce(abusive_mass, 0),
-            coalesce(fine_mass, 0)
-        FROM (SELECT *, ? AS server_id FROM wanted)
+    return await db.packed(
+        """feature, text, coalesce(abusive, 0), coalesce(fine, 0), coalesce(abusive_mass, 0),
+            coalesce(fine_mass, 0)""",
+        """(SELECT ? AS server_id, json_extract(value, '$[0]') AS feature,
+            json_extract(value, '$[1]') AS text FROM json_each(?))
         LEFT JOIN counts USING (server_id, feature, text)""",
-        (json.dumps(list(names), ensure_ascii=False), server_id),
+        (server_id, json.dumps(list(names), ensure_ascii=False)),
     )

@@ -7,12 +7,11 @@ from typing import Any
 from bayeliff.model.counts import Taught
 from bayeliff.store.connection import CHUNK_ROWS, Connection
 
-Given = tuple[
-    int, str, bool, float | None, str | None, str
-]  # id, key, abusive, threshold, kind, reach
+# id, key, abusive, threshold, kind, reach
+Given = tuple[int, str, bool, float | None, str | None, str]
 
 _GENERAL = "withdrawn_at IS NULL AND reach != 'message' AND key != ''"
-_GIVEN = "SELECT labels.id, labels.key, abusive, threshold, kind, reach FROM"
+_GIVEN = "labels.id, labels.key, abusive, threshold, kind, reach"
 _WITH_KEYS = f"""(SELECT value FROM json_each(?2)) CROSS JOIN labels
     WHERE server_id = ?1 AND key = value AND {_GENERAL}"""
 # A later label ends a lesson by teaching in its place, or by overturning it while learning is off.
@@ -48,13 +47,14 @@ async def verdicts(
 
 def given(db: Connection, server_id: int, keys: Sequence[str]) -> AsyncIterator[list[Given]]:
     """The labels in force on these distinct keys; each key's oldest first."""
-    return _by_keys(db, f"{_GIVEN} {_WITH_KEYS} ORDER BY labels.id", server_id, keys)
+    return _by_keys(db, f"SELECT {_GIVEN} FROM {_WITH_KEYS} ORDER BY labels.id", server_id, keys)
 
 
 async def all_given(db: Connection, server_id: int) -> AsyncIterator[list[Given]]:
     """Every label in force, oldest first."""
-    sql = f"{_GIVEN} labels WHERE server_id = ? AND id > ? AND {_GENERAL} ORDER BY id LIMIT ?"
+    source = f"""(SELECT {_GIVEN} FROM labels WHERE server_id = ? AND id > ? AND {_GENERAL}
+        ORDER BY id LIMIT ?) AS labels"""
     after = 0
-    while rows := await db.all(sql, (server_id, after, CHUNK_ROWS)):
+    while rows := sorted(await db.packed(_GIVEN, source, (server_id, after, CHUNK_ROWS))):
         yield rows
         after = rows[-1][0]
