@@ -117,3 +117,11 @@ def test_rows_looked_up_for_a_message_score_it_as_the_whole_tables_do(monkeypatc
         return [(each.log_odds, each.kind, each.abuse_scores) for each in results]
 
     assert scores(10**6) == scores(0)
+
+
+@pytest.mark.parametrize("frame", ["{}", "see you later {}"])
+def test_a_rare_form_of_a_word_is_read_in_the_language_of_its_script(frame):
+    classify = Classifier.starter().classify
+    assert Classifier.starter().frequency("долбоебище") == 2
+    assert classify(frame.format("долбоебище")).flagged
+    assert not classify(frame.format("котофеище")).flagged

@@ -14,7 +14,7 @@ from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_
 from bayeliff.text.frequencies import ENGLISH, UNLISTED
 
 # Raise this whenever features or their sums change; stored counts are then rebuilt.
-SCORING_VERSION = 2
+SCORING_VERSION = 3
 
 
 class Classifier(Scorer):

@@ -7,6 +7,7 @@ import msgspec
 
 from bayeliff.model.caches import STARTER_BUDGET, Cache
 from bayeliff.text.frequencies import ENGLISH, UNLISTED, Frequencies
+from bayeliff.text.unicode_data import script_of
 
 # In tenths of the Zipf scale. English starts 100 times as likely as any other language.
 HEAD_START = 20
@@ -19,6 +20,8 @@ MOST_GUESTS = 3
 RUDE = "rude"
 # The foreignness of a word that by itself has a message read in its language.
 SUMMONS = 10**7
+# A word that no language lists, such as a rare inflection, still shows its script.
+BY_SCRIPT = {"ARABIC": "ar", "CYRILLIC": "ru", "DEVANAGARI": "hi"}
 
 _LANE_BYTES = 4
 
@@ -44,11 +47,13 @@ class Guesser:
         priors[self._numbers[ENGLISH]] += HEAD_START
         self._priors = _in_lanes(bytes(priors))
         self._unlisted = _Usage(bytes(len(self._codes)), 0, ENGLISH)
+        self._not_english = bytes(GUEST_LEAD * (code != ENGLISH) for code in self._codes)
 
     def _usage(self, word: str) -> _Usage:
         numbers, values = self._frequencies.entries(word)
         if not (numbers and word):
-            return self._unlisted
+            home = _by_script(word)
+            return _Usage(self._not_english, 0, home) if home else self._unlisted
         levels = bytearray(len(self._codes))
         for number, value in zip(numbers, values, strict=True):
             levels[number] = value - UNLISTED
@@ -59,7 +64,7 @@ class Guesser:
         """The most that a word can favour another language over English."""
         numbers, values = self._frequencies.entries(word)
         if not numbers:
-            return 0
+            return SUMMONS if _by_script(word) else 0
         if self._codes[numbers[-1]] == RUDE or not word.isascii():
             return SUMMONS
         if self._codes[numbers[0]] != ENGLISH:
@@ -88,6 +93,10 @@ class Guesser:
 
     def _column(self, levels: bytes, code: str) -> bytes:
         return levels[self._numbers[code] :: len(self._codes)]
+
+
+def _by_script(word: str) -> str | None:
+    return None if word.isascii() else BY_SCRIPT.get(script_of(word[0]))
 
 
 def _borrowed(leads: Sequence[int]) -> list[bool]:
