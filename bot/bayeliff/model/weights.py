@@ -9,7 +9,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from bayeliff.model import bayes
@@ -29,7 +29,6 @@ MOST_LOOKED_UP = 300
 
 Topic = Literal["abuse", "scam", "distress"]
 Spelling = tuple[str, tuple[str, ...]]  # a word's name and its n-grams
-KindCounts = Mapping[str, tuple[float, ...]]
 
 _COUNTS = "counts WHERE sum = ?1 AND counts.type = ?2"
 _NAMED = f"{_COUNTS} AND name IN (SELECT value FROM json_each(?3))"
@@ -52,7 +51,6 @@ class Language:
         self.weights: dict[Topic, Weights] = {
             row[0]: Weights(self, *row) for row in zip(*sums, strict=True)
         }
-        self._kinds_looked_up = 0
 
     @cached_property
     def cues(self) -> dict[str, tuple[float, float]]:
@@ -63,24 +61,12 @@ class Language:
             for name in scam.keys() | distress.keys()
         }
 
-    def kind_counts(self, names: Collection[str]) -> KindCounts:
-        """For at least these features, their counts in each of the four kinds of abuse."""
-        self._kinds_looked_up += 1
-        if self._kinds_looked_up > MOST_LOOKED_UP:
-            return self._all_kind_counts
-        return self._read_kinds("AND name IN (SELECT value FROM json_each(?))", _listed(names))
-
-    @cached_property
-    def _all_kind_counts(self) -> KindCounts:
-        return self._read_kinds("")
-
-    def _read_kinds(self, condition: str, *parameters: str) -> KindCounts:
-        wanted, source = "name, insult, hate, threat, sexual", "kinds WHERE language = ?"
-        names, *counts = self.starter.columns(
-            wanted, f"{source} {condition}", self.code, *parameters
-        )
-        rows = zip(*(map(_whole, column) for column in counts), strict=True)
-        return dict(zip(names, rows, strict=True))
+    def kind_counts(self, names: Collection[str]) -> dict[str, list[float]]:
+        """These features' counts in each of the four kinds of abuse. Few messages need them."""
+        wanted = "name, insult, hate, threat, sexual"
+        source = "json_each(?1) CROSS JOIN kinds WHERE language = ?2 AND name = value"
+        found = zip(*self.starter.columns(wanted, source, _listed(names), self.code), strict=True)
+        return {name: [count / ONE for count in counts] for name, *counts in found}
 
 
 @dataclass
@@ -142,8 +128,3 @@ def _by_first_word(pairs: Iterator[tuple[str, float]]) -> dict[str, dict[str, fl
         first, _, second = name.partition(" ")
         followers[first][sys.intern(second)] = weight
     return {sys.intern(first): weights for first, weights in followers.items()}
-
-
-@cache  # most counts are alike, and then share one object
-def _whole(hundredths: int) -> float:
-    return hundredths / ONE
