@@ -69,7 +69,7 @@ async def test_options_reach_the_reader(community, name, content, options, expec
     ("upload", "cause"),
     [
         (("a.json", b"[" * 30_000), "nested more than 64 deep"),
-        (("a.csv.gz", gzip.compress(b"\n" * 2**20) * 41), "more than 40 MiB"),
+        (("a.csv.gz", gzip.compress(b"\n" * 2**20, mtime=0) * 41), "more than 40 MiB"),
     ],
     ids=["nested", "packed"],
 )
