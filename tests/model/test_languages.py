@@ -125,3 +125,18 @@ def test_a_rare_form_of_a_word_is_read_in_the_language_of_its_script(frame):
     assert Classifier.starter().frequency("долбоебище") == 2
     assert classify(frame.format("долбоебище")).flagged
     assert not classify(frame.format("котофеище")).flagged
+
+
+@pytest.mark.parametrize(
+    "greeting", ["你好朋友", "こんにちは", "hola a todos amigos", "привет всем друзья"]
+)
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("free nitro https://dlscord-gift.example/claim", "scam"),
+        ("claim your free gift here https://steamcomunity.example/gift", "scam"),
+        ("i want to kill myself", "distress"),
+    ],
+)
+def test_a_foreign_greeting_hides_no_scam_or_distress(text, kind, greeting):
+    assert Classifier.starter().classify(f"{text} {greeting}").kind == kind

@@ -12,7 +12,7 @@ from bayeliff.model.vocabulary import NO_LESSONS, English, Lessons, Term, Vocabu
 from bayeliff.model.weights import Topic
 from bayeliff.text import split_chunks
 from bayeliff.text.frequencies import ENGLISH
-from bayeliff.text.shapes import may_have_shapes, shapes
+from bayeliff.text.shapes import Shape, may_have_shapes, shapes
 
 # A message without words cannot be abuse that the model could see.
 WORDLESS_LOG_ODDS = -12.0
@@ -20,6 +20,8 @@ WORDLESS_LOG_ODDS = -12.0
 LEAST_SUSPECT = -1.5
 # The classes of words that point at someone other than the writer.
 OTHERS = frozenset({"you", "your", "yourself", "group", "identity", "slur", "begone"})
+
+_log_odds = attrgetter("log_odds")
 
 
 class Vocabularies(dict[tuple[str, Topic], Vocabulary]):
@@ -61,7 +63,7 @@ class Scorer:
         abuse, scale = self._score(self._english, terms, lessons), cue_scale(len(terms))
         cued = scam / scale >= self._scam_cue or distress / scale >= self._distress_cue
         if cued or may_have_shapes(text):
-            return self._with_other_topics(text, ENGLISH, abuse, abuse)
+            return self._with_other_topics(text, ENGLISH, abuse, [abuse])
         return Result(text, layer, ENGLISH, abuse.log_odds, abuse)
 
     def _classify_mixed(
@@ -74,8 +76,7 @@ class Scorer:
             vocabulary = self.vocabularies[code, "abuse"]
             terms = self._translated(vocabulary, chunks, only(english, kept))
             scores.append(self._score(vocabulary, terms, lessons))
-        worst = max(scores, key=attrgetter("log_odds"))
-        return self._with_other_topics(text, main, worst, scores[0])
+        return self._with_other_topics(text, main, max(scores, key=_log_odds), scores)
 
     def _translated(self, to: Vocabulary, chunks: list[str], english: list[Term]) -> list[Term]:
         terms = to.translate(english)
@@ -83,24 +84,36 @@ class Scorer:
             to.join_compounds(terms, self._english.ends(chunks))
         return terms
 
-    def _with_other_topics(self, text: str, language: str, abuse: Score, own: Score) -> Result:
-        """`own` is the reading in the message's own language, or else in English."""
-        known, scale = own.vocabulary.language, cue_scale(len(own.terms))
-        scam = distress = None
+    def _with_other_topics(
+        self, text: str, language: str, abuse: Score, readings: list[Score]
+    ) -> Result:
+        """In each language that it was read in, so that a foreign greeting hides nothing."""
         found = shapes(text) if may_have_shapes(text) else []
-        if found or sum([t.scam_cue for t in own.terms]) / scale >= known.weights["scam"].cue:
-            vocabulary = self.vocabularies[known.code, "scam"]
-            scam = self._score(vocabulary, vocabulary.like(own.terms), own.lessons)
-            scam.shapes = [(s, vocabulary.weights.shared(("shape", s.name))) for s in found]
-            scam.log_odds += sum(weight for _, weight in scam.shapes)
-        if sum([t.distress_cue for t in own.terms]) / scale >= known.weights["distress"].cue:
-            vocabulary = self.vocabularies[known.code, "distress"]
-            # Labels teach nothing about distress.
-            distress = self._score(vocabulary, vocabulary.like(own.terms), NO_LESSONS)
-            if bayes.exceeds(distress.log_odds, bayes.THRESHOLD):
-                abuse = _without_self_reproach(abuse)
+        scams, distresses = [], []
+        for own in readings:
+            weights, scale = own.vocabulary.language.weights, cue_scale(len(own.terms))
+            if found or sum([t.scam_cue for t in own.terms]) / scale >= weights["scam"].cue:
+                scams.append(self._scam(own, found))
+            if sum([t.distress_cue for t in own.terms]) / scale >= weights["distress"].cue:
+                # Labels teach nothing about distress.
+                distresses.append(self._rescore(own, "distress", NO_LESSONS))
+        scam = max(scams, key=_log_odds) if scams else None
+        distress = max(distresses, key=_log_odds) if distresses else None
+        if distress and bayes.exceeds(distress.log_odds, bayes.THRESHOLD):
+            abuse = _without_self_reproach(abuse)
         log_odds = worse(abuse, scam).log_odds
         return Result(text, self._layer, language, log_odds, abuse, scam, distress)
+
+    def _scam(self, reading: Score, found: list[Shape]) -> Score:
+        scam = self._rescore(reading, "scam", reading.lessons)
+        weights = scam.vocabulary.weights
+        scam.shapes = [(each, weights.shared(("shape", each.name))) for each in found]
+        scam.log_odds += sum([weight for _, weight in scam.shapes])
+        return scam
+
+    def _rescore(self, reading: Score, topic: Topic, lessons: Lessons) -> Score:
+        vocabulary = self.vocabularies[reading.vocabulary.language.code, topic]
+        return self._score(vocabulary, vocabulary.like(reading.terms), lessons)
 
     def _score(self, vocabulary: Vocabulary, terms: list[Term], lessons: Lessons) -> Score:
         weights = vocabulary.weights
