@@ -1,4 +1,6 @@
+import copy
 import math
+import os
 import re
 import subprocess
 import sys
@@ -142,3 +144,31 @@ def test_scoring_imports_neither_discord_nor_numpy():
         "print(sorted({'discord', 'numpy'} & sys.modules.keys()))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_a_result_can_be_copied(starter):
+    assert copy.deepcopy(starter.classify("you are a worthless idiot")).kind == "insult"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
+def test_a_process_forked_while_a_thread_reads_the_starter_can_score():
+    program = """if True:
+        import os, signal, threading, time
+        from bayeliff import Classifier
+
+        model, reading = Classifier.starter(), threading.Event()
+
+        def read():
+            with model._starter._reading():
+                reading.set()
+                time.sleep(0.1)
+
+        threading.Thread(target=read).start()
+        reading.wait()
+        if not os.fork():
+            signal.alarm(10)
+            print(model.classify("you are a worthless idiot").kind, flush=True)
+            os._exit(0)
+        os.wait()
+    """
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "insult\n"

@@ -23,12 +23,19 @@ from bayeliff.text.frequencies import Frequencies
 
 PATH = Path(__file__).with_name("starter.sqlite")
 
+# Threads take turns at the file. A fork waits for its turn, or the child would never get one.
+_TURN = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_TURN.acquire, after_in_parent=_TURN.release, after_in_child=_TURN.release
+    )
+
 
 class Starter:
     """A language is read from the file when it is first asked for."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self._turn = path, threading.Lock()
+        self.path = path
         with self._reading():
             uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
             self._file = file = sqlite3.connect(uri, uri=True, check_same_thread=False)
@@ -48,6 +55,10 @@ class Starter:
         deque(map(sys.intern, self.lexicon.counts), maxlen=0)
         self.guesser = Guesser(frequencies, self.covered)
         self._languages: dict[str, Language] = {}
+
+    def __deepcopy__(self, _: object) -> "Starter":
+        """It never changes, and an open file cannot be copied."""
+        return self
 
     def language(self, code: str) -> Language:
         if code not in self._languages:
@@ -72,7 +83,7 @@ class Starter:
     @contextmanager
     def _reading(self) -> Iterator[None]:
         try:
-            with self._turn:
+            with _TURN:
                 yield
         except sqlite3.Error as error:
             raise BayeliffError(
