@@ -20,6 +20,12 @@ _WARNING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _QUESTION = re.compile(r"[?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}](?!\w)")
+# Words that are shown and not said: quoted, pointed at, or told of as received.
+_SHOWN = re.compile(
+    r"""^> | ["“„«「] | <-|←|⬅|👈|☝|👆|\^
+    | \b(dms?|pms?|inbox|received?|(got|get|getting)\ this)\b""",
+    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+)
 # As in "mods look at this ...", "note to self ..." or "get lost, raiders".
 _ASIDES = {"mod", "mods", "admin", "admins", "call", "word", "self", "raider", "raiders"}
 # A question without its mark, or a sentence without its "I".
@@ -48,6 +54,8 @@ def _is_unclear(case: Case) -> bool:
         return True
     if case.kind == "scam":
         return False
+    if _SHOWN.search(case.text):
+        return True
     # As in "you are not a ..." or "my brother was like you ...".
     before = set(takewhile(lambda name: name not in WOUNDING, reader.classes(case.text)))
     denied, retold = not before.isdisjoint({"not", "nobody"}), {"me", "you"} <= before

@@ -90,7 +90,7 @@ def _is_known(case: Case, other: Case) -> bool:
         return other.key.startswith(case.key)  # Discord names a thread after its message
     if other.traits & Trait.TITLE and not case.traits & Trait.TITLE:
         return False
-    return other.key == case.key or bool(case.traits & Trait.SPLIT) or case.reason in _GATHERED
+    return other.key == case.key or bool(case.traits & Trait.SPLIT) or case.reason == "crowd"
 
 
 async def _join_crowd(tx: Connection, known: Case, case: Case) -> None:

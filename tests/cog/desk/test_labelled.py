@@ -1,5 +1,6 @@
 """Punishing a message from the answer to Label abusive."""
 
+import discord
 import pytest
 
 from tests.support.community import ABUSE, answer, said
@@ -74,3 +75,20 @@ async def test_clearing_by_command_says_that_the_timeout_still_runs(community, c
     await community.mod.click(answer(await press(community, "Time out")), label="1 hour")
     reply = await (labelled(community, message, "fine") if cleared else community.moderate("undo"))
     assert "is still timed out" in said(reply)
+
+
+async def test_after_an_edit_the_labelled_text_is_confirmed_and_not_the_cleared_one(community):
+    message = await community.member.send(community.chat, ABUSE)
+    await press(community, "Fine")
+    await community.member.edit(message, MISSED)
+    await community.mod.click(answer(await labelled(community, message)), label=BOTH)
+    assert await rows(community, "SELECT text FROM cases WHERE verdict = 'abusive'") == [(MISSED,)]
+
+
+async def test_a_junior_is_offered_no_punishment_for_a_senior(community):
+    powers = discord.Permissions(manage_messages=True, moderate_members=True)
+    junior = community.join("junior", community.guild.create_role("junior", permissions=powers))
+    message = await community.mod.send(community.chat, MISSED)
+    reply = await junior.context_menu(community.chat, "Label abusive", message)
+    assert "Labelled" in said(reply)
+    assert "Delete" not in str(answer(reply).components)

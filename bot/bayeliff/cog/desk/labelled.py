@@ -7,8 +7,9 @@ import discord
 from bayeliff.cog import posts
 from bayeliff.cog.desk import punishing
 from bayeliff.cog.desk.action_text import describe_tried
-from bayeliff.cog.desk.ranks import is_owner
+from bayeliff.cog.desk.ranks import is_owner, outranks
 from bayeliff.cog.interactions import Call
+from bayeliff.cog.listening.waiting import find_member
 from bayeliff.cog.views import PrivateView
 from bayeliff.review import sanctions, verdicts
 from bayeliff.review.filing import Finding
@@ -22,6 +23,9 @@ async def offer(
     """The view with buttons to delete the message, and to time out its author too."""
     post = posts.read(message)
     if post is None or post.author_id == call.member.id:
+        return view
+    author = await find_member(call.guild, post.author_id)
+    if author and outranks(author, call.member):
         return view
     found = await call.context.listener.reported(call.server, message)
     # Like its copies, it is filed for the label and not for a score, so the bot does nothing.
