@@ -36,8 +36,6 @@ async def is_hit(app, server, text=ABUSE, message_id=50, **fields):
         "mods they are telling me to kill myself and calling me a disgusting faggot",
         "kill yourself faggot <- got this in dms",
         "you are a worthless faggot. woke up to that in my inbox",
-        "> you are a worthless faggot",
-        '"you are a worthless faggot" wow ok',
         "he called her a stupid worthless bitch",
         "she was like you're a stupid worthless whore",
         "am just a dumb worthless bitch lol",

@@ -20,11 +20,9 @@ _WARNING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _QUESTION = re.compile(r"[?\N{FULLWIDTH QUESTION MARK}\N{ARABIC QUESTION MARK}](?!\w)")
-# Words that are shown and not said: quoted, pointed at, or told of as received.
+# Words that are shown and not said: pointed at, or told of as received.
 _SHOWN = re.compile(
-    r"""^> | ["“„«「] | <-|←|⬅|👈|☝|👆|\^
-    | \b(dms?|pms?|inbox|received?|(got|get|getting)\ this)\b""",
-    re.IGNORECASE | re.VERBOSE | re.MULTILINE,
+    r"<-|[←⬅👈☝👆^]|\b(dms?|pms?|inbox|received?|(got|get|getting) this)\b", re.IGNORECASE
 )
 # As in "mods look at this ...", "note to self ..." or "get lost, raiders".
 _ASIDES = {"mod", "mods", "admin", "admins", "call", "word", "self", "raider", "raiders"}
