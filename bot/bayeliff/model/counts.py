@@ -12,6 +12,7 @@ from math import sqrt
 
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.scoring import LEAST_SUSPECT
+from bayeliff.text.characters import FIRST_SYLLABLE
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.shapes import may_have_shapes, shapes
 
@@ -20,7 +21,6 @@ VERSION = 2  # raise it whenever the same labels would give other rows
 # The mass of a one-word label. In a longer one each word is less likely to be the reason.
 FULL_MASS = 1000
 COMMON_ZIPF = 3.0  # once in a million words
-FIRST_SYLLABLE = "\N{CJK RADICAL REPEAT}"
 
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 # Feature and text; how many abusive and fine labels hold it; and those labels' masses.

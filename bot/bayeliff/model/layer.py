@@ -12,17 +12,10 @@ from typing import Self
 from bayeliff.model.caches import LAYER_BUDGET, Cache
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.count_table import Count, CountTable, Piece
-from bayeliff.model.counts import (
-    FIRST_SYLLABLE,
-    FULL_MASS,
-    CountRow,
-    Counts,
-    Taught,
-    is_coined,
-    is_syllables,
-)
+from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
 from bayeliff.model.kinds import HARMS
 from bayeliff.model.vocabulary import Lessons
+from bayeliff.text.characters import FIRST_SYLLABLE
 from bayeliff.text.features import EDGE, grams
 from bayeliff.text.frequencies import ENGLISH
 

@@ -7,6 +7,7 @@ import re
 from bayeliff.model import Classifier
 from bayeliff.scanning.post import SECOND, Post
 from bayeliff.scanning.sightings import Sighting, Sightings
+from bayeliff.text.characters import FIRST_SYLLABLE
 
 ACCOUNTS = 5
 WINDOW_SECONDS = 60
@@ -19,7 +20,6 @@ WALL_CHARACTERS = 200
 LONGEST_GREETING = 16  # different words
 # Chinese, Japanese and Korean are read by the character, and each is about half a word.
 SYLLABLE = 0.5
-_FIRST_SYLLABLE = "\N{CJK RADICAL REPEAT}"
 
 _GREETINGS = """
     hi hello hey welcome morning goodnight bye gg wp glhf luck thanks thank congrats congratulations
@@ -46,7 +46,7 @@ def is_everyday_text(text: str, words: str) -> bool:
     """Whether a crowd might type this unprompted. `words` are the text's normalised words."""
     if len(words) >= WALL_CHARACTERS:
         return False
-    size = sum(SYLLABLE if word >= _FIRST_SYLLABLE else 1 for word in set(words.split()))
+    size = sum(SYLLABLE if word >= FIRST_SYLLABLE else 1 for word in set(words.split()))
     if size < FEWEST_WORDS and "@everyone" not in text and "@here" not in text:
         return True
     return size <= LONGEST_GREETING and _greeting().search(f" {words} ") is not None

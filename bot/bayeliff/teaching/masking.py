@@ -2,6 +2,7 @@
 
 from bayeliff.model import Classifier
 from bayeliff.text import Word
+from bayeliff.text.characters import FIRST_SYLLABLE
 
 MASK = "\N{BULLET}"
 NEVER_SAID = frozenset({"slur", "insult"})  # The insults include slurs on the disabled.
@@ -49,7 +50,7 @@ def as_text(words: list[Word]) -> str:
 
 
 def _is_syllable(word: Word) -> bool:
-    return len(word.text) == 1 and word.text.isalpha() and word.text >= "\N{CJK RADICAL REPEAT}"
+    return len(word.text) == 1 and word.text.isalpha() and word.text >= FIRST_SYLLABLE
 
 
 def _is_part_of_a_word(words: list[Word], place: int) -> bool:

@@ -19,6 +19,8 @@ from bayeliff.text.unicode_data import latin_letters, simplified_forms, unicode_
 
 SEAM = "`"
 MAX_REMEMBERED = 30_000
+# Chinese, Japanese and Korean characters come from here on.
+FIRST_SYLLABLE = "\N{CJK RADICAL REPEAT}"
 
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 _APOSTROPHES = (
