@@ -1,6 +1,6 @@
 """The kinds of harm, and the multi-class naive Bayes that tells four of them apart."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import log1p
 from typing import Literal, get_args
 
@@ -23,7 +23,6 @@ def kind_features(words: Sequence[str], classes: Sequence[str]) -> set[str]:
     return found
 
 
-def log_likelihoods(names: Iterable[str], counts: Mapping[str, Sequence[float]]) -> list[float]:
+def log_likelihoods(rows: Iterable[Sequence[float]]) -> list[float]:
     """For each of `ABUSES`. The counts are weighted by surprise, which evens out their totals."""
-    rows = [counts[name] for name in sorted(names) if name in counts]
     return [sum(map(log1p, column)) for column in zip((0.0,) * len(ABUSES), *rows, strict=True)]

@@ -154,7 +154,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
         """The log-likelihood of each of `ABUSES`."""
         terms, language = self._abuse.terms, self._abuse.vocabulary.language
         names = kinds.kind_features([t.name for t in terms], [t.word_class for t in terms])
-        return kinds.log_likelihoods(names, language.kind_counts(names))
+        return kinds.log_likelihoods(language.kind_counts(sorted(names)))
 
     @property
     def key(self) -> str:

@@ -61,12 +61,12 @@ class Language:
             for name in scam.keys() | distress.keys()
         }
 
-    def kind_counts(self, names: Collection[str]) -> dict[str, list[float]]:
+    def kind_counts(self, names: Collection[str]) -> list[list[float]]:
         """These features' counts in each of the four kinds of abuse. Few messages need them."""
-        wanted = "name, insult, hate, threat, sexual"
+        wanted = "insult, hate, threat, sexual"
         source = "json_each(?1) CROSS JOIN kinds WHERE language = ?2 AND name = value"
         found = zip(*self.starter.columns(wanted, source, _listed(names), self.code), strict=True)
-        return {name: [count / ONE for count in counts] for name, *counts in found}
+        return [[count / ONE for count in counts] for counts in found]
 
 
 @dataclass
