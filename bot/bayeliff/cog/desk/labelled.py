@@ -9,7 +9,6 @@ from bayeliff.cog.desk import punishing
 from bayeliff.cog.desk.action_text import describe_tried
 from bayeliff.cog.desk.ranks import is_owner, outranks
 from bayeliff.cog.interactions import Call
-from bayeliff.cog.listening.waiting import find_member
 from bayeliff.cog.views import PrivateView
 from bayeliff.review import sanctions, verdicts
 from bayeliff.review.filing import Finding
@@ -24,10 +23,9 @@ async def offer(
     post = posts.read(message)
     if post is None or post.author_id == call.member.id:
         return view
-    author = await find_member(call.guild, post.author_id)
+    found, author = await call.context.listener.reported(call.server, message)
     if author and outranks(author, call.member):
         return view
-    found = await call.context.listener.reported(call.server, message)
     # Like its copies, it is filed for the label and not for a score, so the bot does nothing.
     found = Finding(found.case._replace(reason="copy"), found.message_ids)
     view, act = view or PrivateView(call), partial(_punish, found, entry)

@@ -79,8 +79,10 @@ class Listener:
             )
             self._rescan(server, thread.guild, post, thread, None)
 
-    async def reported(self, server: Server, message: discord.Message) -> Finding:
-        """A message that a member reports, whatever its score and whoever is exempt."""
+    async def reported(
+        self, server: Server, message: discord.Message
+    ) -> tuple[Finding, discord.Member | None]:
+        """A reported message, whatever its score and whoever is exempt, and its author."""
         if message.guild is None or (post := posts.read(message)) is None:
             raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
         rules = Rules.of(server.settings, post.places)
@@ -90,7 +92,7 @@ class Listener:
         member = (
             None if hit.traits & Trait.WEBHOOK else await find_member(message.guild, post.author_id)
         )
-        return capture.by_member(found, server.settings, member) if member else found
+        return (capture.by_member(found, server.settings, member) if member else found), member
 
     def gather_copies(self, server: Server, message: discord.Message) -> int:
         """Put a message's recent copies on a card with it. Returns how many there are."""

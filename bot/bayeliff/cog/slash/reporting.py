@@ -16,7 +16,7 @@ async def report(interaction: discord.Interaction, message: discord.Message) -> 
     """Filed before any question is asked, so that closing a form never loses a report."""
     call = await begin(interaction, "member")
     server, context = call.server, call.context
-    finding = await context.listener.reported(server, message)
+    finding, _ = await context.listener.reported(server, message)
     case = await context.reports.file(server, finding, call.member.id)
     if case is None:
         await call.reply("Thank you. Moderators have already looked at that message.")
