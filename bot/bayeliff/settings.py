@@ -28,6 +28,9 @@ class Settings(msgspec.Struct, frozen=True):
     watched_overrides: dict[int, dict[str, bool]] = {}  # each kind is inherited by itself
     automatic: bool = True  # whether `auto_action` may run, where no override says
     automatic_overrides: dict[int, bool] = {}
+    patterns: bool = True  # whether conversations are watched, where no override says
+    patterns_overrides: dict[int, bool] = {}
+    trap_channel_ids: frozenset[int] = frozenset()
     spot_checks: int = 0  # a day
     exempt_role_ids: frozenset[int] = frozenset()
     exempt_channel_ids: frozenset[int] = frozenset()  # categories too
@@ -53,6 +56,9 @@ class Settings(msgspec.Struct, frozen=True):
 
     def allows_automatic(self, places: Places = ()) -> bool:
         return _narrowest(self.automatic_overrides, places, self.automatic)
+
+    def finds_patterns(self, places: Places = ()) -> bool:
+        return _narrowest(self.patterns_overrides, places, self.patterns)
 
 
 def _narrowest(overrides: Mapping[int, T], places: Places, default: T) -> T:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import discord
 
 from bayeliff.cog.access import places
-from bayeliff.scanning.post import Post
+from bayeliff.scanning.post import Post, fingerprint
 from bayeliff.store.cases import Trait
 from bayeliff.text import MAX_LENGTH
 
@@ -20,24 +20,45 @@ def read(message: discord.Message) -> Post | None:
         if not (traits := _route(message)):
             return None
         author = author_of(message)
-    text, file_names = message.content, ()
-    if traits or message.message_snapshots or message.poll is not None:
-        text = text_of(message)
-        traits |= Trait.FORWARDED.value if message.message_snapshots else 0
-        traits |= Trait.POLL.value if message.poll is not None else 0
-    return Post(
+    post = Post(
         message.id,
         places(channel),
         channel.id,
         author.id,
         author.name,
-        text,
+        message.content,
         traits,
         author.display_name,
-        tuple(name for name, _ in files_of(message))
-        if message.attachments or message.stickers
-        else file_names,
     )
+    if traits or message.message_snapshots or message.poll is not None:
+        post.text = text_of(message)
+        post.traits |= Trait.FORWARDED.value if message.message_snapshots else 0
+        post.traits |= Trait.POLL.value if message.poll is not None else 0
+    if message.attachments or message.stickers or message.message_snapshots:
+        post.file_names = tuple(name for name, _ in files_of(message))
+        post.files = tuple(
+            fingerprint(file.size, file.width, file.height, file.content_type)
+            for file in _attachments(message)
+        )
+    if message.type is _REPLY and message.reference:
+        post.reply_to = message.reference.message_id or 0
+    if post.reply_to or message.mentions:
+        post.addressed = _addressed(message, author.id)
+    if isinstance(author, discord.Member) and author.joined_at:
+        post.joined_at = author.joined_at.timestamp()
+    return post
+
+
+def replied_to(message: discord.Message) -> discord.Message | None:
+    """The message that it answers, unless that has been deleted."""
+    replied = message.reference.resolved if message.type is _REPLY and message.reference else None
+    return replied if isinstance(replied, discord.Message) else None
+
+
+def _addressed(message: discord.Message, author_id: int) -> tuple[int, ...]:
+    replied = replied_to(message)
+    users = [author_of(replied), *message.mentions] if replied else message.mentions
+    return tuple(dict.fromkeys(user.id for user in users if not user.bot and user.id != author_id))
 
 
 def _route(message: discord.Message) -> int:
@@ -75,9 +96,17 @@ def text_of(message: discord.Message) -> str:
 
 
 def files_of(message: discord.Message) -> list[tuple[str, str]]:
-    """The name and link of each attachment and sticker."""
-    files = [(file.title or file.filename, file.url) for file in message.attachments]
-    return files + [(sticker.name, sticker.url) for sticker in message.stickers]
+    """The name and link of each attachment and sticker, forwarded ones included."""
+    files = [(file.title or file.filename, file.url) for file in _attachments(message)]
+    return files + [(each.name, each.url) for part in _parts(message) for each in part.stickers]
+
+
+def _attachments(message: discord.Message) -> list[discord.Attachment]:
+    return [file for part in _parts(message) for file in part.attachments]
+
+
+def _parts(message: discord.Message) -> list[discord.Message | discord.MessageSnapshot]:
+    return [message, *message.message_snapshots]
 
 
 def _composed(message: discord.Message | discord.MessageSnapshot) -> Iterator[str]:

@@ -22,6 +22,15 @@ class Post(msgspec.Struct, gc=False):
     traits: int = 0
     display_name: str = ""
     file_names: tuple[str, ...] = ()  # of stickers too
+    files: tuple[str, ...] = ()  # a `fingerprint` for each attachment
+    reply_to: int = 0  # the id of the message that it answers
+    addressed: tuple[int, ...] = ()  # whom it replies to or mentions; never its author or a bot
+    joined_at: float | None = None  # when the author joined the server, if the message says
+
+
+def fingerprint(size: int, width: int | None, height: int | None, content_type: str | None) -> str:
+    """A file's identity, without downloading it. Its name is left out, since names change."""
+    return f"{size}:{width or 0}x{height or 0}:{content_type or ''}"
 
 
 class Hit(NamedTuple):

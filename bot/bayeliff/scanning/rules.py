@@ -16,6 +16,8 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
     ignored: frozenset[str]
     automatic: bool
     spot_checks: int
+    patterns: bool = True
+    trap: bool = False
 
     @classmethod
     def of(cls, settings: Settings, places: Sequence[int | None] = ()) -> Self:
@@ -27,6 +29,8 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
             ignored=settings.ignored(places),
             automatic=settings.allows_automatic(places),
             spot_checks=settings.spot_checks,
+            patterns=settings.finds_patterns(places),
+            trap=not settings.trap_channel_ids.isdisjoint(places),
         )
 
     def judge(self, judge: Judge, text: str) -> Judgement:

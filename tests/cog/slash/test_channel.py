@@ -36,6 +36,21 @@ async def test_each_setting_and_each_kind_is_inherited_by_itself(community):
     assert rules_in(community, lounge).threshold == 0.8
 
 
+async def test_patterns_are_inherited_and_a_trap_is_one_channel(community):
+    adults = community.guild.create_category("adults")
+    lounge = community.guild.create_text_channel("lounge", category=adults)
+    await community.administer("channel", channel=adults, patterns=False)
+    for place in ({}, {"channel": adults}, {"channel": community.review}):
+        refusal = await community.administer("channel", trap=True, patterns=True, **place)
+        assert "Nothing was changed" in said(refusal)
+    assert "warn members" in said(await community.administer("channel", channel=lounge, trap=True))
+    await community.administer("channel", channel=lounge, scam=True)
+    both = [rules_in(community, each) for each in (lounge, community.chat)]
+    assert [(each.patterns, each.trap) for each in both] == [(False, True), (True, False)]
+    await community.administer("channel", channel=lounge, reset=True)
+    assert not rules_in(community, lounge).trap
+
+
 async def test_a_case_from_a_cards_only_channel_says_so(community):
     support = community.guild.create_text_channel("support")
     await community.administer("channel", channel=support, automatic=False)
