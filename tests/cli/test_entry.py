@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bayeliff.cli.entry import COMMANDS, main
+from bayeliff.cli import COMMANDS, main
 from bayeliff.config import Config, load_config
 from tests.support.terminal import INSULT, bayeliff
 

@@ -1,4 +1,4 @@
-"""`bayeliff import`: teach a server from a file."""
+"""`import`, `export` and `retrain`: a server's labels and phrases."""
 
 import dataclasses
 import itertools
@@ -12,8 +12,9 @@ import click
 from bayeliff.cli import options
 from bayeliff.cli.options import Target
 from bayeliff.cli.output import note, print_json, printable, progress
-from bayeliff.files import FileError, ReadOptions, Row, read_lessons
+from bayeliff.files import STANDARD_STREAM, FileError, ReadOptions, Row, read_lessons
 from bayeliff.files.phrases import read_phrases
+from bayeliff.files.writer import write_file
 
 if TYPE_CHECKING:
     from bayeliff.state.app import App
@@ -105,3 +106,54 @@ def _run(target: Target, work: Callable[["App"], Awaitable[T]], *, dry_run: bool
         return with_app(config, work)
     with TemporaryDirectory() as folder:  # A dry run writes no text there.
         return with_app(Config(db=str(Path(folder, "empty.db"))), work)
+
+
+@click.command()
+@options.file
+@click.option(
+    "--as",
+    "what",
+    type=click.Choice(["labels", "phrases"]),
+    default="labels",
+    help="What to write. Default: labels.",
+)
+@options.server(required=True)
+@options.as_json
+def export(file: Path, what: str, target: Target, as_json: bool) -> None:
+    """Write a server's labels or phrases to a file.
+
+    FILE ends in .jsonl or .csv, and perhaps .gz; - is standard output.
+    """
+    from bayeliff.cli.database import with_server
+    from bayeliff.teaching import exports
+
+    table = with_server(target, exports.phrases if what == "phrases" else exports.labels)
+    count = write_file(file, table)
+    if file == STANDARD_STREAM:
+        return
+    if as_json:
+        print_json({"file": str(file), what: count})
+    else:
+        print(f"{what.capitalize()} written to {printable(str(file))}: {count:,}")
+
+
+@click.command()
+@options.server(required=True)
+@options.as_json
+def retrain(target: Target, as_json: bool) -> None:
+    """Rebuild a server's model and measure it."""
+    from bayeliff.cli.database import with_server
+    from bayeliff.teaching import retraining
+
+    report = with_server(target, retraining.retrain)
+    if not as_json:
+        print(*report.lines(), sep="\n")
+        return
+    measured = report.validation and {
+        name: {"precision": side.precision, "recall": side.recall}
+        for name, side in [
+            ("taught", report.validation.taught),
+            ("starter", report.validation.starter),
+        ]
+    }
+    print_json(report._asdict() | {"validation": measured})

@@ -1,0 +1,241 @@
+"""`run`, `demo`, `doctor` and `backup`: starting the bot, and looking after it."""
+
+import contextlib
+import os
+import shutil
+import sys
+import textwrap
+import time
+from collections.abc import AsyncIterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bayeliff.cli import options
+from bayeliff.cli.options import Target
+from bayeliff.cli.output import print_json, printable, progress
+from bayeliff.errors import BayeliffError
+from bayeliff.files import ReadOptions, read_rows
+from bayeliff.files.drafts import replacing
+
+if TYPE_CHECKING:
+    from bayeliff.demo.transcript import Voice
+    from bayeliff.state.health import Remark
+    from bayeliff.state.server import Server
+
+LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
+MAX_SHARDS = 2**16
+WIDEST = 100
+READING_SECONDS = 0.6
+# Each voice's margin, and its colour as an ANSI code.
+VOICES = {"heading": ("", 1), "person": ("  ", 36), "note": ("    ", 0), "bot": ("    | ", 33)}
+SIDE_FILES = ("-wal", "-shm", "-journal")
+
+
+@click.command()
+@options.database
+@click.option("--shard-ids", multiple=True, metavar="IDS", help="This process's: 0,1 or 0-3.")
+@click.argument("more_ids", nargs=-1, metavar="")  # as in `--shard-ids 0 1`
+@click.option(
+    "--shard-count", type=int, metavar="N", help="Of all processes. Default: Discord's advice."
+)
+def run(
+    target: Target, shard_ids: tuple[str, ...], more_ids: tuple[str, ...], shard_count: int | None
+) -> None:
+    """Run the bot, with the token in DISCORD_TOKEN."""
+    import asyncio
+
+    from bayeliff.cli.database import read_config
+    from bayeliff.cog.standalone.bot import StandAloneBot
+    from bayeliff.cog.standalone.running import read_token, serve
+
+    if more_ids and not shard_ids:
+        raise click.UsageError("This command takes only options.")
+    shards = _checked({n for text in shard_ids + more_ids for n in _shards(text)}, shard_count)
+    config, token = read_config(target), read_token()
+    _start_logging(config.log_level)
+    asyncio.run(serve(StandAloneBot(config, shard_ids=shards, shard_count=shard_count), token))
+
+
+def _start_logging(level: str) -> None:
+    import logging
+
+    # Libraries stay at warnings: their debug lines would hold members' messages.
+    logging.basicConfig(level=logging.WARNING, format=LOG_FORMAT)
+    logging.getLogger("bayeliff").setLevel(level.upper())
+
+
+def _shards(text: str) -> list[int]:
+    ranges = [part.split("-", 1) for part in text.split(",") if part]
+    ends = [end for part in ranges for end in part]
+    if all(end.isdecimal() and int(end) < MAX_SHARDS for end in ends):
+        spans = [range(int(part[0]), int(part[-1]) + 1) for part in ranges]
+        if spans and all(spans):
+            return [shard for span in spans for shard in span]
+    raise click.UsageError("For --shard-ids, give numbers or ranges, such as 0,1 or 0-3.")
+
+
+def _checked(shards: set[int], count: int | None) -> list[int] | None:
+    if count is not None and not 1 <= count <= MAX_SHARDS:
+        raise BayeliffError(f"--shard-count must be from 1 to {MAX_SHARDS:,}.")
+    if shards and max(shards) >= (count or 0):
+        raise BayeliffError(f"--shard-ids needs a --shard-count above {max(shards)}.")
+    return sorted(shards) or None
+
+
+@click.command()
+@click.option("--web", is_flag=True, help="Open a playground in the browser.")
+@click.option("--replay", "file", type=options.PATH, metavar="FILE", help="Send a file's messages.")
+@click.option("--port", type=int, metavar="N", help="For --web. Default: any free one.")
+@click.option("--no-browser", is_flag=True, help="For --web: only print its address.")
+@options.reading
+def demo(
+    web: bool, file: Path | None, port: int | None, no_browser: bool, reading: ReadOptions
+) -> None:
+    """Watch the bot work, with no token or network."""
+    import asyncio
+
+    from bayeliff.demo.replay import replay
+    from bayeliff.demo.tour import tour
+
+    if web and file:
+        raise click.UsageError("Give --web or --replay, not both.")
+    if web:
+        with contextlib.suppress(KeyboardInterrupt):
+            asyncio.run(_playground(port or 0, browse=not no_browser))
+    elif port is not None or no_browser:
+        raise BayeliffError("--port and --no-browser go with --web.")
+    elif file:
+        asyncio.run(replay(progress(read_rows(file, reading), "Replaying"), _tell))
+    else:
+        asyncio.run(tour(_tell))
+        print("\nTry it yourself: bayeliff demo --web")
+
+
+async def _playground(port: int, *, browse: bool) -> None:
+    import asyncio
+    import signal
+    import threading
+    import webbrowser
+
+    from bayeliff.demo.playground.server import playground
+
+    # Not by way of SIGINT, which a script's background jobs ignore.
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with playground(port) as address:
+        print(f"The playground is at {address}\nPress Ctrl-C to stop it.", flush=True)
+        if browse:  # Some browsers return only once they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        await stop.wait()
+
+
+def _tell(voice: "Voice", text: str) -> None:
+    margin, colour = VOICES[voice]
+    width = min(shutil.get_terminal_size((WIDEST, 0)).columns, WIDEST)
+    line = textwrap.fill(printable(text), width, initial_indent=margin, subsequent_indent=margin)
+    if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
+        line = f"\x1b[{colour}m{line}\x1b[0m"
+    if voice == "heading":
+        time.sleep(READING_SECONDS * sys.stdout.isatty())
+        print()
+    print(line, flush=True)
+
+
+@click.command()
+@options.database
+@options.as_json
+def doctor(target: Target, as_json: bool) -> None:
+    """Check the settings, the database and, given a token, Discord."""
+    import asyncio
+
+    remarks = asyncio.run(_examine(target))
+    healthy = all(remark.status != "problem" for remark in remarks)
+    if as_json:
+        print_json({"healthy": healthy, "remarks": [each._asdict() for each in remarks]})
+    else:
+        print(*(f"{status:<7}  {printable(text)}" for status, text in remarks), sep="\n")
+    if not healthy:
+        raise click.exceptions.Exit(1)
+
+
+async def _examine(target: Target) -> list["Remark"]:
+    """A fault in one part does not hide those in the other."""
+    from bayeliff.state.health import Remark
+
+    remarks: list[Remark] = []
+    servers: dict[int, Server] = {}
+    for part in (_this_machine(target, servers), _discord(servers)):
+        try:
+            async for remark in part:
+                remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
+        except BayeliffError as error:
+            remarks.append(Remark("problem", str(error)))
+    return remarks
+
+
+async def _this_machine(target: Target, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
+    from bayeliff.cli.database import read_config
+    from bayeliff.state.health import Remark, examine_database
+
+    config = read_config(target)
+    yield Remark("ok", "The settings are valid.")
+    async for remark in examine_database(config, servers):
+        yield remark
+
+
+async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
+    from bayeliff.cog.standalone.diagnosis import examine_discord
+    from bayeliff.cog.standalone.running import TOKEN_VARIABLE
+    from bayeliff.state.health import Remark
+
+    if not os.environ.get(TOKEN_VARIABLE):
+        yield Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked.")
+        return
+    async for remark in examine_discord(servers):
+        yield remark
+
+
+def _target(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:
+    """Otherwise a folder that is missing, or not mounted, would become the backup's name."""
+    if name is None:
+        return None
+    if name == "-":
+        raise click.BadParameter("a backup cannot go to standard output; name a file or a folder")
+    if name.endswith(("/", os.sep)) and not Path(name).is_dir():
+        raise click.BadParameter(f"there is no folder {printable(name)}")
+    return Path(name)
+
+
+@click.command()
+@click.argument("path", required=False, callback=_target)
+@options.database
+@options.as_json
+def backup(path: Path | None, target: Target, as_json: bool) -> None:
+    """Copy the database, even while the bot runs.
+
+    PATH is a new file, or a folder for a dated one; by default, the database's folder.
+    """
+    import asyncio
+
+    from bayeliff.cli.database import existing_database, read_config
+    from bayeliff.store.backup import copy
+
+    database = existing_database(read_config(target))
+    destination = _new_file(path or database.parent, database)
+    with replacing(destination) as draft:
+        asyncio.run(copy(database, draft))
+    if as_json:
+        print_json({"file": str(destination), "bytes": destination.stat().st_size})
+    else:
+        print(f"Backed up to {printable(str(destination))}")
+
+
+def _new_file(destination: Path, database: Path) -> Path:
+    if destination.is_dir():
+        destination /= f"{database.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}.db"
+    if destination.exists() or destination.name in {database.name + side for side in SIDE_FILES}:
+        raise BayeliffError(f"The name {destination} is taken, and a backup overwrites nothing.")
+    return destination
