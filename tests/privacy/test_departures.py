@@ -1,7 +1,7 @@
 import pytest
 
 from bayeliff.privacy import departures
-from bayeliff.review.histogram import DAY
+from bayeliff.state.app import DAY
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
 

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from bayeliff.review import automatic, verdicts
-from bayeliff.review.histogram import DAY
+from bayeliff.state.app import DAY
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
 from tests.support.desk import file

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeliff.review import backlog, summary, verdicts
+from bayeliff.review import summary, verdicts
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import rulings
 from bayeliff.store.cases import Trait
@@ -78,7 +78,7 @@ async def test_the_queue_goes_by_urgency_and_then_by_score(app, server):
     kinds = {"insult": 0.9, "scam": 0.99, "sexual": 0.7, "distress": 0.1, "threat": 0.6}
     for number, (kind, score) in enumerate(kinds.items()):
         await file(app, server, number, kind, author_id=number, kind=kind, score=score)
-    listed = await backlog.page(app, server, await backlog.measure(app, server), 9, 0)
+    listed = await summary.backlog_page(app, server, await summary.backlog(app, server), 9, 0)
     assert [each.card.kind for each in listed] == ["distress", "threat", "sexual", "scam", "insult"]
 
 

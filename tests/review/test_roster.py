@@ -3,7 +3,7 @@
 import pytest
 
 from bayeliff.review import roster
-from bayeliff.review.histogram import DAY
+from bayeliff.state.app import DAY
 from bayeliff.store.cases import Case, Trait
 
 NOW = roster.DISCORD_EPOCH + 1000 * DAY

@@ -4,7 +4,7 @@ import pytest
 
 from bayeliff.review import statistics, verdicts
 from bayeliff.review.filing import FLOOD_CARDS
-from bayeliff.review.histogram import DAY
+from bayeliff.state.app import DAY
 from tests.support.desk import file
 
 

@@ -16,7 +16,7 @@ from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.privacy import departures
-from bayeliff.review import histogram
+from bayeliff.review import statistics
 from bayeliff.state.app import App
 from bayeliff.state.handover import Handler, Handover
 from bayeliff.store.cases import Trait
@@ -66,7 +66,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         tree.remove(self.bot.tree, self._commands)
         await self.desk.close()
         self.lost = self.context.intake.lost.total()
-        await logged(histogram.flush(self.app))
+        await logged(statistics.flush(self.app))
         await self.app.close()
 
     @commands.Cog.listener()
@@ -115,7 +115,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _upkeep(self) -> None:
-        await logged(histogram.flush(self.app))
+        await logged(statistics.flush(self.app))
         await logged(self.desk.upkeep())
         await logged(departures.reconcile(self.app, self._is_in))
 

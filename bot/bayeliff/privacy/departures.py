@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from bayeliff.review.histogram import DAY
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.store import servers
 
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from bayeliff.review.histogram import DAY
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, holds, members, notices, retention, rulings
+from bayeliff.store import cards, holds, members, retention, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.holds import Hold
 from bayeliff.teaching.ledger import changing
@@ -44,7 +43,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
         of_cases, of_labels = await _sweep(tx, app, server, asking)
         await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
         if acts := await members.forget_moderator(tx, server.id, member_id):
-            await notices.add(tx, server.id, _moderator_notice(member_id, name))
+            await cards.add_notice(tx, server.id, _moderator_notice(member_id, name))
         hold = await holds.of_member(tx, server.id, member_id)
     await app.db.scrub()
     return Erased(of_cases.count(member_id), of_labels.count(member_id), hold, bool(acts))
@@ -86,7 +85,7 @@ async def _sweep(
     await cards.touch(tx, {card_id for _, card_id in gone})
     for member_id, name in newly_held.items():
         if (hold := await holds.of_member(tx, server.id, member_id)).confirmed:
-            await notices.add(tx, server.id, _hold_notice(member_id, name, hold))
+            await cards.add_notice(tx, server.id, _hold_notice(member_id, name, hold))
     return [author_id for author_id, _ in gone], of_labels
 
 

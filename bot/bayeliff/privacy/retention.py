@@ -2,8 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 
-from bayeliff.review.histogram import DAY, DAYS_KEPT
-from bayeliff.state.app import App
+from bayeliff.review.statistics import DAYS_KEPT
+from bayeliff.state.app import DAY, App
 from bayeliff.store import cards, members, retention, rulings
 from bayeliff.store.retention import Cutoffs
 from bayeliff.teaching.ledger import changing

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from bayeliff.review.histogram import DAY
 from bayeliff.review.sanctions import DELETIONS_AT_ONCE, MEMBERS_AT_ONCE, next_timeout
 from bayeliff.settings import Settings
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
-from bayeliff.store import actions, cards, notices, records
+from bayeliff.store import actions, cards, records
 from bayeliff.store.actions import Action
 from bayeliff.store.cases import DOUBTFUL, NO_MESSAGE, Case, Trait
 from bayeliff.store.connection import Connection
@@ -107,4 +106,4 @@ async def stop_if_overturned(app: App, server: Server) -> None:
             f"{states.count('fine')} of the last {len(states)}. Cards still come. "
             "`/bayeliff-admin actions` turns them on again."
         )
-        await notices.add(tx, server.id, notice)
+        await cards.add_notice(tx, server.id, notice)

@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 from bayeliff.review import automatic
 from bayeliff.review.caution import with_caution
-from bayeliff.review.histogram import DAY
 from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.voice import with_voice
 from bayeliff.scanning import spot_checks
 from bayeliff.settings import Settings
-from bayeliff.store import cards, cases, grouping
-from bayeliff.store.cards import Source
+from bayeliff.state.app import DAY
+from bayeliff.store import cards, cases
+from bayeliff.store.cards import SAME_AUTHOR, SAME_CROWD, SAME_TEXT, Source
 from bayeliff.store.cases import Case, Trait
 from bayeliff.store.connection import Connection
-from bayeliff.store.grouping import SAME_AUTHOR, SAME_CROWD, SAME_TEXT
 
 REPEAT_SECONDS = 5 * 60
 # More unrelated cards than this in a minute are a flood, and all of it shares one card.
@@ -68,7 +67,7 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
         await _join_crowd(tx, known, case)
         return known
     cleared_since = case.created_at - CLEARED_CROWD_SECONDS
-    if case.reason == "crowd" and await grouping.crowd_was_cleared(tx, case, cleared_since):
+    if case.reason == "crowd" and await cards.crowd_was_cleared(tx, case, cleared_since):
         return None
     case = with_caution(with_voice(case))
     if source == "flag":
@@ -98,10 +97,10 @@ async def _join_crowd(tx: Connection, known: Case, case: Case) -> None:
     if case.crowd is None or known.crowd is not None or known.kind == "distress":
         return
     crowds_card = await _open_card(tx, case._replace(kind=known.kind), [SAME_CROWD], _SHARED)
-    await grouping.join_crowd(tx, known.id, case.crowd)
+    await cards.join_crowd(tx, known.id, case.crowd)
     own = await cards.get(tx, known.server_id, known.card_id)
     if crowds_card and own and own.source == "flag":
-        await grouping.merge(tx, [own.id], crowds_card)
+        await cards.merge(tx, [own.id], crowds_card)
 
 
 async def _wants_spot_check(tx: Connection, settings: Settings, case: Case, source: Source) -> bool:
@@ -137,7 +136,7 @@ async def _open_card(
 ) -> int | None:
     since = case.created_at - REPEAT_SECONDS
     for likeness in likenesses:
-        if card_id := await grouping.open_card_with(tx, likeness, case, sources, since):
+        if card_id := await cards.open_card_with(tx, likeness, case, sources, since):
             return card_id
     return None
 
@@ -146,15 +145,15 @@ async def _card_for_distress(tx: Connection, case: Case) -> int:
     """Never a raid's card. Only a flood of them shares one, or it would bury the channel."""
     since = case.created_at - FLOOD_SECONDS
     flooding = await cards.count_since(tx, case.server_id, "distress", since) >= FLOOD_CARDS
-    latest = await grouping.latest_distress(tx, case.server_id, since) if flooding else None
+    latest = await cards.latest_distress(tx, case.server_id, since) if flooding else None
     return latest.id if latest else await cards.add(tx, case.server_id, "distress", case.created_at)
 
 
 async def _card_for_harm(tx: Connection, case: Case) -> int:
     server_id, now = case.server_id, case.created_at
     since = now - FLOOD_SECONDS
-    flood = await grouping.latest_flood(tx, server_id)
-    flooding = (flood and await grouping.grew_by(tx, flood.id, FLOOD_CARDS, since)) or (
+    flood = await cards.latest_flood(tx, server_id)
+    flooding = (flood and await cards.grew_by(tx, flood.id, FLOOD_CARDS, since)) or (
         await cards.count_since(tx, server_id, "flag", since) >= FLOOD_CARDS
     )
     if not flooding:
@@ -162,6 +161,6 @@ async def _card_for_harm(tx: Connection, case: Case) -> int:
     if flood and flood.state == "open" and flood.last_at >= since:
         return flood.id
     card_id = await cards.add(tx, server_id, "flood", now)
-    first = await grouping.forerunners(tx, server_id, since, now - REPEAT_SECONDS, NEWCOMER_SECONDS)
-    await grouping.merge(tx, first, card_id)
+    first = await cards.forerunners(tx, server_id, since, now - REPEAT_SECONDS, NEWCOMER_SECONDS)
+    await cards.merge(tx, first, card_id)
     return card_id

@@ -1,7 +1,7 @@
 """What the review channel has yet to be told. Recording progress here wakes nobody."""
 
 from bayeliff.state.app import App
-from bayeliff.store import cards, notices
+from bayeliff.store import cards
 from bayeliff.store.cards import Card
 
 
@@ -24,9 +24,9 @@ async def recheck(app: App, drawn: Card) -> None:
 
 
 async def waiting_notices(app: App, server_id: int) -> list[tuple[int, str]]:
-    return await notices.waiting(app.db.reader, server_id)
+    return await cards.notices(app.db.reader, server_id)
 
 
 async def notice_shown(app: App, notice_id: int) -> None:
     async with app.db.write() as tx:
-        await notices.delete(tx, notice_id)
+        await cards.delete_notice(tx, notice_id)

@@ -5,7 +5,7 @@ from bayeliff.review import filing
 from bayeliff.review.filing import Finding
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, grouping, reports
+from bayeliff.store import cards, cases
 from bayeliff.store.cases import Case, Trait
 
 MOST_REPORTS = 5
@@ -32,16 +32,16 @@ class Reports:
             if case and case.verdict == "dismissed" and not case.traits & Trait.REOPENED:
                 # On a new card, since nobody would notice an old one change.
                 card_id = await cards.add(tx, server.id, "report", now)
-                await grouping.move(tx, case, card_id, Trait.REOPENED)
+                await cards.move(tx, case, card_id, Trait.REOPENED)
             elif case is None or case.verdict is not None:
                 return None
-            await reports.add(tx, case.id, reporter_id)
+            await cases.add_report(tx, case.id, reporter_id)
             await cards.touch_cases(tx, [case.id])
         return case
 
     async def explain(self, server: Server, case_id: int, reporter_id: int, reason: str) -> None:
         async with self._app.change(server) as tx:
-            if not await reports.explain(tx, case_id, reporter_id, reason):
+            if not await cases.explain_report(tx, case_id, reporter_id, reason):
                 raise BayeliffError("That report is no longer kept, so the reason was not added.")
             await cards.touch_cases(tx, [case_id])
 

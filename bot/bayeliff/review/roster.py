@@ -6,8 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from bayeliff.review.histogram import DAY
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.store import actions, cases
 from bayeliff.store.actions import Deed
 from bayeliff.store.cases import BORROWED, DOUBTFUL, NO_MESSAGE, Case, Trait

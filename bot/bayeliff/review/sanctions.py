@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayeliff.review.caution import with_caution
-from bayeliff.review.histogram import DAY
 from bayeliff.review.voice import with_voice
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.actions import Action, ActionCount

@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from bayeliff.charts import Chart, Series
-from bayeliff.review import backlog, histogram
-from bayeliff.review.histogram import DAY
-from bayeliff.state.app import App
+from bayeliff.review import summary
+from bayeliff.scanning.scanner import SCORE_BANDS
+from bayeliff.settings import THRESHOLDS, Sensitivity
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.store import statistics
+from bayeliff.store.connection import StoreError
 
 Z_95 = 1.96
 
@@ -48,7 +50,7 @@ class Statistics(NamedTuple):
 
 
 async def gather(app: App, server: Server, days: int) -> Statistics:
-    db, today = app.db.reader, histogram.today(app)
+    db, today = app.db.reader, app.today()
     since = (today - days + 1) * DAY
     by_source: defaultdict[str, Counter[str]] = defaultdict(Counter)
     by_day: defaultdict[int, Counter[str]] = defaultdict(Counter)
@@ -59,11 +61,11 @@ async def gather(app: App, server: Server, days: int) -> Statistics:
     for kind, state, count in await statistics.cards_by_kind(db, server.id, since):
         by_kind[kind][state] = count
     return Statistics(
-        scanned=sum((await histogram.scanned_by_day(app, server, days)).values()),
+        scanned=sum((await scanned_by_day(app, server, days)).values()),
         states=sum(by_source.values(), Counter()),
         sources=Counter({source: states.total() for source, states in by_source.items()}),
         kinds=by_kind,
-        open_now=(await backlog.measure(app, server)).size,
+        open_now=(await summary.backlog(app, server)).size,
         confirmed=_share(by_source["flag"] + by_source["flood"]),
         random_checks=_share(by_source["random"]),
         misses=await statistics.misses(db, server.id, since),
@@ -86,3 +88,60 @@ def _chart(by_day: Mapping[int, Counter[str]], today: int) -> Chart:
         for name, states in _SERIES.items()
     ]
     return Chart("Cards a day (UTC)", series)
+
+
+DAYS_KEPT = 90
+FORECAST_DAYS = 14
+
+
+class Forecast(NamedTuple):
+    days: int
+    messages: int
+    cards_a_day: dict[Sensitivity, float]
+
+
+async def flush(app: App) -> None:
+    """Write the tallies that scanning keeps in memory. On a failure they wait for next time."""
+    taken = {
+        server: server.scanner.tally for server in app.servers.values() if server.scanner.tally
+    }
+    if not taken:
+        return
+    for server in taken:
+        server.scanner.tally = defaultdict(int)
+    try:
+        async with app.db.write() as tx:
+            await statistics.add_scores(
+                tx, app.today(), {server.id: tally for server, tally in taken.items()}
+            )
+            await statistics.prune_scores(tx, app.today() - DAYS_KEPT)
+    except StoreError:
+        for server, tally in taken.items():
+            for cell, messages in tally.items():
+                server.scanner.tally[cell] += messages
+        raise
+
+
+async def scanned_by_day(app: App, server: Server, days: int) -> dict[int, int]:
+    """Messages scanned on each of the last days that had any, by days since 1970."""
+    by_day = await statistics.scanned_by_day(app.db.reader, server.id, app.today() - days + 1)
+    if server.scanner.tally:
+        by_day[app.today()] = by_day.get(app.today(), 0) + sum(server.scanner.tally.values())
+    return by_day
+
+
+async def forecast(app: App, server: Server, channel_ids: Container[int] | None) -> Forecast:
+    """What each sensitivity would have flagged lately, in some channels or in all."""
+    days = len(await scanned_by_day(app, server, FORECAST_DAYS))
+    first_day = app.today() - FORECAST_DAYS + 1
+    cells = await statistics.scores(app.db.reader, server.id, first_day)
+    cells += [(channel, band, count) for (channel, band), count in server.scanner.tally.items()]
+    bands = [0] * (SCORE_BANDS + 1)
+    for channel_id, band, messages in cells:
+        if channel_ids is None or channel_id in channel_ids:
+            bands[band] += messages
+    cards = {
+        level: sum(bands[round(threshold * SCORE_BANDS) :]) / max(days, 1)
+        for level, threshold in THRESHOLDS.items()
+    }
+    return Forecast(days, sum(bands), cards)

@@ -9,11 +9,10 @@ from bayeliff.review.roster import RAID_ACCOUNTS
 from bayeliff.review.sanctions import next_timeout
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import actions, cards, cases, records, reports
+from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import DOUBTFUL, Case, Extent, Trait
-from bayeliff.store.reports import Report
+from bayeliff.store.cases import DOUBTFUL, Case, Extent, Report, Trait
 
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
@@ -74,7 +73,7 @@ async def load(app: App, card: Card) -> Summary:
     db = app.db.reader
     samples, totals = await cases.samples(db, card.id, TEXTS_SHOWN), await cases.totals(db, card.id)
     summary = Summary(
-        card, samples, totals, await actions.counts(db, card.id), await reports.of_card(db, card.id)
+        card, samples, totals, await actions.counts(db, card.id), await cases.reports(db, card.id)
     )
     if card.moved_to:
         return summary._replace(successor=await cards.get(db, card.server_id, card.moved_to))
@@ -106,3 +105,36 @@ async def deserves_ping(app: App, summary: Summary) -> bool:
         return False
     since = now - PING_COOL_DOWN
     return not await cards.pinged_since(app.db.reader, card.server_id, since, card.urgency)
+
+
+class Backlog(NamedTuple):
+    """Cards that come after `newest` are left out, so nobody dismisses one unseen."""
+
+    size: int
+    newest: int
+
+
+class Waiting(NamedTuple):
+    card: Card
+    example: Case
+    messages: int
+
+
+async def backlog(app: App, server: Server) -> Backlog:
+    return Backlog(*await cards.open_totals(app.db.reader, server.id))
+
+
+async def backlog_page(
+    app: App, server: Server, backlog: Backlog, limit: int, offset: int
+) -> list[Waiting]:
+    db = app.db.reader
+    return [
+        Waiting(card, _typical(first), await cases.count(db, card.id))
+        for card in await cards.most_urgent(db, server.id, backlog.newest, limit, offset)
+        if (first := await cases.of_card(db, card.id, limit=TEXTS_SHOWN))
+    ]
+
+
+def _typical(found: list[Case]) -> Case:
+    """A raid is not to be listed under its victim's words."""
+    return min(found, key=lambda case: bool(case.traits & DOUBTFUL))

@@ -21,6 +21,8 @@ from bayeliff.store.database import Database
 
 log = logging.getLogger(__name__)
 
+DAY = 86_400
+
 Clock = Callable[[], float]
 
 
@@ -51,6 +53,10 @@ class App:
 
     async def close(self) -> None:
         await self.db.close()
+
+    def today(self) -> int:
+        """Days since 1970, in UTC."""
+        return int(self.now() // DAY)
 
     async def judge(self, server: Server) -> Judge:
         return server.judge or await self.learner.refresh(server)

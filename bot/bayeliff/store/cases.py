@@ -237,3 +237,29 @@ async def set_kind(tx: Connection, card_id: int, kind: str, key: str | None = No
 
 async def delete_of_card(tx: Connection, card_id: int) -> None:
     await tx.run("DELETE FROM cases WHERE card_id = ?", (card_id,))
+
+
+class Report(NamedTuple):
+    reporter_id: int
+    reason: str | None
+
+
+async def add_report(tx: Connection, case_id: int, reporter_id: int) -> None:
+    sql = "INSERT OR IGNORE INTO reports (case_id, reporter_id) VALUES (?, ?)"
+    await tx.run(sql, (case_id, reporter_id))
+
+
+async def explain_report(tx: Connection, case_id: int, reporter_id: int, reason: str) -> bool:
+    """False if the report is gone."""
+    sql = "UPDATE reports SET reason = ? WHERE case_id = ? AND reporter_id = ?"
+    return bool(await tx.run(sql, (reason, case_id, reporter_id)))
+
+
+async def reports(db: Connection, card_id: int) -> list[Report]:
+    """One for each member, those with a reason first."""
+    rows = await db.all(
+        "SELECT reporter_id, max(reports.reason) FROM cases JOIN reports ON case_id = id "
+        "WHERE card_id = ? GROUP BY reporter_id ORDER BY max(reports.reason) IS NULL",
+        (card_id,),
+    )
+    return [Report(*row) for row in rows]

@@ -6,7 +6,7 @@ import pytest
 
 from bayeliff.cog import display
 from bayeliff.cog.desk import cards
-from bayeliff.cog.desk.case_text import marked
+from bayeliff.cog.desk.cards import marked
 from bayeliff.files.reader import storable
 from bayeliff.model import Evidence
 from bayeliff.review import summary

@@ -9,7 +9,7 @@ import pytest
 
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.privacy import erasure
-from bayeliff.review.histogram import DAY
+from bayeliff.state.app import DAY
 from bayeliff.teaching import phrases
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (

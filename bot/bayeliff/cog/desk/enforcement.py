@@ -11,8 +11,7 @@ from bayeliff.cog.access import find_channel
 from bayeliff.cog.desk import ranks
 from bayeliff.errors import BayeliffError
 from bayeliff.review import automatic, sanctions
-from bayeliff.review.histogram import DAY
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case, Trait

@@ -5,7 +5,6 @@ import discord
 
 from bayeliff.cog.access import find_channel
 from bayeliff.privacy import retention
-from bayeliff.review.histogram import today
 from bayeliff.state.app import App
 
 
@@ -17,9 +16,9 @@ class Expiry:
 
     async def run(self) -> None:
         await retention.expire(self._app, self._is_private)
-        if self._pruned_on != today(self._app):
+        if self._pruned_on != self._app.today():
             await retention.prune(self._app)
-            self._pruned_on = today(self._app)
+            self._pruned_on = self._app.today()
             await self._app.db.rewrite()
 
     async def _is_private(self, server_id: int, channel_id: int) -> bool | None:

@@ -6,8 +6,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk import ranks
 from bayeliff.cog.desk.action_text import describe_counts
-from bayeliff.cog.desk.cards import card_link
-from bayeliff.cog.desk.case_text import DOT, LONGEST_NAME, quoted
+from bayeliff.cog.desk.cards import DOT, LONGEST_NAME, card_link, quoted
 from bayeliff.cog.desk.enforcement import check_may_time_out, problem_of
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Pages

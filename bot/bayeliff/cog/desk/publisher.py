@@ -10,7 +10,7 @@ import discord
 
 from bayeliff.cog.access import is_veiled, missing_permissions
 from bayeliff.cog.desk import cards as drawing
-from bayeliff.cog.desk.case_text import link
+from bayeliff.cog.desk.cards import link
 from bayeliff.cog.desk.command_ids import command_id
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.errors import BayeliffError

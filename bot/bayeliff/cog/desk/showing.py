@@ -7,7 +7,7 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, find_channel, is_veiled
 from bayeliff.cog.desk import cards, member_record
-from bayeliff.cog.desk.case_text import LONGEST_NAME, NO_TEXT, describe_case
+from bayeliff.cog.desk.cards import LONGEST_NAME, NO_TEXT, describe_case
 from bayeliff.cog.desk.redrawing import readable
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.posts import text_of

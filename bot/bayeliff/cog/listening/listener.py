@@ -12,7 +12,6 @@ from bayeliff.cog.listening import capture
 from bayeliff.cog.listening.waiting import STOPGAP, Lookups, WaitingPosts, find_member
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit, Finding
-from bayeliff.review.histogram import today
 from bayeliff.review.intake import Intake
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.post import Hit, Post
@@ -109,7 +108,7 @@ class Listener:
         self.lookups.worker.retry()
 
     def forget_old(self) -> None:
-        present_id, day = _present_id(), today(self._app)
+        present_id, day = _present_id(), self._app.today()
         for server in self._app.servers.values():
             server.scanner.forget_old(present_id)
             server.scanner.sampler.begin_day(day)

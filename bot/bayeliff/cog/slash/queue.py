@@ -5,14 +5,13 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
 from bayeliff.cog.declaring import command
-from bayeliff.cog.desk.cards import card_link, sureness
-from bayeliff.cog.desk.case_text import DOT, quoted
+from bayeliff.cog.desk.cards import DOT, card_link, quoted, sureness
 from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.desk.redrawing import private_copy
 from bayeliff.cog.interactions import Call, begin, tell
 from bayeliff.cog.views import Confirm, Pages
-from bayeliff.review import backlog, verdicts
-from bayeliff.review.backlog import Backlog, Waiting
+from bayeliff.review import summary, verdicts
+from bayeliff.review.summary import Backlog, Waiting
 
 CARDS_A_PAGE = 8
 ROOM_FOR_TEXT = 100
@@ -35,7 +34,7 @@ async def queue(interaction: discord.Interaction) -> None:
 
 
 async def _open(call: Call, page: int = 0) -> None:
-    waiting = await backlog.measure(call.app, call.server)
+    waiting = await summary.backlog(call.app, call.server)
     if waiting.size:
         await Queue(call, waiting).show(call, page)
     else:
@@ -52,7 +51,7 @@ class Queue(Pages):
         self._menu = self.add_select("Open a card here", _open_card, in_place=False)
 
     async def _draw_page(self, call: Call, page: int) -> discord.Embed:
-        listed = await backlog.page(
+        listed = await summary.backlog_page(
             call.app, call.server, self._backlog, CARDS_A_PAGE, page * CARDS_A_PAGE
         )
         self._card_ids = [each.card.id for each in listed]

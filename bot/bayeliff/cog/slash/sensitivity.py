@@ -11,7 +11,7 @@ from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.channel import overridden
 from bayeliff.errors import BayeliffError
-from bayeliff.review import histogram
+from bayeliff.review import statistics
 from bayeliff.settings import THRESHOLDS
 
 MOST_SPOT_CHECKS = 20
@@ -64,7 +64,7 @@ def _current(call: Call) -> list[str]:
 async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
     inside = channel.channels if isinstance(channel, discord.CategoryChannel) else [channel]
     ids = {place.id for place in inside if place} if channel else None
-    days, messages, cards = await histogram.forecast(call.app, call.server, ids)
+    days, messages, cards = await statistics.forecast(call.app, call.server, ids)
     where = f"in {channel.mention}" if channel else "here"
     if not messages:
         return [f"Nothing has been scanned {where} yet, so I cannot compare the levels."]

@@ -12,8 +12,7 @@ from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import begin
 from bayeliff.review import statistics
-from bayeliff.review.histogram import DAYS_KEPT
-from bayeliff.review.statistics import Share, Statistics
+from bayeliff.review.statistics import DAYS_KEPT, Share, Statistics
 
 CHART_NAME = "cards.png"
 
