@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn
 from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.store import backup, labels
 from scripts.harness.deployment import Place, running
+from scripts.harness.standin import StandIn
 
 LABELLERS = 3
 LONGEST_LIFE_SECONDS = 0.25

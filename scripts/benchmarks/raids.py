@@ -12,8 +12,8 @@ from bayeliff.cli.output import table
 from bayeliff.cog.desk import practice
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn
-from bayeliff.demo.standin.commands import Value
+from bayeliff.demo.standin import Value
+from scripts.harness.standin import StandIn
 
 INSULT = "you are a worthless idiot"
 RAIDS: dict[str, Callable[[int], str]] = {

@@ -6,11 +6,11 @@ from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 
 from bayeliff.cog.desk import practice
-from bayeliff.demo.standin import Message, StandIn
-from bayeliff.demo.standin.commands import Value
+from bayeliff.demo.standin import Message, Value
 from scripts.harness.launcher import launched
+from scripts.harness.standin import StandIn
 
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 
 
 class Place:
@@ -50,11 +50,11 @@ async def running(stage: StandIn, *options: object, **environment: str) -> Async
     async with launched(stage, "run", *options, **environment) as process:
         assert process.stdout is not None
         online = process.stdout.readuntil(b"Online as")
-        vars(process)["greeting"] = (await asyncio.wait_for(online, PATIENCE_SECONDS)).decode()
+        vars(process)["greeting"] = (await asyncio.wait_for(online, TIMEOUT_SECONDS)).decode()
         yield process
 
 
 async def finished(process: Process) -> tuple[int | None, str]:
     """The exit code, and the output that has not been read."""
-    output, _ = await asyncio.wait_for(process.communicate(), PATIENCE_SECONDS)
+    output, _ = await asyncio.wait_for(process.communicate(), TIMEOUT_SECONDS)
     return process.returncode, output.decode()

@@ -15,7 +15,8 @@ from unittest.mock import AsyncMock, patch
 
 import discord
 
-from bayeliff.demo.standin import StandIn, pointed_at
+from bayeliff.demo.standin import pointed_at
+from scripts.harness.standin import StandIn
 
 ROOT = Path(__file__).parents[2]
 

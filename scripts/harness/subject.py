@@ -15,7 +15,8 @@ from discord.ext import commands
 
 from bayeliff.cog.standalone.bot import INTENTS, StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn, pointed_at
+from bayeliff.demo.standin import pointed_at
+from scripts.harness.standin import StandIn
 
 TICK_SECONDS = 0.002
 READY_SECONDS = 0.2

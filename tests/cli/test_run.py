@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
-from bayeliff.demo.standin import StandIn
 from scripts.harness.deployment import Place, finished, running
 from scripts.harness.launcher import launched
+from scripts.harness.standin import StandIn
 from tests.support.terminal import INSULT, bayeliff, labels_file
 
 

@@ -7,7 +7,7 @@ from discord.utils import as_chunks
 
 from bayeliff.cog.demonstration import show
 from bayeliff.demo.community import Community
-from bayeliff.demo.standin import StandIn
+from scripts.harness.standin import StandIn
 
 SECOND = 1 / 30
 CROWD = 200

@@ -9,8 +9,9 @@ import discord
 import pytest
 from discord import app_commands
 
-from bayeliff.demo.standin import Attachment, StandIn, pointed_at
+from bayeliff.demo.standin import Attachment, pointed_at
 from bayeliff.errors import BayeliffError
+from scripts.harness.standin import StandIn
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 

@@ -4,6 +4,7 @@ import pytest
 
 from bayeliff.cog.desk import publisher
 from bayeliff.demo.community import temporary_community
+from scripts.harness.standin import StandIn
 
 INSULTS = [f"shut up you worthless {name}, you stupid idiot" for name in ("moron", "loser", "scum")]
 POST, EDIT = "POST /channels/*/messages", "PATCH /channels/*"
@@ -13,7 +14,7 @@ DELETE, TIME_OUT = "DELETE /channels/*", "PATCH /guilds/*"
 @pytest.fixture
 async def town(monkeypatch):
     monkeypatch.setattr(publisher, "RAID_PAUSE_SECONDS", 0)
-    async with temporary_community() as town, town.bot_running():
+    async with temporary_community(StandIn()) as town, town.bot_running():
         await town.set_up()
         yield town
 

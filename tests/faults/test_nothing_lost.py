@@ -12,12 +12,13 @@ from bayeliff.cog.listening import listener
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.cog.standalone.running import serve
 from bayeliff.config import load_config
-from bayeliff.demo.standin import StandIn, pointed_at
+from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing, intake, spool
 from bayeliff.review.intake import Intake
 from bayeliff.state.app import App
 from scripts.harness.deployment import Place
+from scripts.harness.standin import StandIn
 from tests.support.community import ABUSE
 from tests.support.desk import finding, rows
 

@@ -9,8 +9,8 @@ import pytest
 
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
-from bayeliff.demo.standin import StandIn
 from scripts.harness.deployment import Place, running
+from scripts.harness.standin import StandIn
 from tests.support.serving import serving
 from tests.support.terminal import INSULT, LESSONS, bayeliff, labels_file
 

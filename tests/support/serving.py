@@ -4,8 +4,8 @@ import contextlib
 
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn
 from scripts.harness.deployment import Place
+from scripts.harness.standin import StandIn
 
 
 @contextlib.asynccontextmanager

@@ -14,7 +14,7 @@ from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import Channel, Member, Message, Reply, StandIn
-from bayeliff.demo.standin.driver import PATIENCE_SECONDS, POLL_SECONDS
+from bayeliff.demo.standin.driver import POLL_SECONDS, TIMEOUT_SECONDS
 from bayeliff.store import cards, cases
 
 NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena")
@@ -51,7 +51,7 @@ class Community:
         await app.learner.refresh(app.servers[self.server.id])  # Scanning waits for the model too.
         queues = listener.backlog, listener.lookups, intake
         await self.stage.until(lambda: not any(queue.waiting for queue in queues))
-        async with asyncio.timeout(PATIENCE_SECONDS):
+        async with asyncio.timeout(TIMEOUT_SECONDS):
             while await cards.servers_with_work(app.db.reader):  # noqa: ASYNC110
                 await asyncio.sleep(POLL_SECONDS)
 
@@ -91,7 +91,7 @@ class Community:
 
 
 @contextlib.asynccontextmanager
-async def temporary_community() -> AsyncIterator[Community]:
+async def temporary_community(stage: StandIn | None = None) -> AsyncIterator[Community]:
     with tempfile.TemporaryDirectory(prefix="bayeliff-demo-") as folder:
-        async with StandIn() as stage:
-            yield Community(stage, Path(folder, "demo.db"))
+        async with stage or StandIn() as started:
+            yield Community(started, Path(folder, "demo.db"))

@@ -7,8 +7,7 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import TypeVar
 
-from bayeliff.demo.standin import Attachment, StandIn
-from bayeliff.demo.standin.commands import Value
+from bayeliff.demo.standin import Attachment, Value
 from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
@@ -16,6 +15,7 @@ from bayeliff.state.app import App
 from bayeliff.store.cases import Case
 from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
+from scripts.harness.standin import StandIn
 from scripts.harness.subject import Probe, started
 
 T = TypeVar("T")

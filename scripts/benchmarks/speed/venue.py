@@ -6,11 +6,11 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from bayeliff.config import Config
-from bayeliff.demo.standin import StandIn
 from bayeliff.files import Row
 from bayeliff.state.app import App
 from bayeliff.teaching.imports import import_rows
 from scripts.benchmarks.speed.chat import Labelled
+from scripts.harness.standin import StandIn
 
 MEMBERS = 200
 

@@ -4,9 +4,9 @@ import contextlib
 
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
-from bayeliff.demo.standin import Message, StandIn
 from bayeliff.store.cases import Trait
 from scripts.harness.deployment import Place
+from scripts.harness.standin import AppMessage, StandIn
 from tests.support.community import ABUSE, CALM
 
 
@@ -41,7 +41,9 @@ async def test_moderators_can_read_and_decide_a_report_from_a_hidden_channel():
 
 async def test_a_report_finds_the_member_behind_an_app_and_their_rank():
     async with serving() as place:
-        posted = place.stage.state.create(Message(place.chat, place.moderator, CALM, app="Poster"))
+        posted = place.stage.state.create(
+            AppMessage(place.chat, place.moderator, CALM, app="Poster")
+        )
         await report(place, posted)
         assert await place.db.all("SELECT author_id, top_role_id, traits FROM cases") == [
             (place.moderator.id, place.server.moderators.id, Trait.APP | Trait.STAFF)

@@ -6,10 +6,11 @@ import pytest
 
 from bayeliff.demo import lines
 from bayeliff.demo.community import temporary_community
-from bayeliff.demo.standin.automod import add_rule
+from bayeliff.demo.standin.rest import add_rule
 from bayeliff.demo.standin.world import BOT_ID
 from bayeliff.errors import BayeliffError
 from bayeliff.teaching.blocking import Keywords, with_phrase
+from scripts.harness.standin import StandIn
 
 THEIRS = {"keyword_filter": ["*glorp*"], "allow_list": ["glorpy"], "regex_patterns": ["a+b"]}
 
@@ -52,7 +53,7 @@ class Admin:
 
 @pytest.fixture
 async def admin():
-    async with temporary_community() as community, community.bot_running():
+    async with temporary_community(StandIn()) as community, community.bot_running():
         await community.set_up()
         community.server.bot_role.permissions.manage_guild = True
         yield Admin(community)

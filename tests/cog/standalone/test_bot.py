@@ -6,9 +6,10 @@ from bayeliff.cog.standalone.command_sync import same_commands
 from bayeliff.cog.standalone.diagnosis import examine_discord
 from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, read_token, serve
 from bayeliff.config import load_config
-from bayeliff.demo.standin import StandIn, pointed_at
+from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError
 from scripts.harness.deployment import Place
+from scripts.harness.standin import StandIn
 
 OPTION = {"name": "n", "type": 4, "description": "d", "required": False, "min_value": 0}
 COMMAND = {"name": "c", "type": 1, "default_member_permissions": 32, "options": [OPTION]}

@@ -12,7 +12,7 @@ from bayeliff.demo.community import Community
 from bayeliff.demo.playground import views
 from bayeliff.demo.playground.suggestions import SUGGESTIONS
 from bayeliff.demo.standin import MAX_MESSAGE, Attachment, Channel, Json, Member, Message, Reply
-from bayeliff.demo.standin.commands import Value, runnable
+from bayeliff.demo.standin.interactions import Value, runnable
 from bayeliff.errors import BayeliffError
 
 TYPING_SECONDS = 0.04

@@ -6,8 +6,7 @@ from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES, snowflake_time
 from bayeliff.demo.community import Community
 from bayeliff.demo.playground.suggestions import SUGGESTIONS
 from bayeliff.demo.standin import Channel, Json, Member, Message, Role
-from bayeliff.demo.standin.commands import Command, runnable
-from bayeliff.demo.standin.modals import fields
+from bayeliff.demo.standin.interactions import Command, modal_fields, runnable
 
 
 def welcome(community: Community) -> Json:
@@ -52,7 +51,7 @@ def message(item: Message) -> Json:
 
 
 def form(form_id: str, modal: Json) -> Json:
-    inputs = [field | {"label": label} for label, field in fields(modal)]
+    inputs = [field | {"label": label} for label, field in modal_fields(modal)]
     return {"id": form_id, "title": modal["title"], "fields": inputs}
 
 

@@ -1,7 +1,7 @@
 """A stand-in for Discord on the loopback interface, to which unmodified discord.py connects."""
 
 from bayeliff.demo.standin.driver import LOOPBACK, StandIn, pointed_at
-from bayeliff.demo.standin.interactions import Reply
+from bayeliff.demo.standin.interactions import Reply, Value
 from bayeliff.demo.standin.world import (
     MAX_MESSAGE,
     Attachment,
@@ -25,5 +25,6 @@ __all__ = [
     "Reply",
     "Role",
     "StandIn",
+    "Value",
     "pointed_at",
 ]

@@ -6,7 +6,6 @@ import itertools
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
-from fnmatch import fnmatch
 from typing import Self, TypeVar
 from unittest.mock import patch
 
@@ -17,16 +16,24 @@ from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from yarl import URL
 
-from bayeliff.demo.standin import automod, commands, modals
-from bayeliff.demo.standin.interactions import ACKNOWLEDGE_SECONDS, Interactions, Reply
-from bayeliff.demo.standin.rest import Rest
-from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.traffic import API, INJECTED_RETRY_SECONDS, ApiCall, Fault, Traffic
-from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Guild, Json, Member, Message, new_id
+from bayeliff.demo.standin.gateway import Gateway, State
+from bayeliff.demo.standin.interactions import (
+    ACKNOWLEDGE_SECONDS,
+    Answers,
+    Interactions,
+    Reply,
+    Value,
+    lookup,
+    menu_data,
+    modal_data,
+    slash_data,
+)
+from bayeliff.demo.standin.rest import API, Rest, answer_errors, automod_blocks
+from bayeliff.demo.standin.world import Attachment, Channel, Guild, Json, Member, Message, new_id
 from bayeliff.errors import BayeliffError
 
 LOOPBACK = "127.0.0.1"
-PATIENCE_SECONDS = 30.0
+TIMEOUT_SECONDS = 30.0
 POLL_SECONDS = 0.005
 PUMP_BATCH = 1_000
 
@@ -46,21 +53,17 @@ def pointed_at(port: int) -> Iterator[None]:
 
 
 class StandIn:
-    """Use as `async with StandIn() as stage`.
+    """Use as `async with StandIn() as stage`. The tests give it a stricter `rest` of their own."""
 
-    `second` is the length of one second of rate limiting: 1 is like Discord, 0 has no limits.
-    """
-
-    def __init__(self, *, shard_count: int = 1, second: float = 0.0) -> None:
+    def __init__(self, rest: Rest | None = None) -> None:
+        rest = rest or Rest(State(Gateway()))
         self.token = secrets.token_urlsafe()
         self.port = 0
-        self.state = State(shard_count)
-        self._traffic = Traffic(self.token, second)
+        self.state = rest.state
         self._interactions = Interactions(self.state)
         limit = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
-        app = web.Application(middlewares=[self._traffic.middleware], client_max_size=limit)
-        for part in (Rest(self.state), automod.AutoMod(self.state), self._interactions):
-            app.add_routes(part.routes())
+        app = web.Application(middlewares=[answer_errors], client_max_size=limit)
+        app.add_routes([*rest.routes(), *self._interactions.routes()])
         app.router.add_get("/gateway", self.state.gateway.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=POLL_SECONDS)
 
@@ -75,11 +78,9 @@ class StandIn:
     async def __aexit__(self, *_: object) -> None:
         await self._runner.cleanup()
 
-    def add_server(self, name: str, *, shard: int = 0) -> Guild:
+    def add_server(self, name: str) -> Guild:
         """Add a server before the bot connects."""
-        server_id = new_id()
-        server_id -= ((server_id >> TIME_SHIFT) - shard) % self.state.shard_count << TIME_SHIFT
-        self.state.servers.append(Guild(name, server_id))
+        self.state.servers.append(Guild(name, new_id()))
         return self.state.servers[-1]
 
     @contextlib.asynccontextmanager
@@ -98,8 +99,18 @@ class StandIn:
                     await bot.close()
                     await running
 
-    def say(self, member: Member, channel: Channel, text: str) -> Message:
-        return self.state.create(Message(channel, member, text))
+    def say(
+        self,
+        member: Member,
+        channel: Channel,
+        text: str,
+        *,
+        reply_to: Message | None = None,
+        uploads: Iterable[Attachment] = (),
+    ) -> Message:
+        """`<@id>` in the text mentions that member."""
+        message = Message(channel, member, text, reply_to=reply_to, uploads=list(uploads))
+        return self.state.create(message)
 
     def refusal(self, member: Member, channel: Channel, text: str = "") -> str | None:
         """Why Discord would not let the member say this. `say` itself refuses nothing."""
@@ -107,11 +118,7 @@ class StandIn:
             return f"{member.name} is banned."
         if member.timed_out:
             return f"{member.name} is timed out."
-        return "AutoMod blocked that message." if automod.blocks(member, channel, text) else None
-
-    def edit(self, message: Message, text: str) -> None:
-        message.content = text
-        self.state.update(message)
+        return "AutoMod blocked that message." if automod_blocks(member, channel, text) else None
 
     def dismiss(self, message: Message) -> None:
         """Put away a private answer. The bot is not told."""
@@ -132,19 +139,19 @@ class StandIn:
         await self.caught_up()
 
     async def command(
-        self, member: Member, channel: Channel, name: str, /, **values: commands.Value
+        self, member: Member, channel: Channel, name: str, /, **values: Value
     ) -> Reply:
         """Run a slash command, such as "bayeliff check", and wait for its answer."""
-        command = commands.lookup(self.state, name, member, channel)
-        data = commands.slash_data(self.state, command, values)
+        command = lookup(self.state, name, member, channel)
+        data = slash_data(self.state, command, values)
         return await self._interact(Reply(member, channel), _COMMAND, data)
 
     async def complete(
-        self, member: Member, channel: Channel, name: str, option: str, /, **values: commands.Value
+        self, member: Member, channel: Channel, name: str, option: str, /, **values: Value
     ) -> list[Json]:
         """The bot's suggestions for one option, given the values typed so far."""
-        command = commands.lookup(self.state, name, member, channel)
-        data = commands.slash_data(self.state, command, {option: ""} | values, option)
+        command = lookup(self.state, name, member, channel)
+        data = slash_data(self.state, command, {option: ""} | values, option)
         reply = Reply(member, channel)
         await self._acknowledged(reply, InteractionType.autocomplete, data)
         return reply.choices
@@ -156,15 +163,15 @@ class StandIn:
         if isinstance(target, Message):
             channel = target.channel
         channel = channel or member.server.channels[0]
-        command = commands.lookup(self.state, name, member, channel)
-        data = commands.menu_data(self.state, command, target)
+        command = lookup(self.state, name, member, channel)
+        data = menu_data(self.state, command, target)
         return await self._interact(Reply(member, channel), _COMMAND, data)
 
-    async def submit(self, opened: Reply, answers: modals.Answers | None = None) -> Reply:
+    async def submit(self, opened: Reply, answers: Answers | None = None) -> Reply:
         """Fill in the modal that the bot answered with, by its fields' labels."""
         if opened.modal is None:
             raise BayeliffError("That form is not open.")
-        data = modals.submission(opened.modal, answers or {})
+        data = modal_data(opened.modal, answers or {})
         reply = Reply(opened.member, opened.channel, original=opened.original)
         return await self._interact(reply, InteractionType.modal_submit, data)
 
@@ -192,7 +199,7 @@ class StandIn:
         self._interactions.start(reply, kind, data)
         await self.until(lambda: reply.seconds is not None, ACKNOWLEDGE_SECONDS)
 
-    async def until(self, check: Callable[[], T | None], seconds: float = PATIENCE_SECONDS) -> T:
+    async def until(self, check: Callable[[], T | None], seconds: float = TIMEOUT_SECONDS) -> T:
         """Wait for `check` to return something true, and return that."""
         deadline = time.monotonic() + seconds
         while not (result := check()):
@@ -201,41 +208,7 @@ class StandIn:
             await asyncio.sleep(POLL_SECONDS)
         return result
 
-    async def online(self, shards: int = 1) -> None:
-        """Wait until this many shards are connected and have read their servers."""
-        await self.until(lambda: len(self.state.gateway.connections) >= shards)
-        await self.caught_up()
-
     async def caught_up(self) -> None:
         """Wait until the bot has read every event so far; it may still be acting on them."""
-        for connection in self.state.gateway.connections:
+        for connection in list(self.state.gateway.connections):
             await connection.caught_up()
-
-    async def settle(self, quiet: float = 0.2) -> None:
-        """Wait until the bot has read every event and made no request for `quiet` seconds."""
-        await self.caught_up()
-        since = time.monotonic()
-        await self.until(lambda: time.monotonic() - max(since, self._traffic.last_seen) > quiet)
-
-    async def disconnect(self, *, replay: int = 0) -> None:
-        """Drop every shard. Each resumes, and gets again the messages in its last events."""
-        await self.state.gateway.disconnect(replay)
-
-    def fail(
-        self,
-        pattern: str,
-        status: int,
-        *,
-        times: int = 1,
-        applied: bool = False,
-        code: int = 0,
-        retry_after: float = INJECTED_RETRY_SECONDS,
-    ) -> None:
-        """Answer requests like "POST /channels/*/messages" with an error.
-
-        With `applied` the request takes effect first, as when a proxy times out.
-        """
-        self._traffic.faults.append(Fault(pattern, status, times, applied, code, retry_after))
-
-    def calls(self, pattern: str = "*") -> list[ApiCall]:
-        return [call for call in self._traffic.calls if fnmatch(call.route, pattern)]

@@ -1,42 +1,32 @@
-"""The websocket side: identify, shards, events in order, and resuming after a disconnect."""
+"""The websocket that sends the bot its events, and the changes to messages that raise them."""
 
 import asyncio
 import contextlib
-import zlib
+import itertools
 from collections import deque
 from collections.abc import Callable
-from enum import IntEnum
 
 import msgspec
-from aiohttp import WSCloseCode, WSMsgType, web
-from discord import Intents
+from aiohttp import WSMsgType, web
 from discord.gateway import DiscordWebSocket as Op
+from discord.utils import utcnow
 
-from bayeliff.demo.standin import payloads
-from bayeliff.demo.standin.world import TIME_SHIFT, Guild, Json, new_id
+from bayeliff.demo.standin.world import Attachment, Guild, Json, Message, user_payload
 
 HEARTBEAT_MILLISECONDS = 41_250
-RESUMABLE_EVENTS = 20_000
 MEMBERS_A_REQUEST = 100
 
 
-class CloseCode(IntEnum):
-    RESUMABLE = 4000
-    DISALLOWED_INTENTS = 4014
-
-
-class ShardSocket:
+class Connection:
     """One websocket. Frames are queued, so that events can be raised from plain functions."""
 
-    def __init__(self, socket: web.WebSocketResponse, *, compress: bool) -> None:
+    def __init__(self, socket: web.WebSocketResponse) -> None:
         self.socket = socket
-        self.session: Session | None = None
         self.pongs: deque[asyncio.Event] = deque()
         self.outbox: asyncio.Queue[bytes | asyncio.Event] = asyncio.Queue()
-        self._zlib = zlib.compressobj(zlib.Z_BEST_SPEED) if compress else None
 
-    def send(self, op: int, data: object = None) -> None:
-        self.outbox.put_nowait(msgspec.json.encode({"op": op, "d": data}))
+    def send(self, op: int, data: object = None, **fields: object) -> None:
+        self.outbox.put_nowait(msgspec.json.encode({"op": op, "d": data} | fields))
 
     async def caught_up(self) -> None:
         """A client answers a ping only once it has read every frame before it."""
@@ -48,73 +38,30 @@ class ShardSocket:
     async def write(self) -> None:
         with contextlib.suppress(ConnectionError):  # The reader notices too, and cleans up.
             while True:
-                await self._write(await self.outbox.get())
+                frame = await self.outbox.get()
+                await (self._write(frame) if isinstance(frame, bytes) else self.socket.ping())
 
-    async def _write(self, frame: bytes | asyncio.Event) -> None:
-        if isinstance(frame, asyncio.Event):
-            await self.socket.ping()
-        elif self._zlib:
-            packed = self._zlib.compress(frame) + self._zlib.flush(zlib.Z_SYNC_FLUSH)
-            await self.socket.send_bytes(packed)
-        else:
-            await self.socket.send_str(frame.decode())
-
-
-class Session:
-    """A shard's numbered events, which outlive its connection."""
-
-    def __init__(self, shard: int, shard_count: int, connection: ShardSocket) -> None:
-        self.id = str(new_id())
-        self.shard, self.shard_count = shard, shard_count
-        self.connection: ShardSocket | None = connection
-        self.replay = 0  # Events, already seen, that the next resume sends again.
-        self._sequence = 0
-        self._recent: deque[tuple[int, str, bytes]] = deque(maxlen=RESUMABLE_EVENTS)
-
-    def covers(self, server: Guild) -> bool:
-        return (server.id >> TIME_SHIFT) % self.shard_count == self.shard
-
-    def dispatch(self, event: str, data: Json) -> None:
-        self._sequence += 1
-        frame = msgspec.json.encode({"op": Op.DISPATCH, "s": self._sequence, "t": event, "d": data})
-        self._recent.append((self._sequence, event, frame))
-        if self.connection:
-            self.connection.outbox.put_nowait(frame)
-
-    def resume(self, connection: ShardSocket, seen: int) -> None:
-        self.connection = connection
-        for sequence, event, frame in self._recent:
-            if sequence > seen - self.replay * event.startswith("MESSAGE"):
-                connection.outbox.put_nowait(frame)
-        self.dispatch("RESUMED", {})
+    async def _write(self, frame: bytes) -> None:
+        await self.socket.send_str(frame.decode())
 
 
 class Gateway:
-    def __init__(self, servers: list[Guild], allows_content: Callable[[], bool]) -> None:
-        self.url = ""
-        self.sessions: dict[int, Session] = {}  # By shard.
-        self._servers = servers
-        self._allows_content = allows_content
+    """Every connection gets every event. A bot that loses its connection must identify again."""
 
-    @property
-    def connections(self) -> list[ShardSocket]:
-        return [session.connection for session in self.sessions.values() if session.connection]
+    def __init__(self) -> None:
+        self.url = ""
+        self.servers: list[Guild] = []
+        self.connections: list[Connection] = []  # Those that have identified.
+        self._sequence = itertools.count(1)
 
     def dispatch(self, server: Guild, event: str, data: Json) -> None:
-        for session in self.sessions.values():
-            if session.covers(server):
-                session.dispatch(event, data)
-
-    async def disconnect(self, replay: int) -> None:
-        for session in list(self.sessions.values()):
-            connection, session.connection, session.replay = session.connection, None, replay
-            if connection:
-                await connection.socket.close(code=CloseCode.RESUMABLE)
+        for connection in self.connections:
+            connection.send(Op.DISPATCH, data, t=event, s=next(self._sequence))
 
     async def serve(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(autoping=False)
         await socket.prepare(request)
-        connection = ShardSocket(socket, compress=request.query.get("compress") == "zlib-stream")
+        connection = self._connection(socket, request)
         connection.send(Op.HELLO, {"heartbeat_interval": HEARTBEAT_MILLISECONDS})
         writer = asyncio.create_task(connection.write())
         try:
@@ -124,14 +71,18 @@ class Gateway:
             self._detach(connection)
         return socket
 
-    async def _read(self, connection: ShardSocket) -> None:
+    def _connection(self, socket: web.WebSocketResponse, request: web.Request) -> Connection:
+        """Uncompressed, which discord.py accepts whatever it asked for."""
+        return Connection(socket)
+
+    async def _read(self, connection: Connection) -> None:
         async for frame in connection.socket:
             if frame.type is WSMsgType.PONG:
                 connection.pongs.popleft().set()
             elif frame.type is WSMsgType.TEXT:
                 await self._handle(connection, frame.json())
 
-    async def _handle(self, connection: ShardSocket, frame: Json) -> None:
+    async def _handle(self, connection: Connection, frame: Json) -> None:
         match frame["op"]:
             case Op.HEARTBEAT:
                 connection.send(Op.HEARTBEAT_ACK)
@@ -144,47 +95,84 @@ class Gateway:
 
     def _send_members(self, data: Json) -> None:
         """Without the members intent, a bot may still ask for up to 100 members by id."""
-        server = next(each for each in self._servers if each.id == int(data["guild_id"]))
+        server = next(each for each in self.servers if each.id == int(data["guild_id"]))
         ids = [int(each) for each in data.get("user_ids", ())][:MEMBERS_A_REQUEST]
-        members = [payloads.member(server.members[each]) for each in ids if each in server.members]
+        members = [server.members[each].payload() for each in ids if each in server.members]
         place = {"guild_id": str(server.id), "chunk_index": 0, "chunk_count": 1}
         answer = {"members": members, "nonce": data.get("nonce")}
         self.dispatch(server, "GUILD_MEMBERS_CHUNK", place | answer)
 
-    async def _identify(self, connection: ShardSocket, data: Json) -> None:
-        if data["intents"] & Intents.message_content.flag and not self._allows_content():
-            await connection.socket.close(code=CloseCode.DISALLOWED_INTENTS)
-            return
-        shard, shard_count = data.get("shard", (0, 1))
-        session = self.sessions[shard] = Session(shard, shard_count, connection)
-        connection.session = session
-        servers = [server for server in self._servers if session.covers(server)]
-        session.dispatch("READY", self._ready(session, servers))
-        for server in servers:
-            session.dispatch("GUILD_CREATE", payloads.server(server))
+    async def _identify(self, connection: Connection, data: Json) -> None:
+        self.connections.append(connection)
+        for event, payload in self._first_events(self.servers, "session", data["shard"]):
+            connection.send(Op.DISPATCH, payload, t=event, s=next(self._sequence))
 
-    def _ready(self, session: Session, servers: list[Guild]) -> Json:
-        return {
-            "user": payloads.user(),
+    def _first_events(
+        self, servers: list[Guild], session_id: str, shard: list[int]
+    ) -> list[tuple[str, Json]]:
+        ready = {
+            "user": user_payload(),
             "guilds": [{"id": str(server.id), "unavailable": True} for server in servers],
-            "session_id": session.id,
+            "session_id": session_id,
             "resume_gateway_url": self.url,
-            "shard": [session.shard, session.shard_count],
+            "shard": shard,
         }
+        return [("READY", ready), *(("GUILD_CREATE", server.payload()) for server in servers)]
 
-    def _resume(self, connection: ShardSocket, data: Json) -> None:
-        for session in self.sessions.values():
-            if session.id == data["session_id"]:
-                connection.session = session
-                session.resume(connection, data["seq"])
-                return
+    def _resume(self, connection: Connection, data: Json) -> None:
         connection.send(Op.INVALIDATE_SESSION, False)
 
-    def _detach(self, connection: ShardSocket) -> None:
+    def _detach(self, connection: Connection) -> None:
         for answered in connection.pongs:
             answered.set()
-        session = connection.session
-        if session and session.connection is connection:
-            session.connection = None
-            if connection.socket.close_code == WSCloseCode.OK:  # A clean goodbye ends the session.
-                self.sessions.pop(session.shard, None)
+        if connection in self.connections:
+            self.connections.remove(connection)
+
+
+class State:
+    """What the stand-in holds. Each change to a message raises the event that Discord would."""
+
+    def __init__(self, gateway: Gateway) -> None:
+        self.url = ""
+        self.gateway = gateway
+        self.servers = gateway.servers
+        self.commands: list[Json] = []
+        self.uploads: dict[int, Attachment] = {}
+        self.watchers: list[Callable[[Message], None]] = []
+
+    def payload(self, message: Message) -> Json:
+        return message.payload(self.url)
+
+    def create(self, message: Message) -> Message:
+        message.channel.stored[message.id] = message
+        self.uploads.update((upload.id, upload) for upload in message.uploads)
+        self._announce("MESSAGE_CREATE", message, self.payload(message))
+        return message
+
+    def update(self, message: Message) -> Message:
+        message.edited_at = utcnow().isoformat()
+        self._announce("MESSAGE_UPDATE", message, self.payload(message))
+        return message
+
+    def delete(self, message: Message) -> None:
+        del message.channel.stored[message.id]
+        data = message.location() | {"id": str(message.id)}
+        self._announce("MESSAGE_DELETE", message, data)
+
+    def delete_many(self, messages: list[Message]) -> None:
+        if not messages:
+            return
+        for message in messages:
+            del message.channel.stored[message.id]
+            self.notify(message)
+        data = messages[0].location() | {"ids": [str(each.id) for each in messages]}
+        self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
+
+    def _announce(self, event: str, message: Message, data: Json) -> None:
+        if message.only_for is None and not message.channel.hidden:
+            self.gateway.dispatch(message.channel.server, event, data)
+        self.notify(message)
+
+    def notify(self, message: Message) -> None:
+        for watcher in self.watchers:
+            watcher(message)

@@ -1,23 +1,168 @@
-"""Interactions: raising them, and the callbacks and follow-ups with which the bot answers."""
+"""Interactions: what a command or a form sends to the bot, and the bot's answers."""
 
 import time
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
+from typing import NamedTuple
 
 from aiohttp import web
+from discord import (
+    AppCommandOptionType,
+    AppCommandType,
+    ComponentType,
+    InteractionType,
+    MessageFlags,
+)
 from discord import InteractionResponseType as Callback
-from discord import InteractionType, MessageFlags
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
-from bayeliff.demo.standin import modals, payloads
-from bayeliff.demo.standin.bodies import checked_choices, fill, read_body
-from bayeliff.demo.standin.rest import find
-from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.traffic import API, ApiError, respond
-from bayeliff.demo.standin.world import BOT_ID, Attachment, Channel, Json, Member, Message, new_id
+from bayeliff.demo.standin.gateway import State
+from bayeliff.demo.standin.rest import API, ApiError, fill, find, read_body, respond
+from bayeliff.demo.standin.world import (
+    BOT_ID,
+    MAX_MESSAGE,
+    Attachment,
+    Channel,
+    Json,
+    Member,
+    Message,
+    Role,
+    new_id,
+    user_payload,
+)
+from bayeliff.errors import BayeliffError
 
 ACKNOWLEDGE_SECONDS = 3.0
+NESTING = {AppCommandOptionType.subcommand.value, AppCommandOptionType.subcommand_group.value}
+
+Value = str | int | float | bool | Channel | Member | Role | Attachment
+Answers = Mapping[str, str | Sequence[str]]  # by each field's label
+
+
+class Command(NamedTuple):
+    """Something that can be run: a top-level definition and the subcommands below it."""
+
+    path: tuple[Json, ...]
+
+    @property
+    def name(self) -> str:
+        return " ".join(step["name"] for step in self.path)
+
+    @property
+    def type(self) -> AppCommandType:
+        return AppCommandType(self.path[0]["type"])
+
+    @property
+    def options(self) -> list[Json]:
+        return list(self.path[-1].get("options", ()))
+
+    def allows(self, member: Member, channel: Channel) -> bool:
+        needed = int(self.path[0].get("default_member_permissions") or 0)
+        return member.permissions(channel).value & needed == needed
+
+
+def runnable(definitions: list[Json], above: tuple[Json, ...] = ()) -> Iterator[Command]:
+    for definition in definitions:
+        nested = [each for each in definition.get("options", ()) if each["type"] in NESTING]
+        if nested:
+            yield from runnable(nested, (*above, definition))
+        else:
+            yield Command((*above, definition))
+
+
+def lookup(state: State, name: str, member: Member, channel: Channel) -> Command:
+    for command in runnable(state.commands):
+        if command.name == name and command.allows(member, channel):
+            return command
+    raise BayeliffError(f"Discord would offer {member.name} no command called {name!r}.")
+
+
+def slash_data(
+    state: State, command: Command, values: Mapping[str, Value], focused: str | None = None
+) -> Json:
+    """With `focused`, the command is still being typed, and asks for that option's suggestions."""
+    kinds = {option["name"]: option["type"] for option in command.options}
+    required = {each["name"] for each in command.options if each.get("required") and not focused}
+    if wrong := (values.keys() - kinds.keys()) | (required - values.keys()):
+        raise BayeliffError(f"/{command.name}: missing or unknown: {', '.join(sorted(wrong))}.")
+    resolved: dict[str, Json] = defaultdict(dict)
+    options: list[Json] = [
+        {"name": name, "type": kinds[name], "value": _resolve(state, value, resolved)}
+        | ({"focused": True} if name == focused else {})
+        for name, value in values.items()
+    ]
+    for step in reversed(command.path[1:]):
+        options = [{"name": step["name"], "type": step["type"], "options": options}]
+    return _identity(command) | {"options": options, "resolved": resolved}
+
+
+def menu_data(state: State, command: Command, target: Message | Member) -> Json:
+    resolved: dict[str, Json] = defaultdict(dict)
+    if isinstance(target, Message):
+        payload = resolved["messages"][str(target.id)] = state.payload(target)
+        payload.pop("member", None)  # So a menu learns nothing of the author's roles.
+    else:
+        _resolve(state, target, resolved)
+    return _identity(command) | {"target_id": str(target.id), "resolved": resolved}
+
+
+def _identity(command: Command) -> Json:
+    return {
+        "id": command.path[0]["id"],
+        "name": command.path[0]["name"],
+        "type": command.type.value,
+    }
+
+
+def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
+    """An object travels as its id, with its details beside the options."""
+    if isinstance(value, str | int | float):
+        return value
+    key = str(value.id)
+    match value:
+        case Channel():
+            resolved["channels"][key] = value.payload() | {"permissions": "0"}
+        case Member():
+            resolved["users"][key] = user_payload(value.id, value.name)
+            if not value.banned:
+                resolved["members"][key] = value.membership()
+        case Role():
+            resolved["roles"][key] = value.payload()
+        case Attachment():
+            state.uploads[value.id] = value
+            resolved["attachments"][key] = value.payload(state.url)
+    return key
+
+
+def modal_fields(modal: Json) -> Iterator[tuple[str, Json]]:
+    """Each input with its label. It stands in a label component, or in a row of its own."""
+    for outer in modal["components"]:
+        for inner in [outer["component"]] if "component" in outer else outer.get("components", ()):
+            yield outer.get("label") or inner["label"], inner
+
+
+def modal_data(modal: Json, answers: Answers) -> Json:
+    inputs = dict(modal_fields(modal))
+    if unknown := answers.keys() - inputs.keys():
+        raise BayeliffError(f"That form has no field called {min(unknown)!r}.")
+    given = [
+        _field_data(label, component, answers.get(label, "")) for label, component in inputs.items()
+    ]
+    labelled = [{"type": ComponentType.label.value, "component": answer} for answer in given]
+    return {"custom_id": modal["custom_id"], "components": labelled}
+
+
+def _field_data(label: str, component: Json, value: str | Sequence[str]) -> Json:
+    if component.get("required", True) and not value:
+        raise BayeliffError(f"{label!r} needs an answer.")
+    answer = {"type": component["type"], "custom_id": component["custom_id"]}
+    if component["type"] != ComponentType.text_input.value:
+        return answer | {"values": list(value)}
+    if len(value) > (longest := component.get("max_length") or MAX_MESSAGE):
+        raise BayeliffError(f"{label!r} takes {longest:,} characters.")
+    return answer | {"value": value}
 
 
 @dataclass(eq=False)
@@ -69,8 +214,8 @@ class Interactions:
             "version": 1,
             "data": data,
             "guild_id": str(channel.server.id),
-            "channel": payloads.channel(channel),
-            "member": payloads.member(member) | {"permissions": _granted(member, channel)},
+            "channel": channel.payload(),
+            "member": member.payload() | {"permissions": _granted(member, channel)},
             "app_permissions": _granted(channel.server.bot, channel),
             "attachment_size_limit": DEFAULT_FILE_SIZE_LIMIT_BYTES,
         }
@@ -83,9 +228,9 @@ class Interactions:
         kind, data = Callback(body["type"]), body.get("data") or {}
         reply = self._acknowledge(request)
         if kind is Callback.modal:
-            reply.modal = modals.checked(data)
+            reply.modal = data
         elif kind is Callback.autocomplete_result:
-            reply.choices = checked_choices(data["choices"])
+            reply.choices = data["choices"]
         elif kind is Callback.channel_message:
             reply.original = self._send(reply, data, uploads)
         elif kind is Callback.deferred_channel_message:

@@ -1,27 +1,78 @@
-"""The part of Discord's HTTP API that a moderation bot uses, with its permission checks."""
+"""The part of Discord's HTTP API that a moderation bot uses, AutoMod's keyword rules included."""
 
+import json
+import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 from http import HTTPStatus
 from typing import TypeVar
 
+import msgspec
 from aiohttp import web
+from aiohttp.typedefs import Handler
+from discord import ApplicationFlags, AutoModRuleActionType, AutoModRuleTriggerType, MessageFlags
 from discord.utils import time_snowflake, utcnow
 
-from bayeliff.demo.standin import payloads
-from bayeliff.demo.standin.bodies import fill, invalid, read_body
-from bayeliff.demo.standin.state import State
-from bayeliff.demo.standin.traffic import API, ApiError, respond
-from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Member, Message, new_id
+from bayeliff.demo.standin.gateway import State
+from bayeliff.demo.standin.world import (
+    BOT_ID,
+    Attachment,
+    Channel,
+    Guild,
+    Json,
+    Member,
+    Message,
+    new_id,
+    user_payload,
+)
 
+API = "/api/v10"
 BULK_DELETE = range(2, 101)
 BULK_BAN = range(1, 201)
 HISTORY = range(1, 101)
 LONGEST_TIMEOUT = timedelta(days=28)
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
-ENTRY_POINT = 4  # The type of the command that comes with Activities.
+KEYWORD = AutoModRuleTriggerType.keyword.value
+BLOCK = AutoModRuleActionType.block_message.value
+APPLICATION = user_payload() | {
+    "name": "Bayeliff",
+    "description": "",
+    "icon": None,
+    "bot_public": False,
+    "bot_require_code_grant": False,
+    "owner": user_payload(BOT_ID + 1, "operator"),
+    "verify_key": "",
+    "flags": ApplicationFlags.gateway_message_content_limited.flag,
+}
 
 T = TypeVar("T")
+
+
+class ApiError(Exception):
+    """An answer in the shape of Discord's JSON errors."""
+
+    def __init__(self, status: int, code: int, message: str) -> None:
+        self.status, self.body = status, {"code": code, "message": message}
+
+
+def respond(body: object = None, status: int = HTTPStatus.OK) -> web.Response:
+    if body is None:
+        return web.Response(status=HTTPStatus.NO_CONTENT)
+    # discord.py parses a body only if its content type has no charset.
+    headers = {"Content-Type": "application/json", "Via": "1.1 stand-in"}
+    return web.Response(body=msgspec.json.encode(body), status=status, headers=headers)
+
+
+@web.middleware
+async def answer_errors(request: web.Request, handler: Handler) -> web.StreamResponse:
+    try:
+        return await handler(request)
+    except ApiError as error:
+        return respond(error.body, error.status)
+
+
+def invalid(problem: str) -> ApiError:
+    return ApiError(HTTPStatus.BAD_REQUEST, 50035, f"Invalid Form Body: {problem}")
 
 
 def find(request: web.Request, kind: str, among: Mapping[int, T]) -> T:
@@ -36,84 +87,95 @@ def require(allowed: bool) -> None:
         raise ApiError(HTTPStatus.FORBIDDEN, 50013, "Missing Permissions")
 
 
+async def read_body(request: web.Request, state: State) -> tuple[Json, list[Attachment]]:
+    if request.content_type == "application/json":
+        return await request.json(), []
+    form = await request.post()
+    files = [part for part in form.values() if isinstance(part, web.FileField)]
+    uploads = [Attachment(part.filename, part.file.read()) for part in files]
+    state.uploads.update((upload.id, upload) for upload in uploads)
+    return json.loads(str(form["payload_json"])), uploads
+
+
+def fill(message: Message, body: Json, uploads: list[Attachment]) -> Message:
+    """Apply the parts of `body` that are present, as both sending and editing do."""
+    message.content = body.get("content", message.content) or ""
+    message.embeds = body.get("embeds", message.embeds) or []
+    message.components = body.get("components", message.components) or []
+    message.flags = (message.flags | body.get("flags", 0)) & ~MessageFlags.loading.flag
+    if "attachments" in body:
+        kept = {int(attachment["id"]) for attachment in body["attachments"]}
+        message.uploads = [upload for upload in message.uploads if upload.id in kept]
+    message.uploads += uploads
+    return message
+
+
 class Rest:
+    _shard_count = 1
+
     def __init__(self, state: State) -> None:
-        self._state = state
-        self._nonces: dict[str, Message] = {}
+        self.state = state
 
     def routes(self) -> Iterable[web.RouteDef]:
         messages = API + r"/channels/{channel:\d+}/messages"
         server = API + r"/guilds/{server:\d+}"
+        rules = server + "/auto-moderation/rules"
         return [
             web.get(r"/attachments/{upload:\d+}", self.get_upload),
             web.get(API + "/users/@me", self.get_me),
-            web.get(API + "/users/@me/guilds", self.get_servers),
             web.get(API + "/oauth2/applications/@me", self.get_application),
             web.get(API + "/gateway/bot", self.get_gateway),
             web.get(API + "/applications/{application}/commands", self.get_commands),
             web.put(API + "/applications/{application}/commands", self.put_commands),
-            web.get(API + r"/channels/{channel:\d+}", self.get_channel),
             web.get(messages, self.get_messages),
             web.post(messages, self.post_message),
             web.post(messages + "/bulk-delete", self.delete_messages),
             web.get(messages + r"/{message:\d+}", self.get_message),
             web.patch(messages + r"/{message:\d+}", self.patch_message),
             web.delete(messages + r"/{message:\d+}", self.delete_message),
-            web.get(server, self.get_server),
-            web.get(server + "/channels", self.get_channels),
             web.get(server + r"/members/{member:\d+}", self.get_member),
             web.patch(server + r"/members/{member:\d+}", self.time_out),
             web.put(server + r"/bans/{member:\d+}", self.ban),
             web.post(server + "/bulk-ban", self.ban_many),
+            web.get(rules, self.get_rules),
+            web.post(rules, self.post_rule),
+            web.patch(rules + r"/{rule:\d+}", self.patch_rule),
+            web.delete(rules + r"/{rule:\d+}", self.delete_rule),
         ]
 
     async def get_upload(self, request: web.Request) -> web.Response:
-        return web.Response(body=find(request, "upload", self._state.uploads).data)
+        return web.Response(body=find(request, "upload", self.state.uploads).data)
 
     async def get_me(self, _: web.Request) -> web.Response:
-        return respond(payloads.user())
-
-    async def get_servers(self, _: web.Request) -> web.Response:
-        return respond([payloads.server(server) for server in self._state.servers])
+        return respond(user_payload())
 
     async def get_application(self, _: web.Request) -> web.Response:
-        return respond(payloads.application(message_content=self._state.message_content))
+        return respond(APPLICATION)
 
     async def get_gateway(self, _: web.Request) -> web.Response:
         limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
-        url, shards = self._state.gateway.url, self._state.shard_count
-        return respond({"url": url, "shards": shards, "session_start_limit": limit})
+        url = self.state.gateway.url
+        return respond({"url": url, "shards": self._shard_count, "session_start_limit": limit})
 
     async def get_commands(self, _: web.Request) -> web.Response:
-        return respond(self._state.commands)
+        return respond(self.state.commands)
 
     async def put_commands(self, request: web.Request) -> web.Response:
-        given = await request.json()
-        entry_points = [each for each in self._state.commands if each["type"] == ENTRY_POINT]
-        if entry_points and all(each["type"] != ENTRY_POINT for each in given):
-            raise ApiError(HTTPStatus.BAD_REQUEST, 50240, "Cannot remove the Entry Point command")
-        self._state.commands = [
+        self.state.commands = [
             {"id": str(new_id()), "application_id": str(BOT_ID), "description": ""} | command
-            for command in given
+            for command in await request.json()
         ]
-        return respond(self._state.commands)
-
-    async def get_channel(self, request: web.Request) -> web.Response:
-        return respond(payloads.channel(self._channel(request)))
+        return respond(self.state.commands)
 
     async def post_message(self, request: web.Request) -> web.Response:
         channel = self._channel(request)
-        body, uploads = await read_body(request, self._state)
+        body, uploads = await read_body(request, self.state)
         may = channel.server.bot.permissions(channel)
         require(may.send_messages and (may.embed_links or not body.get("embeds")))
         require(may.attach_files or not uploads)
-        if earlier := self._nonces.get(body.get("nonce", "")):
-            return respond(self._state.payload(earlier))
         parent = channel.stored.get(int(body.get("message_reference", {}).get("message_id", 0)))
         message = fill(Message(channel, channel.server.bot, reply_to=parent), body, uploads)
-        if body.get("enforce_nonce"):
-            self._nonces[body["nonce"]] = message
-        return respond(self._state.payload(self._state.create(message)))
+        return respond(self.state.payload(self.state.create(message)))
 
     async def get_messages(self, request: web.Request) -> web.Response:
         """Newest first. Without Read Message History, Discord answers with none."""
@@ -125,23 +187,23 @@ class Rest:
         after, before = int(query.get("after", 0)), int(query.get("before", 2**63))
         found = [message for message in channel.messages if after < message.id < before]
         found = found[:limit] if "after" in query else found[-limit:]
-        return respond([self._state.payload(message) for message in reversed(found)])
+        return respond([self.state.payload(message) for message in reversed(found)])
 
     async def get_message(self, request: web.Request) -> web.Response:
-        return respond(self._state.payload(self._message(request)))
+        return respond(self.state.payload(self._message(request)))
 
     async def patch_message(self, request: web.Request) -> web.Response:
-        body, uploads = await read_body(request, self._state)
+        body, uploads = await read_body(request, self.state)
         message = self._message(request)
         if message.author.id != BOT_ID:
             raise ApiError(HTTPStatus.FORBIDDEN, 50005, "Cannot edit another user's message")
-        return respond(self._state.payload(self._state.update(fill(message, body, uploads))))
+        return respond(self.state.payload(self.state.update(fill(message, body, uploads))))
 
     async def delete_message(self, request: web.Request) -> web.Response:
         message = self._message(request)
         bot = message.channel.server.bot
         require(message.author is bot or bot.permissions(message.channel).manage_messages)
-        self._state.delete(message)
+        self.state.delete(message)
         return respond()
 
     async def delete_messages(self, request: web.Request) -> web.Response:
@@ -150,17 +212,11 @@ class Rest:
         ids = {int(each) for each in (await request.json())["messages"]}
         if len(ids) not in BULK_DELETE:
             raise invalid("a bulk delete takes 2 to 100 messages")
-        self._state.delete_many([channel.stored[each] for each in ids & channel.stored.keys()])
+        self.state.delete_many([channel.stored[each] for each in ids & channel.stored.keys()])
         return respond()
 
-    async def get_server(self, request: web.Request) -> web.Response:
-        return respond(payloads.server(self._server(request)))
-
-    async def get_channels(self, request: web.Request) -> web.Response:
-        return respond([payloads.channel(each) for each in self._server(request).channels])
-
     async def get_member(self, request: web.Request) -> web.Response:
-        return respond(payloads.member(self._member(request)))
+        return respond(self._member(request).payload())
 
     async def time_out(self, request: web.Request) -> web.Response:
         member = self._member(request)
@@ -170,7 +226,7 @@ class Rest:
         if until and datetime.fromisoformat(until) > utcnow() + LONGEST_TIMEOUT:
             raise invalid("a timeout lasts 28 days at most")
         member.timed_out_until = until
-        return respond(payloads.member(member))
+        return respond(member.payload())
 
     async def ban(self, request: web.Request) -> web.Response:
         server = self._server(request)
@@ -200,17 +256,38 @@ class Rest:
         since = time_snowflake(utcnow() - timedelta(seconds=seconds))
         for channel in server.channels if seconds else ():
             own = (each for each in channel.stored.values() if each.author.id == member_id)
-            self._state.delete_many([message for message in own if message.id > since])
+            self.state.delete_many([message for message in own if message.id > since])
         return True
 
+    async def get_rules(self, request: web.Request) -> web.Response:
+        return respond(list(self._managed_server(request).rules.values()))
+
+    async def post_rule(self, request: web.Request) -> web.Response:
+        return respond(add_rule(self._managed_server(request), BOT_ID, await request.json()))
+
+    async def patch_rule(self, request: web.Request) -> web.Response:
+        rule = find(request, "rule", self._managed_server(request).rules)
+        rule.update(await request.json())
+        return respond(rule)
+
+    async def delete_rule(self, request: web.Request) -> web.Response:
+        rules = self._managed_server(request).rules
+        del rules[int(find(request, "rule", rules)["id"])]
+        return respond()
+
+    def _managed_server(self, request: web.Request) -> Guild:
+        server = self._server(request)
+        require(server.bot.permissions().manage_guild)
+        return server
+
     def _server(self, request: web.Request) -> Guild:
-        return find(request, "server", {server.id: server for server in self._state.servers})
+        return find(request, "server", {server.id: server for server in self.state.servers})
 
     def _member(self, request: web.Request) -> Member:
         return find(request, "member", self._server(request).members)
 
     def _channel(self, request: web.Request) -> Channel:
-        channels = {each.id: each for server in self._state.servers for each in server.channels}
+        channels = {each.id: each for server in self.state.servers for each in server.channels}
         channel = find(request, "channel", channels)
         if not channel.server.bot.permissions(channel).view_channel:
             raise ApiError(HTTPStatus.FORBIDDEN, 50001, "Missing Access")
@@ -222,3 +299,48 @@ class Rest:
 
 def _outranked(member: Member) -> bool:
     return member is not member.server.owner and member.rank < member.server.bot.rank
+
+
+def add_rule(server: Guild, creator_id: int, body: Json) -> Json:
+    rule_id = new_id()
+    rule = {
+        "id": str(rule_id),
+        "guild_id": str(server.id),
+        "creator_id": str(creator_id),
+        "event_type": 1,
+        "trigger_type": KEYWORD,
+        "trigger_metadata": {},
+        "actions": [{"type": BLOCK, "metadata": {}}],
+        "enabled": False,
+        "exempt_roles": [],
+        "exempt_channels": [],
+    } | body
+    server.rules[rule_id] = rule
+    return rule
+
+
+def automod_blocks(member: Member, channel: Channel, text: str) -> bool:
+    """Regular expressions and Discord's own word lists are not applied."""
+    if member.permissions().manage_guild:
+        return False
+    ids = {str(channel.id), *(str(role.id) for role in member.roles)}
+    return any(
+        _catches(rule["trigger_metadata"], text)
+        for rule in channel.server.rules.values()
+        if rule["enabled"]
+        and any(action["type"] == BLOCK for action in rule["actions"])
+        and ids.isdisjoint(map(str, rule["exempt_roles"] + rule["exempt_channels"]))
+    )
+
+
+def _catches(metadata: Json, text: str) -> bool:
+    for allowed in metadata.get("allow_list", ()):
+        text = _pattern(allowed).sub(" ", text)
+    return any(_pattern(keyword).search(text) for keyword in metadata.get("keyword_filter", ()))
+
+
+def _pattern(keyword: str) -> re.Pattern[str]:
+    before, after = (r"\S*" * (edge == "*") for edge in (keyword[0], keyword[-1]))
+    return re.compile(
+        rf"(?<!\S){before}{re.escape(keyword.strip('*'))}{after}(?!\S)", re.IGNORECASE
+    )

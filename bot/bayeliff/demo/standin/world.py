@@ -1,15 +1,17 @@
-"""What exists on the stand-in: servers, their roles, members and channels, and messages."""
+"""What exists on the stand-in, from servers to messages, and the JSON that Discord sends for it."""
 
 from __future__ import annotations
 
 import itertools
+import mimetypes
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from discord import MessageFlags, Permissions
-from discord.utils import time_snowflake, utcnow
+from discord import ChannelType, MessageFlags, MessageType, Permissions
+from discord.utils import snowflake_time, time_snowflake, utcnow
 
 Json = dict[str, Any]
 
@@ -26,6 +28,8 @@ MODERATOR = Permissions(manage_messages=True, moderate_members=True, ban_members
 MAX_MESSAGE = 4_000  # The most that a member can type.
 TIME_SHIFT = 22  # A snowflake is milliseconds above this many bits of serial number.
 BOT_ID = 1_200_000_000_000_000_001
+OBFUSCATED = 1 << 17  # The flag on a channel that is hidden from the bot.
+MENTION = re.compile(r"<@!?(\d{1,20})>")
 
 _serial = itertools.count()
 
@@ -34,12 +38,30 @@ def new_id(days_ago: float = 0) -> int:
     return time_snowflake(utcnow() - timedelta(days_ago)) + next(_serial) % (1 << TIME_SHIFT)
 
 
+def user_payload(user_id: int = BOT_ID, name: str = "Bayeliff") -> Json:
+    return {
+        "id": str(user_id),
+        "username": name,
+        "discriminator": "0",
+        "avatar": None,
+        "bot": user_id == BOT_ID,
+    }
+
+
 @dataclass(eq=False)
 class Role:
     name: str
     permissions: Permissions
     position: int
     id: int = field(default_factory=new_id)
+
+    def payload(self) -> Json:
+        return {
+            "id": str(self.id),
+            "name": self.name,
+            "permissions": str(self.permissions.value),
+            "position": self.position,
+        }
 
 
 @dataclass(eq=False)
@@ -74,6 +96,20 @@ class Member:
             return Permissions.none()
         return granted
 
+    def membership(self) -> Json:
+        return {
+            "roles": [str(role.id) for role in self.roles],
+            "joined_at": (self.joined_at or snowflake_time(self.id)).isoformat(),
+            "communication_disabled_until": self.timed_out_until,
+            "flags": 0,
+        }
+
+    def payload(self) -> Json:
+        return self.membership() | {"user": user_payload(self.id, self.name)}
+
+    def as_mentioned(self) -> Json:
+        return user_payload(self.id, self.name) | {"member": self.membership()}
+
 
 @dataclass(eq=False)
 class Channel:
@@ -92,6 +128,20 @@ class Channel:
     def messages(self) -> list[Message]:
         """What everybody in the channel sees, oldest first."""
         return [message for message in self.stored.values() if message.only_for is None]
+
+    def payload(self) -> Json:
+        view = str(Permissions.view_channel.flag)
+        allowed = [{"id": str(r.id), "type": 0, "allow": view, "deny": "0"} for r in self.readers]
+        denied = {"id": str(self.server.id), "type": 0, "allow": "0", "deny": view}
+        obfuscated = {"name": "hidden", "flags": OBFUSCATED, "permission_overwrites": [denied]}
+        return {
+            "id": str(self.id),
+            "guild_id": str(self.server.id),
+            "type": ChannelType.text.value,
+            "name": self.name,
+            "position": self.server.channels.index(self),
+            "permission_overwrites": [*allowed, denied] if allowed else [],
+        } | (obfuscated if self.hidden else {})
 
 
 class Guild:
@@ -133,12 +183,40 @@ class Guild:
         self.channels.append(channel)
         return channel
 
+    def payload(self) -> Json:
+        """Without the members intent, Discord lists no member but the bot."""
+        return {
+            "id": str(self.id),
+            "name": self.name,
+            "owner_id": str(self.owner.id),
+            "unavailable": False,
+            "member_count": len(self.members),
+            "roles": [role.payload() for role in self.roles],
+            "channels": [channel.payload() for channel in self.channels],
+            "members": [self.bot.payload()],
+        }
+
 
 @dataclass(eq=False)
 class Attachment:
     filename: str
     data: bytes = field(repr=False)
+    width: int | None = None  # Of a picture, in pixels.
+    height: int | None = None
     id: int = field(default_factory=new_id)
+
+    def payload(self, base: str) -> Json:
+        url = f"{base}/attachments/{self.id}"
+        return {
+            "id": str(self.id),
+            "filename": self.filename,
+            "content_type": mimetypes.guess_type(self.filename)[0],
+            "size": len(self.data),
+            "width": self.width,
+            "height": self.height,
+            "url": url,
+            "proxy_url": url,
+        }
 
 
 @dataclass(eq=False)
@@ -151,7 +229,6 @@ class Message:
     uploads: list[Attachment] = field(default_factory=list)
     flags: int = 0
     reply_to: Message | None = field(default=None, repr=False)
-    app: str | None = None  # The name of the user-installed app that its author posted through.
     only_for: Member | None = None  # Set on an ephemeral answer.
     dismissed: bool = False  # By that member.
     edited_at: str | None = None
@@ -183,6 +260,42 @@ class Message:
             for row in self.components
             for control in row["components"]
         }
+
+    @property
+    def mentions(self) -> list[Member]:
+        """A reply mentions the author that it answers, as it does by default in Discord."""
+        ids = [int(each) for each in MENTION.findall(self.content)]
+        if self.reply_to:
+            ids.append(self.reply_to.author.id)
+        members = self.channel.server.members
+        return [members[each] for each in dict.fromkeys(ids) if each in members]
+
+    def location(self) -> Json:
+        return {"channel_id": str(self.channel.id), "guild_id": str(self.channel.server.id)}
+
+    def payload(self, base: str, *, with_reply: bool = True) -> Json:
+        """`base` is the address from which attachments are fetched."""
+        payload = self.location() | {
+            "id": str(self.id),
+            "type": (MessageType.reply if self.reply_to else MessageType.default).value,
+            "author": user_payload(self.author.id, self.author.name),
+            "member": self.author.membership(),
+            "content": self.content,
+            "timestamp": snowflake_time(self.id).isoformat(),
+            "edited_timestamp": self.edited_at,
+            "embeds": self.embeds,
+            "components": self.components,
+            "attachments": [upload.payload(base) for upload in self.uploads],
+            "flags": self.flags,
+            "mentions": [member.as_mentioned() for member in self.mentions],
+            "mention_roles": [],
+        }
+        if (parent := self.reply_to) and with_reply:
+            payload["message_reference"] = parent.location() | {"message_id": str(parent.id)}
+            payload["referenced_message"] = (
+                None if parent.deleted else parent.payload(base, with_reply=False)
+            )
+        return payload
 
 
 def embed_lines(embed: Json) -> Iterator[str]:

@@ -6,32 +6,17 @@ from fnmatch import fnmatch
 from http import HTTPStatus
 from urllib.parse import unquote
 
-import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-API = "/api/v10"
+from bayeliff.demo.standin.rest import API, ApiError, respond
+
 # Discord publishes only the global limit. Five writes in five seconds a channel is the usual guess.
 GLOBAL_LIMIT = 50
 ROUTE_LIMIT = 5
 CHANNEL_WRITE_SECONDS = 5.0
 NO_LIMIT = 1_000_000
 INJECTED_RETRY_SECONDS = 0.05
-
-
-class ApiError(Exception):
-    """An answer in the shape of Discord's JSON errors."""
-
-    def __init__(self, status: int, code: int, message: str) -> None:
-        self.status, self.body = status, {"code": code, "message": message}
-
-
-def respond(body: object = None, status: int = HTTPStatus.OK) -> web.Response:
-    if body is None:
-        return web.Response(status=HTTPStatus.NO_CONTENT)
-    # discord.py parses a body only if its content type has no charset.
-    headers = {"Content-Type": "application/json", "Via": "1.1 stand-in"}
-    return web.Response(body=msgspec.json.encode(body), status=status, headers=headers)
 
 
 @dataclass(frozen=True)
