@@ -21,7 +21,7 @@ from bayeliff.files import ReadOptions, read_rows
 from bayeliff.files.drafts import replacing
 
 if TYPE_CHECKING:
-    from bayeliff.demo.transcript import Voice
+    from bayeliff.demo.terminal import Voice
     from bayeliff.state.health import Remark
     from bayeliff.state.server import Server
 
@@ -97,8 +97,7 @@ def demo(
     """Watch the bot work, with no token or network."""
     import asyncio
 
-    from bayeliff.demo.replay import replay
-    from bayeliff.demo.tour import tour
+    from bayeliff.demo.terminal import replay, tour
 
     if web and file:
         raise click.UsageError("Give --web or --replay, not both.")
