@@ -9,7 +9,6 @@ from simcord.backend import serializers
 
 from bayeliff.review import filing
 from bayeliff.review.evidence import with_evidence
-from bayeliff.review.filing import Finding
 from bayeliff.scanning.judge import Judge
 from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case
@@ -73,10 +72,10 @@ def timeout_left(community, actor):
     return round((until - community.env.now()).total_seconds() / 60)
 
 
-def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, source="flag", **fields):
+def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, **fields):
     case = Case(1, 3, message_id, author_id, f"user{author_id}", at, text)
     case = with_evidence(case, Judge(app.starter).judge(text, 0.5))
-    return Finding(case._replace(**fields), [message_id], source)
+    return case._replace(**fields)
 
 
 async def file(app, server, *args, **options):

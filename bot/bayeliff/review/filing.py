@@ -11,8 +11,8 @@ from bayeliff.scanning import spot_checks
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
 from bayeliff.store import cards, cases
-from bayeliff.store.cards import SAME_AUTHOR, SAME_CROWD, SAME_TEXT, Source
-from bayeliff.store.cases import Case, Trait
+from bayeliff.store.cards import SAME_AUTHOR, SAME_CROWD, SAME_TEXT
+from bayeliff.store.cases import Case, Source, Trait
 from bayeliff.store.connection import Connection
 
 REPEAT_SECONDS = 5 * 60
@@ -28,12 +28,6 @@ _FLAGGED: tuple[Source, ...] = ("flag", "flood", "distress")
 _SHARED: tuple[Source, ...] = (*_FLAGGED, *_GATHERED.values())
 
 
-class Finding(NamedTuple):
-    case: Case
-    message_ids: Sequence[int]
-    source: Source = "flag"
-
-
 class Edit(NamedTuple):
     message_id: int
     key: str
@@ -43,12 +37,12 @@ class Deletion(NamedTuple):
     message_ids: Collection[int]
 
 
-Event = Finding | Edit | Deletion
+Event = Case | Edit | Deletion
 
 
 async def apply(tx: Connection, settings: Settings, event: Event) -> None:
     """Applying an event again changes nothing."""
-    if isinstance(event, Finding):
+    if isinstance(event, Case):
         await file(tx, settings, event)
     elif isinstance(event, Edit):
         await cards.touch(tx, await cases.mark_edited(tx, *event))
@@ -56,13 +50,13 @@ async def apply(tx: Connection, settings: Settings, event: Event) -> None:
         await cards.touch(tx, await cases.mark_deleted(tx, event.message_ids))
 
 
-async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | None:
+async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
     """Returns the case, new or known. None if it is not wanted, as when spot checks are used up."""
-    case, message_ids, source = finding
+    source = case.source
     if case.traits & Trait.NAME:
         earlier = await cases.of_name(tx, case)
     else:
-        earlier = await cases.of_message(tx, case.server_id, message_ids[-1])
+        earlier = await cases.of_message(tx, case.server_id, case.message_ids[-1])
     if known := next((other for other in earlier if _is_known(case, other)), None):
         await _join_crowd(tx, known, case)
         return known
@@ -76,7 +70,7 @@ async def file(tx: Connection, settings: Settings, finding: Finding) -> Case | N
         card_id = await cards.add(tx, case.server_id, source, case.created_at)
     else:
         return None
-    case = await cases.add(tx, case._replace(card_id=card_id), message_ids)
+    case = await cases.add(tx, case._replace(card_id=card_id))
     await cards.note_case(tx, case, automatic=await automatic.plan(tx, settings, case))
     return case
 

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing, spool
-from bayeliff.review.filing import Event, Finding
+from bayeliff.review.filing import Event
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.state.worker import Worker
 from bayeliff.store import cases
+from bayeliff.store.cases import Case
 from bayeliff.store.connection import StoreError
 
 log = logging.getLogger(__name__)
@@ -58,8 +59,8 @@ class Intake:
             self.waiting.setdefault(server_id, deque()).append(Batch(path=path, sealed=True))
             self.storing.wake(server_id)
 
-    def watch(self, finding: Finding) -> None:
-        self.watched.update(dict.fromkeys(finding.message_ids))
+    def watch(self, case: Case) -> None:
+        self.watched.update(dict.fromkeys(case.message_ids))
         while len(self.watched) > MOST_WATCHED:
             self.watched.popitem(last=False)
 
@@ -69,7 +70,7 @@ class Intake:
                 log.warning("Server %s: too many cases wait to be stored; dropping.", server_id)
             self.lost[server_id] += 1
             return
-        if isinstance(event, Finding):
+        if isinstance(event, Case):
             self.watch(event)
         self._size += _size(event)
         queue = self.waiting.setdefault(server_id, deque())
@@ -152,7 +153,7 @@ class Intake:
             batch.path = None  # so that it is left for the operator
             return []
         for event in events:
-            if isinstance(event, Finding):
+            if isinstance(event, Case):
                 self.watch(event)
         return events
 
@@ -187,4 +188,4 @@ async def _remove(batches: Sequence[Batch]) -> None:
 
 
 def _size(event: Event) -> int:
-    return EVENT_OVERHEAD + (2 * len(event.case.text) if isinstance(event, Finding) else 0)
+    return EVENT_OVERHEAD + (2 * len(event.text) if isinstance(event, Case) else 0)

@@ -2,7 +2,6 @@
 
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing
-from bayeliff.review.filing import Finding
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases
@@ -21,14 +20,14 @@ class Reports:
         self._app = app
         self._times: dict[tuple[int, int], list[float]] = {}
 
-    async def file(self, server: Server, finding: Finding, reporter_id: int) -> Case | None:
+    async def file(self, server: Server, reported: Case, reporter_id: int) -> Case | None:
         """None if moderators have settled that message. A dismissed one is reopened, once."""
         self._count(server.id, reporter_id)
         now = self._app.now()
         async with self._app.change(server) as tx:
             if await cards.count_since(tx, server.id, "report", now - WINDOW_SECONDS) >= MOST_CARDS:
                 raise BayeliffError("Too many reports have just come in; try again in a while.")
-            case = await filing.file(tx, server.settings, finding)
+            case = await filing.file(tx, server.settings, reported)
             if case and case.verdict == "dismissed" and not case.traits & Trait.REOPENED:
                 # On a new card, since nobody would notice an old one change.
                 card_id = await cards.add(tx, server.id, "report", now)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from bayeliff.review.filing import Deletion, Edit, Event, Finding
+from bayeliff.review.filing import Deletion, Edit, Event
 from bayeliff.store.cases import Case
 
 _MARK = "-waiting-"
@@ -49,13 +49,12 @@ def left_behind(database: Path) -> Iterator[tuple[int, Path]]:
 
 def _encode(event: Event) -> tuple[str, dict[str, Any]]:
     """By name, so that the next version can read it after an upgrade."""
-    fields = event._asdict()
-    if isinstance(event, Finding):
-        fields["case"] = event.case._asdict()
-    return type(event).__name__, fields
+    return type(event).__name__, event._asdict()
 
 
 def _decode(name: str, fields: dict[str, Any]) -> Event:
-    if name == Finding.__name__:
-        return Finding(Case(**fields.pop("case")), **fields)
+    if name == "Finding":  # as 0.2.0 wrote a case
+        return Case(**fields["case"], source=fields["source"], pieces=fields["message_ids"][1:])
+    if name == Case.__name__:
+        return Case(**fields)
     return Edit(**fields) if name == Edit.__name__ else Deletion(**fields)

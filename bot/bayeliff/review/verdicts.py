@@ -8,7 +8,6 @@ from collections.abc import Callable, Collection, Sequence
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.review import filing
-from bayeliff.review.filing import Finding
 from bayeliff.review.roster import NEWCOMER_SECONDS
 from bayeliff.review.summary import GoneError, spares_doubtful
 from bayeliff.state.app import App
@@ -170,11 +169,11 @@ async def label_message(
 
 
 async def file_labelled(
-    app: App, server: Server, found: Finding, label_id: int, by: int, *, owner: bool = False
+    app: App, server: Server, found: Case, label_id: int, by: int, *, owner: bool = False
 ) -> Case:
     """Give a message that was labelled abusive a confirmed case, which falls with the label."""
     async with app.change(server) as tx:
-        standing = await ledger.standing(tx, server.id, found.case.key)
+        standing = await ledger.standing(tx, server.id, found.key)
         overturned = standing and standing.id > label_id and not standing.abusive
         if overturned or not await ledger.count(tx, server.id, Selection(label_id)):
             raise BayeliffError("That label no longer stands, so nothing was done.")

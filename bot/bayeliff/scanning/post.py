@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from bayeliff.scanning.judge import Judgement
-from bayeliff.store.cards import Source
+from bayeliff.store.cases import Source
 
 # A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
 SECOND = 1000 << 22

@@ -5,7 +5,7 @@ from collections import Counter
 
 from bayeliff.scanning.judge import Judgement
 from bayeliff.scanning.rules import watched_probability
-from bayeliff.store.cards import Source
+from bayeliff.store.cases import Source
 
 # A score above this share of the threshold is near it.
 NEAR_SHARE = 0.5

@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
-from bayeliff.store.cases import IN_LIST, Case, listed
+from bayeliff.store.cases import IN_LIST, Case, Source, listed
 from bayeliff.store.connection import Connection, Parameters
 
-Source = Literal["flag", "flood", "crowd", "copies", "distress", "report", "near", "random"]
 CardState = Literal["open", "abusive", "fine", "dismissed", "expired", "merged"]
 
 # Cards come by this, highest first, and then by score.

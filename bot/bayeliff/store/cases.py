@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntFlag, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bayeliff.store.connection import CHUNK_ROWS, Connection, Parameters
 
@@ -40,6 +40,22 @@ DOUBTFUL = BORROWED | Trait.RETOLD | Trait.ABOUT_SELF | Trait.DISTRESS
 NO_MESSAGE = Trait.TITLE | Trait.NAME
 
 
+Source = Literal[
+    "flag", "flood", "crowd", "copies", "distress", "report", "near", "random",
+    "pile-on", "hounding", "grooming", "spree", "trap",
+]  # fmt: skip
+
+
+class Line(NamedTuple):
+    """A message near a case's: an earlier one, a request to stop, or the target's answer."""
+
+    role: Literal["earlier", "request", "answer"]
+    author_id: int
+    channel_id: int
+    message_id: int
+    text: str  # empty if it is no longer known
+
+
 class Case(NamedTuple):
     server_id: int
     channel_id: int
@@ -60,12 +76,25 @@ class Case(NamedTuple):
     language: str | None = None
     joined_at: float | None = None
     attachments: str = "[]"  # JSON: a name and a link for each file or sticker
-    crowd: int | None = None  # a hash of the link or text that many accounts posted
+    crowd: int | None = None  # the same for all cases of one crowd, spree or pattern
+    target_id: int | None = None  # the member whom a pattern is aimed at
+    exchange: str = "[]"  # JSON: a list of `Line`
     verdict: str | None = None
     edited: bool = False
     deleted: bool = False
     card_id: int = 0
     id: int = 0  # until it is stored
+    # These two say how to file it, and are not read back with it.
+    source: Source = "flag"
+    pieces: Sequence[int] = ()  # the later messages of a split text
+
+    @property
+    def message_ids(self) -> list[int]:
+        return [self.message_id, *self.pieces]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [Line(*line) for line in json.loads(self.exchange)]
 
 
 class Extent(NamedTuple):
@@ -86,8 +115,9 @@ MOST_BYSTANDERS = 50
 # A list as one parameter, since SQLite limits how many a statement may have.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
-_COLUMNS = ", ".join(Case._fields)
-_INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES ({'?, ' * (len(Case._fields) - 1)}NULL)"
+_GIVEN = Case._fields[: Case._fields.index("id")]
+_COLUMNS = ", ".join([*_GIVEN, "id"])
+_INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES ({'?, ' * len(_GIVEN)}NULL)"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
 
 
@@ -105,11 +135,11 @@ async def with_ids(db: Connection, case_ids: Collection[int]) -> list[Case]:
     return await select(db, f"id {IN_LIST}", (listed(case_ids),)) if case_ids else []
 
 
-async def add(tx: Connection, case: Case, message_ids: Sequence[int]) -> Case:
-    case_id = await tx.value(f"{_INSERT} RETURNING id", case[:-1])
+async def add(tx: Connection, case: Case) -> Case:
+    case_id = await tx.value(f"{_INSERT} RETURNING id", case[: len(_GIVEN)])
     await tx.run(
         "INSERT INTO case_messages SELECT ?, value FROM json_each(?)",
-        (case_id, listed(message_ids)),
+        (case_id, listed(case.message_ids)),
     )
     return case._replace(id=case_id)
 

@@ -11,8 +11,8 @@ from bayeliff.cog.desk.ranks import is_owner, outranks
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import PrivateView
 from bayeliff.review import sanctions, verdicts
-from bayeliff.review.filing import Finding
 from bayeliff.review.sanctions import TIMEOUTS
+from bayeliff.store.cases import Case
 from bayeliff.store.labels import Entry
 
 
@@ -27,9 +27,9 @@ async def offer(
     if author and outranks(author, call.member):
         return view
     # Like its copies, it is filed for the label and not for a score, so the bot does nothing.
-    found = Finding(found.case._replace(reason="copy"), found.message_ids)
+    found = found._replace(reason="copy", source="flag")
     view, act = view or PrivateView(call), partial(_punish, found, entry)
-    seconds = await sanctions.fitting_timeout(call.app, found.case)
+    seconds = await sanctions.fitting_timeout(call.app, found)
     if seconds and call.member.guild_permissions.moderate_members:
         label = f"Delete + time out {TIMEOUTS[seconds]}"
         view.add_answer(label, partial(act, seconds), discord.ButtonStyle.danger)
@@ -37,7 +37,7 @@ async def offer(
     return view
 
 
-async def _punish(found: Finding, entry: Entry, seconds: int, call: Call) -> str:
+async def _punish(found: Case, entry: Entry, seconds: int, call: Call) -> str:
     by = call.member
     case = await verdicts.file_labelled(
         call.app, call.server, found, entry.id, by.id, owner=is_owner(by)

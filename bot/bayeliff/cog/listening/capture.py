@@ -8,7 +8,6 @@ from bayeliff.cog.access import is_hidden, is_staff, may_leak, places
 from bayeliff.cog.posts import files_of
 from bayeliff.files.reader import storable
 from bayeliff.review.evidence import with_evidence
-from bayeliff.review.filing import Finding
 from bayeliff.scanning.post import Hit
 from bayeliff.settings import Settings
 from bayeliff.state.server import Server
@@ -20,7 +19,7 @@ UNKNOWN_NAME = "unknown"
 
 def finding(
     server: Server, hit: Hit, channel: object, message: discord.Message | None, now: float
-) -> Finding:
+) -> Case:
     """`message` is the hit's own, if that is at hand."""
     post, first_id = hit.post, hit.message_ids[0]
     name, text = storable(post.author_name) or UNKNOWN_NAME, storable(hit.judgement.text)
@@ -30,19 +29,18 @@ def finding(
     case = case._replace(reason=hit.reason or case.reason, crowd=hit.crowd)
     if message is not None and not traits & Trait.NAME:
         case = _with_context(case, message)
-    return Finding(case, hit.message_ids, hit.source)
+    return case._replace(source=hit.source, pieces=hit.message_ids[1:])
 
 
-def by_member(found: Finding, settings: Settings, member: discord.Member) -> Finding:
-    channel = member.guild.get_channel_or_thread(found.case.channel_id)
+def by_member(found: Case, settings: Settings, member: discord.Member) -> Case:
+    channel = member.guild.get_channel_or_thread(found.channel_id)
     staff = Trait.STAFF if is_staff(member, settings, channel) else 0
-    case = found.case._replace(
+    return found._replace(
         author_name=storable(member.name),
-        traits=found.case.traits | staff,
+        traits=found.traits | staff,
         top_role_id=member.top_role.id,
         joined_at=member.joined_at.timestamp() if member.joined_at else None,
     )
-    return found._replace(case=case)
 
 
 def _place_traits(settings: Settings, channel: object, *, reported: bool) -> int:

@@ -11,7 +11,7 @@ from bayeliff.cog.access import places
 from bayeliff.cog.listening import capture
 from bayeliff.cog.listening.waiting import STOPGAP, Lookups, WaitingPosts, find_member
 from bayeliff.errors import BayeliffError
-from bayeliff.review.filing import Deletion, Edit, Finding
+from bayeliff.review.filing import Deletion, Edit
 from bayeliff.review.intake import Intake
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.post import Hit, Post
@@ -19,7 +19,7 @@ from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store.cases import Trait
+from bayeliff.store.cases import Case, Trait
 
 # Pins and link previews arrive as edits too, with the time of the last real edit, if any.
 FRESH_EDIT_SECONDS = 15 * 60
@@ -80,7 +80,7 @@ class Listener:
 
     async def reported(
         self, server: Server, message: discord.Message
-    ) -> tuple[Finding, discord.Member | None]:
+    ) -> tuple[Case, discord.Member | None]:
         """A reported message, whatever its score and whoever is exempt, and its author."""
         if message.guild is None or (post := posts.read(message)) is None:
             raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
@@ -180,7 +180,7 @@ class Listener:
         )
         return hit._replace(post=post, traits=hit.traits ^ Trait.WEBHOOK | Trait.PROXIED | guessed)
 
-    def _file(self, server: Server, found: Finding, member: discord.Member | None) -> None:
+    def _file(self, server: Server, found: Case, member: discord.Member | None) -> None:
         if member is None:
             self._intake.submit(server.id, found)
         elif not (member.bot or _is_exempt(member, server.settings)):
