@@ -8,9 +8,10 @@ from itertools import takewhile
 
 from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
-from bayeliff.scanning.identity import links, without_links
+from bayeliff.scanning.matching import blanked
 from bayeliff.store.cases import NO_MESSAGE, Case, Trait
 from bayeliff.text.classes import WOUNDING
+from bayeliff.text.links import find_links
 
 # A member who warns of a scam, or asks about one, repeats its link.
 _WARNING = re.compile(
@@ -36,8 +37,8 @@ def with_caution(case: Case) -> Case:
         return case._replace(kind="distress")
     if case.traits & NO_MESSAGE:
         return case
-    suspected = case.kind == "scam" or (case.crowd is not None and links(case.text))
-    if suspected and _WARNING.search(without_links(case.text)):
+    suspected = case.kind == "scam" or (case.crowd is not None and find_links(case.text))
+    if suspected and _WARNING.search(blanked(case.text, find_links(case.text))):
         return case._replace(traits=case.traits | Trait.RETOLD)
     if case.score <= THRESHOLD:
         return case

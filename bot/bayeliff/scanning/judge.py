@@ -10,9 +10,9 @@ import msgspec
 from bayeliff.model import Classifier, Result
 from bayeliff.model.kinds import HARMS
 from bayeliff.model.layer import Layer
-from bayeliff.scanning.identity import key_of
 from bayeliff.scanning.matching import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
+from bayeliff.text.links import key_of
 
 SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
 

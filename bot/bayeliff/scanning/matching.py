@@ -13,6 +13,7 @@ import ahocorasick
 from bayeliff.model import Classifier
 from bayeliff.scanning.patterns import LETTER, TYPED, Phrase, accents_of, occurrences, parse, typed
 from bayeliff.text import Word
+from bayeliff.text.links import Link
 
 _LETTERS = re.compile(f"{LETTER}*")
 _START_OF_LINK = re.compile(r"[\w.-]*(?://:s?ptth)?", re.ASCII)  # matched backwards
@@ -133,7 +134,7 @@ def _excuses(never: Match, always: Match) -> bool:
     )
 
 
-def blanked(text: str, matches: Iterable[Match | Word]) -> str:
+def blanked(text: str, matches: Iterable[Match | Word | Link]) -> str:
     """The text with spaces in place of these, so that other spans stay put."""
     characters = list(text)
     for match in matches:

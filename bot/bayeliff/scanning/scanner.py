@@ -4,7 +4,6 @@ from collections import defaultdict
 
 from bayeliff.scanning import crowds, names
 from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments
-from bayeliff.scanning.identity import links
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.proxies import Originals
@@ -13,6 +12,7 @@ from bayeliff.scanning.sightings import WINDOW_SECONDS, Sighting, Sightings
 from bayeliff.scanning.spot_checks import Sampler
 from bayeliff.settings import Settings
 from bayeliff.store.cases import Trait
+from bayeliff.text.links import addresses
 
 SCORE_BANDS = 20
 MOST_NAMES = 20_000
@@ -62,7 +62,7 @@ class Scanner:
     def copies(self, post: Post, judge: Judge, rules: Rules, present_id: int) -> list[Hit]:
         """The posts of this text in the last few minutes, if there is any besides this one."""
         judgement, oldest = rules.judge(judge, post.text), present_id - WINDOW_SECONDS * SECOND
-        digest = hash((judgement.result.key, *links(post.text)))
+        digest = hash((judgement.result.key, *addresses(post.text)))
         others = {each for each in self._sightings.since(digest, oldest) if each.id != post.id}
         hits = [Hit.of(post, judgement), *(_seen(each, judgement) for each in sorted(others))]
         return [hit._replace(reason="copy") for hit in hits] if others else []
@@ -95,7 +95,7 @@ class Scanner:
 
     def _sight(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         """Note the post's text and links. Returns the hits, if it is one of a crowd."""
-        words, found = judgement.result.key, links(post.text)
+        words, found = judgement.result.key, addresses(post.text)
         digest = hash((words, *found))
         many = self._sightings.add(digest, post) >= crowds.ACCOUNTS
         if not (many or found):

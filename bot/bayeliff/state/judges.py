@@ -14,7 +14,6 @@ from bayeliff.model.count_table import LEAST_PAIR_LABELS, DamagedCountsError
 from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
-from bayeliff.scanning import identity
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.matching import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
@@ -23,6 +22,7 @@ from bayeliff.store import counts, labels, phrases, servers, standing
 from bayeliff.store.connection import Connection, StoreError
 from bayeliff.store.database import Database
 from bayeliff.store.labels import Selection
+from bayeliff.text import links
 
 log = logging.getLogger(__name__)
 
@@ -43,12 +43,12 @@ class Learner:
     def __init__(self, db: Database, starter: Classifier) -> None:
         self._db = db
         self._starter = starter
-        self.key_version = f"{starter.version}/{identity.VERSION}/{COUNTS_VERSION}"
+        self.key_version = f"{starter.version}/{links.VERSION}/{COUNTS_VERSION}"
         self.behind: set[int] = set()  # servers whose last refresh failed
         self._touched: defaultdict[int, dict[int, Touched]] = defaultdict(dict)
 
     def key(self, text: str) -> str:
-        return identity.key_of(text, self._starter.key(text))
+        return links.key_of(text, self._starter.key(text))
 
     async def gather(
         self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int

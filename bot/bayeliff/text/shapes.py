@@ -1,52 +1,41 @@
-"""What a message's links and mentions look like. Nothing is fetched."""
+"""What stands in a message besides words: kinds of link, pings, and personal details."""
 
 import re
+import tomllib
 from collections.abc import Iterator
-from difflib import get_close_matches
+from importlib.resources import files
 from typing import NamedTuple
 
-MOST_LINKS = 12
-MASS_MENTIONS = 5
+from ada_url import idna_to_unicode
+from rapidfuzz.distance import OSA
 
-# Names that scams borrow, and the sites that really are theirs or are well known beside them.
-_BRANDS = (
-    "binance", "coinbase", "discord", "discordapp", "epicgames", "instagram", "metamask", "nitro",
-    "opensea", "paypal", "riotgames", "roblox", "robux", "steam", "steamcommunity", "steampowered",
-)  # fmt: skip
-_GENUINE = re.compile(
-    r"""(?:^|\.)(?:
-        (?:binance|coinbase|discord|discordapp|discordstatus|epicgames|instagram|paypal|riotgames
-          |roblox|steamcharts|steamcommunity|steamgriddb|steampowered|steamstatic
-          |steamusercontent|steamdeck|cdninstagram|github|youtube|reddit|tenor|giphy|imgur|google
-          |twitter|x|spotify|amazon|apple|microsoft|tiktok|fandom|humblebundle)\.com
-        |discord\.(?:gift|dev|media|new|js\.org)|discordapp\.net|discordjs\.(?:guide|dev)|youtu\.be
-        |(?:metamask|opensea|readthedocs|github|itch)\.io|steamdb\.info|paypal\.me|twitch\.tv
-        |wikipedia\.org)$""",
-    re.VERBOSE,
-)
-_INVITE = re.compile(
-    r"discord\.gg/|discord(?:app)?\.com/invite/|t\.me/|wa\.me/|chat\.whatsapp\.com/|dsc\.gg/"
-)
-_SHORTENERS = frozenset(
-    {"bit.ly", "tinyurl.com", "cutt.ly", "is.gd", "u.to", "goo.su", "rb.gy", "t.ly", "shorturl.at"}
-)
-_CHEAP_ENDINGS = "xyz|top|click|shop|gift|gifts|icu|site|online|fun|live|link|club|pw|cc|tk|ml|ru"
-_BAIT = re.compile(
-    "gift|claim|drop|promo|free|verif|reward|bonus|giveaw|prize|mint|login|redeem|nitro|offer"
-)
-_ADDRESS = re.compile(
-    rf"""(?:\[(?P<shown>[^\[\]\n]{{1,100}})\]\(<?)?
-    (?:https?://(?:[^\s/@]{{1,80}}@)? | (?<![\w.@/-])
-        (?=[\w.-]{{1,80}}\.(?:(?:com|net|org|gg|io|me|ly|co)/|(?:{_CHEAP_ENDINGS})\b)))
-    (?P<host>[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,8}})(?P<path>[^\s<>)]{{0,200}})""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_SHOWN_HOST = re.compile(r"(?:https?://)?(?:www\.)?((?:[\w-]+\.)+[a-z]{2,})(?:/|$)")
+from bayeliff.text.links import SITES, Link, find_links
+from bayeliff.text.unicode_data import latin_letters, look_alikes
+
+MASS_MENTIONS = 5
+SHORTEST_NAME = 6  # a shorter one has too many honest neighbours to be told from them
+LONG_NAME = 12  # nobody comes within two letters of so long a name by chance
+
+_DETAILS = {
+    name: (re.compile(detail["sign"]), re.compile(detail["pattern"], re.VERBOSE))
+    for name, detail in tomllib.loads(
+        files(__package__).joinpath("details.toml").read_text(encoding="utf-8")
+    ).items()
+}
+DETAILS = frozenset(_DETAILS)
+FALSE_LINKS = frozenset({"look-alike site", "masked link"})
+
+_HIDDEN = re.compile(rf"\[({'|'.join(_DETAILS)})\]")
 _EVERYONE = re.compile(r"@(?:everyone|here)\b")
 _MENTION = re.compile(r"<@[!&]?\d+>")
-_LOOK_ALIKES = str.maketrans("013l", "oiei")
+_OWNERS = {host: owner[0] for owner in SITES["owners"] for host in owner}
+_BAIT = re.compile("|".join(SITES["bait"]), re.IGNORECASE)
+_IMITATED = re.compile("|".join(SITES["imitated"]))
+_BORROWED = re.compile("|".join(SITES["imitated"] + SITES["borrowed"]))
+_ADDRESS_IN_FRONT = re.compile(rf"\b(?:{_IMITATED.pattern})[.-](?:com|gg)[.-]")
+_ALIKE_LETTERS = str.maketrans("0134l5", "oieais")
 
-may_have_shapes = re.compile(r"[.@][\w&!]").search
+may_have_shapes = re.compile(r"[\d@\[<]|\.[^\s.]|:/").search
 
 
 class Shape(NamedTuple):
@@ -56,66 +45,111 @@ class Shape(NamedTuple):
 
 
 def shapes(text: str) -> list[Shape]:
-    """Each shape once, where it first occurs."""
-    found: dict[str, Shape] = {}
-    for name, match in _matches(text):
-        found.setdefault(name, Shape(name, *match.span()))
-    return list(found.values())
-
-
-def _matches(text: str) -> Iterator[tuple[str, re.Match[str]]]:
-    if "." in text:
-        for _, link in zip(range(MOST_LINKS), _ADDRESS.finditer(text), strict=False):
-            yield from ((name, link) for name in _link_shapes(link))
+    """Every shape, in order. A link may have several, with one span; no others overlap."""
+    if not may_have_shapes(text):
+        return []
+    found = [Shape(name, *link[:2]) for link in find_links(text) for name in _link_shapes(link)]
+    found += _details(text)
     if "@" in text:
-        if everyone := _EVERYONE.search(text):
-            yield "ping for everyone", everyone
-        if len(mentions := {each[0]: each for each in _MENTION.finditer(text)}) >= MASS_MENTIONS:
-            yield "mass mentions", next(iter(mentions.values()))
+        found += _pings(text)
+    kept: list[Shape] = []
+    for shape in sorted(found, key=lambda shape: (shape.start, -shape.end)):
+        if not kept or shape.start >= kept[-1].end or shape[1:] == kept[-1][1:]:
+            kept.append(shape)
+    return kept
 
 
-def _link_shapes(link: re.Match[str]) -> Iterator[str]:
-    host, path = link["host"].lower().removeprefix("www."), link["path"].lower()
-    shown = _SHOWN_HOST.match((link["shown"] or "").strip("*_<> ").lower())
-    if shown and not f".{host}".endswith(f".{shown[1]}") and _GENUINE.search(shown[1]):
-        yield "masked link"
-    if _INVITE.match(host + path):
-        yield "invite"
-    elif _GENUINE.search(host):
-        yield "well-known link"
-    else:
-        yield "short link" if host in _SHORTENERS else "link"
-        yield from _site_shapes(host, path)
+def hide_details(text: str) -> str:
+    """With `[phone number]` and the like in their place, which read as the same shapes."""
+    for name, start, end in reversed(shapes(text)):
+        if name in DETAILS:
+            text = f"{text[:start]}[{name}]{text[end:]}"
+    return text
 
 
-def _site_shapes(host: str, path: str) -> Iterator[str]:
-    if _imitates(host):
-        yield "look-alike site"
-    elif any(brand in host for brand in _BRANDS):
-        yield "borrowed name"
-    if _BAIT.search(host):
-        yield "bait in a site's name"
-    elif _BAIT.search(path):
-        yield "bait in a link"
-    if path.endswith((".exe", ".scr", ".bat", ".rar", ".apk")):
-        yield "program to download"
-    if re.search(rf"\.(?:{_CHEAP_ENDINGS})$", host):
-        yield "cheap domain"
+def _details(text: str) -> Iterator[Shape]:
+    # The one capital whose lower case is longer would shift the spans.
+    lower = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").lower()
+    for name, (sign, pattern) in _DETAILS.items():
+        if sign.search(lower):
+            yield from (Shape(name, *match.span()) for match in pattern.finditer(lower))
+    if "[" in text:
+        yield from (Shape(match[1], *match.span()) for match in _HIDDEN.finditer(text))
 
 
-def _imitates(host: str) -> bool:
-    """A brand misspelt, or its whole address put before another's."""
-    if re.search(rf"(?:{'|'.join(_BRANDS)})[.-](?:com|gg)[.-](?!\w\w$)", host):
+def _pings(text: str) -> Iterator[Shape]:
+    yield from (Shape("ping for everyone", *ping.span()) for ping in _EVERYONE.finditer(text))
+    if len(mentions := {each[0]: each for each in _MENTION.finditer(text)}) >= MASS_MENTIONS:
+        yield Shape("mass mentions", *next(iter(mentions.values())).span())
+
+
+def _link_shapes(link: Link) -> list[str]:
+    if any(_misleads(shown, link) for shown in find_links(link.shown)):
+        return ["masked link"]
+    if link.path and link.is_under(SITES["invites"]):
+        return ["invite"]
+    if _owner(link):
+        return ["well-known link"]
+    if _imitates(link):
+        return ["look-alike site"]
+    signs = {
+        "short link" if link.host in SITES["shorteners"] else "link": True,
+        "borrowed name": _BORROWED.search(link.host),
+        "bait in a site's name" if _BAIT.search(link.host) else "bait in a link": (
+            _BAIT.search(link.address)
+        ),
+        "program to download": link.path.rpartition(".")[2].lower() in SITES["programs"],
+        "cheap domain": link.host.rpartition(".")[2] in SITES["cheap_endings"],
+    }
+    return [name for name, present in signs.items() if present]
+
+
+def _owner(link: Link) -> str | None:
+    """The main site of whoever owns the link's, if that is well known."""
+    labels = link.host.split(".")
+    hosts = [".".join(labels[at:]) for at in range(len(labels))]
+    if regional := re.fullmatch(r"(\w+)\.(?:com|(?:com?\.)?\w\w)", link.site):
+        hosts.append(f"{regional[1]}.*")
+    return next((_OWNERS[host] for host in hosts if host in _OWNERS), None)
+
+
+def _misleads(shown: Link, link: Link) -> bool:
+    """A project's name, such as socket.io, often stands for its page on a well-known site."""
+    if owner := _owner(link):
+        return _owner(shown) not in (owner, None)
+    return shown.site != link.site
+
+
+def _imitates(link: Link) -> bool:
+    """A well-known name misspelt, joined to bait, or put with its ending before another's."""
+    host = idna_to_unicode(link.host)
+    name = idna_to_unicode(link.site).partition(".")[0]
+    if _ADDRESS_IN_FRONT.search(host) or (_IMITATED.search(name) and _BAIT.search(link.site)):
         return True
-    for part in re.split("[.-]", host)[:-1]:
-        if len(part) < 6 or any(brand in part for brand in _BRANDS if brand != "steam"):
-            continue
-        plain = part.replace("rn", "m").replace("cl", "d").translate(_LOOK_ALIKES)
-        if part not in _NEAR_WORDS and get_close_matches(plain, _SKELETONS, 1, 0.84):
-            return True
-    return False
+    return any(map(_is_misspelt, {*name.split("-"), name.replace("-", "")}))
 
 
-_SKELETONS = [brand.translate(_LOOK_ALIKES) for brand in _BRANDS if len(brand) > 5]
-# Ordinary words that lie one letter from a brand.
-_NEAR_WORDS = frozenset({"discard", "finance", "codebase", "openset", "opense", "opensuse"})
+def _is_misspelt(word: str) -> bool:
+    if len(word) < SHORTEST_NAME - 1 or word in SITES["namesakes"]:
+        return False
+    plain = _skeleton(word)
+    for name in SITES["imitated"]:
+        typos = OSA.distance(plain, _skeleton(name))
+        if typos <= 2 if len(name) >= LONG_NAME else typos <= 1 and name not in word:
+            return plain.startswith(_skeleton(name[0]))
+    return _NAMES.get(plain, word) != word
+
+
+def _skeleton(word: str) -> str:
+    """The same for words that look the same."""
+    if not word.isascii():
+        twins = (next(filter(str.isascii, [c, *look_alikes(c)]), c) for c in word)
+        word = "".join(c if c.isascii() else latin_letters(c) for c in twins).lower()
+    return word.replace("rn", "m").replace("cl", "d").replace("vv", "w").translate(_ALIKE_LETTERS)
+
+
+_NAMES: dict[str, str] = {
+    _skeleton(name): name
+    for host in _OWNERS
+    if len(name := host.partition(".")[0]) >= SHORTEST_NAME
+}

@@ -1,0 +1,115 @@
+"""The one reader of links. It reads them as a browser or Discord would, and fetches nothing."""
+
+import re
+import string
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import ada_url
+from publicsuffixlist import PublicSuffixList
+
+VERSION = 2  # raise it whenever `key_of` would give any text another key
+SITES = tomllib.loads(files(__package__).joinpath("sites.toml").read_text(encoding="utf-8"))
+
+# A character of a site's name. Browsers skip the invisible ones, and the scripts that are written
+# without spaces run straight into a name.
+_NAME = (
+    r"(?:[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
+    r"|[-\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}])"
+)
+_BREAK = r"[\t\r\n](?:>\ )?"  # inside <>, an address goes on over lines, even quoted ones
+_REST = r"(?:[^\s<>`|()\]]++|\([^\s<>()]*+\)|\](?!\()|\|(?!\|))"
+_LINK = re.compile(
+    rf"""
+      < (?P<enclosed> {f"(?:{_BREAK})*+".join(["", *"http", "s?", ":"])} (?:[^\s<>]|{_BREAK})++ ) >
+    | (?P<full> (?:https?|ftp|steam):// {_REST}++ )
+    | (?<!{_NAME}) (?<!{_NAME}[.@]) (?P<name> {_NAME}++ (?:\.{_NAME}++)++ ) (?!@|://)
+      (?P<path> \.? (?::\d+)? [/\\] {_REST}*+ )?
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_MASK = re.compile(r"\[([^\[\]]*)\]\(\s*$")
+_LONGEST_MASK = 300
+_AFTER_A_LINK = ".,:;!?'\"]*_~"
+_INVITE = re.compile(
+    r"(?:\w+\.)?discord(?:(?:app)?\.com/+invite|\.gg(?:/+invite)?)/+([\w-]+)", re.IGNORECASE
+)
+
+_may_hold_link = re.compile(r"\.[^\s.]|:/|<\s*[hH]").search
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    host: str  # in lower-case ASCII, without "www."
+    path: str  # with the query, and without what cannot change where it leads
+    shown: str = ""  # what a reader is shown in its place: a masked link's text, or a user name
+
+    @property
+    def address(self) -> str:
+        """The same for every spelling of the link. An invite's is `discord.gg/CODE`."""
+        return self.host + self.path
+
+    @property
+    def site(self) -> str:
+        """The part of the host that somebody registered, such as `bbc.co.uk`."""
+        return _suffixes().privatesuffix(self.host) or self.host
+
+    def is_under(self, places: list[str]) -> bool:
+        """Whether it leads to one of these hosts or folders, or to a subdomain of one."""
+        address = f"{self.address}/"
+        starts = [0, *(at + 1 for at, char in enumerate(self.host) if char == ".")]
+        folders = tuple(f"{place}/" for place in places)
+        return any(address.startswith(folders, start) for start in starts)
+
+
+def find_links(text: str, *, any_name: bool = False) -> list[Link]:
+    """The links in a text, in order. With `any_name`, even `main.py` counts as one."""
+    if not _may_hold_link(text):
+        return []
+    found = (m for m in _LINK.finditer(text) if any_name or not m["name"] or _names_a_site(m))
+    return [link for match in found if (link := _read(match))]
+
+
+def addresses(text: str) -> list[str]:
+    """Where a text's links lead, sorted, and each once."""
+    return sorted({link.address for link in find_links(text)}) if _may_hold_link(text) else []
+
+
+def key_of(text: str, words: str) -> str:
+    """A text's identity: its normalised `words` and its links, such as `lol <bad.example/x>`."""
+    found = addresses(text)
+    return " ".join([words, *(f"<{address}>" for address in found)]).lstrip() if found else words
+
+
+@cache
+def _suffixes() -> PublicSuffixList:
+    return PublicSuffixList(accept_unknown=False)
+
+
+def _names_a_site(match: re.Match[str]) -> bool:
+    """Many endings are words too, so `had fun.live` needs a further sign that it is an address."""
+    name = match["name"].lower()
+    ending = name.rpartition(".")[2]
+    sign = match["path"] or "-" in name or name.startswith("www.") or ending in SITES["endings"]
+    return bool(sign and _suffixes().publicsuffix(ending))
+
+
+def _read(match: re.Match[str]) -> Link | None:
+    start = match.start()
+    typed = match[0].rstrip(_AFTER_A_LINK)
+    url = re.sub(_BREAK, "", match["enclosed"] or typed)
+    try:
+        parts = ada_url.URL(f"https://{url}" if match["name"] else url)
+    except ValueError:
+        return None
+    host = parts.hostname.removeprefix("www.").rstrip(".")
+    path = quote(unquote(parts.pathname.rstrip("/")), safe=string.punctuation)
+    path += f"/{parts.search}" if parts.search else ""
+    if invite := _INVITE.match(host + path):
+        host, path = "discord.gg", f"/{invite[1]}"
+    mask = _MASK.search(match.string, max(0, start - _LONGEST_MASK), start)
+    return Link(start, start + len(typed), host, path, mask[1] if mask else parts.username)
