@@ -14,7 +14,7 @@ import discord
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
 from bayeliff.demo.standin import Attachment
-from bayeliff.store.schema import APPLICATION_ID, MIGRATIONS
+from bayeliff.store.database import APPLICATION_ID, MIGRATIONS
 from scripts.harness.deployment import Place
 from scripts.harness.standin import StandIn
 

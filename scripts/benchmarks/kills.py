@@ -13,7 +13,7 @@ from pathlib import Path
 from bayeliff.config import Config
 from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
-from bayeliff.store import backup, labels
+from bayeliff.store import database, labels
 from scripts.harness.deployment import Place, running
 from scripts.harness.standin import StandIn
 
@@ -65,7 +65,7 @@ class Trial:
         """Look at a copy, so that the next start has to recover from the kill by itself."""
         with tempfile.TemporaryDirectory() as copy:
             shutil.copytree(self._folder, copy, dirs_exist_ok=True)
-            await backup.verify(Path(copy, "bayeliff.db"))
+            await database.verify(Path(copy, "bayeliff.db"))
             app = await App.open(Config(db=str(Path(copy, "bayeliff.db"))))
             try:
                 await self._compare(app)

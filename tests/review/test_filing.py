@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeliff.privacy import retention
+from bayeliff import privacy
 from bayeliff.review import verdicts
 from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store.cases import Trait
@@ -54,8 +54,8 @@ async def test_old_cards_go_only_once_they_have_no_cases(app, server):
         await file(app, server, number, f"fool {number}", author_id=number)
     await verdicts.decide(app, server, 2, "abusive", 5, [])
     app.now = lambda: 100 * 86_400
-    await retention.expire(app, None)
+    await privacy.expire(app, None)
     async with app.db.write() as tx:
         await tx.run("UPDATE cards SET shown = revision")
-    await retention.prune(app)
+    await privacy.prune(app)
     assert await app.db.reader.all("SELECT id FROM cards") == [(2,)]

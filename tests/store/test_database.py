@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from bayeliff.store import backup, schema, servers
+from bayeliff.store import database, servers
 from bayeliff.store.connection import StoreError
 from bayeliff.store.database import Database
 
@@ -23,7 +23,7 @@ async def test_a_new_database_is_private_and_in_wal_mode(app, server, db_path):
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        (f"PRAGMA application_id = {schema.APPLICATION_ID}; PRAGMA user_version = 99", "newer"),
+        (f"PRAGMA application_id = {database.APPLICATION_ID}; PRAGMA user_version = 99", "newer"),
         ("CREATE TABLE recipes (name)", "another program"),
     ],
 )
@@ -50,12 +50,12 @@ async def test_temporary_tables_stay_in_memory(app):
 
 def test_a_network_path_is_not_taken_for_a_host():
     path = PureWindowsPath("//server/share/a b?#.db")
-    uri = urlsplit(backup.read_only_uri(path))
+    uri = urlsplit(database.read_only_uri(path))
     assert (uri.netloc, unquote(uri.path), uri.query) == ("", str(path), "mode=ro")
 
 
 async def test_a_later_migration_keeps_what_is_stored(server, db_path, monkeypatch):
-    monkeypatch.setattr(schema, "MIGRATIONS", [*schema.MIGRATIONS, "CREATE TABLE later (x);\n"])
+    monkeypatch.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, "CREATE TABLE later (x);\n"])
     db = await Database.open(db_path)
     try:
         assert await db.reader.value("SELECT count(*) FROM later") == 0

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from bayeliff import privacy
 from bayeliff.config import load_config
-from bayeliff.privacy import retention
 from bayeliff.state.app import App
-from bayeliff.store import backup
+from bayeliff.store import database
 
 FIXTURES = sorted(Path(__file__).with_name("released").glob("schema-*.sql"))
 
@@ -46,7 +46,7 @@ async def test_no_row_is_lost(released, upgraded):
     assert all(before.values())
     del before["counts"]  # they are counted again from the labels on first use
     assert row_counts(released).items() >= before.items()
-    assert await backup.verify(released) == 0
+    assert await database.verify(released) == 0
     assert query(released, "PRAGMA foreign_key_check") == []
 
 
@@ -82,7 +82,7 @@ async def test_what_was_kept_without_limit_is_counted_from_the_upgrade(released,
     try:
         for days in (29, 31, 366):
             app.now = lambda days=days: upgrade + days * 86_400
-            await retention.expire(app, None)
+            await privacy.expire(app, None)
             withdrawn = query(released, "SELECT id FROM labels WHERE withdrawn_at IS NOT NULL")
             kept.append((bool(withdrawn), query(released, "SELECT DISTINCT verdict FROM cases")))
     finally:

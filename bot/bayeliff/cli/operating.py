@@ -220,12 +220,12 @@ def backup(path: Path | None, target: Target, as_json: bool) -> None:
     import asyncio
 
     from bayeliff.cli.database import existing_database, read_config
-    from bayeliff.store.backup import copy
+    from bayeliff.store.database import back_up
 
     database = existing_database(read_config(target))
     destination = _new_file(path or database.parent, database)
     with replacing(destination) as draft:
-        asyncio.run(copy(database, draft))
+        asyncio.run(back_up(database, draft))
     if as_json:
         print_json({"file": str(destination), "bytes": destination.stat().st_size})
     else:

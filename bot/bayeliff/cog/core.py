@@ -6,6 +6,7 @@ from collections.abc import Awaitable
 import discord
 from discord.ext import commands, tasks
 
+from bayeliff import privacy
 from bayeliff.cog import posts
 from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.background import Desk
@@ -15,7 +16,6 @@ from bayeliff.cog.slash import tree
 from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
-from bayeliff.privacy import departures
 from bayeliff.review import statistics
 from bayeliff.state.app import App
 from bayeliff.state.handover import Handler, Handover
@@ -117,7 +117,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def _upkeep(self) -> None:
         await logged(statistics.flush(self.app))
         await logged(self.desk.upkeep())
-        await logged(departures.reconcile(self.app, self._is_in))
+        await logged(privacy.forget_departed(self.app, self._is_in))
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _forget(self) -> None:

@@ -2,12 +2,12 @@
 
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, holds
+from bayeliff.store import cards, members
 
 
 async def servers_with_work(app: App) -> set[int]:
     db = app.db.reader
-    return {*await cards.servers_with_work(db), *await holds.servers_with_labels(db)}
+    return {*await cards.servers_with_work(db), *await members.servers_with_marked_labels(db)}
 
 
 async def unposted_cards(app: App, server: Server) -> int:

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from bayeliff.config import Config
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import backup
+from bayeliff.store import database
 from bayeliff.store.connection import check_version
 
 LOW_DISK_BYTES = 100 * 2**20
@@ -41,7 +41,7 @@ async def examine_database(config: Config, servers: dict[int, Server]) -> AsyncI
         yield Remark("problem", f"{path} is a folder. Give the path of a database file.")
     elif not path.exists():
         yield Remark("warning", f"There is no database at {path} yet; `bayeliff run` makes it.")
-    elif await backup.verify(path):
+    elif await database.verify(path):
         yield Remark("warning", f"The next start will upgrade {path}. Back it up first.")
     else:
         app = await App.open(config)

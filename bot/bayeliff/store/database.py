@@ -1,14 +1,16 @@
-"""Opening the database, and its transactions."""
+"""The database's file: opening and migrating it, its transactions, and backups."""
 
 import asyncio
-from collections.abc import AsyncIterator
+import os
+import sqlite3
+from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Self
+from urllib.parse import quote
 
 import aiosqlite
 
-from bayeliff.store import schema
 from bayeliff.store.connection import (
     NO_TEMPORARY_FILES,
     Connection,
@@ -25,6 +27,13 @@ _WRITER_PRAGMAS = (
     "foreign_keys = ON",
     "secure_delete = ON",  # erased text must leave the file, not only the tables
 )
+
+APPLICATION_ID = int.from_bytes(b"BYLF")
+# SQLite's `user_version` is the number of those applied.
+MIGRATIONS = [
+    path.read_text(encoding="utf-8")
+    for path in sorted(Path(__file__).with_name("migrations").glob("*.sql"))
+]
 
 
 class Database:
@@ -48,7 +57,7 @@ class Database:
 
     async def _prepare(self, path: Path) -> None:
         # Checked first: even switching to WAL would alter a file that is not ours.
-        outdated = await schema.pending(self._writer, path)
+        outdated = await _pending_migrations(self._writer, path)
         for pragma in _WRITER_PRAGMAS:
             await self._writer.all(f"PRAGMA {pragma}")
         for connection in (self._writer, self.reader):
@@ -56,7 +65,7 @@ class Database:
         await self.reader.run("PRAGMA query_only = ON")
         if outdated:
             async with self.write() as tx:
-                await schema.migrate(tx, path)
+                await _migrate(tx, path)
 
     async def close(self) -> None:
         async with self._writing:
@@ -119,3 +128,78 @@ def _create_private(path: Path) -> None:
         raise StoreError(f"Cannot create the database {path}: {error.strerror}.") from error
     if path.is_dir():
         raise StoreError(f"{path} is a folder. Give the path of a database file.")
+
+
+async def _pending_migrations(db: Connection, path: Path) -> list[str]:
+    """The migrations that the file lacks. Refuses a newer file, or another program's."""
+    ((owner, version, tables),) = await db.all(
+        "SELECT *, (SELECT count(*) FROM sqlite_master) "
+        "FROM pragma_application_id, pragma_user_version"
+    )
+    if tables and owner != APPLICATION_ID:
+        raise StoreError(f"{path} is another program's database. Give Bayeliff its own file.")
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"{path} was written by a newer Bayeliff (schema {version}; this one knows "
+            f"{len(MIGRATIONS)}). Upgrade Bayeliff. The file was not changed."
+        )
+    return MIGRATIONS[version:]
+
+
+async def _migrate(tx: Connection, path: Path) -> None:
+    # Asked again inside the transaction: another process may just have migrated.
+    for script in await _pending_migrations(tx, path):
+        for statement in _statements(script):
+            await tx.run(statement)
+    await tx.run(f"PRAGMA application_id = {APPLICATION_ID}")
+    await tx.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, since `executescript` would commit the transaction."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
+
+
+async def verify(path: Path) -> int:
+    """Read every page, and raise on any damage. Returns how many migrations the file lacks."""
+    async with _read_only(path) as db:
+        return await _verify(db, path)
+
+
+async def back_up(path: Path, target: Path) -> None:
+    """Write one committed moment of a sound database into the empty file `target`."""
+    async with _read_only(path) as db:
+        await _verify(db, path)
+        try:
+            # Unlike a copy of the pages, this never starts over because the bot wrote meanwhile.
+            await db.run("VACUUM INTO ?", (str(target),))
+        except StoreError as error:
+            advice = "Check the free space where it goes. The database is unharmed."
+            raise StoreError(f"The backup could not be written. {advice}") from error
+
+
+async def _verify(db: Connection, path: Path) -> int:
+    pending = await _pending_migrations(db, path)
+    if await db.value("PRAGMA integrity_check(1)") != "ok":
+        raise StoreError(f"The database {path.name} is damaged. Restore a backup.")
+    return len(pending)
+
+
+def read_only_uri(path: PurePath) -> str:
+    """With its slashes quoted too: SQLite would take a network path's server for a host."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
+
+
+@asynccontextmanager
+async def _read_only(path: Path) -> AsyncIterator[Connection]:
+    check_version()
+    with explained(path):
+        uri = read_only_uri(path)
+        async with aiosqlite.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS) as sqlite:
+            await sqlite.execute(NO_TEMPORARY_FILES)
+            yield Connection(sqlite, path)

@@ -1,9 +1,10 @@
-"""Everything that is kept about one member: reading it, and taking their id off others' records."""
+"""Everything that is kept about one member: exporting it, erasing it, and holds on erasure."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from bayeliff.store import labels, phrases
 from bayeliff.store.connection import Connection
+from bayeliff.store.records import COUNTED
 
 _IN_SERVER = "IN (SELECT id FROM cases WHERE server_id = ?1)"
 _UTC = "datetime({}, 'unixepoch') || 'Z'"
@@ -75,6 +76,38 @@ _LINK_IMPORTED = """
     WHERE server_id = ?1 AND import_id IS NOT NULL AND author_id IS NULL
         AND text = written AND id > first"""
 
+_MARKED = "cases AS marked INDEXED BY cases_erasing"
+_CASES = "cases INDEXED BY cases_erasing WHERE erasing AND server_id = :server"
+_LABELS = "labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL AND server_id = :server"
+
+# Not a bystander who only shared a card with abuse.
+_NEWLY_CONFIRMED = f"{_CASES} AND verdict = 'abusive' AND erase_at IS NULL AND {COUNTED}"
+_HELD = "verdict IS 'abusive' AND erase_at IS NOT NULL"
+_DUE_CASES = f"""{_CASES} AND NOT ({_HELD} AND erase_at > :now)
+    AND (SELECT state FROM cards WHERE cards.id = card_id) != 'open'"""
+# Were an overturned label held, it would stand again once the Fine label over it had gone.
+_DUE_LABELS = f"""{_LABELS} AND (erase_at <= :now OR NOT abusive OR withdrawn_at IS NOT NULL
+    OR EXISTS (SELECT 1 FROM labels AS later WHERE later.server_id = :server
+               AND later.key = labels.key AND later.withdrawn_at IS NULL
+               AND later.id > labels.id AND NOT later.abusive))"""
+# A label may be given after the request, on a case that was still open.
+_LATER_LABELS = f"""{_MARKED} JOIN rulings USING (card_id) JOIN labels ON labels.id = label_id
+    WHERE erasing AND marked.server_id = :server AND labels.author_id = marked.author_id
+        AND labels.erase_at IS NULL"""
+
+_COPY = """FROM cases WHERE server_id = :server AND key = labels.key AND NOT erasing
+    AND verdict = iif(labels.abusive, 'abusive', 'fine')
+    AND +card_id IN (SELECT card_id FROM rulings WHERE label_id = labels.id)"""
+_MOVES = (
+    f"""UPDATE labels SET erase_at = NULL, public = 0, (text, author_id, channel_id, message_id) =
+            (SELECT text, author_id, channel_id, message_id {_COPY} LIMIT 1)
+        WHERE id IN (SELECT id FROM {_LABELS}) AND EXISTS (SELECT 1 {_COPY})""",
+    f"""UPDATE rulings SET case_id = coalesce((
+            SELECT copy.id FROM cases AS named JOIN cases AS copy USING (card_id, key)
+            WHERE named.id = case_id AND NOT copy.erasing), case_id)
+        WHERE case_id IN (SELECT id FROM {_CASES})""",
+)
+
 
 async def export(db: Connection, server_id: int, member_id: int) -> dict[str, list[Any]]:
     """Each kind of record, as a list of JSON texts."""
@@ -106,3 +139,108 @@ async def forget_moderator(tx: Connection, server_id: int, member_id: int) -> bo
             (server_id, member_id, labels.alias(server_id, member_id)),
         )
     return bool(await tx.value("SELECT total_changes()") > before)
+
+
+class Hold(NamedTuple):
+    """What is still kept of a member who asked to be erased."""
+
+    confirmed: int  # messages
+    until: float
+    card_ids: list[int]  # of the confirmed cases
+    undecided: int  # cases that wait for their cards to close
+
+
+async def mark_for_erasure(
+    tx: Connection, server_id: int, member_id: int, until: float
+) -> tuple[set[int], int]:
+    """Returns the cards of the member's cases, and how many abusive labels are newly held."""
+    theirs = "server_id = ?1 AND author_id = ?2"
+    rows = await tx.all(
+        f"UPDATE cases SET erasing = 1 WHERE {theirs} RETURNING card_id", (server_id, member_id)
+    )
+    marked = await tx.all(
+        f"UPDATE labels SET erase_at = ?3 WHERE {theirs} AND erase_at IS NULL RETURNING abusive",
+        (server_id, member_id, until),
+    )
+    return {card_id for (card_id,) in rows}, sum(abusive for (abusive,) in marked)
+
+
+async def start_holds(tx: Connection, server_id: int, until: float) -> dict[int, str]:
+    """Hold the marked cases that are confirmed and not yet held. Returns their authors' names."""
+    values = {"server": server_id, "until": until}
+    authors = await tx.all(
+        f"UPDATE cases SET erase_at = :until WHERE id IN (SELECT id FROM {_NEWLY_CONFIRMED}) "
+        "RETURNING author_id, author_name",
+        values,
+    )
+    await tx.run(
+        "UPDATE labels SET erase_at = until FROM (SELECT label_id, "
+        f"coalesce(marked.erase_at, :until) AS until FROM {_LATER_LABELS}) WHERE id = label_id",
+        values,
+    )
+    return dict(authors)
+
+
+async def marked_label_keys(db: Connection, server_id: int) -> list[str]:
+    rows = await db.all(f"SELECT DISTINCT key FROM {_LABELS}", {"server": server_id})
+    return [key for (key,) in rows]
+
+
+async def move_labels_to_copies(tx: Connection, server_id: int) -> None:
+    """Move labels and rulings from marked cases to others of the same text on the same card.
+
+    One raider's erasure must not undo a verdict on what sixty of them wrote.
+    """
+    for sql in _MOVES:
+        await tx.run(sql, {"server": server_id})
+
+
+async def delete_due_labels(tx: Connection, server_id: int, now: float) -> list[int]:
+    """Returns the author of each."""
+    sql = f"DELETE FROM labels WHERE id IN (SELECT id FROM {_DUE_LABELS}) RETURNING author_id"
+    return [author_id for (author_id,) in await tx.all(sql, {"server": server_id, "now": now})]
+
+
+async def delete_due_cases(tx: Connection, server_id: int, now: float) -> list[tuple[int, int]]:
+    """Returns the author and the card of each."""
+    sql = f"DELETE FROM cases WHERE id IN (SELECT id FROM {_DUE_CASES})"
+    return await tx.all(f"{sql} RETURNING author_id, card_id", {"server": server_id, "now": now})
+
+
+async def delete_everything(tx: Connection, server_id: int, member_id: int) -> None:
+    """Their cases and labels, held or not, and the notices that name them."""
+    for table in ("labels", "cases"):
+        sql = f"DELETE FROM {table} WHERE server_id = ? AND author_id = ?"
+        await tx.run(sql, (server_id, member_id))
+    sql = "DELETE FROM notices WHERE server_id = ? AND instr(text, ?)"
+    await tx.run(sql, (server_id, f"<@{member_id}>"))
+
+
+async def has_erasures_due(db: Connection, server_id: int, now: float) -> bool:
+    kinds = _NEWLY_CONFIRMED, _LATER_LABELS, _DUE_CASES, _DUE_LABELS
+    sql = "SELECT " + " OR ".join(f"EXISTS (SELECT 1 FROM {rows})" for rows in kinds)
+    return bool(await db.value(sql, {"server": server_id, "now": now}))
+
+
+async def servers_with_marked_labels(db: Connection) -> list[int]:
+    rows = await db.all(
+        "SELECT DISTINCT server_id FROM labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL"
+    )
+    return [server_id for (server_id,) in rows]
+
+
+async def hold_of(db: Connection, server_id: int, member_id: int) -> Hold:
+    rows = await db.all(
+        f"SELECT {_HELD}, message_id, erase_at, card_id FROM {_CASES} "
+        "AND author_id = :member UNION ALL "
+        f"SELECT 1, coalesce(message_id, id), erase_at, NULL FROM {_LABELS} "
+        "AND author_id = :member",
+        {"server": server_id, "member": member_id},
+    )
+    held = [row[1:] for row in rows if row[0]]
+    return Hold(
+        confirmed=len({message_id for message_id, _, _ in held}),
+        until=max((until for _, until, _ in held), default=0.0),
+        card_ids=sorted({card_id for _, _, card_id in held if card_id}),
+        undecided=len(rows) - len(held),
+    )

@@ -8,9 +8,8 @@ from redbot.core import commands, data_manager
 from redbot.core.bot import Red
 from redbot.core.utils import get_end_user_data_statement
 
-from bayeliff import cog
+from bayeliff import cog, privacy
 from bayeliff.config import Config, load_config
-from bayeliff.privacy import erasure
 
 __red_end_user_data_statement__ = get_end_user_data_statement(__file__)
 
@@ -33,9 +32,9 @@ class Bayeliff(cog.Bayeliff, commands.Cog):
     async def red_delete_data_for_user(self, *, requester: str, user_id: int) -> None:
         for server in list(self.app.servers.values()):
             if requester == "discord_deleted_user":
-                await erasure.erase_account(self.app, server, user_id)
+                await privacy.erase_account(self.app, server, user_id)
             else:
-                await erasure.erase(self.app, server, user_id)
+                await privacy.erase(self.app, server, user_id)
 
 
 async def setup(bot: Red) -> None:

@@ -7,8 +7,8 @@ import logging
 import discord
 import pytest
 
+from bayeliff import privacy
 from bayeliff.cog.desk.publisher import Publisher
-from bayeliff.privacy import erasure
 from bayeliff.state.app import DAY
 from bayeliff.teaching import phrases
 from tests.support.community import ABUSE, CALM, answer, said, text_of
@@ -49,13 +49,13 @@ async def test_an_export_holds_only_the_members_own_data(community):
     await press(community, "Abusive")
     await community.mod2.send(community.chat, THREAT)
     (file,) = answer(await ask(community, community.member, "export")).attachments
-    document = await erasure.export(community.app, community.guild.id, community.member.id)
+    document = await privacy.export(community.app, community.guild.id, community.member.id)
     assert file.size == len(document)
     kept = json.loads(document)
     assert [(case["text"], case["verdict"]) for case in kept["cases"]] == [(ABUSE, "abusive")]
     assert len(kept["labels_on_your_messages"]) == 1
     assert str(community.mod.id).encode() not in document
-    assert await erasure.export(community.app, 999, community.member.id) is None
+    assert await privacy.export(community.app, 999, community.member.id) is None
 
 
 async def wait(community, days):
@@ -135,7 +135,7 @@ async def test_a_deleted_account_is_erased_whole_and_at_once(community, db_path)
     await community.member.send(community.chat, ABUSE)
     await press(community, "Abusive")
     await community.member.send(community.chat, THREAT)
-    await erasure.erase_account(community.app, community.server, community.member.id)
+    await privacy.erase_account(community.app, community.server, community.member.id)
     await community.env.settle()
     for trace in (b"worthless", b"moron", community.member.id.to_bytes(8)):
         assert trace not in on_disk(db_path)
@@ -165,7 +165,7 @@ async def test_erasing_removes_a_member_from_other_peoples_cases(community, db_p
     await bystander.context_menu(community.chat, "Report to moderators", message)
     await press(community, "Delete", bystander)
     await press(community, "Abusive", bystander)
-    kept = json.loads(await erasure.export(community.app, community.guild.id, bystander.id))
+    kept = json.loads(await privacy.export(community.app, community.guild.id, bystander.id))
     assert sum(len(each) == 1 for each in kept.values()) == 5
     await erase(community, bystander)
     assert bystander.id.to_bytes(8) not in on_disk(db_path)
@@ -244,7 +244,7 @@ async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(communit
     reply = discord.Interaction.edit_original_response
 
     async def overtaken(interaction, **content):
-        await erasure.erase(community.app, community.server, community.member.id)
+        await privacy.erase(community.app, community.server, community.member.id)
         await Publisher(community.app, community.env.bot).publish(community.guild.id)
         await reply(interaction, **content)
 

@@ -4,13 +4,13 @@ import asyncio
 
 import discord
 
+from bayeliff import privacy
 from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.alerts import Alerts
 from bayeliff.cog.desk.enforcement import act_automatically
 from bayeliff.cog.desk.expiry import Expiry
 from bayeliff.cog.desk.publisher import Publisher
 from bayeliff.cog.listening.listener import Listener
-from bayeliff.privacy import erasure
 from bayeliff.review import automatic, outstanding
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
@@ -80,5 +80,5 @@ class Desk:
                 break
             self.publishing.wake(server_id)
         # Last, so that a timeout is lifted before the record of it goes.
-        await erasure.finish_erasing(self._app, server)
+        await privacy.finish_erasing(self._app, server)
         self.publishing.wake(server_id)

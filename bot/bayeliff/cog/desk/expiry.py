@@ -3,8 +3,8 @@
 import aiohttp
 import discord
 
+from bayeliff import privacy
 from bayeliff.cog.access import find_channel
-from bayeliff.privacy import retention
 from bayeliff.state.app import App
 
 
@@ -15,9 +15,9 @@ class Expiry:
         self._pruned_on: int | None = None
 
     async def run(self) -> None:
-        await retention.expire(self._app, self._is_private)
+        await privacy.expire(self._app, self._is_private)
         if self._pruned_on != self._app.today():
-            await retention.prune(self._app)
+            await privacy.prune(self._app)
             self._pruned_on = self._app.today()
             await self._app.db.rewrite()
 

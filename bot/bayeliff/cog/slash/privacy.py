@@ -6,13 +6,12 @@ from asyncio import to_thread
 
 import discord
 
+from bayeliff import privacy
 from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
-from bayeliff.privacy import erasure
-from bayeliff.privacy.erasure import HOLD_DAYS
-from bayeliff.privacy.retention import confirmed_days
+from bayeliff.privacy import HOLD_DAYS, confirmed_days
 
 FILE_NAME = "bayeliff-data.json"
 NOTHING = "Nothing that is linked to you is kept for this server."
@@ -47,7 +46,7 @@ async def about(interaction: discord.Interaction) -> None:
 @command(description="Get a copy of what this bot keeps about you in this server")
 async def export(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "member")
-    document, name = await erasure.export(call.app, call.guild.id, call.member.id), FILE_NAME
+    document, name = await privacy.export(call.app, call.guild.id, call.member.id), FILE_NAME
     if document is None:
         await call.reply(NOTHING)
         return
@@ -73,7 +72,7 @@ async def _erase(call: Call) -> str:
     server = call.app.servers.get(call.guild.id)
     if server is None:
         return NOTHING
-    cases, labels, hold, was_moderator = await erasure.erase(
+    cases, labels, hold, was_moderator = await privacy.erase(
         call.app, server, call.member.id, call.member.name
     )
     lines = {

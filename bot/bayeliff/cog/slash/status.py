@@ -12,8 +12,7 @@ from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.listening.waiting import STOPGAP
 from bayeliff.cog.slash import automation, onboarding
-from bayeliff.cog.slash.channel import own_rules, watched_kinds
-from bayeliff.cog.slash.exemptions import exempted
+from bayeliff.cog.slash.settings import exempted, own_rules, watched_kinds
 from bayeliff.errors import BayeliffError
 from bayeliff.review import outstanding
 from bayeliff.scanning.rules import Rules

@@ -1,7 +1,7 @@
-"""`/bayeliff-admin channel`: what is watched where, how readily, and where the bot may act."""
+"""What is scanned, and how: `/bayeliff-admin channel`, `sensitivity`, `exempt` and `pause`."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import discord
 from discord import app_commands
@@ -13,8 +13,9 @@ from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import KINDS
+from bayeliff.review import statistics
 from bayeliff.scanning.rules import Rules
-from bayeliff.settings import Sensitivity, Settings
+from bayeliff.settings import THRESHOLDS, Sensitivity, Settings
 
 PLACES_NAMED = 25
 # Each is a setting of the server, with a `_overrides` setting for channels and categories.
@@ -27,6 +28,13 @@ TRAP_ADVICE = (
 )
 
 T = TypeVar("T")
+
+MOST_SPOT_CHECKS = 20
+
+Level = Literal["relaxed", "balanced", "strict", "inherit"]
+
+LONGEST_PAUSE_MINUTES = 7 * 24 * 60
+EXEMPTIONS_SHOWN = 35
 
 
 @command(description="See or set what is watched in the server, a category or a channel")
@@ -74,7 +82,7 @@ async def channel(
             else _for_server(before, given, watched)
         )
         await call.app.configure(call.server.id, **changes)
-    await call.reply("\n".join(_description(call, channel)))
+    await call.reply("\n".join(_describe_rules(call, channel)))
 
 
 def _check_trap(call: Call, place: GuildChannel | None, trap: bool) -> None:
@@ -106,7 +114,7 @@ def _for_place(
     }
     own["watched_overrides"] = before.watched_overrides.get(place, {}) | watched or None
     changes: dict[str, Any] = {
-        field: overridden(call.guild, getattr(call.settings, field), place, value)
+        field: _overridden(call.guild, getattr(call.settings, field), place, value)
         for field, value in own.items()
     }
     is_trap = place in before.trap_channel_ids if trap is None else trap
@@ -114,7 +122,7 @@ def _for_place(
     return changes | {"trap_channel_ids": traps | {place} if is_trap else traps - {place}}
 
 
-def overridden(
+def _overridden(
     guild: discord.Guild, overrides: Mapping[int, T], place: int, value: T | None
 ) -> dict[int, T]:
     """With that value, or none. A deleted channel cannot be picked for a reset, so it goes here."""
@@ -123,7 +131,7 @@ def overridden(
     return kept if value is None else kept | {place: value}
 
 
-def _description(call: Call, place: GuildChannel | None) -> list[str]:
+def _describe_rules(call: Call, place: GuildChannel | None) -> list[str]:
     settings, inside = call.server.settings, places(place) if place else ()
     rules = Rules.of(settings, inside)
     lines = [
@@ -166,3 +174,108 @@ def _automatic(settings: Settings, rules: Rules) -> str:
     if settings.auto_action == "off":
         return "allowed, but they are off (see `/bayeliff-admin actions`)"
     return "allowed"
+
+
+@command(description="See or set how readily messages are flagged")
+@app_commands.describe(
+    level="Leave this out to compare the levels; inherit removes a channel's own",
+    channel="Only for this channel or category",
+    spot_checks="Unflagged messages to send to review each day; 0 is off",
+)
+async def sensitivity(
+    interaction: discord.Interaction,
+    level: Level | None = None,
+    channel: GuildChannel | None = None,
+    spot_checks: app_commands.Range[int, 0, MOST_SPOT_CHECKS] | None = None,
+) -> None:
+    call = await begin(interaction, "admin")
+    if level:
+        await _set_level(call, level, channel)
+    if spot_checks is not None:
+        await call.app.configure(call.server.id, spot_checks=spot_checks)
+    await call.reply("\n".join([*_current_levels(call), "", *await _comparison(call, channel)]))
+
+
+async def _set_level(call: Call, level: Level, channel: GuildChannel | None) -> None:
+    if channel is None:
+        if level == "inherit":
+            raise BayeliffError("Name the channel or category that should inherit its level.")
+        await call.app.configure(call.server.id, sensitivity=level)
+        return
+    own = None if level == "inherit" else level
+    overrides = _overridden(call.guild, call.settings.sensitivity_overrides, channel.id, own)
+    await call.app.configure(call.server.id, sensitivity_overrides=overrides)
+
+
+def _current_levels(call: Call) -> list[str]:
+    settings = call.settings
+    own = [f"<#{place}>: {level}" for place, level in settings.sensitivity_overrides.items()]
+    lines = [f"This server is **{settings.sensitivity}**.", *own[-PLACES_NAMED:]]
+    if len(own) > PLACES_NAMED:
+        lines.append(f"and {len(own) - PLACES_NAMED} more")
+    spot = f"{settings.spot_checks} a day" if settings.spot_checks else "off"
+    return [*lines, f"Spot checks: {spot}."]
+
+
+async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
+    inside = channel.channels if isinstance(channel, discord.CategoryChannel) else [channel]
+    ids = {place.id for place in inside if place} if channel else None
+    days, messages, cards = await statistics.forecast(call.app, call.server, ids)
+    where = f"in {channel.mention}" if channel else "here"
+    if not messages:
+        return [f"Nothing has been scanned {where} yet, so I cannot compare the levels."]
+    basis = f"{display.plural(messages, 'message')} over {display.plural(days, 'day')}"
+    return [f"Going by {basis} {where}:"] + [
+        f"**{level}** (above {threshold:.0%}): about {_cards(cards[level])} a day"
+        for level, threshold in THRESHOLDS.items()
+    ]
+
+
+def _cards(number: float) -> str:
+    rounded = round(number, 1)
+    return "1 card" if rounded == 1 else f"{rounded:g} cards"
+
+
+@command(description="See or change the roles, channels and categories left unscanned")
+@app_commands.describe(
+    role="Members with this role are not scanned",
+    channel="This channel or category is not scanned, nor are its threads",
+    remove="Scan them again",
+)
+async def exempt(
+    interaction: discord.Interaction,
+    role: discord.Role | None = None,
+    channel: discord.abc.GuildChannel | None = None,
+    remove: bool = False,
+) -> None:
+    call = await begin(interaction, "admin")
+    if role and role.is_default():
+        raise BayeliffError("To stop scanning everyone, use `/bayeliff-admin pause`.")
+    for field, target in (("exempt_role_ids", role), ("exempt_channel_ids", channel)):
+        if target:
+            ids = getattr(call.server.settings, field)
+            # A deleted role or channel cannot be picked for removal, so it goes here.
+            ids = frozenset(i for i in ids if call.guild.get_role(i) or call.guild.get_channel(i))
+            changed = ids - {target.id} if remove else ids | {target.id}
+            await call.app.configure(call.server.id, **{field: changed})
+    await call.reply(f"Exempt from scanning: {exempted(call.server.settings)}")
+
+
+def exempted(settings: Settings) -> str:
+    names = [f"<@&{role_id}>" for role_id in sorted(settings.exempt_role_ids)]
+    names += [f"<#{channel_id}>" for channel_id in sorted(settings.exempt_channel_ids)]
+    return display.listing(names, EXEMPTIONS_SHOWN) or "nothing"
+
+
+@command(description="Stop scanning for a while")
+@app_commands.describe(minutes="How long, up to a week; 0 starts scanning again")
+async def pause(
+    interaction: discord.Interaction, minutes: app_commands.Range[int, 0, LONGEST_PAUSE_MINUTES]
+) -> None:
+    call = await begin(interaction, "admin")
+    until = call.app.now() + 60 * minutes if minutes else 0.0
+    await call.app.configure(call.server.id, paused_until=until)
+    paused = (
+        f"Scanning is paused, and starts again <t:{until:.0f}:R>. Cards and reports still work."
+    )
+    await call.reply(paused if minutes else "Scanning is on.")

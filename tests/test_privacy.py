@@ -1,6 +1,6 @@
 import pytest
 
-from bayeliff.privacy import departures
+from bayeliff import privacy
 from bayeliff.state.app import DAY
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
@@ -20,6 +20,6 @@ async def test_data_goes_only_after_a_known_absence(app, server, db_path, sighti
     await labels.record(app, server, Label("you utter zanzibork", True))
     for day, present in sightings.items():
         app.now = lambda day=day: day * DAY
-        await departures.reconcile(app, lambda _, present=present: present)
+        await privacy.forget_departed(app, lambda _, present=present: present)
     assert (server.id in app.servers) == kept
     assert any(b"zanzibork" in path.read_bytes() for path in db_path.parent.iterdir()) == kept

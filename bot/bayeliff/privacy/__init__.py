@@ -1,1 +1,0 @@
-"""Exporting, erasing and expiring what is kept about members."""
