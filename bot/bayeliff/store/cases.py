@@ -30,6 +30,7 @@ class Trait(IntFlag):
     REOPENED = auto()  # reported after it had been dismissed
     FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
     UNSEEN = auto()  # reported from a channel that is hidden from the bot
+    AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
