@@ -6,9 +6,9 @@ from pathlib import Path
 
 from playwright.async_api import Page, ViewportSize, expect
 
-from bayeliff.demo import lines
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
+from tests.support import lines
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WINDOW = ViewportSize(width=1280, height=950)

@@ -1,12 +1,13 @@
 """Refuses a message, a modal or an AutoMod rule that is larger than Discord takes."""
 
 import json
+from http import HTTPStatus
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 from bayeliff.demo.standin.interactions import modal_fields
-from bayeliff.demo.standin.rest import invalid
+from bayeliff.demo.standin.rest import ApiError
 from bayeliff.demo.standin.world import Json, embed_lines
 
 MAX_CONTENT = 2_000
@@ -22,6 +23,10 @@ MODAL_COMPONENTS = range(1, 6)
 MAX_MODAL_LABEL = 45
 # How many entries each of a rule's lists takes, and how long each may be.
 RULE_LISTS = {"keyword_filter": (1_000, 60), "allow_list": (100, 60), "regex_patterns": (10, 260)}
+
+
+def invalid(problem: str) -> ApiError:
+    return ApiError(HTTPStatus.BAD_REQUEST, 50035, f"Invalid Form Body: {problem}")
 
 
 async def sent_json(request: web.Request) -> Json:

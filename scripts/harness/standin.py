@@ -3,20 +3,17 @@
 That is Discord's size and rate limits, nonces, shards, resumes, injected faults and a log of calls.
 """
 
-import json
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
-from http import HTTPStatus
 
-from aiohttp import web
 from discord import InteractionType, MessageType
 
 from bayeliff.demo import standin
-from bayeliff.demo.standin.rest import API, APPLICATION, KEYWORD, ApiError, Rest, invalid, respond
+from bayeliff.demo.standin.interactions import Answers, Reply, modal_fields
 from bayeliff.demo.standin.world import (
     BOT_ID,
+    MAX_MESSAGE,
     TIME_SHIFT,
     Guild,
     Json,
@@ -24,13 +21,13 @@ from bayeliff.demo.standin.world import (
     new_id,
     user_payload,
 )
+from bayeliff.errors import BayeliffError
 from scripts.harness.gateway import ShardedState
-from scripts.harness.limits import check_sizes, sent_json
+from scripts.harness.limits import check_sizes
+from scripts.harness.rest import StrictRest
 from scripts.harness.traffic import INJECTED_RETRY_SECONDS, ApiCall, Fault, Traffic
 
 APP_ID = BOT_ID + 2
-ENTRY_POINT = 4  # The type of the command that comes with Activities.
-MAX_KEYWORD_RULES = 6
 
 
 @dataclass(eq=False)
@@ -56,65 +53,6 @@ class AppMessage(Message):
         }
 
 
-class StrictRest(Rest):
-    """Add here the routes and rules that the tour and the playground never meet."""
-
-    state: ShardedState
-
-    def __init__(self, state: ShardedState) -> None:
-        super().__init__(state)
-        self._shard_count = state.shard_count
-        self._nonces: dict[str, object] = {}
-
-    def routes(self) -> Iterable[web.RouteDef]:
-        server = API + r"/guilds/{server:\d+}"
-        return [
-            *super().routes(),
-            web.get(API + "/users/@me/guilds", self.get_servers),
-            web.get(API + r"/channels/{channel:\d+}", self.get_channel),
-            web.get(server, self.get_server),
-            web.get(server + "/channels", self.get_channels),
-        ]
-
-    async def get_servers(self, _: web.Request) -> web.Response:
-        return respond([server.payload() for server in self.state.servers])
-
-    async def get_channel(self, request: web.Request) -> web.Response:
-        return respond(self._channel(request).payload())
-
-    async def get_server(self, request: web.Request) -> web.Response:
-        return respond(self._server(request).payload())
-
-    async def get_channels(self, request: web.Request) -> web.Response:
-        return respond([each.payload() for each in self._server(request).channels])
-
-    async def get_application(self, _: web.Request) -> web.Response:
-        return respond(APPLICATION | ({} if self.state.message_content else {"flags": 0}))
-
-    async def put_commands(self, request: web.Request) -> web.Response:
-        given = await request.json()
-        entry_points = [each for each in self.state.commands if each["type"] == ENTRY_POINT]
-        if entry_points and all(each["type"] != ENTRY_POINT for each in given):
-            raise ApiError(HTTPStatus.BAD_REQUEST, 50240, "Cannot remove the Entry Point command")
-        return await super().put_commands(request)
-
-    async def post_message(self, request: web.Request) -> web.Response:
-        """A message whose nonce was seen before is not posted again."""
-        body = await sent_json(request)
-        if earlier := self._nonces.get(body.get("nonce", "")):
-            return respond(earlier)
-        response = await super().post_message(request)
-        if body.get("enforce_nonce"):
-            self._nonces[body["nonce"]] = json.loads(response.text or "")
-        return response
-
-    async def post_rule(self, request: web.Request) -> web.Response:
-        rules = self._managed_server(request).rules.values()
-        if sum(rule["trigger_type"] == KEYWORD for rule in rules) >= MAX_KEYWORD_RULES:
-            raise invalid(f"a server takes {MAX_KEYWORD_RULES} keyword rules")
-        return await super().post_rule(request)
-
-
 class StandIn(standin.StandIn):
     """`second` is the length of one second of rate limiting: 1 is like Discord, 0 has no limits."""
 
@@ -131,6 +69,19 @@ class StandIn(standin.StandIn):
         server_id -= ((server_id >> TIME_SHIFT) - shard) % self.state.shard_count << TIME_SHIFT
         self.state.servers.append(Guild(name, server_id))
         return self.state.servers[-1]
+
+    async def submit(self, opened: Reply, answers: Answers | None = None) -> Reply:
+        """Refuses the answers that Discord's own form would, as the playground's page does."""
+        fields, answers = dict(modal_fields(opened.modal)) if opened.modal else {}, answers or {}
+        if unknown := answers.keys() - fields.keys():
+            raise BayeliffError(f"That form has no field called {min(unknown)!r}.")
+        for label, field in fields.items():
+            answer, longest = answers.get(label, ""), field.get("max_length") or MAX_MESSAGE
+            if field.get("required", True) and answer in ("", []):
+                raise BayeliffError(f"{label!r} needs an answer.")
+            if isinstance(answer, str) and len(answer) > longest:
+                raise BayeliffError(f"{label!r} takes {longest:,} characters.")
+        return await super().submit(opened, answers)
 
     def edit(self, message: Message, text: str) -> None:
         message.content = text

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from bayeliff.cli import main
-from bayeliff.demo import lines
+from tests.support import lines
 
 
 def test_the_tour_shows_the_bot_flag_miss_learn_and_remember(capsys, db_path):

@@ -7,8 +7,8 @@ import discord
 import pytest
 
 from bayeliff.cog.demonstration import show
-from bayeliff.demo import lines
 from bayeliff.teaching.masking import MASK
+from tests.support import lines
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 
 LEARNING, COUNTING = "Start, and learn from votes", "Start without learning"

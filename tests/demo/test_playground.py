@@ -30,7 +30,7 @@ async def test_only_its_own_page_is_answered(client, address):
         ("/socket", {"Origin": "null"}, 403),
         ("/", {"Host": "example.invalid"}, 403),
         ("/..%2Fserver.py", {}, 404),
-        ("/uploads/1", {}, 404),
+        ("/attachments/1", {}, 404),
     ]:
         async with client.get(path, headers=headers) as response:
             assert response.status == status, (path, headers)
@@ -44,11 +44,13 @@ async def test_a_busy_port_is_explained(address):
 
 async def test_bad_requests_are_explained_and_the_connection_lives_on(client):
     async with client.ws_connect("/socket") as socket:
-        chat = (await socket.receive_json())["channels"][0]["id"]
+        chat = (await socket.receive_json())["channels"][0]["name"]
         for request, problem in [
             ({"type": "Say", "channel": chat, "text": "x" * 4001}, "4000"),
+            ({"type": "Say", "channel": chat, "text": ""}, "needs some text"),
             ({"type": "Submit", "form": "1", "answers": {}}, "no longer open"),
-            ({"type": "Suggest", "index": -1}, "cannot be sent"),
+            ({"type": "Play", "scene": "ballet"}, "no such scene"),
+            ({"type": "Dance"}, "cannot be sent"),
             ({"type": "Click", "message": "1", "label": "Fine", "values": []}, "gone"),
             ({"type": "Slash", "channel": chat, "name": "bayeliff check", "values": {}}, "text"),
             ({"type": "Slash", "channel": chat, "name": "nothing", "values": {}}, "no command"),
@@ -66,5 +68,5 @@ async def test_a_file_reaches_a_command(client):
         command = {"type": "Slash", "channel": "", "name": "bayeliff-admin import"}
         await socket.send_json({"id": 1, "action": command | {"values": values}})
         thinking, answer = await socket.receive_json(), await socket.receive_json()
-    assert thinking["loading"]
+    assert not thinking["content"]
     assert "New labels: 1" in answer["content"]

@@ -66,6 +66,7 @@ class Probe(discord.AutoShardedClient):
 
     async def on_message(self, message):
         self.seen.append(message.content)
+        self.latest = message
 
     async def on_raw_message_edit(self, payload):
         self.seen.append(f"edit {payload.message.content}")
@@ -98,6 +99,18 @@ async def test_messages_edits_and_deletes_reach_the_bot(world):
     assert world.bot.seen == ["a", "b", "edit c", "deleted 2"]
     with pytest.raises(discord.NotFound, match="10008"):
         await world.channel.fetch_message(first.id)
+
+
+async def test_a_reply_its_mentions_and_its_picture_reach_the_bot(world):
+    asked = world.stage.say(world.server.owner, world.chat, "who?")
+    friend, picture = world.server.add_member("friend"), Attachment("a.png", b"abc", 4, 3)
+    world.stage.say(world.member, world.chat, f"<@{friend.id}>", reply_to=asked, uploads=[picture])
+    await world.stage.until(lambda: len(world.bot.seen) == 2)
+    message = world.bot.latest
+    (file,) = message.attachments
+    assert message.reference.resolved.content == "who?"
+    assert [member.name for member in message.mentions] == ["friend", "owner"]
+    assert (file.size, file.width, file.height, file.content_type) == (3, 4, 3, "image/png")
 
 
 async def test_a_deferred_private_answer_carries_files_both_ways(world):

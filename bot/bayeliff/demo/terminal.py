@@ -1,14 +1,15 @@
 """The tour and the replay. People follow a script; everything said of the bot is observed."""
 
+import itertools
 import re
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
-from bayeliff.demo import lines
-from bayeliff.demo.community import Community, temporary_community
-from bayeliff.demo.standin import MAX_MESSAGE, Guild, Json, Member, Message, Value
+from bayeliff.demo.community import SCENES, Community, temporary_community
+from bayeliff.demo.standin import MAX_MESSAGE, Guild, Member, Message, Value
+from bayeliff.demo.standin.world import Json, embed_lines
 from bayeliff.files import Row
 
 CARDS_SHOWN = 3
@@ -35,63 +36,66 @@ class Tour:
         self._community = community
         self._stage = community.stage
         self._tell = tell
+        self._numbers = itertools.count(1)
 
     async def run(self) -> None:
         self._tell("note", "The real bot, on a stand-in for Discord. Every score is computed now.")
         async with self._community.bot_running():
             await self._community.set_up()
-            await self._day_one()
+            await self._play("Ordinary chat, swearing included", "calm", "swearing")
+            await self._play("Abuse", "abuse", whole_card=True)
+            others = "threat_and_scam", "distress", "languages"
+            await self._play("Other kinds of harm, and other languages", *others)
             await self._lesson()
-            before = await self._score(lines.AFTER_RESTART)
-        self._tell("heading", "7. The bot restarts")
+            before = await self._score(SCENES["after_restart"].lines[0].text)
         async with self._community.bot_running():
-            await self._chat(lines.AFTER_RESTART)
-            kept = await self._score(lines.AFTER_RESTART) == before
+            (message,) = await self._play("The bot restarts", "after_restart")
+            kept = await self._score(message.content) == before
         outcome = "Nothing was forgotten" if kept else "Something changed"
         self._tell("note", f"{outcome}: before the restart that sentence scored {before}.")
 
-    async def _day_one(self) -> None:
-        self._tell("heading", "1. Ordinary chat, swearing included")
-        for line in (*lines.CALM, lines.SWEARING):
-            await self._chat(line)
-        self._tell("heading", "2. Abuse")
-        await self._chat(lines.ABUSIVE)
-        self._tell("heading", "3. Other kinds of harm, and other languages")
-        for line in (
-            lines.THREAT,
-            lines.SCAM,
-            lines.DISTRESS,
-            *lines.FOREIGN_ABUSE,
-            lines.FOREIGN_CALM,
-        ):
-            await self._chat(line)
-
     async def _lesson(self) -> None:
-        self._tell("heading", "4. An insult that this server made up")
-        said = [await self._chat(line) for line in lines.LESSONS]
-        untaught = await self._score(lines.UNSEEN)
-        self._tell("heading", "5. A moderator labels those three messages")
+        said = await self._play("An insult that this server made up", "lesson")
+        untaught = await self._score(unseen := SCENES["lesson"].draft)
+        self._heading("A moderator labels those three messages")
         for message in said:
             await self._label(message)
-        self._tell("heading", "6. A new sentence, which nobody labelled")
-        await self._chat(lines.UNSEEN)
+        self._heading("A new sentence, which nobody labelled")
+        await self._observe(
+            self._stage.say(self._community.arrival(), self._community.chat, unseen)
+        )
         self._tell("note", f"Before the three labels it scored {untaught}.")
 
-    async def _chat(self, text: str) -> Message:
+    def _heading(self, title: str) -> None:
+        self._tell("heading", f"{next(self._numbers)}. {title}")
+
+    async def _play(self, title: str, *names: str, whole_card: bool = False) -> list[Message]:
+        self._heading(title)
+        review, said = self._community.review, []
+        earlier = len(review.messages)
+        for name in names:
+            for message in self._community.play(SCENES[name]):
+                await self._observe(message)
+                said.append(message)
+        for card in review.messages[earlier:] if whole_card else ():
+            self._quote(card)
+        return said
+
+    async def _observe(self, message: Message) -> None:
+        """Tell a message that was just said, and what the bot then did in the review channel."""
         review = self._community.review
-        cards = len(review.messages)
-        message = self._community.regular_says(text)
-        self._tell("person", f"{message.author.name}: {text}")
+        before = {card: card.text for card in review.messages}
+        self._tell("person", _spoken(message))
         await self._community.idle()
-        for card in review.messages[cards:]:
-            if cards:  # One whole card is enough to read.
-                self._tell("note", f"A card: {card.embeds[0]['title']}.")
-            else:
-                self._tell("note", f"A card appears in #{review.name}:")
-                self._quote(card)
-        if len(review.messages) == cards:
-            self._tell("note", f"No card. Score: {await self._score(text)}.")
-        return message
+        changed = [card for card in review.messages if card.text != before.get(card)]
+        for card in changed:
+            news = "That card changes" if card in before else f"A card in #{review.name}"
+            self._tell("note", f"{news}: {card.embeds[0]['title']}.")
+        if withdrawn := any(card.deleted for card in before):
+            self._tell("note", "The bot takes its card down.")
+        if not (changed or withdrawn):
+            score = f" Score: {await self._score(message.content)}." if message.content else ""
+            self._tell("note", f"No card.{score}")
 
     async def _label(self, message: Message) -> None:
         name, text = self._community.moderator.name, message.content
@@ -151,19 +155,28 @@ def _as_chat(
             yield Member(server, f"row {row.number}"), row.text
 
 
+def _spoken(message: Message) -> str:
+    speaker, channel = message.author.name, message.channel
+    if message.reply_to:
+        speaker += f", to {message.reply_to.author.name}"
+    if channel is not channel.server.channels[0]:
+        speaker += f", in #{channel.name}"
+    files = [f"[{upload.filename}]" for upload in message.uploads]
+    return " ".join([f"{speaker}:", *lines_of(message), *files])
+
+
 def lines_of(message: Message) -> list[str]:
-    """One of the bot's messages without its markdown, and then its buttons."""
+    """A message without its markdown, and then its buttons."""
     parts = [message.content, *(part for embed in message.embeds for part in _parts(embed))]
-    server = message.channel.server
-    plain = [_plain(line, server) for part in parts for line in part.splitlines()]
+    plain = [_plain(line, message.channel.server) for part in parts for line in part.splitlines()]
     return list(filter(None, [*plain, " ".join(f"[{label}]" for label in message.controls)]))
 
 
-def _parts(embed: Json) -> list[str]:
-    fields = [f"{field['name']}: {field['value']}" for field in embed.get("fields", ())]
-    author, footer = embed.get("author", {}), embed.get("footer", {})
-    top = [author.get("name", ""), embed.get("title", ""), embed.get("description", "")]
-    return [*top, *fields, footer.get("text", "")]
+def _parts(embed: Json) -> Iterator[str]:
+    """With each field on one line."""
+    fields = "\n".join(f"{field['name']}: {field['value']}" for field in embed.get("fields", ()))
+    body = f"{embed.get('description', '')}\n{fields}"
+    return embed_lines(embed | {"description": body, "fields": ()})
 
 
 def _when(moment: int) -> str:

@@ -1,18 +1,26 @@
 """What a visitor can do, each carried out on the stand-in as a person in Discord would."""
 
 import asyncio
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass
 from typing import Annotated
 
 import msgspec
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 from msgspec import Meta, Struct
 
-from bayeliff.demo.community import Community
-from bayeliff.demo.playground import views
-from bayeliff.demo.playground.suggestions import SUGGESTIONS
-from bayeliff.demo.standin import MAX_MESSAGE, Attachment, Channel, Json, Member, Message, Reply
-from bayeliff.demo.standin.interactions import Value, runnable
+from bayeliff.demo.community import SCENES, Community
+from bayeliff.demo.standin import (
+    MAX_MESSAGE,
+    Attachment,
+    Channel,
+    Json,
+    Member,
+    Message,
+    Reply,
+    Role,
+)
+from bayeliff.demo.standin.interactions import Value, modal_fields, runnable
 from bayeliff.errors import BayeliffError
 
 TYPING_SECONDS = 0.04
@@ -27,18 +35,19 @@ class Visit:
     """One open page."""
 
     community: Community
-    forms: dict[str, Reply] = field(default_factory=dict)  # the modals that the bot has opened
+    member: Member  # Whom it speaks as, outside the review channel.
+    forms: dict[str, Reply]  # The modals that the bot has opened, which outlast a connection.
 
     def answer(self, reply: Reply) -> Json:
         """The bot's messages reach the page by themselves, but a modal is only the asker's."""
         if reply.modal is None:
             return {}
         self.forms[str(reply.id)] = reply
-        return {"form": views.form(str(reply.id), reply.modal)}
+        fields = [field | {"label": label} for label, field in modal_fields(reply.modal)]
+        return {"form": {"id": str(reply.id), "title": reply.modal["title"], "fields": fields}}
 
-    def channel(self, channel_id: str) -> Channel:
-        review = self.community.review
-        return review if channel_id == str(review.id) else self.community.chat
+    def channel(self, name: str) -> Channel:
+        return self.community.channels.get(name, self.community.chat)
 
     def message(self, message_id: str) -> Message:
         for channel in self.community.server.channels:
@@ -47,18 +56,23 @@ class Visit:
                     return message
         raise BayeliffError("That message is gone.")
 
-    def speaker(self, channel: Channel) -> Member:
-        member = self.community.speaker(channel)
-        if refusal := self.community.stage.refusal(member, channel):
+    def actor(self, channel: Channel, command: str | None = None) -> Member:
+        """The page's member; but the moderator in review, and for a command that members lack."""
+        community = self.community
+        commands = runnable(community.stage.state.commands)
+        barred = any(c.name == command and not c.allows(self.member, channel) for c in commands)
+        if barred or channel is community.review:
+            return community.moderator
+        if refusal := community.stage.refusal(self.member, channel):
             raise SilencedError(refusal)
-        return member
+        return self.member
 
-    def actor(self, channel: Channel, name: str) -> Member:
-        """Whoever speaks in the channel, or the moderator for a command that members lack."""
-        speaker = self.community.speaker(channel)
-        commands = runnable(self.community.stage.state.commands)
-        allowed = any(each.name == name and each.allows(speaker, channel) for each in commands)
-        return self.speaker(channel) if allowed else self.community.moderator
+    def with_mentions(self, text: str) -> str:
+        """Each `@Name` of a member becomes a mention, as in Discord's message box."""
+        ids = {
+            each.name.lower(): f"<@{each.id}>" for each in self.community.server.members.values()
+        }
+        return re.sub(r"(?<!\S)@(\w+)", lambda name: ids.get(name[1].lower(), name[0]), text)
 
 
 class Reference(Struct, tag=True):
@@ -70,6 +84,11 @@ class Reference(Struct, tag=True):
 class File(Struct, tag=True):
     name: str
     data: Annotated[bytes, Meta(max_length=DEFAULT_FILE_SIZE_LIMIT_BYTES)]
+    width: int | None = None
+    height: int | None = None
+
+    def attachment(self) -> Attachment:
+        return Attachment(self.name, self.data, self.width, self.height)
 
 
 Arguments = dict[str, str | int | float | bool | Reference | File]
@@ -77,14 +96,19 @@ Arguments = dict[str, str | int | float | bool | Reference | File]
 
 class Say(Struct, tag=True):
     channel: str
-    text: Annotated[str, Meta(min_length=1, max_length=MAX_MESSAGE)]
+    text: Annotated[str, Meta(max_length=MAX_MESSAGE)]
+    reply_to: str | None = None
+    files: tuple[File, ...] = ()
 
     async def perform(self, visit: Visit) -> None:
+        if not (self.text or self.files):
+            raise BayeliffError("A message needs some text or a picture.")
         stage, channel = visit.community.stage, visit.channel(self.channel)
-        speaker = visit.speaker(channel)
-        if refusal := stage.refusal(speaker, channel, self.text):
+        author, text = visit.actor(channel), visit.with_mentions(self.text)
+        if refusal := stage.refusal(author, channel, text):
             raise BayeliffError(refusal)
-        stage.say(speaker, channel, self.text)
+        parent = visit.message(self.reply_to) if self.reply_to else None
+        stage.say(author, channel, text, reply_to=parent, uploads=map(File.attachment, self.files))
 
 
 class Slash(Struct, tag=True):
@@ -121,14 +145,14 @@ class Click(Struct, tag=True):
 
     async def perform(self, visit: Visit) -> Json:
         message = visit.message(self.message)
-        actor = message.only_for or visit.speaker(message.channel)
+        actor = message.only_for or visit.actor(message.channel)
         stage = visit.community.stage
         return visit.answer(await stage.click(actor, message, self.label, self.values))
 
 
 class Submit(Struct, tag=True):
     form: str
-    answers: dict[str, str | list[str]]
+    answers: dict[str, str | bool | list[str]]
 
     async def perform(self, visit: Visit) -> None:
         if self.form not in visit.forms:
@@ -145,23 +169,25 @@ class Close(Struct, tag=True):
         visit.community.stage.dismiss(visit.message(self.message))
 
 
-class Suggest(Struct, tag=True):
-    index: Annotated[int, Meta(ge=0, lt=len(SUGGESTIONS))]
+class Play(Struct, tag=True):
+    scene: str
 
     async def perform(self, visit: Visit) -> None:
-        suggestion, community = SUGGESTIONS[self.index], visit.community
-        says = community.newcomer_says if suggestion.new_accounts else community.regular_says
-        for line in suggestion.lines:
-            says(line)
+        if self.scene not in SCENES:
+            raise BayeliffError("There is no such scene.")
+        for _ in visit.community.play(SCENES[self.scene]):
             await asyncio.sleep(TYPING_SECONDS)
 
 
 class Switch(Struct, tag=True):
-    """Go on as another member."""
+    """Go on as the author of a message, or as a member who has not spoken yet."""
+
+    message: str | None = None
 
     async def perform(self, visit: Visit) -> Json:
-        visit.community.visitor = visit.community.arrival()
-        return {"speaker": views.named(visit.community.visitor)}
+        chosen = visit.message(self.message).author if self.message else None
+        visit.member = chosen or visit.community.arrival()
+        return {"member": named(visit.member)}
 
 
 class Request(Struct):
@@ -169,7 +195,7 @@ class Request(Struct):
     action: msgspec.Raw  # read apart, so that a bad action is still answered under its id
 
 
-PageRequest = Say | Slash | Menu | Click | Submit | Close | Suggest | Switch
+PageRequest = Say | Slash | Menu | Click | Submit | Close | Play | Switch
 _ACTIONS: msgspec.json.Decoder[PageRequest] = msgspec.json.Decoder(PageRequest)
 
 
@@ -186,9 +212,14 @@ async def perform(visit: Visit, frame: str) -> Json:
         return done | {"problem": str(error), "silenced": isinstance(error, SilencedError)}
 
 
+def named(item: Channel | Member | Role) -> Json:
+    """Its id is a string, since JavaScript would round a number."""
+    return {"id": str(item.id), "name": item.name}
+
+
 def _value(community: Community, value: str | float | Reference | File) -> Value:
     if isinstance(value, File):
-        return Attachment(value.name, value.data)
+        return value.attachment()
     if not isinstance(value, Reference):
         return value
     if found := community.server.find(value.id):

@@ -5,15 +5,15 @@ import contextlib
 from collections.abc import AsyncIterator
 from pathlib import Path
 
+import msgspec
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
-from bayeliff.demo import lines
-from bayeliff.demo.community import Community, temporary_community
-from bayeliff.demo.playground import views
-from bayeliff.demo.playground.actions import Visit, perform
-from bayeliff.demo.standin import LOOPBACK, Json, Message
+from bayeliff.demo.community import SCENES, Community, temporary_community
+from bayeliff.demo.playground.actions import Visit, named, perform
+from bayeliff.demo.standin import LOOPBACK, Json, Member, Message, Reply
+from bayeliff.demo.standin.interactions import runnable
 from bayeliff.errors import BayeliffError
 
 PAGE = Path(__file__).with_name("page")
@@ -25,6 +25,7 @@ TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+DOWNLOAD = "application/octet-stream"
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -36,26 +37,19 @@ HEADERS = {
 @contextlib.asynccontextmanager
 async def playground(port: int = 0) -> AsyncIterator[str]:
     """Run the bot and the page, and give the page's address. Port 0 takes any free one."""
-    async with _opened() as community:
-        runner = web.AppRunner(Playground(community).app(), access_log=None, shutdown_timeout=0.1)
-        await runner.setup()
-        try:
-            await _listen(runner, port)
-            yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
-        finally:
-            await runner.cleanup()
-
-
-@contextlib.asynccontextmanager
-async def _opened() -> AsyncIterator[Community]:
     async with temporary_community() as community:
         # The page has no Server Settings in which to grant what AutoMod needs.
         community.server.bot_role.permissions.manage_guild = True
+        runner = web.AppRunner(Playground(community).app(), access_log=None, shutdown_timeout=0.1)
         async with community.bot_running():
             community.stage.dismiss((await community.set_up()).message)
-            for line in lines.CALM:
-                community.regular_says(line)
-            yield community
+            list(community.play(SCENES["calm"]))
+            await runner.setup()
+            try:
+                await _listen(runner, port)
+                yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
+            finally:
+                await runner.cleanup()
 
 
 async def _listen(runner: web.AppRunner, port: int) -> None:
@@ -82,11 +76,12 @@ class Playground:
         self._community = community
         self._state = community.stage.state
         self._files = {path.name: path for path in PAGE.iterdir()}
+        self._forms: dict[str, Reply] = {}
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[same_origin])
         app.router.add_get("/socket", self.socket)
-        app.router.add_get(r"/uploads/{id:\d{1,20}}", self.upload)
+        app.router.add_get(r"/attachments/{id:\d{1,20}}", self.upload)
         app.router.add_get("/{name:[^/]*}", self.file)
         return app
 
@@ -100,40 +95,74 @@ class Playground:
         upload = self._state.uploads.get(int(request.match_info["id"]))
         if upload is None:
             raise web.HTTPNotFound
-        kind = "image/png" if upload.filename.endswith(".png") else "application/octet-stream"
+        # A browser knows a picture by its bytes, and runs nothing that is served as these types.
+        kind = "image/png" if upload.width or upload.filename.endswith(".png") else DOWNLOAD
         return web.Response(body=upload.data, content_type=kind, headers=HEADERS)
 
     async def socket(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(max_msg_size=LARGEST_REQUEST)
         await socket.prepare(request)
+        # A page that connects again says whom it was speaking as.
+        known = self._community.server.find(request.query.get("member", ""))
+        member = known if isinstance(known, Member) else self._community.visitor
+        visit = Visit(self._community, member, self._forms)
         outbox: asyncio.Queue[Json] = asyncio.Queue()
-        outbox.put_nowait(views.welcome(self._community))
+        outbox.put_nowait(_welcome(visit))
 
         def watch(message: Message) -> None:
-            outbox.put_nowait(views.message(message))
+            outbox.put_nowait(_shown(message))
 
         self._state.watchers.append(watch)
         try:
-            await self._converse(socket, outbox)
+            await _converse(visit, socket, outbox)
         finally:
             self._state.watchers.remove(watch)
         return socket
 
-    async def _converse(self, socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:
-        visit = Visit(self._community)
 
-        async def act(request: str) -> None:
-            outbox.put_nowait(await perform(visit, request))
+async def _converse(
+    visit: Visit, socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]
+) -> None:
+    async def act(request: str) -> None:
+        outbox.put_nowait(await perform(visit, request))
 
-        async with asyncio.TaskGroup() as tasks:
-            writer = tasks.create_task(_write(socket, outbox))
-            async for frame in socket:
-                if frame.type is WSMsgType.TEXT:
-                    tasks.create_task(act(frame.data))
-            writer.cancel()
+    async with asyncio.TaskGroup() as tasks:
+        writer = tasks.create_task(_write(socket, outbox))
+        async for frame in socket:
+            if frame.type is WSMsgType.TEXT:
+                tasks.create_task(act(frame.data))
+        writer.cancel()
 
 
 async def _write(socket: web.WebSocketResponse, outbox: asyncio.Queue[Json]) -> None:
     with contextlib.suppress(ConnectionError):  # The tab was closed.
         while True:
             await socket.send_json(await outbox.get())
+
+
+def _welcome(visit: Visit) -> Json:
+    server, commands = visit.community.server, list(runnable(visit.community.stage.state.commands))
+    return {
+        "kind": "welcome",
+        "member": named(visit.member),
+        "moderator": named(visit.community.moderator),
+        "channels": [named(channel) for channel in server.channels],
+        "roles": [named(role) for role in server.roles],
+        "members": [named(member) for member in (*server.members.values(), *server.banned)],
+        "commands": [
+            each.path[-1] | {"name": each.name, "type": each.type.value} for each in commands
+        ],
+        "largestFile": DEFAULT_FILE_SIZE_LIMIT_BYTES,
+        "scenes": msgspec.to_builtins(SCENES),
+        "messages": [_shown(m) for channel in server.channels for m in channel.stored.values()],
+    }
+
+
+def _shown(message: Message) -> Json:
+    """What Discord would send a bot, and what only the viewer's own app knows."""
+    return message.payload("") | {
+        "kind": "message",
+        "link": message.link,
+        "only_for": message.only_for and message.only_for.name,
+        "deleted": message.deleted or message.dismissed,
+    }

@@ -22,7 +22,6 @@ from bayeliff.demo.standin.gateway import State
 from bayeliff.demo.standin.rest import API, ApiError, fill, find, read_body, respond
 from bayeliff.demo.standin.world import (
     BOT_ID,
-    MAX_MESSAGE,
     Attachment,
     Channel,
     Json,
@@ -38,7 +37,7 @@ ACKNOWLEDGE_SECONDS = 3.0
 NESTING = {AppCommandOptionType.subcommand.value, AppCommandOptionType.subcommand_group.value}
 
 Value = str | int | float | bool | Channel | Member | Role | Attachment
-Answers = Mapping[str, str | Sequence[str]]  # by each field's label
+Answers = Mapping[str, str | bool | Sequence[str]]  # by each field's label
 
 
 class Command(NamedTuple):
@@ -144,25 +143,16 @@ def modal_fields(modal: Json) -> Iterator[tuple[str, Json]]:
 
 
 def modal_data(modal: Json, answers: Answers) -> Json:
-    inputs = dict(modal_fields(modal))
-    if unknown := answers.keys() - inputs.keys():
-        raise BayeliffError(f"That form has no field called {min(unknown)!r}.")
-    given = [
-        _field_data(label, component, answers.get(label, "")) for label, component in inputs.items()
-    ]
-    labelled = [{"type": ComponentType.label.value, "component": answer} for answer in given]
-    return {"custom_id": modal["custom_id"], "components": labelled}
-
-
-def _field_data(label: str, component: Json, value: str | Sequence[str]) -> Json:
-    if component.get("required", True) and not value:
-        raise BayeliffError(f"{label!r} needs an answer.")
-    answer = {"type": component["type"], "custom_id": component["custom_id"]}
-    if component["type"] != ComponentType.text_input.value:
-        return answer | {"values": list(value)}
-    if len(value) > (longest := component.get("max_length") or MAX_MESSAGE):
-        raise BayeliffError(f"{label!r} takes {longest:,} characters.")
-    return answer | {"value": value}
+    components = []
+    for label, component in modal_fields(modal):
+        # A select and a group of checkboxes answer with a list, and other inputs with one value.
+        several = "options" in component and component["type"] != ComponentType.radio_group.value
+        answer = (
+            {"values": answers.get(label, [])} if several else {"value": answers.get(label, "")}
+        )
+        answer |= {"type": component["type"], "custom_id": component["custom_id"]}
+        components.append({"type": ComponentType.label.value, "component": answer})
+    return {"custom_id": modal["custom_id"], "components": components}
 
 
 @dataclass(eq=False)
@@ -198,7 +188,6 @@ class Interactions:
         return [
             web.post(API + "/interactions/{id}/{token}/callback", self.callback),
             web.post(webhook, self.follow_up),
-            web.get(webhook + "/messages/{message}", self.get_answer),
             web.patch(webhook + "/messages/{message}", self.patch_answer),
             web.delete(webhook + "/messages/{message}", self.delete_answer),
         ]
@@ -245,9 +234,6 @@ class Interactions:
         if reply.original and reply.original.loading:  # The first one replaces "thinking".
             return respond(self._state.payload(self._edit(reply, reply.original, body, uploads)))
         return respond(self._state.payload(self._send(reply, body, uploads)))
-
-    async def get_answer(self, request: web.Request) -> web.Response:
-        return respond(self._state.payload(self._answer(request)))
 
     async def patch_answer(self, request: web.Request) -> web.Response:
         body, uploads = await read_body(request, self._state)

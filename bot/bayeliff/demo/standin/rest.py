@@ -1,9 +1,12 @@
-"""The part of Discord's HTTP API that a moderation bot uses, AutoMod's keyword rules included."""
+"""The part of Discord's HTTP API that a moderation bot uses, AutoMod's keyword rules included.
+
+It checks no permission or limit: in the tour and the playground the bot has all that it needs.
+"""
 
 import json
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import timedelta
 from http import HTTPStatus
 from typing import TypeVar
 
@@ -27,10 +30,6 @@ from bayeliff.demo.standin.world import (
 )
 
 API = "/api/v10"
-BULK_DELETE = range(2, 101)
-BULK_BAN = range(1, 201)
-HISTORY = range(1, 101)
-LONGEST_TIMEOUT = timedelta(days=28)
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
 KEYWORD = AutoModRuleTriggerType.keyword.value
 BLOCK = AutoModRuleActionType.block_message.value
@@ -71,20 +70,11 @@ async def answer_errors(request: web.Request, handler: Handler) -> web.StreamRes
         return respond(error.body, error.status)
 
 
-def invalid(problem: str) -> ApiError:
-    return ApiError(HTTPStatus.BAD_REQUEST, 50035, f"Invalid Form Body: {problem}")
-
-
 def find(request: web.Request, kind: str, among: Mapping[int, T]) -> T:
     try:
         return among[int(request.match_info[kind])]
     except KeyError:
         raise ApiError(HTTPStatus.NOT_FOUND, UNKNOWN.get(kind, 0), f"Unknown {kind}") from None
-
-
-def require(allowed: bool) -> None:
-    if not allowed:
-        raise ApiError(HTTPStatus.FORBIDDEN, 50013, "Missing Permissions")
 
 
 async def read_body(request: web.Request, state: State) -> tuple[Json, list[Attachment]]:
@@ -111,8 +101,6 @@ def fill(message: Message, body: Json, uploads: list[Attachment]) -> Message:
 
 
 class Rest:
-    _shard_count = 1
-
     def __init__(self, state: State) -> None:
         self.state = state
 
@@ -124,7 +112,6 @@ class Rest:
             web.get(r"/attachments/{upload:\d+}", self.get_upload),
             web.get(API + "/users/@me", self.get_me),
             web.get(API + "/oauth2/applications/@me", self.get_application),
-            web.get(API + "/gateway/bot", self.get_gateway),
             web.get(API + "/applications/{application}/commands", self.get_commands),
             web.put(API + "/applications/{application}/commands", self.put_commands),
             web.get(messages, self.get_messages),
@@ -152,11 +139,6 @@ class Rest:
     async def get_application(self, _: web.Request) -> web.Response:
         return respond(APPLICATION)
 
-    async def get_gateway(self, _: web.Request) -> web.Response:
-        limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
-        url = self.state.gateway.url
-        return respond({"url": url, "shards": self._shard_count, "session_start_limit": limit})
-
     async def get_commands(self, _: web.Request) -> web.Response:
         return respond(self.state.commands)
 
@@ -170,20 +152,14 @@ class Rest:
     async def post_message(self, request: web.Request) -> web.Response:
         channel = self._channel(request)
         body, uploads = await read_body(request, self.state)
-        may = channel.server.bot.permissions(channel)
-        require(may.send_messages and (may.embed_links or not body.get("embeds")))
-        require(may.attach_files or not uploads)
         parent = channel.stored.get(int(body.get("message_reference", {}).get("message_id", 0)))
         message = fill(Message(channel, channel.server.bot, reply_to=parent), body, uploads)
         return respond(self.state.payload(self.state.create(message)))
 
     async def get_messages(self, request: web.Request) -> web.Response:
-        """Newest first. Without Read Message History, Discord answers with none."""
+        """Newest first."""
         channel, query = self._channel(request), request.query
-        if (limit := int(query.get("limit", 50))) not in HISTORY:
-            raise invalid("limit must be 1 to 100")
-        if not channel.server.bot.permissions(channel).read_message_history:
-            return respond([])
+        limit = int(query.get("limit", 50))
         after, before = int(query.get("after", 0)), int(query.get("before", 2**63))
         found = [message for message in channel.messages if after < message.id < before]
         found = found[:limit] if "after" in query else found[-limit:]
@@ -195,23 +171,15 @@ class Rest:
     async def patch_message(self, request: web.Request) -> web.Response:
         body, uploads = await read_body(request, self.state)
         message = self._message(request)
-        if message.author.id != BOT_ID:
-            raise ApiError(HTTPStatus.FORBIDDEN, 50005, "Cannot edit another user's message")
         return respond(self.state.payload(self.state.update(fill(message, body, uploads))))
 
     async def delete_message(self, request: web.Request) -> web.Response:
-        message = self._message(request)
-        bot = message.channel.server.bot
-        require(message.author is bot or bot.permissions(message.channel).manage_messages)
-        self.state.delete(message)
+        self.state.delete(self._message(request))
         return respond()
 
     async def delete_messages(self, request: web.Request) -> web.Response:
         channel = self._channel(request)
-        require(channel.server.bot.permissions(channel).manage_messages)
         ids = {int(each) for each in (await request.json())["messages"]}
-        if len(ids) not in BULK_DELETE:
-            raise invalid("a bulk delete takes 2 to 100 messages")
         self.state.delete_many([channel.stored[each] for each in ids & channel.stored.keys()])
         return respond()
 
@@ -220,65 +188,44 @@ class Rest:
 
     async def time_out(self, request: web.Request) -> web.Response:
         member = self._member(request)
-        require(member.server.bot.permissions().moderate_members and _outranked(member))
-        require(not member.permissions().administrator)
-        until = (await request.json())["communication_disabled_until"]
-        if until and datetime.fromisoformat(until) > utcnow() + LONGEST_TIMEOUT:
-            raise invalid("a timeout lasts 28 days at most")
-        member.timed_out_until = until
+        member.timed_out_until = (await request.json())["communication_disabled_until"]
         return respond(member.payload())
 
     async def ban(self, request: web.Request) -> web.Response:
-        server = self._server(request)
-        require(server.bot.permissions().ban_members)
         seconds = int(request.query.get("delete_message_seconds", 0))
-        require(self._ban(server, int(request.match_info["member"]), seconds))
+        self._ban(self._server(request), int(request.match_info["member"]), seconds)
         return respond()
 
     async def ban_many(self, request: web.Request) -> web.Response:
         server, body = self._server(request), await request.json()
-        require(server.bot.permissions().ban_members and server.bot.permissions().manage_guild)
-        if len(ids := body["user_ids"]) not in BULK_BAN:
-            raise invalid("a bulk ban takes 1 to 200 accounts")
-        seconds = body.get("delete_message_seconds", 0)
-        banned = [str(each) for each in ids if self._ban(server, int(each), seconds)]
-        if not banned:
-            raise ApiError(HTTPStatus.BAD_REQUEST, 500000, "Failed to ban users")
-        failed = [str(each) for each in ids if str(each) not in banned]
-        return respond({"banned_users": banned, "failed_users": failed})
+        for member_id in body["user_ids"]:
+            self._ban(server, int(member_id), body.get("delete_message_seconds", 0))
+        return respond({"banned_users": body["user_ids"], "failed_users": []})
 
-    def _ban(self, server: Guild, member_id: int, seconds: int) -> bool:
+    def _ban(self, server: Guild, member_id: int, seconds: int) -> None:
         """Also delete their messages of the last `seconds`. One who has left can be banned too."""
-        if member := server.members.get(member_id):
-            if not _outranked(member):
-                return False
-            server.banned.add(server.members.pop(member.id))
+        if member_id in server.members:
+            server.banned.add(server.members.pop(member_id))
         since = time_snowflake(utcnow() - timedelta(seconds=seconds))
         for channel in server.channels if seconds else ():
             own = (each for each in channel.stored.values() if each.author.id == member_id)
             self.state.delete_many([message for message in own if message.id > since])
-        return True
 
     async def get_rules(self, request: web.Request) -> web.Response:
-        return respond(list(self._managed_server(request).rules.values()))
+        return respond(list(self._server(request).rules.values()))
 
     async def post_rule(self, request: web.Request) -> web.Response:
-        return respond(add_rule(self._managed_server(request), BOT_ID, await request.json()))
+        return respond(add_rule(self._server(request), BOT_ID, await request.json()))
 
     async def patch_rule(self, request: web.Request) -> web.Response:
-        rule = find(request, "rule", self._managed_server(request).rules)
+        rule = find(request, "rule", self._server(request).rules)
         rule.update(await request.json())
         return respond(rule)
 
     async def delete_rule(self, request: web.Request) -> web.Response:
-        rules = self._managed_server(request).rules
+        rules = self._server(request).rules
         del rules[int(find(request, "rule", rules)["id"])]
         return respond()
-
-    def _managed_server(self, request: web.Request) -> Guild:
-        server = self._server(request)
-        require(server.bot.permissions().manage_guild)
-        return server
 
     def _server(self, request: web.Request) -> Guild:
         return find(request, "server", {server.id: server for server in self.state.servers})
@@ -288,17 +235,10 @@ class Rest:
 
     def _channel(self, request: web.Request) -> Channel:
         channels = {each.id: each for server in self.state.servers for each in server.channels}
-        channel = find(request, "channel", channels)
-        if not channel.server.bot.permissions(channel).view_channel:
-            raise ApiError(HTTPStatus.FORBIDDEN, 50001, "Missing Access")
-        return channel
+        return find(request, "channel", channels)
 
     def _message(self, request: web.Request) -> Message:
         return find(request, "message", self._channel(request).stored)
-
-
-def _outranked(member: Member) -> bool:
-    return member is not member.server.owner and member.rank < member.server.bot.rank
 
 
 def add_rule(server: Guild, creator_id: int, body: Json) -> Json:

@@ -82,10 +82,6 @@ class Member:
         until = self.timed_out_until
         return until is not None and datetime.fromisoformat(until) > utcnow()
 
-    @property
-    def rank(self) -> int:
-        return max((role.position for role in self.roles), default=0)
-
     def permissions(self, channel: Channel | None = None) -> Permissions:
         granted = Permissions(self.server.everyone.permissions.value)
         for role in self.roles:

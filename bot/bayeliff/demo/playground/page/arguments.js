@@ -1,8 +1,9 @@
 // What was typed after a command's name, placed in its options. Nothing is ever dropped.
 
 /**
- * `fields` have a `name`, `free` if they take any text, and `take(text)`, which fills the field
- * and says whether the text fits. Gives a `problem`, or says whether anything was `guessed`.
+ * `fields` have a `name`, an `input`, and `parse(text)`, which gives the input's value if the text
+ * fits. They are `free` if they take any text, and `needsName` if a bare value, such as "false",
+ * would not show what it sets. Gives a `problem`, or says whether anything was `guessed`.
  */
 export function placeArguments(fields, typed) {
   const named = new RegExp(`(?:^|\\s)(${fields.map(({ name }) => name).join("|") || "(?!)"}):`);
@@ -12,27 +13,33 @@ export function placeArguments(fields, typed) {
     const [name, text] = [pairs[at], pairs[at + 1].trim()];
     const field = open.find((each) => each.name === name);
     if (!field) return { problem: `“${name}” is given twice.` };
-    if (text && !field.take(text)) return { problem: `“${text}” does not fit “${name}”.` };
+    if (text && !take(field, text)) return { problem: `“${text}” does not fit “${name}”.` };
     open = open.filter((each) => each !== field);
   }
   return placeWords(open, leading.match(/\S+\s*/g) ?? []);
 }
 
-// In the options' order. Free text takes all that the options around it leave.
+function take({ input, parse }, text) {
+  const value = parse(text);
+  if (value !== undefined) input.value = value;
+  return value !== undefined;
+}
+
+// A word goes to the one option that it can mean. Free text takes all that the others leave.
 function placeWords(fields, words) {
   const text = fields.find(({ free }) => free);
   const place = text ? fields.indexOf(text) : fields.length;
-  let before = fields.slice(0, place);
-  const takes = (word) => (field) => !field.free && field.take(word.trim());
-  for (let field; words.length && (field = before.find(takes(words[0]))); words.shift()) {
-    before = before.filter((each) => each !== field);
-  }
+  const fitting = (among, word) => among.filter((field) => !field.free && !field.input.value && field.parse(word));
+  const sure = ([first, ...others]) => first && !first.needsName && (first.option.required || !others.length);
+  const placed = (among, word) => sure(fitting(among, word)) && take(fitting(among, word)[0], word);
+  while (words.length && placed(fields.slice(0, place), words[0].trim())) words.shift();
   const count = words.length;
-  for (const field of fields.slice(place + 1).reverse()) {
-    if (words.length > 1 && takes(words.at(-1))(field)) words.pop();
-  }
+  while (words.length > 1 && placed(fields.slice(place + 1), words.at(-1).trim())) words.pop();
   const rest = words.join("").trim();
-  if (rest && !text?.take(rest)) return { problem: `“${rest}” does not fit any of its options.` };
   // "this is fine" may be a text and its verdict, or only a text.
-  return { guessed: words.length < count };
+  if (!rest || (text && take(text, rest))) return { guessed: words.length < count };
+  const word = words[0].trim();
+  const named = fitting(fields, word).map(({ name }) => `${name}:${word}`);
+  if (named.length) return { problem: `Name the option that “${word}” is for: ${named.join(", ")}.` };
+  return { problem: `“${rest}” does not fit any of its options.` };
 }

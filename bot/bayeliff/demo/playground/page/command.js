@@ -8,7 +8,7 @@ export class CommandForm {
   /** `complete(option, values)` asks the bot for an option's suggestions. */
   constructor(command, world, complete) {
     this.command = command;
-    this.fields = command.options.map((option) => ({ name: option.name, option, ...field(option, world) }));
+    this.fields = (command.options ?? []).map((option) => ({ name: option.name, option, ...field(option, world) }));
     for (const each of this.fields) {
       each.input.required = Boolean(each.option.required);
       if (each.option.autocomplete) this.suggest(each, complete);
@@ -57,14 +57,14 @@ function labelled({ option, input, list }) {
 
 function field(option, world) {
   const choices = choicesFor(option, world);
-  if (choices) return choiceField(choices);
+  if (choices) return { ...choiceField(choices), needsName: option.type === BOOLEAN };
   if (option.type === ATTACHMENT) return fileField(world.largestFile);
   if (option.type === INTEGER || option.type === NUMBER) return numberField(option);
   const longest = option.max_length ?? 6000;
   const input = element("input", { maxLength: longest, autocomplete: "off" });
   if (option.name === "message") input.setAttribute("list", "links");
-  const take = (text) => text.length <= longest && Boolean((input.value = text));
-  return { input, free: true, take, read: () => input.value };
+  const parse = (text) => (text.length <= longest ? text : undefined);
+  return { input, free: true, parse, read: () => input.value };
 }
 
 function choicesFor(option, world) {
@@ -78,29 +78,31 @@ function choiceField(choices) {
   const entries = choices.map(({ name }, value) => element("option", { value }, name));
   const input = element("select", {}, element("option", { value: "" }), entries);
   const plain = (text) => String(text).replace(/^[#@]/, "").toLowerCase();
-  const take = (text) => {
+  const parse = (text) => {
     const index = choices.findIndex(({ name, value }) => [name, value].map(plain).includes(plain(text)));
-    if (index >= 0) input.value = index;
-    return index >= 0;
+    return index < 0 ? undefined : String(index);
   };
-  return { input, take, read: () => choices[input.value].value };
+  return { input, parse, read: () => choices[input.value].value };
 }
 
 function numberField({ type, min_value, max_value }) {
   const limits = { min: min_value ?? -Number.MAX_SAFE_INTEGER, max: max_value ?? Number.MAX_SAFE_INTEGER };
   const input = element("input", { type: "number", step: type === NUMBER ? "any" : 1, ...limits });
-  const take = (text) => /^-?\d*\.?\d+$/.test(text) && Boolean((input.value = text));
-  return { input, take, read: () => input.valueAsNumber };
+  const parse = (text) => /^-?\d*\.?\d+$/.exec(text)?.[0];
+  return { input, parse, read: () => input.valueAsNumber };
 }
 
 function fileField(largest) {
   const input = element("input", { type: "file" });
-  const tooLarge = `Discord takes files of up to ${largest / 2 ** 20} MiB.`;
-  input.onchange = () => input.setCustomValidity(input.files[0]?.size > largest ? tooLarge : "");
-  return { input, take: () => false, read: () => encodeFile(input.files[0]) };
+  input.onchange = () => input.setCustomValidity(tooLarge(input.files[0], largest));
+  return { input, parse: () => undefined, read: () => encodeFile(input.files[0]) };
 }
 
-function encodeFile(file) {
+export function tooLarge(file, largest) {
+  return file?.size > largest ? `Discord takes files of up to ${largest / 2 ** 20} MiB.` : "";
+}
+
+export function encodeFile(file) {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
     reader.onload = () => resolve({ type: "File", name: file.name, data: reader.result.split(",")[1] ?? "" });

@@ -1,23 +1,28 @@
 // A channel's message box, with the list of commands that opens on "/".
 import { placeArguments } from "./arguments.js";
-import { CommandForm } from "./command.js";
-import { element } from "./dom.js";
+import { CommandForm, encodeFile, tooLarge } from "./command.js";
+import { button, element } from "./dom.js";
 import { clearProblem, complain } from "./notices.js";
 
 export class Composer {
   matches = [];
   selected = 0;
   drafted = "";
+  extras = new Map(); // what goes with the next message: the one that it answers, and a picture
 
-  /** `send` is for what the visitor does, and `request` for what the page asks by itself. */
   constructor(dock, channel, world, send, request) {
     Object.assign(this, { channel, world, send, request });
-    [this.palette, this.form, this.box] = dock.children;
-    this.input = this.box.querySelector("input");
-    this.palette.id = `palette${channel.id}`;
+    [this.palette, this.form, this.chips, this.box] = dock.children;
+    const [input, chooser] = this.box.querySelectorAll("input");
+    this.input = input;
+    // The box outlives a reload.
+    input.value = sessionStorage[`draft ${channel}`] ?? "";
+    addEventListener("pagehide", () => (sessionStorage[`draft ${channel}`] = input.value));
+    this.box.querySelector(".attach").onclick = () => chooser.click();
+    chooser.onchange = () => this.attach(chooser.files[0]).then(() => (chooser.value = ""));
+    this.palette.id = `palette-${channel}`;
     this.palette.onmousedown = (event) => event.preventDefault(); // The box keeps the focus.
     this.input.setAttribute("aria-controls", this.palette.id);
-    this.speakAs(channel.speaker);
     this.input.oninput = () => (clearProblem(), this.list(this.fitting()));
     this.input.onkeydown = (event) => this.key(event);
     this.input.onblur = () => this.list([]);
@@ -27,7 +32,36 @@ export class Composer {
   }
 
   speakAs(name) {
-    this.input.ariaLabel = this.input.placeholder = `Message #${this.channel.name} as ${name}`;
+    this.input.ariaLabel = this.input.placeholder = `Message #${this.channel} as ${name}`;
+  }
+
+  mention(name) {
+    this.input.value = `${this.input.value} @${name} `.trimStart();
+    this.close();
+  }
+
+  replyTo(id, name) {
+    this.addExtra("reply_to", id, `Replying to ${name}`);
+  }
+
+  async attach(file) {
+    const problem = tooLarge(file, this.world.largestFile);
+    if (problem) return complain(problem);
+    const picture = await createImageBitmap(file).catch(() => complain(`${file.name} is not a picture.`));
+    if (picture) this.addExtra("files", [{ ...(await encodeFile(file)), width: picture.width, height: picture.height }], file.name);
+  }
+
+  addExtra(field, value, label) {
+    this.removeExtra(field);
+    const remove = button("×", () => this.removeExtra(field), { className: "close", ariaLabel: `Remove “${label}”` });
+    const chip = this.chips.appendChild(element("span", {}, element("span", {}, label), remove));
+    this.extras.set(field, { value, chip });
+    this.close();
+  }
+
+  removeExtra(field) {
+    this.extras.get(field)?.chip.remove();
+    this.extras.delete(field);
   }
 
   /** Leaves text in the box for the visitor to send, unless they are writing something there. */
@@ -80,9 +114,9 @@ export class Composer {
 
   async submit() {
     const typed = this.input.value;
-    const chosen = this.matches[this.selected] ?? this.fitting()[0];
+    const chosen = this.matches[this.selected] ?? (this.meansCommand(typed.trim()) && this.fitting()[0]);
     if (chosen && !this.named(typed.trim())) return this.open(chosen);
-    if (!typed.trim()) return;
+    if (!typed.trim() && !this.extras.has("files")) return;
     this.input.value = "";
     this.list([]);
     if (!(await this.post(typed.trim()))) this.input.value = typed + this.input.value;
@@ -90,7 +124,7 @@ export class Composer {
 
   /** Says the text, or runs the command that it is. False if it was not taken. */
   async post(text) {
-    if (!text.startsWith("/")) return !(await this.send({ type: "Say", channel: this.channel.id, text })).problem;
+    if (!this.meansCommand(text)) return this.say(text);
     const named = this.named(text);
     if (!named) return complain("There is no such command. Type / to see them all."), false;
     const { form, problem, guessed } = this.filled(named.command, named.rest);
@@ -99,8 +133,22 @@ export class Composer {
     return this.show(form), true;
   }
 
+  /** Whether the text begins like a command, or with one of its words. "/s" and "/shrug" are chat. */
+  meansCommand(text) {
+    const [, word] = /^\/(\S*)/.exec(text.toLowerCase()) ?? [];
+    const like = ({ name }) => name.startsWith(word.slice(0, 3)) || name.split(" ").includes(word);
+    return word !== undefined && this.world.commands.some(like);
+  }
+
+  async say(text) {
+    const extras = [...this.extras].map(([field, { value }]) => [field, value]);
+    const { problem } = await this.send({ type: "Say", channel: this.channel, text, ...Object.fromEntries(extras) });
+    if (!problem) for (const [field] of extras) this.removeExtra(field);
+    return !problem;
+  }
+
   filled(command, typed) {
-    const slash = { type: "Slash", channel: this.channel.id, name: command.name };
+    const slash = { type: "Slash", channel: this.channel, name: command.name };
     const complete = async (completing, values) => (await this.request({ ...slash, completing, values })).choices ?? [];
     const form = new CommandForm(command, this.world, complete);
     const placed = placeArguments(form.fields, typed);
@@ -110,7 +158,7 @@ export class Composer {
 
   async run(form) {
     const values = await form.values().catch(({ message }) => complain(message));
-    const slash = { type: "Slash", channel: this.channel.id, name: form.command.name, values };
+    const slash = { type: "Slash", channel: this.channel, name: form.command.name, values };
     return Boolean(values) && !(await this.send(slash)).problem;
   }
 

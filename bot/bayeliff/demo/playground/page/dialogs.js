@@ -1,7 +1,8 @@
 // What opens over the page: a message's menu, and the forms (modals) that the bot asks for.
 import { button, element, repeats } from "./dom.js";
 
-const [TEXT_INPUT, PARAGRAPH] = [4, 2];
+const [TEXT_INPUT, RADIO_GROUP, CHECKBOX] = [4, 21, 23];
+const PARAGRAPH = 2;
 
 function open(title, ...children) {
   const dialog = element("dialog", { ariaLabel: title }, element("div", {}, element("h2", {}, title), ...children));
@@ -19,7 +20,7 @@ export function openMenu(title, text, choices) {
       act();
     });
   const cancel = button("Cancel", () => dialog.close(), { autofocus: true, className: "quiet" });
-  const dialog = open(title, text && element("p", {}, text), choices.map(choice), cancel);
+  const dialog = open(title, text && element("p", {}, text), element("div", { className: "menu" }, choices.map(choice)), cancel);
   dialog.onclick = (event) => event.target === dialog && !repeats(event) && dialog.close();
 }
 
@@ -38,7 +39,7 @@ export function openForm({ id, title, fields }, request) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
-    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].label, answer(node)]));
+    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].label, answer(fields[index], node)]));
     const done = await request({ type: "Submit", form: id, answers });
     if (!done.problem) return dialog.close();
     [problem.textContent, submit.disabled] = [done.problem, false];
@@ -48,14 +49,18 @@ export function openForm({ id, title, fields }, request) {
 
 function input(field) {
   const required = field.required ?? true;
+  if (field.type === CHECKBOX) return element("input", { type: "checkbox", checked: field.default });
   if (field.type !== TEXT_INPUT) {
     const options = field.options.map((each) => new Option(each.label, each.value, each.default, each.default));
-    return element("select", { required, multiple: field.max_values > 1 }, options);
+    const multiple = field.max_values > 1;
+    return element("select", { required, multiple }, !multiple && new Option("", ""), options);
   }
   const properties = { required, value: field.value ?? "", placeholder: field.placeholder ?? "" };
   return element(field.style === PARAGRAPH ? "textarea" : "input", { maxLength: field.max_length ?? 4000, ...properties });
 }
 
-function answer(node) {
-  return node.selectedOptions ? [...node.selectedOptions].map(({ value }) => value) : node.value;
+function answer({ type }, node) {
+  if (type === CHECKBOX) return node.checked;
+  if (type === TEXT_INPUT || type === RADIO_GROUP) return node.value;
+  return [...node.selectedOptions].map(({ value }) => value).filter(Boolean);
 }

@@ -1,57 +1,87 @@
 import { connect } from "./connection.js";
-import { openForm } from "./dialogs.js";
-import { button, names } from "./dom.js";
-import { clearProblem, complain, disconnected, hint } from "./notices.js";
+import { openForm, openMenu } from "./dialogs.js";
+import { button, element, names } from "./dom.js";
+import { clearProblem, complain, hint, showConnected } from "./notices.js";
 import { Pane } from "./pane.js";
 
-const CAPTIONS = ["What members see", "What moderators see"];
+const [SLASH_COMMAND, MEMBER_MENU, MESSAGE_MENU] = [1, 2, 3];
 
-const request = connect({ welcome, message, closed: disconnected });
-const panes = new Map();
-let world, chat;
+const handlers = { welcome, message, closed: () => showConnected(false) };
+const request = connect(handlers, () => ({ member: sessionStorage.member ?? "" }));
+const panes = new Map(); // by channel name, which outlasts a restart of the playground
+const world = {}; // shared with the panes, and filled anew by each connection
+let chat, review;
 
 /** Does what the visitor asked for, and shows what came of it. */
 async function send(action) {
   clearProblem();
   const done = await request(action);
-  if (done.problem) complain(done.problem, done.silenced ? button("Go on as someone else", switchMember) : null);
+  if (done.problem) complain(done.problem, done.silenced ? button("Go on as someone else", () => switchMember()) : null);
   if (done.form) openForm(done.form, request);
   return done;
 }
 
-async function switchMember() {
-  const { speaker } = await send({ type: "Switch" });
-  if (!speaker) return;
-  meet(speaker);
-  chat.composer.speakAs(speaker.name);
-  chat.composer.input.focus();
+/** To the author of a message, or to a new member. */
+async function switchMember(message) {
+  const { member } = await send({ type: "Switch", message });
+  if (!member) return;
+  speakAs(member);
+  document.querySelector(".pane.shown .composer input").focus();
+}
+
+function speakAs(member) {
+  meet(member);
+  sessionStorage.member = member.id; // Each tab has its own, which a reload keeps.
+  for (const pane of panes.values()) pane.composer.speakAs((pane === review ? world.moderator : member).name);
 }
 
 function welcome(event) {
-  world = event;
+  const ofType = (wanted) => event.commands.filter(({ type }) => type === wanted);
+  const [commands, memberMenus, messageMenus] = [SLASH_COMMAND, MEMBER_MENU, MESSAGE_MENU].map(ofType);
+  Object.assign(world, event, { commands, memberMenus, messageMenus });
   for (const { id, name } of [...world.channels, ...world.roles, ...world.members]) names.set(id, name);
-  world.channels.forEach((channel, index) => {
-    const pane = new Pane(channel, CAPTIONS[index], world, send, request);
-    panes.set(channel.id, pane);
-    document.querySelector("main").append(pane.node);
-    document.querySelector("#tabs").append(pane.tab);
-  });
-  [chat] = panes.values();
-  chat.select();
-  document.querySelector("#suggestions").append(...world.suggestions.map(suggestion));
+  if (!panes.size) build();
+  speakAs(world.member);
+  const present = new Set(world.messages.map(({ id }) => id));
+  panes.forEach((pane) => pane.keepOnly(present));
+  document.querySelector("#links").replaceChildren();
   for (const item of world.messages) message(item, false);
-  chat.composer.input.focus();
+  showConnected(true);
 }
 
-function suggestion({ title, hint: text, draft }, index) {
-  return button(title, () => {
-    send({ type: "Suggest", index });
-    panes.forEach((pane) => pane.closeReplies());
-    chat.select();
-    const waiting = chat.composer.draft(draft) || !draft;
-    const post = () => (hint(text), chat.composer.post(draft));
-    hint(text, waiting ? null : button(`Send “${draft}”`, post));
-  });
+function build() {
+  const [left, right] = document.querySelector("#tabs").children;
+  for (const { name } of world.channels) {
+    const isReview = name === world.channels.at(-1).name;
+    const pane = new Pane(name, world, { send, request, switchMember: isReview ? null : switchMember });
+    pane.node.classList.toggle("review", isReview);
+    panes.set(name, pane);
+    document.querySelector("main").append(pane.node);
+    (isReview ? right : left).append(pane.tab);
+  }
+  left.append(element("small", {}, "What members see"));
+  right.append(element("small", {}, "What moderators see"));
+  [chat, review] = [[...panes.values()][0], [...panes.values()].at(-1)];
+  chat.select();
+  chat.composer.input.focus();
+  offerScenes();
+}
+
+function offerScenes() {
+  const offered = Object.entries(world.scenes).filter(([, { title }]) => title);
+  const choices = offered.map(([name, scene]) => [scene.title, () => play(name, scene)]);
+  document.querySelector("#scenes").append(...choices.map(([title, act]) => button(title, act)));
+  document.querySelector("#try").onclick = () => openMenu("Things to try", "", choices);
+  hint("Type as a member, or select a message to reply to it. Likely abuse becomes a card in #review, and your verdicts teach the bot.");
+}
+
+function play(scene, { hint: text, draft }) {
+  send({ type: "Play", scene });
+  panes.forEach((pane) => pane.closeReplies());
+  chat.select();
+  const waiting = chat.composer.draft(draft) || !draft;
+  const post = () => (hint(text), chat.composer.post(draft));
+  hint(text, waiting ? null : button(`Send “${draft}”`, post));
 }
 
 function meet(member) {
@@ -60,11 +90,11 @@ function meet(member) {
 }
 
 function message(item, news = true) {
-  meet(item.author);
+  meet({ id: item.author.id, name: item.author.username });
   const links = document.querySelector("#links");
   [...links.options].find(({ value }) => value === item.link)?.remove();
-  if (!item.bot && !item.deleted) links.prepend(new Option(item.content, item.link));
-  panes.get(item.channel).show(item, news);
+  if (!item.author.bot && !item.deleted) links.prepend(new Option(item.content, item.link));
+  panes.get(names.get(item.channel_id)).show(item, news);
 }
 
 function followLink(event) {

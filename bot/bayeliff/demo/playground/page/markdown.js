@@ -20,7 +20,6 @@ const INLINE = [
   [/<(@|#)[!&]?(\d+)>/y, (match) => mention(match[1] + (names.get(match[2]) ?? "unknown"))],
   [/<\/([\w -]+):\d+>/y, (match) => commandLink(match[1])],
   [/🟥|🟩/uy, (match) => square(match[0] === "🟥" ? "danger" : "success")],
-  [/✅|⬜/uy, (match) => tickBox(match[0] === "✅")],
   [/<t:(\d+)(?::(\w))?>/y, (match) => timestamp(new Date(match[1] * 1000), match[2])],
   [new RegExp(String.raw`\[([^\]]+)\]\(<?${MESSAGE_LINK}>?\)`, "y"), (m) => jump(m[3], inline(m[1]))],
   [new RegExp(MESSAGE_LINK, "y"), (m) => jump(m[2], mention(`#${names.get(m[1])} › message`))],
@@ -90,14 +89,9 @@ function timestamp(date, style) {
   return element("time", {}, text);
 }
 
-// These two are drawn, since bars and ticks must show on a machine with no emoji font.
+// Drawn, since a score's bars must show on a machine with no emoji font.
 function square(colour) {
   return element("span", { className: `square ${colour}` });
-}
-
-function tickBox(ticked) {
-  const ariaLabel = ticked ? "Ticked" : "Not ticked";
-  return element("span", { className: ticked ? "tick success" : "tick", role: "img", ariaLabel }, ticked ? "✓" : "");
 }
 
 function commandLink(name) {

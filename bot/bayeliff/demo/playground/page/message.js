@@ -1,16 +1,18 @@
-// One message, drawn from the JSON that the bot sent. Members' messages are plain text.
-import { button, element } from "./dom.js";
+// One message, drawn from Discord's JSON. Members' messages are plain text, but for mentions.
+import { button, element, names } from "./dom.js";
 import { inline, localLink, markdown } from "./markdown.js";
 
 const BUTTON = 2;
+const LOADING = 1 << 7;
+const MENTION = /(<@\d+>)/;
 const BUTTON_STYLES = [, "primary", "secondary", "success", "danger"];
 
 export function drawMessage(message, send) {
-  const time = new Date(message.time).toLocaleTimeString([], { timeStyle: "short" });
+  const time = new Date(message.timestamp).toLocaleTimeString([], { timeStyle: "short" });
   return element(
     "article",
-    { id: `m${message.id}`, className: message.onlyFor ? "message private" : "message", tabIndex: -1 },
-    message.replyTo && replyLine(message.replyTo),
+    { id: `m${message.id}`, className: message.only_for ? "message private" : "message", tabIndex: -1 },
+    message.referenced_message && replyLine(message.referenced_message),
     avatar(message),
     element(
       "div",
@@ -18,34 +20,39 @@ export function drawMessage(message, send) {
       element(
         "header",
         {},
-        element("b", {}, message.author.name),
-        message.bot && element("span", { className: "tag" }, "APP"),
+        element("b", {}, message.author.username),
+        message.author.bot && element("span", { className: "tag" }, "APP"),
         element("time", {}, time),
       ),
       content(message),
-      message.embeds.map((embed) => drawEmbed(embed, message.uploads)),
+      message.embeds.map((embed) => drawEmbed(embed, message.attachments)),
       looseUploads(message).map(drawUpload),
       drawControls(message, send),
-      message.onlyFor && element("footer", {}, `Only ${message.onlyFor} can see this`),
+      message.only_for && element("footer", {}, `Only ${message.only_for} can see this`),
     ),
   );
 }
 
 function replyLine({ author, content }) {
-  return element("div", { className: "reply" }, element("b", {}, author), " ", content);
+  return element("div", { className: "reply" }, element("b", {}, author.username), " ", withNames(content));
 }
 
-function avatar({ bot, author }) {
+function avatar({ author: { bot, username } }) {
   if (bot) return element("img", { className: "avatar", src: "icon.svg", alt: "" });
-  const node = element("span", { className: "avatar", ariaHidden: "true" }, author.name[0]);
-  const hue = [...author.name].reduce((sum, letter) => sum * 31 + letter.codePointAt(0), 7) % 360;
+  const node = element("span", { className: "avatar", ariaHidden: "true" }, username[0]);
+  const hue = [...username].reduce((sum, letter) => sum * 31 + letter.codePointAt(0), 7) % 360;
   node.style.setProperty("--hue", hue);
   return node;
 }
 
-function content({ bot, loading, content }) {
-  if (loading) return element("div", { className: "subtext thinking" }, "Thinking…");
-  return element("div", { className: "content" }, bot ? markdown(content) : content);
+function content({ author, flags, content }) {
+  if (flags & LOADING) return element("div", { className: "subtext thinking" }, "Thinking…");
+  const plain = () => content.split(MENTION).map((part, index) => (index % 2 ? inline(part) : part));
+  return element("div", { className: "content" }, author.bot ? markdown(content) : plain().flat());
+}
+
+export function withNames(text) {
+  return text.replace(/<@(\d+)>/g, (_, id) => `@${names.get(id) ?? "unknown"}`);
 }
 
 function drawEmbed(embed, uploads) {
@@ -70,15 +77,15 @@ function drawField(field) {
   return element("div", { className }, element("h4", {}, inline(field.name)), markdown(field.value));
 }
 
-const shows = (embed, upload) => embed.image?.url === `attachment://${upload.name}`;
+const shows = (embed, upload) => embed.image?.url === `attachment://${upload.filename}`;
 
-function looseUploads({ uploads, embeds }) {
-  return uploads.filter((upload) => !embeds.some((embed) => shows(embed, upload)));
+function looseUploads({ attachments, embeds }) {
+  return attachments.filter((upload) => !embeds.some((embed) => shows(embed, upload)));
 }
 
-function drawUpload({ name, url }) {
-  if (!name.endsWith(".png")) return element("a", { className: "file", href: url, download: name }, name);
-  const picture = element("img", { className: "picture", src: url, alt: name });
+function drawUpload({ filename, url, width }) {
+  if (!width && !filename.endsWith(".png")) return element("a", { className: "file", href: url, download: filename }, filename);
+  const picture = element("img", { className: "picture", src: url, alt: filename });
   return element("a", { href: url, target: "_blank", title: "Open at full size" }, picture);
 }
 

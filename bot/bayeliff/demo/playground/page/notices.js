@@ -3,7 +3,9 @@ import { button, element } from "./dom.js";
 
 /** `offer` is a button to show after the text. */
 export function hint(text, offer) {
-  document.querySelector("#hint").replaceChildren(element("span", {}, text), offer ?? "");
+  const strip = document.querySelector("#hint");
+  const close = button("×", () => strip.replaceChildren(), { className: "close", ariaLabel: "Close this hint" });
+  strip.replaceChildren(element("span", {}, text, offer), close);
 }
 
 export function complain(text, offer) {
@@ -15,6 +17,6 @@ export function clearProblem() {
   document.querySelector("#problem").replaceChildren();
 }
 
-export function disconnected() {
-  document.querySelector("#offline").hidden = false;
+export function showConnected(connected) {
+  document.querySelector("#offline").hidden = connected;
 }

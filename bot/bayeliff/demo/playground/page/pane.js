@@ -1,41 +1,49 @@
-// One channel: its messages, the private replies over them, and its tab on a narrow screen.
+// One channel: its messages and their menus, the private replies over them, and its tab.
 import { Composer } from "./composer.js";
+import { openMenu } from "./dialogs.js";
 import { button, element } from "./dom.js";
-import { Menus } from "./menus.js";
-import { drawMessage } from "./message.js";
+import { drawMessage, withNames } from "./message.js";
 
-const NEAR_THE_END = 8; // pixels
+const NEAR = 8; // pixels
 
 export class Pane {
   unread = new Set();
   drawn = new Map(); // each message as it was last drawn, by id
-  following = true; // whether the view stays at the newest message
-  top = 0;
+  pinned = null; // the id of the message that stays in view, until the visitor scrolls
 
-  constructor(channel, caption, world, send, request) {
-    this.request = request;
+  /** `send` is for what the visitor does, and `request` for what the page asks by itself. */
+  constructor(name, world, { send, request, switchMember }) {
+    Object.assign(this, { world, request, switchMember });
     this.send = (action) => (this.closeNotes(), send(action));
     this.node = document.querySelector("#pane").content.firstElementChild.cloneNode(true);
-    this.node.ariaLabel = channel.name;
-    this.node.querySelector("h2").textContent = channel.name;
-    this.node.querySelector("header p").textContent = caption;
+    this.node.ariaLabel = name;
     this.replies = this.node.querySelector(".replies");
     this.log = this.node.querySelector(".log");
-    this.log.ariaLabel = `Messages in ${channel.name}. Arrow keys choose one, and Enter opens its menu.`;
+    this.log.ariaLabel = `Messages in ${name}. Arrow keys choose one, and Enter opens its menu.`;
     this.log.onkeydown = (event) => this.step(event);
     this.log.onscroll = () => this.scrolled();
-    this.composer = new Composer(this.node.querySelector(".dock"), channel, world, this.send, request);
-    this.menus = new Menus(world, (action) => (this.closeReplies(), send(action)));
+    this.composer = new Composer(this.node.querySelector(".dock"), name, world, this.send, request);
     this.badge = element("span", { className: "unread" });
-    this.tab = element("button", { onclick: () => this.select() }, `# ${channel.name}`, this.badge);
+    this.tab = element("button", { onclick: () => this.select() }, `# ${name}`, this.badge);
     // Pictures load late, forms come and go, and a hidden pane cannot scroll.
-    this.log.addEventListener("load", () => this.follow(), true);
+    this.log.addEventListener("load", () => this.catchUp(), true);
     new ResizeObserver(() => this.catchUp()).observe(this.log);
   }
 
+  /** A narrow screen has the `selected` pane alone; a wide one has the `shown` pane beside review. */
   select() {
-    for (const pane of document.querySelectorAll(".pane")) pane.classList.toggle("selected", pane === this.node);
-    for (const tab of this.tab.parentNode.children) tab.ariaCurrent = tab === this.tab;
+    const isReview = this.node.matches(".review");
+    for (const node of document.querySelectorAll(".pane, #tabs button")) {
+      const own = node === this.node || node === this.tab;
+      node.classList.toggle("selected", own);
+      if (!isReview) node.classList.toggle("shown", own);
+    }
+    for (const tab of document.querySelectorAll("#tabs button")) tab.ariaCurrent = tab === this.tab;
+  }
+
+  /** Forgets the messages that went while the page was not connected. */
+  keepOnly(ids) {
+    for (const id of this.drawn.keys()) if (!ids.has(id)) this.show({ id, deleted: true });
   }
 
   /** `news` is false for what was there before the page opened. */
@@ -52,47 +60,65 @@ export class Pane {
 
   place(message, old, news) {
     const node = drawMessage(message, this.send);
-    if (!message.bot) this.menus.attach(node, message);
-    if (message.onlyFor) node.append(this.closer(message.id));
+    if (!message.author.bot) this.attachMenus(node, message);
+    if (message.only_for) node.append(this.closer(message.id));
     const focused = old?.contains(document.activeElement);
     if (old) old.replaceWith(node);
-    else if (message.onlyFor) this.replies.prepend(node);
+    else if (message.only_for) this.replies.prepend(node);
     else this.log.append(node);
     if (focused) node.focus({ preventScroll: true });
-    if (message.onlyFor) return void (this.replies.scrollTop = 0);
+    if (message.only_for) return void (this.replies.scrollTop = 0);
     if (news) this.unread.add(message.id);
+    if (news || !old) this.pin(message);
     if (old && !focused) node.classList.add("changed");
   }
 
-  /** Shows the message that came or changed last, or counts them while the pane is hidden. */
+  /** What came or changed last is kept in view, but a notice does not push out the card that it follows. */
+  pin({ id, author, embeds }) {
+    const isNotice = author.bot && !embeds.length;
+    if (!isNotice || !this.pinned) this.pinned = id;
+  }
+
+  attachMenus(node, { id, author, content }) {
+    const run = (about_author) => ({ name }) => [name, () => (this.closeReplies(), this.send({ type: "Menu", name, message: id, about_author }))];
+    const aboutAuthor = () => [
+      ["Mention", () => this.composer.mention(author.username)],
+      ...(this.switchMember ? [[`Speak as ${author.username}`, () => this.switchMember(id)]] : []),
+      ...this.world.memberMenus.map(run(true)),
+    ];
+    const aboutMessage = () => [["Reply", () => this.composer.replyTo(id, author.username)], ...this.world.messageMenus.map(run(false))];
+    const open = () => openMenu(author.username, withNames(content), [...aboutMessage(), ...aboutAuthor()]);
+    node.classList.add("selectable");
+    node.onclick = ({ target }) => {
+      if (target.closest("a") || !getSelection().isCollapsed) return; // A picture opens, and text can be copied.
+      if (target.closest("header b, .avatar")) openMenu(author.username, "", aboutAuthor());
+      else open();
+    };
+    node.onkeydown = (event) => event.key === "Enter" && event.target === node && (event.preventDefault(), open());
+  }
+
+  /** Shows the pinned message, or counts what is new while the pane is hidden. */
   catchUp() {
     if (this.node.checkVisibility()) {
-      const latest = document.getElementById(`m${[...this.unread].at(-1)}`);
       this.unread.clear();
-      if (latest && latest !== this.log.lastElementChild) this.reveal(latest);
-      else this.following ||= Boolean(latest);
-      this.follow();
+      const pinned = document.getElementById(`m${this.pinned}`);
+      if (pinned) this.reveal(pinned);
     }
     this.badge.textContent = this.unread.size || "";
   }
 
+  /** Shows as much as fits of what follows a message, but never at the cost of its first line. */
   reveal(node) {
-    node.scrollIntoView({ block: "nearest" });
-    this.following = this.atTheEnd();
-  }
-
-  follow() {
-    if (this.following) this.log.scrollTop = this.log.scrollHeight;
-  }
-
-  // A picture may have grown the log since it was scrolled, so only a move up stops following.
-  scrolled() {
-    this.following = this.atTheEnd() || (this.following && this.log.scrollTop >= this.top);
+    this.pinned = node.id.slice(1);
+    this.log.scrollTop = node.offsetTop;
     this.top = this.log.scrollTop;
   }
 
-  atTheEnd() {
-    return this.log.scrollHeight - this.log.scrollTop - this.log.clientHeight < NEAR_THE_END;
+  /** A log that grows or shrinks may scroll by itself, but only to its end. */
+  scrolled() {
+    const { scrollTop, scrollHeight, clientHeight } = this.log;
+    const atTheEnd = scrollHeight - scrollTop - clientHeight < NEAR;
+    if (!atTheEnd && Math.abs(scrollTop - this.top) >= NEAR) this.pinned = null;
   }
 
   closer(id) {
@@ -101,6 +127,7 @@ export class Pane {
 
   closeReply(id) {
     document.getElementById(`m${id}`).remove();
+    this.drawn.delete(id);
     this.request({ type: "Close", message: id });
   }
 
