@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from bayeliff.files import FileError, Upload, read_rows
+from bayeliff.files import FileError, ReadOptions, Upload, read_rows
 
 SAMPLES = Path(__file__).with_name("samples")
 GREETING, INSULT = "anyone up for a round tonight", "you are a worthless idiot"
@@ -81,3 +81,38 @@ three
 """
     first = "one\n[10:00] is when\n<@0> two https://a.example"
     assert texts("a.txt", transcript) == [first, "three"]
+
+
+def test_joins_pins_and_stamps_are_nobodys_words():
+    notices = ["Joined the server.", "Pinned a message.", "Started a call that lasted 3 minutes."]
+    table = "AuthorID,Author,Date,Content,Attachments,Reactions\n"
+    table += "".join(f"1,sam,,{text},,\n" for text in [*notices, "Joined the server. Regret it"])
+    assert texts("a.csv", table) == ["Joined the server. Regret it"]
+    bodies = [*notices, "{Forwarded Message}\nlook\nOriginally sent: 3/1/2026 9:00 AM"]
+    transcript = f"{RULE}\nGuild: Garden\n{RULE}\n"
+    transcript += "".join(f"\n[3/1/2026 10:00 AM] sam\n{body}\n" for body in bodies)
+    assert texts("a.txt", transcript) == ["look"]
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.log"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        (SAMPLES / "zeppelin-archive.txt").read_text(),
+        "[10:00] <ada> hi\n[10:01] <dumb_idiot_99> hello\n",
+        "2026-12-01 10:00:00 ada hi\n2026-12-01 10:00:05 cleo hello\n",
+        "ada (100000000000000002): hi\nthere\ncleo (100000000000000003): hello\n",
+        "ada \N{EM DASH} Today at 10:00 AM\nhi\ncleo \N{EM DASH} 3/1/2026 10:01\nhello\n",
+        "ada: hi\ndumb_idiot_99: hello\n",
+    ],
+)
+def test_another_programs_log_is_refused_unless_asked_for(name, content):
+    with pytest.raises(FileError, match=r"names, ids or times.*--format lines"):
+        texts(name, content)
+    rows = read_rows(Upload(name, content.encode()), ReadOptions(format="lines"))
+    assert [row.text for row in rows] == content.splitlines()
+
+
+def test_chat_that_mentions_times_and_members_is_no_log():
+    chat = ["see you at 10:30", "<@100000000000000002> hi", "https://a.example/100000000000000002"]
+    assert texts("a.txt", "\n".join(chat * 2)) == chat * 2

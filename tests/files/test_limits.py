@@ -1,6 +1,7 @@
 """A small file cannot cost much memory or time."""
 
 import gzip
+import io
 import json
 
 import pytest
@@ -8,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bayeliff.files import FileError, ReadOptions, Upload, read_rows, rows
-from bayeliff.files.objects import MAX_ITEM, Nesting
 from bayeliff.files.phrases import read_phrases
 from bayeliff.files.rows import MAX_DEPTH, RowError
+from bayeliff.files.source import MAX_ITEM, Nesting
 
 
 @pytest.mark.parametrize(
@@ -58,3 +59,18 @@ def test_depth_ignores_strings_wherever_blocks_are_cut(text, size, depth):
     except RowError:
         refused = True
     assert refused == (depth > MAX_DEPTH)
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "repeated"),
+    [
+        ("a.csv", "text,label\nhi,0\n", '"\n",'),
+        ("a.txt", f"{'=' * 62}\nGuild: Garden\n[3/1/2026 10:00 AM] sam\n", "and on and on\n"),
+    ],
+)
+def test_a_row_is_bounded_while_it_is_read(monkeypatch, name, start, repeated):
+    endless = io.BytesIO((start + repeated * (4 * rows.MAX_ROW // len(repeated))).encode())
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(endless))
+    with pytest.raises(FileError, match="row 3: a row must be under"):
+        list(read_rows(rows.STANDARD_STREAM, ReadOptions(format="csv" if "csv" in name else None)))
+    assert endless.tell() < 1.1 * rows.MAX_ROW

@@ -4,13 +4,14 @@ from pathlib import Path
 import pytest
 
 from bayeliff.files import FileError, ReadOptions, Upload
-from bayeliff.files.phrases import PhraseList, from_rule, read_phrases
+from bayeliff.files.phrases import PhraseList, from_rules, read_phrases
 from bayeliff.files.writer import phrase_table, write_file
 
 SAMPLES = Path(__file__).with_name("samples")
 WORDS = ["snorfling", "glorpface", "mud licker"]
 RULE = json.loads((SAMPLES / "automod-rule.json").read_text())
-CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorkel"])
+RULE["trigger_metadata"]["allow_list"] = ["snorfkel"]
+CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorfkel"])
 
 
 @pytest.mark.parametrize(
@@ -25,6 +26,9 @@ CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorkel"])
         ("a.csv", "No.,Banned words\n1,snorfling\n2,glorpface\n3,mud licker\n"),
         ("a.txt", "```txt\nsnorfling\nglorpface, mud licker\n```\n"),
         ("a.json", json.dumps(WORDS)),
+        ("a.txt", "- snorfling\n* glorpface\n\N{BULLET}mud licker"),
+        ("a.txt", "1. snorfling\n2) glorpface\n10. mud licker"),
+        ("a.csv", "Our list;\n\nWORD;Level\n- snorfling;high\nglorpface;low\n;\nmud licker;"),
     ],
 )
 def test_a_word_list_by_lines_or_commas(name, content):
@@ -34,7 +38,7 @@ def test_a_word_list_by_lines_or_commas(name, content):
 def test_headings_are_named_and_cost_no_phrase():
     found = read_phrases(Upload("a.txt", b"Words\n# mild\nsnorfling, glorpface\nmud licker"))
     assert (found.always, len(found.skipped)) == (WORDS, 2)
-    assert read_phrases(Upload("a.txt", b"term, a\nb, c")).always == ["term", "a", "b", "c"]
+    assert read_phrases(Upload("a.txt", b"term, a\nb")).always == ["term", "a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,12 @@ def test_headings_are_named_and_cost_no_phrase():
         ("a.txt", r"\bsnorf\w*", "regular expression"),
         ("a.txt", "sn[o0]+rf", "regular expression"),
         ("a.txt", "(?i)snorf", "regular expression"),
+        ("a.txt", "sn[o0]rf(a|er)", "regular expression"),
+        ("a.txt", "https?://", "regular expression"),
+        ("a.txt", "free.*nitro", "regular expression"),
+        ("a.txt", "^snorf", "regular expression"),
+        ("a.txt", "sno{2}rf", "regular expression"),
+        ("a.txt", r"snorf\.example", "regular expression"),
     ],
 )
 def test_a_line_that_is_no_phrase_is_named_and_not_stored(name, first, named):
@@ -56,6 +66,7 @@ def test_a_line_that_is_no_phrase_is_named_and_not_stored(name, first, named):
 
 def test_symbols_alone_make_no_regular_expression():
     phrases = ["/b/", "18+", "(((them)))", "[removed]", "*.example", "a|b", "n word"]
+    phrases += ["a.example/watch?v=x1", "steam.*", "-_-", "1.5", "a$$", "f*ck", "why?", "c++"]
     assert read_phrases(Upload("a.txt", "\n".join(phrases).encode())) == PhraseList(phrases)
 
 
@@ -83,7 +94,7 @@ def test_an_automod_rule_keeps_its_wildcards_and_allowed_words(document, indent)
     ],
 )
 def test_what_cannot_be_carried_is_named(change, carried, named):
-    found = from_rule(RULE | change)
+    found = from_rules([RULE | change])
     (sentence,) = found.skipped
     assert len(found.always) == carried
     assert named in sentence
@@ -104,9 +115,43 @@ def test_an_export_comes_back(tmp_path, name):
         ("a.csv", "phrase,list\na,sometimes\n", "row 2: the list 'sometimes'"),
         ("a.csv", "text,label\nhello there,0\n", "row 1: this is a table of messages"),
         ("a.txt", "Author,Content\nSam,hello there\n", "row 1: this is a table of messages"),
+        ("a.csv", "snorf,high\nglorp,low\n", "row 1: 'snorf, high' may be phrases, or one"),
+        ("a.txt", "Our list\n\nsnorf;high\nglorp;low\n", "row 3: .*one phrase on each line"),
+        ("a.txt", "snorf | high\nglorp | low\n", "row 1: .*one phrase on each line"),
+        ("a.csv", "Our list\ntext,label\nhello there,0\n", "row 2: this is a table of messages"),
         ("a.txt", '"a\nb\n', "--no-quotes"),
     ],
 )
 def test_a_fault_is_named(name, content, cause):
     with pytest.raises(FileError, match=cause):
         read_phrases(Upload(name, content.encode()))
+
+
+def rule(keywords, allowed=()):
+    return {"trigger_metadata": {"keyword_filter": keywords, "allow_list": list(allowed)}}
+
+
+@pytest.mark.parametrize(
+    ("rules", "never", "reason"),
+    [
+        ([rule(["*ass*"], ["Class"])], ["Class"], None),
+        ([rule(["*ass*"], ["class"]), rule(["ass"])], ["class"], None),
+        ([rule(["*ass*"], ["class"]), rule(["cla*"], ["class"])], ["class", "class"], None),
+        ([rule(["discord.gg"], ["discord.gg/ours"])], ["discord.gg/ours"], None),
+        ([rule(["*ass*"], ["class"]), rule(["*las*"])], [], "another rule blocks it"),
+        ([rule(["snorf*"], ["snorkel"]), rule(["snork*"])], [], "no keyword of that rule"),
+        ([rule([], ["snorfwaggle"]) | {"trigger_type": 4}], [], "no keyword of that rule"),
+        ([rule(["*itch*"], ["bitch"])], [], "count for nothing"),
+        ([rule(["*uck*"], ["fuck*"])], [], "count for nothing"),
+    ],
+)
+def test_an_allowed_word_is_carried_only_as_an_exception_to_its_own_rule(rules, never, reason):
+    for found in (from_rules(rules), read_phrases(Upload("a.json", json.dumps(rules).encode()))):
+        assert found.never == never
+        assert [reason in sentence for sentence in found.skipped] == [True] * bool(reason)
+
+
+def test_rules_are_found_under_a_key():
+    found = read_phrases(SAMPLES / "server-manifest.json")
+    assert found.always == ["*link your vault*", "*bonus drop*"]
+    assert len(found.skipped) == 2

@@ -15,7 +15,7 @@ from bayeliff.files import (
     read_rows,
     reader,
 )
-from bayeliff.files.source import MAX_LINE
+from bayeliff.files.rows import MAX_ROW
 from bayeliff.text import MAX_LENGTH
 
 PAIRS = [("you idiot", True), ("café, anyone?", False)]
@@ -129,9 +129,9 @@ def test_exported_chat_keeps_what_members_wrote(read, indent):
         {"type": "GuildMemberJoin", "content": "Joined the server.", "author": author},
         {"type": "Reply", "content": "", "author": author, "forwardedMessage": {"content": "x"}},
     ]
-    export = {"guild": {"name": "g" * MAX_LINE}, "channel": {}, "messages": messages}
+    export = {"guild": {"name": "g" * MAX_ROW}, "channel": {}, "messages": messages}
     rows = read("chat.json", json.dumps(export, indent=indent), labelled=False)
-    assert rows == [Row(1, "hello", None), Row(3, "x", None)]
+    assert [row[:2] for row in rows] == [(1, "hello"), (3, "x")]
 
 
 def test_rows_are_numbered_by_their_first_line_and_may_be_unlabelled(read):
@@ -193,7 +193,7 @@ def test_quotes_can_be_plain_text(read):
         ("a.jsonl", LINES + '{"text": "hi"}', "row 3: no column is named 'label'"),
         ("a.jsonl", '{"text": ["hi"], "label": 0}', "row 1: the text is a list"),
         ("a.jsonl", json.dumps({"text": "a" * (MAX_LENGTH + 1), "label": 0}), "row 1: .*limit"),
-        ("a.jsonl", "a" * MAX_LINE, "row 1: a line must be under"),
+        ("a.jsonl", "a" * MAX_ROW, "row 1: a row must be under"),
         ("a.json", json.dumps(OBJECTS)[:-1], "row 3: the JSON is broken or cut short"),
         ("a.jsonl.gz", gzip.compress(LINES.encode(), mtime=0)[:-9], "a.jsonl.gz is damaged"),
         ("a.jsonl.gz", LINES, "Cannot read a.jsonl.gz: Not a gzipped file"),

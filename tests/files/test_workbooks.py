@@ -73,3 +73,15 @@ def test_a_costly_or_broken_workbook_is_refused(part, old, new, cause):
     upload = edited(workbook(a=TABLE), part, old, new)
     with pytest.raises(FileError, match=cause):
         list(read_rows(upload, ReadOptions(max_bytes=4 * 2**20)))
+
+
+def test_a_strict_workbook_is_named():
+    usual = b"http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    strict = b"http://purl.oclc.org/ooxml/spreadsheetml/main"
+    with pytest.raises(FileError, match=r"Strict Open XML.*Save it again"):
+        list(read_rows(edited(workbook(a=TABLE), "xl/workbook.xml", usual, strict)))
+
+
+def test_a_row_of_long_cells_is_refused():
+    with pytest.raises(FileError, match="row 2: a row must be under"):
+        list(read_rows(workbook(a=[["text"], ["a" * 30_000] * 40])))

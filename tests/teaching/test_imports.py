@@ -85,3 +85,15 @@ async def test_an_import_gives_back_its_page_cache(app):
     usual = await cache_size()
     await import_rows(app, 1, rows(ROWS), name="a.csv")
     assert await cache_size() == usual
+
+
+@pytest.mark.parametrize("dry_run", [True, False])
+async def test_every_row_is_counted_once(app, dry_run):
+    await import_rows(app, 1, rows([("hello there", False), ("so long", True)]), name="a.csv")
+    given = [*ROWS, *ROWS, ("so long", False), ("i cannot go on", True, "distress")]
+    report = await import_rows(app, 1, rows(given), name="b.csv", dry_run=dry_run)
+    total, *parts = (
+        int(line.rpartition(" ")[2]) for line in report.lines() if not line.startswith("Among")
+    )
+    assert total == sum(parts) == len(given)
+    assert (report.added, report.changed, report.unchanged, report.repeats) == (1, 1, 1, 9)

@@ -18,7 +18,7 @@ from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json, printable, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, read_rows
-from bayeliff.files.drafts import replacing
+from bayeliff.files.writer import replacing
 
 if TYPE_CHECKING:
     from bayeliff.demo.terminal import Voice

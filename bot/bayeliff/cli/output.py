@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -56,10 +57,12 @@ def progress(rows: Iterable[T], activity: str) -> Iterable[T]:
     return tqdm(rows, activity, unit=" rows", leave=False)
 
 
-def line_printer() -> Callable[[str], None]:
-    """A `print` that keeps clear of the progress counter when the two share a terminal."""
-    if not (sys.stdout.isatty() and sys.stderr.isatty()):
-        return print
-    from tqdm import tqdm
+def print_lines(lines: Iterable[str]) -> None:
+    """Print those that are not empty, clear of the progress counter if they share a terminal."""
+    write: Callable[[str], object] = sys.stdout.write
+    if sys.stdout.isatty() and sys.stderr.isatty():
+        from tqdm import tqdm
 
-    return tqdm.write
+        write = partial(tqdm.write, end="")
+    for line in filter(None, lines):
+        write(f"{line}\n")

@@ -1,29 +1,32 @@
 """`check`, `scan` and `evaluate`: what the starter, or a server's model, makes of texts."""
 
 import json
+from array import array
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
+import msgspec
 
 from bayeliff.cli import options
 from bayeliff.cli.options import Target
 from bayeliff.cli.output import (
     excerpt,
-    line_printer,
     note,
     percent,
     print_json,
+    print_lines,
     printable,
     progress,
     table,
 )
 from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
-from bayeliff.files.drafts import replacing
+from bayeliff.files.writer import replacing
 from bayeliff.model import Classifier
 from bayeliff.model.caches import STARTER_BUDGET
 from bayeliff.model.kinds import HARMS
@@ -34,7 +37,7 @@ from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
     from bayeliff.evaluation.comparison import Comparison, Measures, Mistake
-    from bayeliff.scanning.replaying import Pattern, Replay
+    from bayeliff.scanning.replaying import Pattern
     from bayeliff.state.app import App
     from bayeliff.state.server import Server
 
@@ -61,7 +64,7 @@ async def _of_server(app: "App", server: "Server") -> tuple[Judge, Rules]:
     return await app.judge(server), Rules.of(server.settings)
 
 
-def summary(judgement: Judgement) -> dict[str, object]:
+def summary(judgement: Judgement) -> dict[str, Any]:
     return {
         "probability": judgement.probability,
         "flagged": judgement.flagged,
@@ -134,38 +137,71 @@ def _spelling(word: str, typed: str) -> str:
     return excerpt(typed) if typed.lower() == word else f"{excerpt(typed)} -> {excerpt(word)}"
 
 
-@dataclass
-class ScanCount:
-    scanned: int = 0
-    flagged: int = 0
-    patterns: int = 0
-    kinds: Counter[str] = field(default_factory=Counter)
-    flagged_texts: set[int] = field(default_factory=set)
-    too_long: list[int] = field(default_factory=list)  # row numbers
+class ScanReport:
+    """Gives each row's line of output, and counts the rows, in whatever order they come."""
 
-    def add(self, judgement: Judgement, pattern: "Pattern | None") -> None:
-        self.scanned += 1
-        if kind := judgement.named_kind:
-            self.kinds[kind] += 1
+    def __init__(self, *, as_json: bool, list_all: bool) -> None:
+        self._as_json, self._list_all = as_json, list_all
+        self._scanned = self._in_patterns = self._excused = 0
+        self._kinds: Counter[str] = Counter()
+        self._flagged = array("q")  # the hash of each one's key
+        self._too_long: list[int] = []
+
+    def line(
+        self, number: int, text: str, judgement: Judgement | None, pattern: "Pattern | None"
+    ) -> str:
+        """Empty for a row that is not listed. A text that is too long has no judgement."""
+        if judgement is None:
+            self._too_long.append(number)
+            return json.dumps({"row": number, **UNSCORED, "text": text}) if self._as_json else ""
+        found = summary(judgement)
+        self._scanned += 1
+        if kind := found["kind"]:
+            self._kinds[kind] += 1
         if judgement.flagged:
-            self.flagged += 1
-            self.flagged_texts.add(hash(judgement.key))
-        elif pattern:
-            self.patterns += 1
+            self._flagged.append(hash(judgement.key))
+        if pattern:
+            found["pattern"] = pattern._asdict()
+            self._excused += len(pattern.rows) * (pattern.reason == "banter")
+            self._in_patterns += not (judgement.flagged or pattern.reason == "banter")
+        if self._as_json:
+            return _json_line({"row": number, **found, "text": text})
+        if not (judgement.flagged or kind or pattern or self._list_all):
+            return ""
+        mark = "flagged" if judgement.flagged else pattern.reason if pattern else "passed"
+        score = percent(judgement.probability)
+        line = f"{number:>7}  {score:>6}  {mark:<8}  {kind or '':<8}  {excerpt(text)}"
+        if pattern and (others := [str(row) for row in pattern.rows if row != number]):
+            line += f"  ({pattern.reason} with {', '.join(others[-ROWS_NAMED:])})"
+        return line
 
-    def describe(self) -> str:
-        share = percent(self.flagged / self.scanned if self.scanned else 0)
-        cards = f"{self.flagged:,}"
-        if len(self.flagged_texts) < self.flagged:
-            cards = f"{len(self.flagged_texts):,} if repeats share one, at most {cards}"
-        total = f"Messages: {self.scanned:,}. Flagged: {self.flagged:,} ({share}). Cards: {cards}."
-        if harms := [f"{kind} {self.kinds[kind]:,}" for kind in HARMS if self.kinds[kind]]:
+    def total(self) -> str:
+        flagged = len(self._flagged)
+        share, cards = percent(flagged / (self._scanned or 1)), f"{flagged:,}"
+        if (distinct := len(set(self._flagged))) < flagged:
+            cards = f"{distinct:,} if repeats share one, at most {cards}"
+        total = f"Messages: {self._scanned:,}. Flagged: {flagged:,} ({share}). Cards: {cards}."
+        if harms := [f"{kind} {self._kinds[kind]:,}" for kind in HARMS if self._kinds[kind]]:
             total += f" Kinds: {', '.join(harms)}."
         others = {
-            "Also on cards, for distress": self.kinds["distress"],
-            "Also on cards, as part of a pattern": self.patterns,
+            "Flagged but excused as banter": self._excused,
+            "Also on cards, for distress": self._kinds["distress"],
+            "Also on cards, as part of a pattern": self._in_patterns,
         }
         return total + "".join(f" {what}: {count:,}." for what, count in others.items() if count)
+
+    def refuse_too_long(self) -> None:
+        """Only at the end, so that one such row does not cost the rest of a long scan."""
+        if rows := self._too_long:
+            others = f" and {len(rows) - 1:,} more" if rows[1:] else ""
+            limit = f"The limit for a text is {MAX_LENGTH:,} characters."
+            raise BayeliffError(f"Not scored: row {min(rows)}{others}. {limit}")
+
+
+def _json_line(value: object) -> str:
+    """msgspec is several times quicker, but only `json` escapes what could steer a terminal."""
+    line = msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    return line if line.isascii() else json.dumps(value)
 
 
 @click.command()
@@ -177,47 +213,26 @@ class ScanCount:
 def scan(file: Path, list_all: bool, target: Target, as_json: bool, reading: ReadOptions) -> None:
     """List what would be flagged in a file; - is standard input."""
     judge, rules = load_judge(target)
-    count, emit, replay = ScanCount(), line_printer(), cache(lambda: _replay(judge, rules))
-    for row in progress(read_rows(file, reading), "Scanning"):
-        if len(row.text) > MAX_LENGTH:
-            count.too_long.append(row.number)
-            if as_json:
-                emit(json.dumps({"row": row.number, **UNSCORED, "text": row.text}))
-            continue
-        judgement = rules.judge(judge, row.text)
-        pattern = replay().pattern(row) if row.sender else None
-        count.add(judgement, pattern)
-        if as_json:
-            found = summary(judgement) | ({"pattern": pattern._asdict()} if pattern else {})
-            emit(json.dumps({"row": row.number, **found, "text": row.text}))
-        elif judgement.kind or pattern or list_all:
-            emit(_line(row, judgement, pattern))
-    (note if as_json else print)(count.describe())
-    _refuse_unscored(count.too_long)
+    report = ScanReport(as_json=as_json, list_all=list_all)
+    print_lines(_scan(progress(read_rows(file, reading), "Scanning"), judge, rules, report))
+    (note if as_json else print)(report.total())
+    report.refuse_too_long()
 
 
-def _replay(judge: Judge, rules: Rules) -> "Replay":
-    """Slow to import, and needed only by a file that has authors and times."""
-    from bayeliff.scanning.replaying import Replay
+def _scan(rows: Iterable[Row], judge: Judge, rules: Rules, report: ScanReport) -> Iterator[str]:
+    """Rows stream past until one has an author and a time. The rest are then sorted by time."""
+    rows, record = iter(rows), None
+    for row in rows:
+        number, text, _, _, record = row
+        if record and record.time is not None:
+            from bayeliff.scanning.replaying import replay
 
-    return Replay(judge, rules)
-
-
-def _line(row: Row, judgement: Judgement, pattern: "Pattern | None") -> str:
-    mark = "flagged" if judgement.flagged else pattern.reason if pattern else "passed"
-    earlier = ", ".join(map(str, pattern.rows[:-1][-ROWS_NAMED:])) if pattern else ""
-    text = excerpt(row.text) + (f"  (with {earlier})" if earlier else "")
-    score, kind = percent(judgement.probability), judgement.named_kind or ""
-    return f"{row.number:>7}  {score:>6}  {mark:<7}  {kind:<8}  {text}"
-
-
-def _refuse_unscored(rows: list[int]) -> None:
-    """Only at the end, so that one such row does not cost the rest of a long scan."""
-    if rows:
-        others = f" and {len(rows) - 1:,} more" if rows[1:] else ""
-        raise BayeliffError(
-            f"Not scored: row {rows[0]}{others}. The limit for a text is {MAX_LENGTH:,} characters."
-        )
+            yield from replay(chain([row], rows), judge, rules, report.line, note)
+            return
+        judgement = rules.judge(judge, text) if len(text) <= MAX_LENGTH else None
+        yield report.line(number, text, judgement, None)
+    if record:
+        note("Patterns were not looked for: the file has authors, but no column 'timestamp'.")
 
 
 def _png(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:

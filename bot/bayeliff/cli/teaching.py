@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Awaitable, Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, TypeVar
@@ -39,27 +40,31 @@ def import_(
     file: Path, what: str | None, dry_run: bool, target: Target, as_json: bool, reading: ReadOptions
 ) -> None:
     """Teach a server from a file; - is standard input."""
-    if what == "phrases":
-        facts, lines = _import_phrases(file, reading, target, dry_run=dry_run)
-    else:
-        rows = read_lessons(file, reading, what == "abusive" if what else None, note)
-        facts, lines = _import_labels(file, _started(file, rows), target, dry_run=dry_run)
+    importer = _import_phrases if what == "phrases" else partial(_import_labels, what=what)
+    facts, lines = importer(file, reading, target, dry_run=dry_run)
     if as_json:
         print_json(facts | {"dry_run": dry_run})
     else:
         print(*map(printable, lines), sep="\n")
 
 
-def _import_labels(file: Path, rows: Iterator[Row], target: Target, *, dry_run: bool) -> Printout:
+def _import_labels(
+    file: Path, reading: ReadOptions, target: Target, *, dry_run: bool, what: str | None
+) -> Printout:
     from bayeliff.teaching.imports import import_rows
 
-    counted, server_id = progress(rows, "Importing"), target.server or 0
-    report = _run(
-        target,
-        lambda app: import_rows(app, server_id, counted, name=file.name, dry_run=dry_run),
+    rows = read_lessons(file, reading, what == "abusive" if what else None, note)
+    store = partial(
+        import_rows,
+        server_id=target.server or 0,
+        rows=progress(_started(file, rows), "Importing"),
+        name=file.name,
         dry_run=dry_run,
+        presumed_fine=what == "fine",
     )
-    headline = _headline(report.import_id, dry_run=dry_run)
+    report = _run(target, store, dry_run=dry_run)
+    done = f"Stored as import {report.import_id}." if report.import_id else "Nothing changed."
+    headline = "Dry run: nothing was changed." if dry_run else done
     return dataclasses.asdict(report), [headline, *report.lines()]
 
 
@@ -79,12 +84,6 @@ def _import_phrases(file: Path, reading: ReadOptions, target: Target, *, dry_run
     report = _run(target, store, dry_run=dry_run)
     names = "always", "never", "changed", "unchanged", "skipped", "import_id"
     return {name: getattr(report, name) for name in names}, report.lines()
-
-
-def _headline(import_id: int | None, *, dry_run: bool) -> str:
-    if dry_run:
-        return "Dry run: nothing was changed."
-    return f"Stored as import {import_id}." if import_id else "Nothing changed."
 
 
 def _started(file: Path, rows: Iterator[Row]) -> Iterator[Row]:

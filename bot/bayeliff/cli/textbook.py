@@ -11,7 +11,7 @@ import click
 from bayeliff.cli import options
 from bayeliff.cli.output import print_json, printable, progress, table
 from bayeliff.files import ReadOptions, read_classes
-from bayeliff.files.labels import LabelReader
+from bayeliff.files.reader import LabelReader
 
 if TYPE_CHECKING:
     from bayeliff.model.textbook import Textbook, Working

@@ -4,21 +4,32 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
-from bayeliff.files.columns import fold
-from bayeliff.files.rows import RawRow, RowError
+from bayeliff.files.rows import Record, RowError, check_row, quote
 
-# It also lists joins, pins and calls, in words that it wrote itself.
-WRITTEN_TYPES = ("Default", "Reply")
-SOMEONE = "<@0>"  # It writes a mention as "@name", and only its JSON has the id.
+MENTION = "<@0>"  # It writes a mention as "@name", and only its JSON has the id.
 LONGEST_NAME = 32
+CSV_COLUMNS = {"authorid", "author", "date", "content", "attachments"}
 
-_COLUMNS = {"authorid", "author", "date", "content", "attachments"}
-_MENTION = re.compile(r"(?<![\w.])@(?!everyone\b|here\b)(?=\S)")
+# It lists joins, pins and calls in sentences of its own, and only its JSON marks them.
+_NOTICE = re.compile(
+    r"Joined the server\.|Pinned a message\.|Started a (thread|call( that lasted [\d,]+ \w+)?)\."
+    r"|Changed the channel (icon\.|name\.|name: \S+)|(Added|Removed) a recipient\."
+    r"|(Added .{1,32} to|Removed .{1,32} from|Left) the group\."
+)
+_AT = re.compile(r"(?<![\w.])@(?!everyone\b|here\b)(?=\S)")
 _FIRST_WORD = re.compile(r"[^\s,:;!?]*")
 _WORD_END = re.compile(r"(?<=\S)(?!\w)")
 _RULE = re.compile(r"={20,}")
 _HEADING = re.compile(r"\[(?=[^]]*\d{1,2}[:.]\d\d)[^]]{8,40}] (.{1,80}?)(?: \(pinned\))?")
 _SECTION = re.compile(r"\{(Attachments|Embed|Stickers|Reactions|Forwarded Message)}")
+# How a line of another program's log begins.
+_LOG_LINE = re.compile(
+    r"""\W{0,3}(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d)             # a date or a time
+    |[^:]{0,80}?[\[(](?:\d{17,20}|[^])]{0,20}\d:\d\d[^])]{0,12})[])]    # an id or a time, enclosed
+    |.{1,40}\ [\N{EM DASH}-]\ .{0,20}\d:\d\d(?:\s[AP]M)?\s*$            # copied from Discord
+    |(?:<\w[\w.-]{1,31}>|[\w.\#-]{2,37}:)\s+\S                          # a name""",
+    re.VERBOSE,
+)
 
 
 def is_message(item: dict[str, Any]) -> bool:
@@ -26,61 +37,58 @@ def is_message(item: dict[str, Any]) -> bool:
 
 
 def is_notice(message: dict[str, Any]) -> bool:
-    return message.get("type", "Default") not in WRITTEN_TYPES and not message["author"]["isBot"]
+    return not (message["author"]["isBot"] or message.get("type") in (None, "Default", "Reply"))
 
 
-def message_text(content: str, message: dict[str, Any]) -> str:
-    """With what it forwards, and with its embeds unless they only preview a member's link."""
-    parts: list[object] = [content]
-    parts += [forward.get("content") for forward in _objects([message.get("forwardedMessage")])]
+def complete(record: Record, message: dict[str, Any]) -> None:
+    """Add what it answers and forwards, and its embeds unless they preview a member's link."""
+    forwards = objects([message.get("forwardedMessage")])
+    parts = [record.text, *(forward.get("content") for forward in forwards)]
     if message["author"]["isBot"] or not any(parts):
-        for embed in _objects(message.get("embeds")):
+        for embed in objects(message.get("embeds")):
             parts += [embed.get("title"), embed.get("description")]
-            for field in _objects(embed.get("fields")):
+            for field in objects(embed.get("fields")):
                 parts += [field.get("name"), field.get("value")]
-            parts += [footer.get("text") for footer in _objects([embed.get("footer")])]
+            parts += [footer.get("text") for footer in objects([embed.get("footer")])]
     text = "\n".join(str(part) for part in parts if part)
-    users = _objects(message.get("mentions"))
-    names = {str(user.get(key)) for user in users for key in ("nickname", "name")}
-    return _without_names(text, names, guess=False)
+    names = {
+        str(user.get(key)) for user in objects(record.mentions) for key in ("nickname", "name")
+    }
+    record.text = _without_names(text, names, guess=False)
+    record.attachments = [f for m in (message, *forwards) for f in objects(m.get("attachments"))]
+    if message.get("type") == "Reply" and isinstance(message.get("reference"), dict):
+        record.reply_to = message["reference"].get("messageId")
 
 
-def _objects(value: object) -> list[dict[str, Any]]:
+def objects(value: object) -> list[dict[str, Any]]:
+    """The objects in what should be a JSON list of them."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
 def _without_names(text: str, names: Collection[str], *, guess: bool) -> str:
     """Restore the mentions of these names; with `guess`, any other "@word" is one too."""
-    if "@" not in text:
-        return text
-    first, *rests = _MENTION.split(text)
-    return first + "".join(_mention(rest, names, guess=guess) for rest in rests)
+
+    def mention(rest: str) -> str:
+        ends = [end.start() for end in _WORD_END.finditer(rest[: LONGEST_NAME + 1])]
+        if end := max((end for end in ends if rest[:end] in names), default=0):
+            return MENTION + rest[end:]
+        return _FIRST_WORD.sub(MENTION, rest, count=1) if guess else f"@{rest}"
+
+    first, *rests = _AT.split(text) if "@" in text else [text]
+    return first + "".join(map(mention, rests))
 
 
-def _mention(rest: str, names: Collection[str], *, guess: bool) -> str:
-    ends = [end.start() for end in _WORD_END.finditer(rest[: LONGEST_NAME + 1])]
-    if end := max((end for end in ends if rest[:end] in names), default=0):
-        return SOMEONE + rest[end:]
-    return _FIRST_WORD.sub(SOMEONE, rest, count=1) if guess else f"@{rest}"
-
-
-def is_header(names: Sequence[str]) -> bool:
-    return _COLUMNS.issubset(map(fold, names))
-
-
-def table_rows(
-    rows: Iterable[tuple[int, list[str]]], names: Sequence[str]
-) -> Iterator[tuple[int, list[str]]]:
-    folded = [fold(name) for name in names]
-    author, content, attachments = map(folded.index, ("author", "content", "attachments"))
-    authors: set[str] = set()
-    has_anything = False
-    for number, cells in rows:
-        authors.add(cells[author].partition("#")[0])
-        has_anything = has_anything or bool(cells[content] or cells[attachments])
-        cells[content] = _without_names(cells[content], authors, guess=True)
-        yield number, cells
-    if authors and not has_anything:
+def written(messages: Iterable[tuple[str, Record]]) -> Iterator[Record]:
+    """What members wrote, from the messages of its CSV or plain text and their authors' names."""
+    names: set[str] = set()
+    is_empty = True
+    for name, record in messages:
+        names.add(name.partition("#")[0][:LONGEST_NAME])
+        is_empty = is_empty and record.attachments == record.text == ""
+        if not _NOTICE.fullmatch(record.text):
+            record.text = _without_names(record.text, names, guess=True)
+            yield record
+    if names and is_empty:
         cause = "no message has any text, since a CSV export leaves out embeds"
         raise RowError(0, f"{cause}. Export the channel as JSON.")
 
@@ -90,33 +98,50 @@ def is_transcript(head: Sequence[str]) -> bool:
     return bool(lines[1:] and _RULE.fullmatch(lines[0]) and lines[1].startswith("Guild:"))
 
 
-def read_transcript(lines: Iterable[str]) -> Iterator[RawRow]:
+def transcript_messages(lines: Iterable[str]) -> Iterator[tuple[str, Record]]:
     """Its plain text. A message runs from its heading to the next, and is numbered by it."""
-    authors: set[str] = set()
-    start, after_gap = 0, True
+    author, start, size, after_gap = "", 0, 0, True
     body: list[str] = []
     for number, line in enumerate(map(str.rstrip, lines), 1):
         if after_gap and (heading := _HEADING.fullmatch(line)):
             if start:
-                yield RawRow(start, _without_names(_written(body), authors, guess=True))
-            authors.add(heading[1].partition("#")[0])
-            start, body = number, []
+                yield author, Record(start, "", _transcript_text(body))
+            author, start, size, body = heading[1], number, 0, []
         elif line:
+            check_row(size := size + len(line) + 1, start)
             body.append(line)
         after_gap = not line or not start
     if start:
-        yield RawRow(start, _without_names(_written(body), authors, guess=True))
+        yield author, Record(start, "", _transcript_text(body))
 
 
-def _written(body: list[str]) -> str:
+def _transcript_text(body: list[str]) -> str:
     if len(body) >= 3 and _RULE.fullmatch(body[-3]) and body[-2].startswith("Exported "):
         body = body[:-3]
-    kept: list[str] = []
-    keeps, has_link = True, False
+    kept, section, has_link = [], "", False
     for line in body:
-        if section := _SECTION.fullmatch(line):
-            keeps = section[1] == "Forwarded Message" or (section[1] == "Embed" and not has_link)
-        elif keeps:
+        if heading := _SECTION.fullmatch(line):
+            section = "Preview" if heading[1] == "Embed" and has_link else heading[1]
+        elif section in ("", "Embed") or (
+            section == "Forwarded Message" and not line.startswith("Originally sent: ")
+        ):
             kept.append(line)
             has_link = has_link or "://" in line
     return "\n".join(kept)
+
+
+def is_log_line(line: str) -> bool:
+    return _LOG_LINE.match(line) is not None
+
+
+def refuse_log(head: Sequence[str]) -> None:
+    """Another program's log is no list of messages: its names would be scored and learned."""
+    lines = [line for line in head if line.strip()]
+    logged = list(filter(is_log_line, lines))
+    if len(logged) >= max(2, len(lines) / 3):
+        raise RowError(
+            head.index(logged[-1]) + 1,
+            f"lines such as {quote(logged[-1].strip())} hold names, ids or times, which would be "
+            "read as members' words. Give a table or JSON with the text in its own column, "
+            "or --format lines to read the lines as they are.",
+        )

@@ -1,32 +1,41 @@
 """Lists of phrases: words by lines or commas, AutoMod's rules, and Bayeliff's own exports."""
 
-import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from bayeliff.files import objects
-from bayeliff.files.cells import unguard
-from bayeliff.files.columns import candidates, fold
-from bayeliff.files.formats import opened
-from bayeliff.files.reader import DEFAULTS, is_fence, storable
-from bayeliff.files.rows import FileSource, ReadOptions, RowError, quote
-from bayeliff.files.source import explained
+import ahocorasick
+
+from bayeliff.files import source, tables
+from bayeliff.files.reader import CODE_FENCE, DEFAULTS, opened, storable
+from bayeliff.files.rows import FileSource, ReadOptions, RowError, candidates, fold, quote
+from bayeliff.files.writer import PHRASE_COLUMNS, PHRASE_LISTS, unescape_cell
+from bayeliff.model import Classifier
 
 MAX_BYTES = 8 * 2**20
 MAX_CHARACTERS = 2**20  # It is held whole. AutoMod's six full rules are a third of this.
-COLUMNS = ("phrase", "list")
-LISTS = {"always": True, "never": False}
+MAX_RULES = 100
+# Log-odds. A word that weighs more is evidence, which a never-flag phrase would hide.
+MAX_ALLOWED_WEIGHT = 2.5
 
 # A column's name as `fold` leaves it, such as "Banned words".
 _NAME = re.compile(
     "(?:bad|banned|blocked|blacklisted|filtered|forbidden)?(?:phrase|keyword|word|term)(?:s|list)?"
 )
-# Slashes around a pattern, a flag or group, a class with a count, or an escape such as \b.
-_REGEX = re.compile(r"^/.*[\[(|+?\\].*/[a-z]*$|\(\?[a-z:]|\[[^\]]+\][+?{]|\\[bdswBDSW]")
-_SEPARATORS = "\t;"
+_REGEX = re.compile(
+    r"""^/.*[\[(|+?\\].*/[a-z]*$ | ^\^\w     # slashes around it, or an anchor
+    | \(\?[a-z:=!<] | \([^()]*\|[^()]*\)     # a flag, a group or a choice
+    | \w\[[^\]]+\] | \[[^\]]+\][\w+?{\[]     # a class
+    | \\[bdswpBDSW.] | \.[*+].               # an escape, or any characters
+    | [\w)][?+](?![\w-]+=)[\w:(\[]           # a count, which a link's query is not
+    | [\w)]\{\d | ^\d*\}                     # either half of {2,3}, split at its comma""",
+    re.VERBOSE,
+)
+_BULLET = re.compile(r"^(?:(?:[-*+\N{EN DASH}\N{EM DASH}]|\d{1,4}[.)])\s|\N{BULLET})\s*")
 _WIDE_COMMAS = re.compile("[\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
+_RULE_KEYS = {"trigger_type", "trigger_metadata", "keyword_filter"}
 _KEYWORD_RULE, _PRESET_RULE = "1", "4"
 _OTHER_RULES = {"3": "spam", "5": "mention spam", "6": "members' profiles"}
 _SCOPES = {"exempt_roles": "exempt roles", "exempt_channels": "exempt channels"}
@@ -40,22 +49,96 @@ class PhraseList:
     never: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)  # sentences on what cannot be carried
 
-    def extend(self, other: "PhraseList") -> None:
-        self.always += other.always
-        self.never += other.never
-        self.skipped += other.skipped
+    def add(self, number: int, cell: object) -> None:
+        """Add an entry of a word list, as somebody typed it."""
+        for text in _strings(cell):
+            if _REGEX.search(text := _BULLET.sub("", unescape_cell(text))):
+                self.skipped.append(f"The regular expression {quote(text)} in row {number}.")
+            else:
+                self.always.append(text)
+
+    def add_exported(self, number: int, cell: object, list_name: object) -> None:
+        flag = PHRASE_LISTS.get(str(list_name or "").strip().casefold() or "always")
+        if flag is None:
+            raise RowError(number, f"the list {quote(list_name)} is not always or never.")
+        (self.always if flag else self.never).extend(_strings(cell))
 
 
-def from_rule(rule: dict[str, Any]) -> PhraseList:
-    """An AutoMod rule, as Discord's API gives it. Wildcards stay as they are written."""
-    name = f"the rule {quote(rule['name'])}" if rule.get("name") else "the rule"
-    metadata = rule.get("trigger_metadata", rule)
+def read_phrases(file: FileSource, options: ReadOptions = DEFAULTS) -> PhraseList:
+    options = options._replace(max_bytes=min(options.max_bytes, MAX_BYTES))
+    with opened(file, options) as (form, _, pieces):
+        lines = list(_bounded(pieces))
+        if form == "json":
+            found = _from_json(source.parse_json("".join(lines), 1))
+        elif form == "jsonl":
+            found = _from_json([value for _, value in source.line_values(lines)])
+        else:
+            found = _from_rows(_split(lines, options), options, is_table=form != "lines")
+        if found == PhraseList():
+            raise RowError(0, "it holds no phrases.")
+    return found
+
+
+def from_rules(rules: Iterable[dict[str, Any]]) -> PhraseList:
+    """A server's AutoMod rules, as Discord's API gives them. Wildcards stay as they are.
+
+    An allowed word exempts from its own rule alone, but a never-flag phrase holds everywhere. So
+    it is carried only where the two come to the same.
+    """
+    lists = [(_rule_name(rule), _from_rule(rule)) for rule in rules]
+    if len(lists) > MAX_RULES:
+        raise RowError(0, f"it holds more than {MAX_RULES} rules, which no one server has.")
+    found, keywords = PhraseList(), ahocorasick.Automaton()
+    allowing: dict[str, set[int]] = {}  # the rules that allow a word
+    for place, (_, rule) in enumerate(lists):
+        found.always += rule.always
+        for needle in map(_needle, rule.always):
+            keywords.add_word(needle, keywords.get(needle, frozenset()) | {place})
+        for word in rule.never:
+            allowing.setdefault(_needle(word).strip(), set()).add(place)
+    keywords.make_automaton()
+    for place, (name, rule) in enumerate(lists):
+        found.skipped += rule.skipped
+        for word in rule.never:
+            bare = _needle(word).strip()
+            hits = keywords.iter(f" {bare} ") if len(keywords) else ()
+            catching = {other for _, places in hits for other in places}
+            if _is_evidence(word):
+                reason = "it would then count for nothing in any message's score"
+            elif place not in catching:
+                reason = "no keyword of that rule catches it"
+            elif not catching <= allowing[bare]:
+                reason = "another rule blocks it"
+            else:
+                found.never.append(word)
+                continue
+            found.skipped.append(f"Allowing {quote(word)} in {name}: {reason}.")
+    return found
+
+
+def _needle(keyword: str) -> str:
+    """Its words, with a space at each end that has no wildcard."""
+    words = " ".join(re.findall(r"\w+|[^\s*./-]", keyword.casefold()))
+    return " " * (keyword[0] != "*") + words + " " * (keyword[-1] != "*")
+
+
+def _is_evidence(word: str) -> bool:
+    result = Classifier.starter().classify(word.strip("*")[:100])
+    return result.log_odds - result.prior > MAX_ALLOWED_WEIGHT
+
+
+def _rule_name(rule: dict[str, Any]) -> str:
+    return f"the rule {quote(rule['name'])}" if rule.get("name") else "the rule"
+
+
+def _from_rule(rule: dict[str, Any]) -> PhraseList:
+    name, metadata = _rule_name(rule), rule.get("trigger_metadata", rule)
     trigger = str(rule.get("trigger_type", _KEYWORD_RULE)).removesuffix(".0")
-    if not isinstance(metadata, dict):
-        raise RowError(0, f"{name} is not as Discord writes one.")
     if trigger not in (_KEYWORD_RULE, _PRESET_RULE):
         about = _OTHER_RULES.get(trigger, "something else")
         return PhraseList(skipped=[f"All of {name}: it is about {about}, not words in messages."])
+    if not isinstance(metadata, dict):
+        raise RowError(0, f"{name} is not as Discord writes one.")
     if rule.get("enabled") is False:
         return PhraseList(skipped=[f"All of {name}: it is switched off."])
     patterns = _strings(metadata.get("regex_patterns"))
@@ -65,21 +148,6 @@ def from_rule(rule: dict[str, Any]) -> PhraseList:
     skipped += [f"The {what} of {name}." for key, what in _SCOPES.items() if rule.get(key)]
     keywords, allowed = (_strings(metadata.get(key)) for key in ("keyword_filter", "allow_list"))
     return PhraseList(keywords, allowed, skipped)
-
-
-def read_phrases(source: FileSource, options: ReadOptions = DEFAULTS) -> PhraseList:
-    options = options._replace(max_bytes=min(options.max_bytes, MAX_BYTES))
-    with explained(source), opened(source, options) as file:
-        lines = list(_bounded(file.pieces))
-        if file.format == "json":
-            found = _from_json(objects.parse("".join(lines), 1))
-        elif file.format == "jsonl":
-            found = _from_json([value for _, value in objects.line_values(lines)])
-        else:
-            found = _from_rows(_split(lines, options), options, is_table=file.format != "lines")
-        if not (found.always or found.never or found.skipped):
-            raise RowError(0, "it holds no phrases.")
-    return found
 
 
 def _bounded(pieces: Iterable[str]) -> Iterator[str]:
@@ -99,94 +167,93 @@ def _strings(values: object) -> list[str]:
 
 
 def _from_json(document: object) -> PhraseList:
-    found = PhraseList()
-    for number, item in enumerate(document if isinstance(document, list) else [document], 1):
+    items = document if isinstance(document, list) else [document]
+    found = from_rules(_rules_in(items))
+    for number, item in enumerate(items, 1):
         if not isinstance(item, dict):
-            found.always += _strings(item)
-        elif item.keys() & {"trigger_type", "trigger_metadata", "keyword_filter"}:
-            found.extend(from_rule(item))
+            found.add(number, item)
         elif "phrase" in item:
-            _add(found, number, _strings(item["phrase"]), item.get("list"))
-        else:
+            found.add_exported(number, item["phrase"], item.get("list"))
+        elif not any(_rules_in(item)):
             raise RowError(number, 'this is neither an AutoMod rule nor {"phrase": "..."}.')
     return found
 
 
+def _rules_in(value: object) -> Iterator[dict[str, Any]]:
+    """At any depth: a backup of a whole server keeps them under a key."""
+    if isinstance(value, dict) and value.keys() & _RULE_KEYS:
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _rules_in(inner)
+
+
 def _split(lines: list[str], options: ReadOptions) -> Rows:
-    """The rows that hold anything, each with its number."""
-    lines = ["\n" if is_fence(line) else line for line in lines]
-    marked = [mark for mark in _SEPARATORS if all(mark in line for line in lines if line.strip())]
-    reader = csv.reader(
-        (line if '"' in line else _WIDE_COMMAS.sub(",", line) for line in lines),
-        delimiter=marked[0] if marked else ",",
-        skipinitialspace=True,
-        quoting=csv.QUOTE_MINIMAL if options.quotes else csv.QUOTE_NONE,
-        strict=True,
-    )
-    try:
-        return [(reader.line_num, row) for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        advice = "Mend its quotes, or give --no-quotes if they are only text."
-        raise RowError(reader.line_num, f"this row cannot be split ({error}). {advice}") from error
+    """The rows that hold anything, split at a mark that most lines have, or else at commas."""
+    lines = ["\n" if CODE_FENCE.fullmatch(line) else line for line in lines]
+    plain = [line for line in lines if line.strip() and not _REGEX.search(line)]
+    marks = (mark for mark in "\t;|" if 2 * sum(mark in line for line in plain) > len(plain))
+    header = tables.Header(0, [], next(marks, ","), padded=True)
+    lines = [line if '"' in line else _WIDE_COMMAS.sub(",", line) for line in lines]
+    return [(n, row) for n, row in tables.split(lines, header, options) if "".join(row).strip()]
 
 
 def _from_rows(rows: Rows, options: ReadOptions, *, is_table: bool) -> PhraseList:
     """Under a header, one column holds the phrases. Without one, every cell is a phrase."""
-    for place, (_, names) in enumerate(rows):
-        column = _phrase_column(names, options, may_be_header=is_table and not place)
-        if column is not None:
-            return _from_column(rows[place + 1 :], names, column)
+    widths = Counter(len(_strings(row)) for _, row in rows)
+    has_columns = any(2 * n > max(2, len(rows)) for width, n in widths.items() if width > 1)
+    for place, (number, names) in enumerate(rows):
+        columns = _phrase_columns(names, options, may_be_header=is_table or has_columns)
+        if columns:
+            found = _from_column(rows[place + 1 :], names, columns[0])
+            if not (is_table or options.text_column):  # Plain text seldom has a header.
+                found.skipped.append(f"The columns beside {quote(names[columns[0]])}.")
+            return found
+        if len(_strings(names)) > 1 and not options.text_column:  # Above it was only a title.
+            if rows[place + 1 :] and is_table and candidates(names, "text"):
+                advice = (
+                    "Leave out --as to import its labels, or choose a column with --text-column."
+                )
+                raise RowError(number, f"this is a table of messages, not of phrases. {advice}")
+            if has_columns:
+                cause = f"{quote(', '.join(names))} may be phrases, or one with its details"
+                advice = "Put one phrase on each line, or add a header with a column 'phrase'."
+                raise RowError(number, f"{cause}. {advice}")
+            break
     if options.text_column:
         raise RowError(0, f"no column is named {quote(options.text_column)}.")
-    if is_table and rows[1:]:
-        _refuse_messages(*rows[0])
     found = PhraseList()
     for place, (number, row) in enumerate(rows):
-        if row[0].startswith("# ") or (not place and _is_heading(row, is_table=is_table)):
+        if re.match("#+ ", row[0]) or (not place and _is_heading(row, is_table=is_table)):
             found.skipped.append(f"Row {number}, {quote(row[0])}, which looks like a heading.")
-            continue
-        for text in _strings([unguard(cell) for cell in row]):
-            if _REGEX.search(text):
-                found.skipped.append(f"The regular expression {quote(text)} in row {number}.")
-            else:
-                found.always.append(text)
+        else:
+            found.add(number, row)
     return found
-
-
-def _refuse_messages(number: int, names: list[str]) -> None:
-    """Or every label, author and harmless message in the table would always flag."""
-    if len(names) > 1 and candidates(names, "text", None):
-        advice = "Leave out --as to import its labels, or choose one column with --text-column."
-        raise RowError(number, f"this is a table of messages, not a list of phrases. {advice}")
 
 
 def _is_heading(row: list[str], *, is_table: bool) -> bool:
-    named = _NAME.fullmatch(fold(row[0])) or (is_table and candidates(row, "text", None))
-    return len(row) == 1 and bool(named)
+    named = _NAME.fullmatch(fold(row[0])) or (is_table and candidates(row, "text"))
+    return len(_strings(row)) == 1 and bool(named)
 
 
-def _phrase_column(names: list[str], options: ReadOptions, *, may_be_header: bool) -> int | None:
+def _phrase_columns(names: list[str], options: ReadOptions, *, may_be_header: bool) -> list[int]:
     if options.text_column:
-        return next(iter(candidates(names, "text", options.text_column)), None)
+        return candidates(names, "text", options.text_column)
     folded = [fold(name) for name in names]
-    if set(COLUMNS) <= set(folded):
-        return folded.index(COLUMNS[0])
-    named = (column for column, name in enumerate(folded) if _NAME.fullmatch(name))
-    return next(named, None) if may_be_header and len(names) > 1 else None
+    if set(PHRASE_COLUMNS) <= set(folded):
+        return [folded.index("phrase")]
+    named = [column for column, name in enumerate(folded) if _NAME.fullmatch(name)]
+    return named if may_be_header and len(_strings(names)) > 1 else []
 
 
 def _from_column(rows: Rows, names: list[str], column: int) -> PhraseList:
-    found, lists = PhraseList(), candidates(names, "label", COLUMNS[1])
+    found, lists = PhraseList(), candidates(names, "label", "list")
     for number, row in rows:
         cells = row + [""] * len(names)
-        if row != names:
-            name = cells[lists[0]] if lists else None
-            _add(found, number, _strings(unguard(cells[column])), name)
+        if row == names:  # again, where two files were joined
+            continue
+        if lists:
+            found.add_exported(number, unescape_cell(cells[column]), cells[lists[0]])
+        else:
+            found.add(number, cells[column])
     return found
-
-
-def _add(found: PhraseList, number: int, phrases: list[str], name: object) -> None:
-    flag = LISTS.get(str(name or "").strip().casefold() or "always")
-    if flag is None:
-        raise RowError(number, f"the list {quote(name)} is not always or never.")
-    (found.always if flag else found.never).extend(phrases)

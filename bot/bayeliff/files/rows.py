@@ -1,8 +1,11 @@
-"""What the reader takes and gives, and its limits."""
+"""What the reader takes and gives: its options, rows, columns, limits and errors."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import Kind
@@ -10,10 +13,39 @@ from bayeliff.model.kinds import Kind
 FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines")
 STANDARD_STREAM = Path("-")
 MAX_BYTES = 2**30
-MAX_LABELLED_ROWS = 1_000_000  # Labelled rows are held in memory; others only stream past.
+MAX_ROW = 2**20  # characters, on however many lines
 MAX_EMPTY_ROWS = 2**20  # beyond the rows that hold something; a spreadsheet has no more
+MAX_COLUMNS = 2000
 MAX_DEPTH = 64
 MAX_QUOTED = 40
+MAX_NAMES_SHOWN = 8
+UNLABELLED_ADVICE = "To import a file that has no labels, give --as abusive, fine or phrases."
+
+# The columns of a Record, in its order, by their names as `fold` leaves them. A later group
+# counts only when the first is absent, so a moderator's "comment" beside "text" is no ambiguity.
+USUAL_NAMES = {
+    "text": (
+        {"text", "message", "content", "commenttext"},
+        {"contents", "comment", "body", "messagetext", "messagecontent", "tweet"},
+    ),
+    "label": (
+        {"label", "toxic", "verdict", "abusive"},
+        {"target", "toxicity", "istoxic", "isabusive", "labels"},
+    ),
+    "kind": ({"kind"},),
+    "author": ({"authorid"}, {"userid"}, {"author"}, {"user"}, {"username"}, {"sender"}),
+    "time": ({"timestamp"}, {"datetime"}, {"createdat"}, {"date"}, {"time"}),
+    "id": ({"messageid"}, {"id"}),
+    "channel": ({"channelid"}, {"channel"}),
+    "reply_to": ({"replyto"},),
+    "mentions": ({"mentions"},),
+    "attachments": ({"attachments"},),
+}
+USUAL_LABELS: dict[str, bool | None] = {
+    **dict.fromkeys(("1", "true", "yes", "y", "abusive", "toxic"), True),
+    **dict.fromkeys(("0", "false", "no", "n", "fine", "ok", "non-toxic", "not toxic"), False),
+    "": None,
+}
 
 
 class FileError(BayeliffError):
@@ -21,7 +53,7 @@ class FileError(BayeliffError):
 
 
 class RowError(Exception):
-    """A fault at one place in a file. The reader adds the file's name."""
+    """A fault in one row, or with the number 0 in the whole file. The reader adds its name."""
 
     def __init__(self, number: int, cause: str) -> None:
         super().__init__(cause)
@@ -52,9 +84,21 @@ class ReadOptions(NamedTuple):
     max_bytes: int = MAX_BYTES
 
 
-class Sender(NamedTuple):
-    author: str
-    time: float
+class Record(msgspec.Struct, gc=False):
+    """A row's values as its format gives them, unchecked. None stands for an absent column."""
+
+    number: int
+    label_column: str
+    text: Any
+    label: Any = None
+    kind: Any = None
+    author: Any = None
+    time: Any = None
+    id: Any = None
+    channel: Any = None
+    reply_to: Any = None
+    mentions: Any = None
+    attachments: Any = None
 
 
 class Row(NamedTuple):
@@ -64,29 +108,52 @@ class Row(NamedTuple):
     text: str
     label: bool | None
     kind: Kind | None = None
-    sender: Sender | None = None
+    record: Record | None = None  # if it names an author, for the rules that look across rows
 
 
-class RawRow(NamedTuple):
-    """A row as its format gives it, before its text is checked and its label understood."""
+@lru_cache(MAX_COLUMNS)
+def fold(name: str) -> str:
+    """Reduce a name to its letters and digits, so that `Comment Text` is `comment_text`."""
+    return "".join(filter(str.isalnum, name.casefold()))
 
-    number: int
-    text: object
-    label: object = None
-    label_column: str = ""
-    kind: object = None
-    author: object = None
-    time: object = None
+
+def candidates(names: Sequence[str], role: str, chosen: str | None = None) -> list[int]:
+    """The columns that could hold the text, say: those with the `chosen` name, or a usual one."""
+    if chosen is not None and names.count(chosen) == 1:
+        return [names.index(chosen)]
+    folded = [fold(name) for name in names]
+    for group in USUAL_NAMES[role] if chosen is None else [{fold(chosen)}]:
+        if found := [index for index, name in enumerate(folded) if name and name in group]:
+            return found
+    return []
+
+
+def find_columns(
+    names: Sequence[str], number: int, options: ReadOptions, *, labelled: bool
+) -> list[int | None]:
+    """Where each value of a Record is. The text is required, and the label if `labelled`."""
+    if len(names) > MAX_COLUMNS:
+        raise RowError(number, f"a row may have {MAX_COLUMNS:,} columns or keys. Remove some.")
+    chosen = {"text": options.text_column, "label": options.label_column}
+    found = {role: candidates(names, role, chosen.get(role)) for role in USUAL_NAMES}
+    for role in ("text", "label") if labelled else ("text",):
+        if len(found[role]) == 1:
+            continue
+        if found[role]:
+            rivals = " or ".join(quote(names[index]) for index in found[role][:MAX_NAMES_SHOWN])
+            cause = f"the {role} could be in {rivals}. Keep one"
+        else:
+            seen = ", ".join(map(quote, names[:MAX_NAMES_SHOWN])) or "nothing"
+            cause = f"no column is named {quote(chosen[role] or role)} (found {seen}). Name one so"
+        advice = f" {UNLABELLED_ADVICE}" if labelled and not found["label"] else ""
+        raise RowError(number, f"{cause}, or choose with --{role}-column.{advice}")
+    return [columns[0] if len(columns) == 1 else None for columns in found.values()]
 
 
 def quote(value: object) -> str:
     """Show a piece of a file in a message: short, on one line, control characters escaped."""
     text = str(value)
     return repr(text[:MAX_QUOTED] + "..." if len(text) > MAX_QUOTED else text)
-
-
-def name_of(source: FileSource) -> str:
-    return "standard input" if source == STANDARD_STREAM else source.name or str(source)
 
 
 def extension(name: str) -> str:
@@ -101,6 +168,11 @@ def is_gzipped(name: str) -> bool:
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise RowError(0, f"it holds more than {limit / 2**20:,.0f} MiB, unpacked. Split it.")
+
+
+def check_row(size: int, number: int) -> None:
+    if size >= MAX_ROW:
+        raise RowError(number, f"a row must be under {MAX_ROW:,} characters. Shorten it.")
 
 
 def check_empty(empty: int, number: int) -> None:

@@ -4,18 +4,37 @@ import csv
 import gzip
 import io
 import json
+import os
+import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
-from bayeliff.files import phrases
-from bayeliff.files.cells import guard
-from bayeliff.files.drafts import replacing
 from bayeliff.files.rows import STANDARD_STREAM, FileError, extension, is_gzipped
 
 GZIP_LEVEL = 6  # Python's own 9 takes several times as long, for a file hardly smaller.
+SQLITE_HEADER = b"SQLite format 3\0"
+
+
+PHRASE_COLUMNS = ("phrase", "list")
+PHRASE_LISTS = {"always": True, "never": False}
+
+_SIGNS = (
+    "=+\\-@"
+    "\N{FULLWIDTH EQUALS SIGN}\N{FULLWIDTH PLUS SIGN}"
+    "\N{FULLWIDTH HYPHEN-MINUS}\N{FULLWIDTH COMMERCIAL AT}"
+)
+# Text that already looks escaped is escaped again, which makes `unescape_cell` exact.
+_FORMULA = re.compile(rf"'*(?:[\t\r\n]|[\s\0]*[{_SIGNS}])")
+# What steers a terminal or reverses text is written as workbooks write it: `_x001B_`.
+_CONTROL = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\N{LINE SEPARATOR}-\N{RIGHT-TO-LEFT OVERRIDE}"
+    "\N{LEFT-TO-RIGHT ISOLATE}-\N{POP DIRECTIONAL ISOLATE}]|_(?=x[0-9A-F]{4})"
+)
+_ESCAPE = re.compile("_x(00[0189][0-9A-F]|00[57]F|202[89A-E]|206[6-9])_")
 
 
 class Table(NamedTuple):
@@ -31,8 +50,8 @@ def label_table(labels: Sequence[tuple[str, bool, Any, str | None]]) -> Table:
 
 
 def phrase_table(flags: Mapping[str, bool]) -> Table:
-    names = {flag: name for name, flag in phrases.LISTS.items()}
-    return Table(phrases.COLUMNS, [(text, names[flag]) for text, flag in sorted(flags.items())])
+    names = {flag: name for name, flag in PHRASE_LISTS.items()}
+    return Table(PHRASE_COLUMNS, [(text, names[flag]) for text, flag in sorted(flags.items())])
 
 
 def write_labels(path: Path, labels: Iterable[tuple[str, bool]]) -> int:
@@ -79,7 +98,7 @@ def _write_csv(file: TextIO, table: Table) -> int:
     file.write(",".join(table.columns) + "\r\n")
     count = 0
     for text, *others in table.rows:
-        writer.writerow((guard(text), *others))
+        writer.writerow((escape_cell(text), *others))
         count += 1
     return count
 
@@ -89,3 +108,42 @@ WRITERS: dict[str, tuple[Callable[[TextIO, Table], int], str]] = {
     "jsonl": (_write_json_lines, "utf-8"),
     "csv": (_write_csv, "utf-8-sig"),
 }
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Give an owner-only draft that takes the place of `path` once it is whole and on disk."""
+    try:
+        if path.exists():
+            _check_replaceable(path)
+        target = Path(os.path.realpath(path))
+        descriptor, name = tempfile.mkstemp(dir=target.parent, prefix=".bayeliff-")
+        try:
+            with os.fdopen(descriptor, "wb") as handle:
+                yield Path(name)
+                os.fsync(handle)
+            Path(name).replace(target)
+        finally:
+            Path(name).unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def _check_replaceable(path: Path) -> None:
+    if not path.is_file():
+        raise FileError(f"{path} is not an ordinary file. Choose another name.")
+    with path.open("rb") as file:
+        if file.read(len(SQLITE_HEADER)) == SQLITE_HEADER:
+            raise FileError(f"{path} is a database, and is never overwritten. Choose another name.")
+
+
+def escape_cell(text: str) -> str:
+    """Make a text safe as a cell of a spreadsheet, without losing a character."""
+    cell = f"'{text}" if _FORMULA.match(text) else text
+    return _CONTROL.sub(lambda control: f"_x{ord(control[0]):04X}_", cell)
+
+
+def unescape_cell(cell: str) -> str:
+    if "_x" in cell:
+        cell = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), cell)
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

@@ -3,11 +3,14 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from bayeliff.files import Row
+from bayeliff.files.rows import quote
 from bayeliff.model.counts import Counts
+from bayeliff.scanning.judge import Judge
+from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels, standing
@@ -17,40 +20,50 @@ from bayeliff.teaching.everyday import is_everyday
 
 ROWS_READ_AT_ONCE = 500
 LABELS_STORED_AT_ONCE = 5000
+FLAGGED_ROWS_SHOWN = 10
 
 
 @dataclass(slots=True)
 class ImportReport:
-    """`rows`, `unlabelled`, `distress` and `wordless` count rows; the rest count distinct texts."""
+    """Every row is counted once: from `added` to `unlabelled`, the counts add up to `rows`."""
 
     rows: int = 0
-    unlabelled: int = 0
-    distress: int = 0
-    wordless: int = 0
-    conflicts: int = 0  # settled by majority
-    ties: int = 0
     added: int = 0
     changed: int = 0  # replaced the opposite verdict
     unchanged: int = 0
+    repeats: int = 0  # of another row's text
+    ties: int = 0
+    flagged: int = 0
+    distress: int = 0
+    wordless: int = 0
+    unlabelled: int = 0
+    conflicts: int = 0  # texts that were settled by majority
     everyday: int = 0
+    flagged_rows: list[int] = field(default_factory=list)
+    flagged_examples: list[str] = field(default_factory=list)
     import_id: int | None = None  # None after a dry run, or when nothing changed
 
     def lines(self) -> list[str]:
-        details = {
+        counts = {
             "New labels": self.added,
             "Labels that replace the opposite verdict": self.changed,
-            "Abusive texts that are everyday talk, so they teach but are not flagged on sight "
-            "(`/bayeliff teach` can do that)": self.everyday,
             "Texts that already had that label": self.unchanged,
-            "Texts labelled both ways, settled by majority": self.conflicts,
+            "Rows that repeat another's text": self.repeats,
             "Texts labelled both ways equally often, skipped": self.ties,
+            "Rows that score as abuse or hold an always-flag phrase, skipped": self.flagged,
             "Rows of distress, which is never kept or taught, skipped": self.distress,
             "Rows without words, skipped": self.wordless,
             "Rows without a label, skipped": self.unlabelled,
+            "Among those, texts labelled both ways, settled by majority": self.conflicts,
+            "Among those, abusive texts that are everyday talk, so they teach but are not flagged "
+            "on sight (`/bayeliff teach` can do that)": self.everyday,
         }
-        return [f"Rows read: {self.rows:,}"] + [
-            f"{what}: {count:,}" for what, count in details.items() if count
-        ]
+        lines = [f"Rows read: {self.rows:,}", *(f"{k}: {n:,}" for k, n in counts.items() if n)]
+        if self.flagged:
+            lines.append("If any of these is fine, import it from a file with a label column:")
+            more = self.flagged - len(self.flagged_examples)
+            lines += self.flagged_examples + [f"And {more:,} more."] * bool(more)
+        return lines
 
 
 class _Votes:
@@ -59,8 +72,8 @@ class _Votes:
     A million of them must fit in memory, so most cost one entry of two byte strings.
     """
 
-    def __init__(self, app: App, report: ImportReport) -> None:
-        self._app, self._report = app, report
+    def __init__(self, app: App, report: ImportReport, judge: Judge | None) -> None:
+        self._app, self._report, self._judge = app, report, judge
         self._labels: dict[bytes, bytes] = {}  # the verdict as one byte, and then the text
         # For a key that is repeated, each verdict's votes and its least such label.
         self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
@@ -74,15 +87,30 @@ class _Votes:
                 self._report.distress += 1
             elif row.label is None:
                 self._report.unlabelled += 1
+            elif self._judge and self._is_left_out(row, self._judge):
+                continue
             elif key := self._app.key(row.text):
                 self._vote(key.encode(), bytes([row.label]) + row.text.encode(), row.kind)
             else:
                 self._report.wordless += 1
 
+    def _is_left_out(self, row: Row, judge: Judge) -> bool:
+        """A Fine label would pass its text in every channel, so the strictest one decides."""
+        report, judgement = self._report, judge.judge(row.text, THRESHOLDS["strict"])
+        if judgement.flagged:
+            report.flagged += 1
+            report.flagged_rows.append(row.number)
+            if report.flagged <= FLAGGED_ROWS_SHOWN:
+                report.flagged_examples.append(f"Row {row.number}: {quote(row.text)}")
+        elif judgement.kind:
+            report.distress += 1
+        return judgement.kind is not None
+
     def _vote(self, key: bytes, label: bytes, kind: str | None) -> None:
         if (first := self._labels.get(key)) is None:
             self._labels[key] = label
         else:
+            self._report.repeats += 1
             votes = self._votes.setdefault(key, {first[0]: (1, first)})
             count, least = votes.get(label[0], (0, label))
             votes[label[0]] = count + 1, min(least, label)
@@ -123,14 +151,20 @@ async def import_rows(
     name: str,
     moderator_id: int | None = None,
     dry_run: bool = False,
+    presumed_fine: bool = False,
 ) -> ImportReport:
     """Read `rows` in a worker thread, then store and count them in one transaction.
 
     Imported labels always teach. An unknown server is created, unless this is a dry run.
+    If the rows are only `presumed_fine`, as a chat history is, any that would make a card is
+    left out.
     """
-    report = ImportReport()
-    votes = await _read(app, rows, report)
-    server = app.servers.get(server_id)
+    report, server, judge = ImportReport(), app.servers.get(server_id), None
+    if presumed_fine:
+        judge = await app.judge(server) if server else Judge(app.starter)
+    votes = _Votes(app, report, judge)
+    await _read(rows, votes, report)
+    server = app.servers.get(server_id)  # It may have been set up or erased meanwhile.
     if dry_run:
         if server:
             await app.learner.prepare(server)
@@ -155,14 +189,13 @@ async def import_rows(
     return report
 
 
-async def _read(app: App, rows: Iterable[Row], report: ImportReport) -> _Votes:
+async def _read(rows: Iterable[Row], votes: _Votes, report: ImportReport) -> None:
     """In batches: a thread that keeps reading a file retakes the GIL before the loop can."""
-    votes, remaining, before = _Votes(app, report), iter(rows), -1
+    remaining, before = iter(rows), -1
     while report.rows > before:
         before = report.rows
         await asyncio.to_thread(votes.read, islice(remaining, ROWS_READ_AT_ONCE))
     await asyncio.to_thread(votes.settle)
-    return votes
 
 
 def _drop_known(

@@ -85,7 +85,11 @@ async def test_no_file_touches_the_temporary_folder(community, monkeypatch, tmp_
 
 
 async def test_an_automod_rule_becomes_phrases_that_can_be_exported(community):
-    metadata = {"keyword_filter": ["snorf*"], "regex_patterns": ["@everyone"], "allow_list": ["ok"]}
+    metadata = {
+        "keyword_filter": ["snorf*"],
+        "regex_patterns": ["@everyone"],
+    }
+    metadata["allow_list"] = ["snorfel"]
     upload = ("rule.json", json.dumps({"trigger_metadata": metadata}).encode())
     reply = said(await community.administer("import", file=upload, **{"as": "phrases"}))
     assert "regular expression" in reply
@@ -94,4 +98,22 @@ async def test_an_automod_rule_becomes_phrases_that_can_be_exported(community):
     assert "snorfling" in shown(community)
     (saved,) = answer(await community.administer("export", **{"as": "phrases"})).attachments
     lines = (await saved.read()).decode("utf-8-sig").splitlines()
-    assert lines == ["phrase,list", '"ok","never"', '"snorf*","always"']
+    assert lines == ["phrase,list", '"snorf*","always"', '"snorfel","never"']
+
+
+async def test_a_history_imported_as_fine_excuses_no_abuse(community):
+    await community.administer("import", file=("a.txt", b"snorf*"), **{"as": "phrases"})
+    history = ["see you at eight", "you are a worthless idiot", "nice one, snorfling"]
+    history.append("i want to kill myself, i can't go on any more")
+    upload = ("chat.txt", "\n".join(history).encode())
+    reply = said(await community.administer("import", file=upload, **{"as": "fine"}))
+    assert "Row 2: 'you are a worthless idiot'" in reply
+    assert "Row 3: 'nice one, snorfling'" in reply
+    assert await labels_in_force(community) == [("see you at eight", 0)]
+
+
+async def test_an_export_must_fit_the_interactions_own_limit(community, monkeypatch):
+    await community.administer("import", file=("list.csv", SHEET.encode()))
+    limit = property(lambda _: 10, lambda *_: None)
+    monkeypatch.setattr("discord.Interaction.filesize_limit", limit)
+    assert "too large to upload" in said(await community.administer("export"))

@@ -14,7 +14,7 @@ from bayeliff.cog.slash.insight import learned_words
 from bayeliff.cog.slash.phrases import reach
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
-from bayeliff.files.phrases import PhraseList, from_rule
+from bayeliff.files.phrases import from_rules
 from bayeliff.scanning.patterns import parse
 from bayeliff.teaching import blocking
 from bayeliff.teaching.phrases import LONGEST_PHRASE, PhraseReport, import_phrases, listed
@@ -74,9 +74,7 @@ async def _overview(rules: automod.GuildRules) -> str:
 async def _offer_import(call: Call, rules: automod.GuildRules) -> None:
     if not rules.others:
         raise BayeliffError("This server has no AutoMod rule of its own to import.")
-    found = PhraseList()
-    for rule in rules.others:
-        found.extend(from_rule(dict(rule.to_dict())))
+    found = await asyncio.to_thread(from_rules, [dict(rule.to_dict()) for rule in rules.others])
 
     async def store(call: Call, *, dry_run: bool) -> PhraseReport:
         return await import_phrases(

@@ -21,8 +21,7 @@ from bayeliff.teaching import exports
 from bayeliff.teaching.imports import import_rows
 from bayeliff.teaching.phrases import import_phrases
 
-LARGEST_UPLOAD = 10 * 2**20
-LARGEST_UNPACKED = 40 * 2**20
+LARGEST_FILE = 40 * 2**20  # unpacked
 LONGEST_REPORT = 1700
 
 Format = Literal["jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines"]
@@ -89,10 +88,10 @@ async def import_(
         abusive_labels=_listed(abusive_label),
         fine_labels=_listed(fine_label),
         quotes=not no_quotes,
-        max_bytes=LARGEST_UNPACKED,
+        max_bytes=LARGEST_FILE,
     )
-    if file.size > LARGEST_UPLOAD:
-        raise BayeliffError("That file is over 10 MiB; the operator can use `bayeliff import`.")
+    if file.size > LARGEST_FILE:
+        raise BayeliffError("That file is over 40 MiB; the operator can use `bayeliff import`.")
     upload = Upload(file.filename, await file.read())
     try:
         if what == "phrases":
@@ -135,6 +134,7 @@ async def _import_labels(
         name=upload.name,
         moderator_id=call.member.id,
         dry_run=dry_run,
+        presumed_fine=what == "fine",
     )
     return report.import_id, report.lines() + remarks
 
@@ -168,7 +168,7 @@ async def export(
         table, hidden = await exports.readable_labels(call.app, call.server, reads)
     name, content = f"{what}.{file_format}", io.BytesIO()
     count = await asyncio.to_thread(write_stream, content, name, table)
-    if content.tell() > LARGEST_UPLOAD:
+    if content.tell() > interaction.filesize_limit:
         raise BayeliffError("That is too large to upload; try jsonl.gz, or `bayeliff export`.")
     content.seek(0)
     note = f" {hidden:,} more are from channels that you cannot read." if hidden else ""
