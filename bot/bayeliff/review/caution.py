@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
-from bayeliff.scanning.matching import blanked
+from bayeliff.scanning.phrases import blanked
 from bayeliff.store.cases import NO_MESSAGE, Case, Trait
 from bayeliff.text.classes import WOUNDING
 from bayeliff.text.links import find_links

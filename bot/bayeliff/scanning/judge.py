@@ -10,7 +10,7 @@ import msgspec
 from bayeliff.model import Classifier, Result
 from bayeliff.model.kinds import HARMS
 from bayeliff.model.layer import Layer
-from bayeliff.scanning.matching import Match, Phrasebook, blanked
+from bayeliff.scanning.phrases import Match, Phrasebook, blanked
 from bayeliff.scanning.precedents import Precedent
 from bayeliff.text.links import key_of
 

@@ -15,7 +15,7 @@ from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judge
-from bayeliff.scanning.matching import Phrasebook
+from bayeliff.scanning.phrases import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
 from bayeliff.store import counts, labels, phrases, servers, standing

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
-from bayeliff.scanning.matching import Phrasebook
-from bayeliff.scanning.patterns import LETTER, parse
+from bayeliff.scanning.phrases import LETTER, Phrasebook, parse
 
 # Discord's limits.
 MOST_RULES = 6

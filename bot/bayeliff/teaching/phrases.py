@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import PhraseList
 from bayeliff.files.rows import quote
-from bayeliff.scanning.patterns import parse
+from bayeliff.scanning.phrases import parse
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels, phrases

@@ -12,14 +12,13 @@ import ada_url
 from publicsuffixlist import PublicSuffixList
 
 VERSION = 2  # raise it whenever `key_of` would give any text another key
+INVITES = "discord.gg", "discord.com/invite", "discordapp.com/invite"  # all read as the first
 SITES = tomllib.loads(files(__package__).joinpath("sites.toml").read_text(encoding="utf-8"))
 
-# A character of a site's name. Browsers skip the invisible ones, and the scripts that are written
-# without spaces run straight into a name.
-_NAME = (
-    r"(?:[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
-    r"|[-\N{SOFT HYPHEN}\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}])"
-)
+# A letter or digit of a script that has spaces. The others run straight into a word or a name.
+LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
+# A character of a site's name. Browsers skip the invisible ones.
+_NAME = rf"(?:{LETTER}|[-\N{{SOFT HYPHEN}}\N{{ZERO WIDTH SPACE}}\N{{WORD JOINER}}])"
 _BREAK = r"[\t\r\n](?:>\ )?"  # inside <>, an address goes on over lines, even quoted ones
 _REST = r"(?:[^\s<>`|()\]]++|\([^\s<>()]*+\)|\](?!\()|\|(?!\|))"
 _LINK = re.compile(
@@ -35,7 +34,8 @@ _MASK = re.compile(r"\[([^\[\]]*)\]\(\s*$")
 _LONGEST_MASK = 300
 _AFTER_A_LINK = ".,:;!?'\"]*_~"
 _INVITE = re.compile(
-    r"(?:\w+\.)?discord(?:(?:app)?\.com/+invite|\.gg(?:/+invite)?)/+([\w-]+)", re.IGNORECASE
+    r"(?:\w+\.)?discord(?:(?:app)?\.com/+invite\b|\.gg(?:/+invite\b)?(?=/))/*([\w-]*)",
+    re.IGNORECASE,
 )
 
 _may_hold_link = re.compile(r"\.[^\s.]|:/|<\s*[hH]").search
@@ -70,7 +70,7 @@ def find_links(text: str, *, any_name: bool = False) -> list[Link]:
     """The links in a text, in order. With `any_name`, even `main.py` counts as one."""
     if not _may_hold_link(text):
         return []
-    found = (m for m in _LINK.finditer(text) if any_name or not m["name"] or _names_a_site(m))
+    found = (m for m in _LINK.finditer(text) if not m["name"] or _names_a_site(m, any_name))
     return [link for match in found if (link := _read(match))]
 
 
@@ -90,10 +90,12 @@ def _suffixes() -> PublicSuffixList:
     return PublicSuffixList(accept_unknown=False)
 
 
-def _names_a_site(match: re.Match[str]) -> bool:
+def _names_a_site(match: re.Match[str], any_name: bool) -> bool:
     """Many endings are words too, so `had fun.live` needs a further sign that it is an address."""
     name = match["name"].lower()
     ending = name.rpartition(".")[2]
+    if any_name:
+        return ending.isalpha() and len(ending) > 1
     sign = match["path"] or "-" in name or name.startswith("www.") or ending in SITES["endings"]
     return bool(sign and _suffixes().publicsuffix(ending))
 
@@ -107,9 +109,9 @@ def _read(match: re.Match[str]) -> Link | None:
     except ValueError:
         return None
     host = parts.hostname.removeprefix("www.").rstrip(".")
-    path = quote(unquote(parts.pathname.rstrip("/")), safe=string.punctuation)
-    path += f"/{parts.search}" if parts.search else ""
+    path = parts.pathname.rstrip("/") + (parts.search and f"/{parts.search}")
+    path = quote(unquote(path), safe=string.punctuation)
     if invite := _INVITE.match(host + path):
-        host, path = "discord.gg", f"/{invite[1]}"
+        host, path = INVITES[0], f"/{invite[1]}".rstrip("/")
     mask = _MASK.search(match.string, max(0, start - _LONGEST_MASK), start)
     return Link(start, start + len(typed), host, path, mask[1] if mask else parts.username)

@@ -1,7 +1,7 @@
 import pytest
 
 from bayeliff.cog.slash.phrases import meaning
-from bayeliff.scanning.patterns import parse
+from bayeliff.scanning.phrases import parse
 from tests.support.community import ABUSE, said
 from tests.support.desk import card
 
@@ -16,6 +16,8 @@ from tests.support.desk import card
         ("*lass*", "That includes everyday words, such as class"),
         ("*glorp*", 'that holds "glorp"'),
         ("https://bad.example/", 'the address "bad.example", its pages and its subdomains'),
+        ("steam.*", 'any address that starts with "steam."'),
+        ("discord.com/invite/", "every invite"),
         ("18+", 'exactly "18+", in capitals or not, but not through disguises'),
         ("join discord.gg/scam", "To catch the link by itself, add it alone"),
     ],

@@ -11,11 +11,11 @@ from bayeliff.cog import automod, display
 from bayeliff.cog.declaring import command, suggesting
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.insight import learned_words
-from bayeliff.cog.slash.phrases import reach
+from bayeliff.cog.slash.phrases import wildcard_warning
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import from_rules
-from bayeliff.scanning.patterns import parse
+from bayeliff.scanning.phrases import parse
 from bayeliff.teaching import blocking
 from bayeliff.teaching.phrases import LONGEST_PHRASE, PhraseReport, import_phrases, listed
 
@@ -122,7 +122,7 @@ async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> Non
     keywords = _shown(blocking.keywords_of(text))
     lines = [
         f"Have Discord block every message with {_shown([text])} before it is posted?",
-        reach(parse(text)),
+        wildcard_warning(parse(text)),
         f"- Keywords: {keywords}." + (allowed and f" Allowed: {allowed}."),
         "- AutoMod does not read disguises as I do.",
         f"- {_rule_change(rules)} No other rule is changed.",

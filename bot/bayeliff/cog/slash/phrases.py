@@ -11,13 +11,14 @@ from bayeliff.cog.declaring import command, suggesting
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
-from bayeliff.scanning.patterns import Phrase, bystanders, parse
+from bayeliff.scanning.phrases import Phrase, everyday_words, parse
 from bayeliff.store.phrases import Change
 from bayeliff.teaching.phrases import edit, listed
+from bayeliff.text.links import INVITES
 
 PHRASES_A_PAGE = 15
 PHRASES_EXPLAINED = 5
-BYSTANDERS_SHOWN = 3
+EVERYDAY_WORDS_SHOWN = 3
 LONGEST_LIST = 2_000
 
 _FLAGS = {"always-flag": True, "never-flag": False, "remove": None}
@@ -95,12 +96,16 @@ async def _exceptions(call: Call, texts: list[str], flag: bool) -> list[str]:
 
 def meaning(phrase: Phrase) -> str:
     """Exactly what the phrase matches."""
-    core = _quoted(phrase.bare if phrase.accents else phrase.core)
+    core = _quoted(phrase.bare if phrase.accents or "xn--" in phrase.core else phrase.core)
+    if phrase.form == "symbols" and phrase.core.endswith(".") and phrase.core[:-1].isalnum():
+        return f"any address that starts with {core}, but not the word without its dot."
     if phrase.wild:
         where = _WILDCARDS[phrase.open_start, phrase.open_end]
         subject = "any word or link" if " " not in phrase.bare else "any run of words"
         what = f"{subject} that {where} {_quoted(phrase.bare)}"
     elif phrase.form == "link":
+        if phrase.core == INVITES[0]:
+            return "every invite to a Discord server, however it is written."
         pages = "and the pages under it" if "/" in phrase.core else "its pages and its subdomains"
         return f"the address {core}, {pages}, in a link or as plain text."
     elif phrase.form == "words":
@@ -108,18 +113,17 @@ def meaning(phrase: Phrase) -> str:
     else:
         what = f"exactly {core}"
     if phrase.form != "words":
-        mixed = phrase.links and " " in phrase.core
-        alone = " To catch the link by itself, add it alone." if mixed else ""
+        alone = " To catch the link by itself, add it alone." * (phrase.form == "with links")
         return f"{what}, in capitals or not, but not through disguises.{alone}"
     joined = phrase.spellings[-1]
     together = f", or run together as {_quoted(joined)}" if joined != phrase.core else ""
     accents = f", but only with {', '.join(sorted(phrase.accents))}" if phrase.accents else ""
-    return f"{what}{together}, through disguises too{accents}. {reach(phrase)}".rstrip()
+    return f"{what}{together}, through disguises too{accents}. {wildcard_warning(phrase)}".rstrip()
 
 
-def reach(phrase: Phrase) -> str:
+def wildcard_warning(phrase: Phrase) -> str:
     """A sentence on the everyday words that a wildcard catches, if it catches any."""
-    words = ", ".join(bystanders(phrase, BYSTANDERS_SHOWN))
+    words = ", ".join(everyday_words(phrase, EVERYDAY_WORDS_SHOWN))
     return words and f"**That includes everyday words, such as {words}.**"
 
 

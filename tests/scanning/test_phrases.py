@@ -51,10 +51,25 @@ CASES = [
     ("https://www.bad.xyz/", ["bad.xyz", "http://bad.xyz/a"], ["notbad.xyz"]),
     (
         "discord.gg/scam",
-        ["https://discord.gg/scam?x=1", "discord.com/invite/scam"],
+        [
+            "https://discord.gg/scam?x=1",
+            "discord.com/invite/scam",
+            "discord.com/invite\\scam",
+            "discord.gg/%73%63am",
+            "<https://disc\nord.gg/sc\nam>",
+            "https://a.example/go?to=discord.gg%2Fscam",
+            "me@discord.gg/scam",
+        ],
         ["discord.gg/scampi", "a scam on discord.gg/ok"],
     ),
     ("discord.gg/*", ["discord.gg/abc", "discord.com/invite/abc"], ["discord.gg is a site"]),
+    ("discord.gg", ["discord.com/invite/abc", "discord.gg/abc"], ["discord.com/channels/1"]),
+    ("discord.com/invite", ["discord.gg/abc"], ["discord.com/channels/1"]),
+    ("discord.com", ["discord.com/invite/abc", "discord.com/channels/1"], ["discord.gg/abc"]),
+    ("пример.рф", ["https://ПРИМЕР.рф/a", "https://xn--e1afmkfd.xn--p1ai"], ["пример"]),
+    (".co.uk", ["see bbc.co.uk/news"], ["bbc.com"]),
+    ("steam.*", ["https://steam.example/a"], ["steam", "steamy", "I like steam. A lot"]),
+    ("www.", ["www.a.example", "https://WWW.a.example"], ["www", "awww.", "lol www."]),
     ("https://*", ["https://a.example"], ["http is old"]),
     (
         "join discord.gg/scam",
@@ -88,6 +103,8 @@ def test_what_an_always_flag_phrase_matches(phrase, holding, others):
         ("ano", "año", "feliz ano", True),
         ("discord.gg", "discord.gg/ours", "https://discord.gg/ours", False),
         ("discord.gg/*", "discord.gg/ours", "discord.gg/ours discord.gg/theirs", True),
+        ("discord.gg", "discord.gg/ours", "discord.com/invite/ours", False),
+        ("discord.gg", "discord.gg/ours", "discord.gg/theirs/discord.gg/ours", True),
         ("bad.com", "ourselves.com", "https://bad.com/ourselves.com", True),
         ("bad.com", "ourselves.com", "https://ourselves.com/?to=bad.com/x", True),
     ],
@@ -107,6 +124,19 @@ def test_a_never_flag_phrase_does_not_excuse_the_rest(phrase):
 
 
 @pytest.mark.parametrize(
+    ("text", "excused"),
+    [
+        ("https://shop.ours.com/a", True),
+        ("https://bad.example/ours.com", False),
+        ("https://ours.com@bad.example", False),
+        ("[ours.com](https://bad.example)", False),
+    ],
+)
+def test_a_never_flag_link_covers_only_what_leads_there(text, excused):
+    assert bool(judged(text, {"ours.com": False}).matches) == excused
+
+
+@pytest.mark.parametrize(
     ("phrase", "text", "marked"),
     [
         ("snorf*", "ﬁne, SNORFLING!", "SNORFLING"),
@@ -118,7 +148,7 @@ def test_a_match_knows_its_place(phrase, text, marked):
     assert {text[m.start : m.end] for m in judged(text, {phrase: True}).matches} == {marked}
 
 
-_TEXT = st.text("ab1 *.+/-:ñ傻\N{ZERO WIDTH SPACE}\N{COMBINING TILDE}(\\", max_size=12)
+_TEXT = st.text("ab1 *.+/-:\n¨ñ傻\N{ZERO WIDTH SPACE}\N{COMBINING TILDE}(\\", max_size=12)
 
 
 @given(_TEXT, _TEXT, st.booleans())
