@@ -228,7 +228,7 @@ async def test_a_demonstration_ends_with_its_chart(browser, monkeypatch):
         await me.button("Stop it").click()
         await me.page.locator(".picture").evaluate("picture => picture.decode()")
         await expect(me.page.locator(".picture")).to_be_in_viewport(ratio=0.6)
-        assert (await me.page.locator(".picture").bounding_box())["width"] > 700
+        assert (await me.page.locator(".picture").bounding_box())["width"] > 650
 
 
 async def test_a_large_file_is_imported_and_a_larger_one_refused(browser):

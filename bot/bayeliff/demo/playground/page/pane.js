@@ -1,4 +1,4 @@
-// One channel: its messages and their menus, the private replies over them, and its tab.
+// One channel: its messages and their menus, the private replies above them, and its tab.
 import { Composer } from "./composer.js";
 import { openMenu } from "./dialogs.js";
 import { button, element } from "./dom.js";
