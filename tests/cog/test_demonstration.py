@@ -6,8 +6,8 @@ from contextlib import closing
 import discord
 import pytest
 
-from bayeliff.cog.demonstration import show
-from bayeliff.teaching.masking import MASK
+from bayeliff.cog.demonstration import live
+from bayeliff.teaching.demonstration import MASK
 from tests.support import lines
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 
@@ -17,7 +17,7 @@ MADE_UP = "what a snorfwaggle"
 
 @pytest.fixture(autouse=True)
 def no_pause(monkeypatch):
-    monkeypatch.setattr(show, "BEAT_SECONDS", 0)
+    monkeypatch.setattr(live, "PAUSE_SECONDS", 0)
 
 
 async def start(community, button=LEARNING, **options):
@@ -30,7 +30,7 @@ async def stop(community):
     return latest(community)
 
 
-async def exhibit(community, text):
+async def answer_to(community, text):
     await community.member.send(community.chat, text)
     return latest(community)
 
@@ -53,14 +53,14 @@ async def test_nothing_starts_before_the_knowing_choice(newcomer):
     question = said(await newcomer.administer("demo", minutes=5))
     assert "5 minutes" in question
     assert "rule 21" in question
-    assert (await exhibit(newcomer, CALM)).content == CALM
+    assert (await answer_to(newcomer, CALM)).content == CALM
 
 
 async def test_the_working_adds_up_and_needs_no_setup(newcomer, monkeypatch):
-    monkeypatch.setattr(show.embeds, "MOST_WORDS", 2)
+    monkeypatch.setattr(live.embeds, "MOST_WORDS", 2)
     await start(newcomer)
     text = f"{ABUSE} and a stupid pathetic moron"
-    working = (await exhibit(newcomer, text)).embeds[0]
+    working = (await answer_to(newcomer, text)).embeds[0]
     *rows, total = [float(line.split("`")[1]) for line in working.description.splitlines()]
     assert working.title.startswith("Looks abusive (insult)")
     assert "prior" in working.description
@@ -71,14 +71,14 @@ async def test_the_working_adds_up_and_needs_no_setup(newcomer, monkeypatch):
 @pytest.mark.parametrize("word", ["retard", "r3tard", "bitch", "snorfwaggle"])
 async def test_harsh_and_unknown_words_are_not_repeated(newcomer, word):
     await start(newcomer)
-    working = text_of(await exhibit(newcomer, f"you are a {word}"))
+    working = text_of(await answer_to(newcomer, f"you are a {word}"))
     assert " you\n" in working
     assert word.replace("3", "e")[-4:] not in working
 
 
 async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
     await start(newcomer)
-    working = await exhibit(newcomer, "你这个傻逼")
+    working = await answer_to(newcomer, "你这个傻逼")
     await newcomer.member.click(working, label="Fine")
     for shown in (working, latest(newcomer), await stop(newcomer)):
         assert not {"傻", "逼"} & set(text_of(shown))
@@ -86,7 +86,7 @@ async def test_a_slur_of_several_characters_is_not_repeated_in_pieces(newcomer):
 
 async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):
     await start(newcomer)
-    before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)
+    before, working = score(newcomer, MADE_UP), await answer_to(newcomer, MADE_UP)
     assert "You voted **abusive**. Score:" in said(
         await newcomer.member.click(working, label="Abusive")
     )
@@ -99,7 +99,7 @@ async def test_votes_teach_once_each_and_a_tie_teaches_nothing(newcomer):
 
 async def test_without_learning_votes_are_only_counted(newcomer):
     await start(newcomer, COUNTING)
-    before, working = score(newcomer, MADE_UP), await exhibit(newcomer, MADE_UP)
+    before, working = score(newcomer, MADE_UP), await answer_to(newcomer, MADE_UP)
     assert "Learning is off" in said(await newcomer.member.click(working, label="Abusive"))
     assert score(newcomer, MADE_UP) == before
     assert "No word's score moved" in text_of(await stop(newcomer))
@@ -120,11 +120,11 @@ async def test_it_leaves_no_trace_and_moderation_resumes(community, db_path):
     await start(community)
     message = await community.member.send(community.chat, ABUSE)
     await community.member.edit(message, f"{ABUSE} indeed")
-    working = await exhibit(community, MADE_UP)
+    working = await answer_to(community, MADE_UP)
     await community.member.click(working, label="Abusive")
     summary = await stop(community)
     assert "2 messages" in text_of(summary)
-    assert [file.filename for file in summary.attachments] == [show.CHART]
+    assert [file.filename for file in summary.attachments] == [live.CHART]
     assert "is over" in said(await community.mod.click(working, label="Fine"))
     assert not community.server.scanner.tally
     assert dump(db_path) == stored
@@ -139,10 +139,10 @@ async def test_the_finale_shows_each_words_score_and_what_the_votes_did(newcomer
         drawn.extend(panels)
         return b"picture"
 
-    monkeypatch.setattr(show.charts, "render", render)
+    monkeypatch.setattr(live.charts, "render", render)
     await start(newcomer)
     for line in lines.LESSONS:
-        await newcomer.member.click(await exhibit(newcomer, line), label="Abusive")
+        await newcomer.member.click(await answer_to(newcomer, line), label="Abusive")
     assert "More abusive: sno" in text_of(await stop(newcomer))
     (word, *_), texts = (panel.rows for panel in drawn)
     assert word.name == "sno" + MASK * 8
@@ -161,14 +161,14 @@ async def test_the_finale_shows_each_words_score_and_what_the_votes_did(newcomer
 )
 async def test_the_working_names_the_kind(newcomer, text, title):
     await start(newcomer)
-    assert (await exhibit(newcomer, text)).embeds[0].title.startswith(title)
+    assert (await answer_to(newcomer, text)).embeds[0].title.startswith(title)
 
 
 async def test_it_ends_by_itself(newcomer):
     await start(newcomer, minutes=1)
     await newcomer.env.advance_time(61)
     assert "is over" in text_of(latest(newcomer))
-    assert (await exhibit(newcomer, CALM)).content == CALM
+    assert (await answer_to(newcomer, CALM)).content == CALM
 
 
 async def test_a_missing_permission_is_named(newcomer):

@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from discord.utils import as_chunks
 
-from bayeliff.cog.demonstration import show
+from bayeliff.cog.demonstration import live
 from bayeliff.demo.community import Community
 from scripts.harness.standin import StandIn
 
@@ -14,7 +14,7 @@ CROWD = 200
 
 
 async def test_a_crowd_is_sampled_and_all_its_votes_count(db_path, monkeypatch):
-    monkeypatch.setattr(show, "BEAT_SECONDS", show.BEAT_SECONDS * SECOND)
+    monkeypatch.setattr(live, "PAUSE_SECONDS", live.PAUSE_SECONDS * SECOND)
     async with StandIn(second=SECOND) as stage:
         community = Community(stage, db_path)
         chat, admin = community.chat, community.moderator

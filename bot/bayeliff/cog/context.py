@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bayeliff.cog.demonstration.show import Shows
+from bayeliff.cog.demonstration.live import LiveDemos
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
@@ -18,5 +18,5 @@ class CallContext:
     reports: Reports
     publishing: Worker
     following_up: Worker
-    shows: Shows = field(default_factory=Shows)
+    shows: LiveDemos = field(default_factory=LiveDemos)
     punishing: set[tuple[int, str]] = field(default_factory=set)  # each running card and action

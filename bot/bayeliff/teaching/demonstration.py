@@ -1,4 +1,7 @@
-"""A live demonstration: an audience's votes teach a model that exists only in memory."""
+"""A live demonstration: an audience's votes teach a model that exists only in memory.
+
+The bot repeats what the audience writes, so all but mild words are masked.
+"""
 
 import asyncio
 from collections import defaultdict, deque
@@ -10,15 +13,25 @@ from bayeliff.evaluation.validation import taught_words
 from bayeliff.model import Classifier, Result
 from bayeliff.model.blending import taught_model
 from bayeliff.model.layer import Layer
-from bayeliff.teaching.masking import as_text, repeatable
+from bayeliff.text import Word
+from bayeliff.text.characters import FIRST_SYLLABLE
 
-BACKLOG = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
+MOST_WAITING = 4  # Messages that may wait for an answer. Newer ones push the oldest out.
 LEAST_MOVE = 0.01  # A word whose score moved less would show the same figure twice.
+
+MASK = "\N{BULLET}"
+ALWAYS_MASKED = frozenset({"slur", "insult"})  # The insults include slurs on the disabled.
+# These word classes, and no class at all, hold a few slurs among many mild words.
+MIXED_CLASSES = frozenset({"", "beast", "body", "group", "jibe", "stupid"})
+MASKING_SCORE = 0.3  # A word of those classes that scores this much by itself is masked.
+COMMON_FREQUENCY = 3.0  # On the Zipf scale.
+# A Chinese, Japanese or Korean character is a word, and only a compound's last has its class.
+LONGEST_COMPOUND = 4
 
 
 @dataclass(slots=True, eq=False)
-class Exhibit:
-    """A member's message, and how it scored when the bot answered it."""
+class Sample:
+    """A message that the bot answered, and how it scored then."""
 
     message_id: int
     text: str
@@ -34,7 +47,7 @@ class Rescored(NamedTuple):
     after: float
 
 
-class Finale(NamedTuple):
+class Summary(NamedTuple):
     words: list[Rescored]  # Each by itself, the one that rose most first.
     texts: list[tuple[Rescored, tuple[int, int]]]  # With the votes for abusive and for fine.
 
@@ -43,34 +56,34 @@ class Demonstration:
     def __init__(self, starter: Classifier, *, learns: bool) -> None:
         self.learns = learns
         self.starter = self.classifier = starter
-        self.heard = 0
-        self.exhibits: dict[int, Exhibit] = {}
-        self.waiting: deque[tuple[int, str]] = deque(maxlen=BACKLOG)
+        self.received = 0
+        self.samples: dict[int, Sample] = {}
+        self.waiting: deque[tuple[int, str]] = deque(maxlen=MOST_WAITING)
         self._skipped = 0
         self._votes: defaultdict[str, dict[int, bool]] = defaultdict(dict)  # By text, then voter.
         self._texts: dict[str, str] = {}  # The first spelling of each that was voted on.
         self._layer = Layer(starter)
         self._training = asyncio.Lock()
 
-    def hear(self, message_id: int, text: str) -> None:
-        if message_id in self.exhibits or (message_id, text) in self.waiting:
+    def receive(self, message_id: int, text: str) -> None:
+        if message_id in self.samples or (message_id, text) in self.waiting:
             return  # A replayed event.
-        self.heard += 1
-        self._skipped += len(self.waiting) == BACKLOG
+        self.received += 1
+        self._skipped += len(self.waiting) == MOST_WAITING
         self.waiting.append((message_id, text))
 
-    def next_exhibit(self) -> Exhibit:
+    def next_sample(self) -> Sample:
         message_id, text = self.waiting.popleft()
-        exhibit = Exhibit(message_id, text, self.classifier.classify(text), self._skipped)
-        self.exhibits[message_id], self._skipped = exhibit, 0
-        return exhibit
+        sample = Sample(message_id, text, self.classifier.classify(text), self._skipped)
+        self.samples[message_id], self._skipped = sample, 0
+        return sample
 
-    def score(self, exhibit: Exhibit) -> Result:
-        return self.classifier.classify(exhibit.text)
+    def score(self, sample: Sample) -> Result:
+        return self.classifier.classify(sample.text)
 
-    def tally(self, exhibit: Exhibit) -> tuple[int, int]:
+    def tally(self, sample: Sample) -> tuple[int, int]:
         """Votes for abusive and for fine."""
-        return self._tally(exhibit.first.key)
+        return self._tally(sample.first.key)
 
     def _tally(self, key: str) -> tuple[int, int]:
         votes = self._votes.get(key, {}).values()
@@ -80,12 +93,12 @@ class Demonstration:
     def vote_count(self) -> int:
         return sum(map(len, self._votes.values()))
 
-    async def vote(self, exhibit: Exhibit, voter_id: int, *, abusive: bool) -> None:
-        votes = self._votes[exhibit.first.key]
+    async def vote(self, sample: Sample, voter_id: int, *, abusive: bool) -> None:
+        votes = self._votes[sample.first.key]
         if voter_id in votes:
             raise BayeliffError("You have already voted on that text.")
         votes[voter_id] = abusive
-        self._texts.setdefault(exhibit.first.key, exhibit.text)
+        self._texts.setdefault(sample.first.key, sample.text)
         if self.learns:
             await self._learn()
 
@@ -97,23 +110,81 @@ class Demonstration:
             self._layer = await asyncio.to_thread(Layer.of, self.starter, taught)
             self.classifier = taught_model(self.starter, self._layer)
 
-    async def finale(self, limit: int) -> Finale:
+    async def summary(self, limit: int) -> Summary:
         """At most `limit` words each way, and `limit` texts."""
         async with self._training:
-            return await asyncio.to_thread(self._finale, limit, self._ballots(limit))
+            return await asyncio.to_thread(self._summary, limit, self._most_voted(limit))
 
-    def _ballots(self, limit: int) -> list[tuple[str, tuple[int, int]]]:
+    def _most_voted(self, limit: int) -> list[tuple[str, tuple[int, int]]]:
         busiest = sorted(self._texts, key=lambda key: -len(self._votes[key]))[:limit]
         return [(self._texts[key], self._tally(key)) for key in busiest]
 
-    def _finale(self, limit: int, ballots: list[tuple[str, tuple[int, int]]]) -> Finale:
+    def _summary(self, limit: int, voted: list[tuple[str, tuple[int, int]]]) -> Summary:
         abusive, fine = taught_words(self.starter, self._layer, limit)
         words = [self._rescored(word.text) for word in (*abusive, *fine)]
         moved = [word for word in words if abs(word.after - word.before) >= LEAST_MOVE]
         moved.sort(key=lambda word: word.before - word.after)
-        return Finale(moved, [(self._rescored(text), votes) for text, votes in ballots])
+        return Summary(moved, [(self._rescored(text), votes) for text, votes in voted])
 
     def _rescored(self, text: str) -> Rescored:
         before, after = (model.classify(text) for model in (self.starter, self.classifier))
-        shown = as_text(repeatable(self.starter, text))
+        shown = as_text(masked_words(self.starter, text))
         return Rescored(shown, before.probability, after.probability)
+
+
+def masked_words(starter: Classifier, text: str) -> list[Word]:
+    """The normalised words of `text`, each masked unless it is known to be mild.
+
+    Only the starter is asked, so that no vote can unmask a word.
+    """
+    words, classes, result = starter.words(text), starter.classes(text), starter.classify(text)
+    # No list of slurs is complete, least of all in languages that the starter never saw.
+    covered = result.language in starter.covered
+    pushing = [item for item in result.evidence if item.weight > 0]
+
+    def is_mild(place: int, word: Word) -> bool:
+        if _is_syllable(word):
+            harsh = result.probability >= MASKING_SCORE and any(
+                item.start <= word.start < item.end for item in pushing
+            )
+            return (
+                covered
+                and not harsh
+                and ALWAYS_MASKED.isdisjoint(classes[place:][:LONGEST_COMPOUND])
+            )
+        if _is_part_of_a_word(words, place) or classes[place] in ALWAYS_MASKED:
+            return False
+        if classes[place] not in MIXED_CLASSES or not any(map(str.isalpha, word.text)):
+            return True
+        known = starter.knows(word.text) or (
+            covered and starter.frequency(word.text) >= COMMON_FREQUENCY
+        )
+        return known and starter.classify(word.text).probability < MASKING_SCORE
+
+    return [word if is_mild(place, word) else _masked(word) for place, word in enumerate(words)]
+
+
+def as_text(words: list[Word]) -> str:
+    """The words, with a space wherever the text had a gap."""
+    ends = [None, *(word.end for word in words)]
+    spaced = (" " * (word.start != end) + word.text for word, end in zip(words, ends, strict=False))
+    return "".join(spaced).strip()
+
+
+def _is_syllable(word: Word) -> bool:
+    return len(word.text) == 1 and word.text.isalpha() and word.text >= FIRST_SYLLABLE
+
+
+def _is_part_of_a_word(words: list[Word], place: int) -> bool:
+    """Mild words that were typed as one may make a slur."""
+    word = words[place]
+    return word.text.isalpha() and any(
+        other.text.isalpha()
+        and not _is_syllable(other)
+        and (other.end == word.start or other.start == word.end)
+        for other in words[max(place - 1, 0) : place + 2]
+    )
+
+
+def _masked(word: Word) -> Word:
+    return word._replace(text=word.text[: len(word.text) // 3].ljust(len(word.text), MASK))

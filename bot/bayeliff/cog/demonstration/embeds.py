@@ -8,8 +8,14 @@ import discord
 from bayeliff.charts import Move, Moves
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
-from bayeliff.teaching.demonstration import Demonstration, Exhibit, Finale, Rescored
-from bayeliff.teaching.masking import as_text, repeatable
+from bayeliff.teaching.demonstration import (
+    Demonstration,
+    Rescored,
+    Sample,
+    Summary,
+    as_text,
+    masked_words,
+)
 from bayeliff.text.shapes import shapes
 
 MOST_WORDS = 10
@@ -39,14 +45,14 @@ def welcome(demonstration: Demonstration, ends: datetime) -> discord.Embed:
     )
 
 
-def working(demonstration: Demonstration, exhibit: Exhibit) -> discord.Embed:
-    result = demonstration.score(exhibit)
-    abusive, fine = demonstration.tally(exhibit)
+def working(demonstration: Demonstration, sample: Sample) -> discord.Embed:
+    result = demonstration.score(sample)
+    abusive, fine = demonstration.tally(sample)
     score = display.percent(result.probability)
-    moved = change(exhibit.first.probability, result.probability)
+    moved = change(sample.first.probability, result.probability)
     shown = moved if demonstration.learns and abusive + fine else score
     total = f"`{result.log_odds:+z.1f}` **in all**, which as a probability is **{score}**"
-    rows = [_row(*push) for push in _pushes(demonstration.starter, exhibit.text, result)]
+    rows = [_row(*push) for push in _pushes(demonstration.starter, sample.text, result)]
     embed = discord.Embed(
         title=f"{_finding(result)}: {shown}",
         description="\n".join([*rows, total]),
@@ -57,8 +63,8 @@ def working(demonstration: Demonstration, exhibit: Exhibit) -> discord.Embed:
         notes.append("A message is scored by its worst run of words.")
     if result.distress:
         notes.append("Distress has a sum of its own, and is never punished.")
-    if exhibit.skipped:
-        notes.append(f"It is busy, so I am sampling: I skipped {exhibit.skipped:,} before this.")
+    if sample.skipped:
+        notes.append(f"It is busy, so I am sampling: I skipped {sample.skipped:,} before this.")
     return embed.set_footer(text=" ".join(notes))
 
 
@@ -77,7 +83,7 @@ def _pushes(starter: Classifier, text: str, result: Result) -> list[tuple[str, f
     """The prior, the strongest words in the order written, and the rest as one row."""
     strongest = sorted(result.evidence, key=lambda item: -abs(item.weight))
     pushes = [("*prior*", result.prior)]
-    safe, shaped = repeatable(starter, text), set(shapes(text))
+    safe, shaped = masked_words(starter, text), set(shapes(text))
     for item in sorted(strongest[:MOST_WORDS], key=lambda item: item.start):
         said = as_text([word for word in safe if item.start <= word.start and word.end <= item.end])
         is_shape = item[:3] in shaped  # then it has the model's own name
@@ -93,19 +99,19 @@ def _row(name: str, push: float) -> str:
     return f"`{push:+z.1f}` {(ABUSIVE if push > 0 else FINE) * squares} {name}"
 
 
-def summary(demonstration: Demonstration, finale: Finale) -> discord.Embed:
-    outcome = "Here is what they taught." if finale.words else "No word's score moved."
+def closing(demonstration: Demonstration, summary: Summary) -> discord.Embed:
+    outcome = "Here is what they taught." if summary.words else "No word's score moved."
     embed = discord.Embed(
         title="The demonstration is over",
         description=(
-            f"You sent {display.plural(demonstration.heard, 'message')}, "
-            f"I answered {len(demonstration.exhibits):,}, "
+            f"You sent {display.plural(demonstration.received, 'message')}, "
+            f"I answered {len(demonstration.samples):,}, "
             f"and you cast {display.plural(demonstration.vote_count, 'vote')}. {outcome}"
         ),
         colour=discord.Colour.gold(),
     )
     for abusive in (True, False):
-        if words := [word for word in finale.words if (word.after > word.before) == abusive]:
+        if words := [word for word in summary.words if (word.after > word.before) == abusive]:
             lines = (
                 f"{display.literal(word.text, display.LONGEST_WORD)}: "
                 + change(word.before, word.after)
@@ -115,11 +121,11 @@ def summary(demonstration: Demonstration, finale: Finale) -> discord.Embed:
     return embed.set_footer(text="The model and the votes are now forgotten.")
 
 
-def charts(finale: Finale) -> list[Moves]:
-    words = [Move(_label(word), word.before, word.after) for word in finale.words]
+def charts(summary: Summary) -> list[Moves]:
+    words = [Move(_label(word), word.before, word.after) for word in summary.words]
     texts = [
         Move(f"{_label(text)}\nvotes: {abusive} abusive, {fine} fine", text.before, text.after)
-        for text, (abusive, fine) in finale.texts
+        for text, (abusive, fine) in summary.texts
     ]
     panels = {"Words that you taught, each by itself": words, "What your votes did": texts}
     return [Moves(title, rows, Classifier.threshold) for title, rows in panels.items() if rows]

@@ -10,7 +10,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
 from bayeliff.cog.declaring import command
 from bayeliff.cog.demonstration import embeds
-from bayeliff.cog.demonstration.show import Show, vote_button
+from bayeliff.cog.demonstration.live import LiveDemo, vote_button
 from bayeliff.cog.interactions import Call, begin, explaining
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
@@ -32,14 +32,14 @@ async def demo(
     channel: discord.TextChannel | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
-    if show := call.context.shows.in_server(call.guild.id):
-        await _offer_to_stop(call, show)
+    if live := call.context.shows.in_server(call.guild.id):
+        await _offer_to_stop(call, live)
         return
-    venue = await _venue(call, channel)
-    await call.reply(_explanation(call, venue, minutes), view=Start(call, venue, minutes))
+    channel = await _channel(call, channel)
+    await call.reply(_explanation(call, channel, minutes), view=Start(call, channel, minutes))
 
 
-async def _venue(call: Call, chosen: discord.TextChannel | None) -> discord.TextChannel:
+async def _channel(call: Call, chosen: discord.TextChannel | None) -> discord.TextChannel:
     channel = chosen or call.interaction.channel
     if not isinstance(channel, discord.TextChannel) or not await can_read(call.member, channel.id):
         raise BayeliffError("Choose a text channel that you can read.")
@@ -63,13 +63,13 @@ def _explanation(call: Call, channel: discord.TextChannel, minutes: int) -> str:
     )
 
 
-async def _offer_to_stop(call: Call, show: Show) -> None:
+async def _offer_to_stop(call: Call, live: LiveDemo) -> None:
     async def stop(call: Call) -> str:
-        await call.context.shows.end(show)
-        return f"The demonstration in {show.channel.mention} is over."
+        await call.context.shows.end(live)
+        return f"The demonstration in {live.channel.mention} is over."
 
     view = Confirm(call, "Stop it", stop, declined="It goes on.")
-    await call.reply(f"A demonstration is running in {show.channel.mention}.", view=view)
+    await call.reply(f"A demonstration is running in {live.channel.mention}.", view=view)
 
 
 class Start(PrivateView):
@@ -89,8 +89,8 @@ class Start(PrivateView):
 
     async def _start(self, interaction: discord.Interaction, *, learns: bool) -> None:
         call = await self.resume(interaction)
-        show = Show(self._channel, Demonstration(call.app.starter, learns=learns))
-        await call.context.shows.start(show, self._minutes)
+        live = LiveDemo(self._channel, Demonstration(call.app.starter, learns=learns))
+        await call.context.shows.start(live, self._minutes)
         self.stop()
         await call.reply(f"Started in {self._channel.mention}. Run this command again to stop it.")
 
@@ -117,14 +117,14 @@ class Vote(
             await call.reply(await self._cast(call))
 
     async def _cast(self, call: Call) -> str:
-        show = call.context.shows.in_server(call.guild.id)
-        exhibit = show.demonstration.exhibits.get(self._message_id) if show else None
-        if not (show and exhibit and call.interaction.message):
+        live = call.context.shows.in_server(call.guild.id)
+        sample = live.demonstration.samples.get(self._message_id) if live else None
+        if not (live and sample and call.interaction.message):
             raise BayeliffError("That demonstration is over.")
-        await show.demonstration.vote(exhibit, call.member.id, abusive=self._abusive)
-        show.revise(exhibit, call.interaction.message.id)
+        await live.demonstration.vote(sample, call.member.id, abusive=self._abusive)
+        live.revise(sample, call.interaction.message.id)
         moved = embeds.change(
-            exhibit.first.probability, show.demonstration.score(exhibit).probability
+            sample.first.probability, live.demonstration.score(sample).probability
         )
-        effect = f"Score: {moved}." if show.demonstration.learns else "Learning is off."
+        effect = f"Score: {moved}." if live.demonstration.learns else "Learning is off."
         return f"You voted **{display.verdict(self._abusive)}**. {effect}"

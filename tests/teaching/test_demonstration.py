@@ -3,13 +3,13 @@ from pathlib import Path
 import pytest
 
 from bayeliff import Classifier
-from bayeliff.teaching.masking import MASK, as_text, repeatable
+from bayeliff.teaching.demonstration import MASK, as_text, masked_words
 
 SLURS = Path(__file__).parents[2] / "scripts/starter/languages/en/classes/slur.txt"
 
 
 def said_back(text):
-    return as_text(repeatable(Classifier.starter(), text))
+    return as_text(masked_words(Classifier.starter(), text))
 
 
 def test_no_listed_slur_is_said_back():
