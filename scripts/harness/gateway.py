@@ -10,9 +10,14 @@ from discord import Intents
 from discord.gateway import DiscordWebSocket as Op
 
 from bayeliff.demo.standin.gateway import Connection, Gateway, State
-from bayeliff.demo.standin.world import TIME_SHIFT, Guild, Json, new_id
+from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Guild, Json, Message, new_id
 
 RESUMABLE_EVENTS = 20_000
+
+
+def is_hidden(channel: Channel) -> bool:
+    """From the bot, which then gets neither its messages nor the truth about it."""
+    return not channel.server.bot.permissions(channel).view_channel
 
 
 class CloseCode(IntEnum):
@@ -117,3 +122,17 @@ class ShardedState(State):
         super().__init__(ShardedGateway(self))
         self.shard_count = shard_count
         self.message_content = True  # The intent's switch in the Developer Portal.
+
+    def delete_many(self, messages: list[Message]) -> None:
+        """As one event."""
+        if not messages:
+            return
+        for message in messages:
+            del message.channel.stored[message.id]
+            self.notify(message)
+        data = messages[0].location() | {"ids": [str(each.id) for each in messages]}
+        self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
+
+    def _announce(self, event: str, message: Message, data: Json) -> None:
+        if not is_hidden(message.channel):
+            super()._announce(event, message, data)

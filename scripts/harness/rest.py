@@ -11,7 +11,7 @@ from discord.utils import utcnow
 
 from bayeliff.demo.standin.rest import API, APPLICATION, KEYWORD, ApiError, Rest, respond
 from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Member
-from scripts.harness.gateway import ShardedState
+from scripts.harness.gateway import ShardedState, is_hidden
 from scripts.harness.limits import invalid, sent_json
 
 BULK_DELETE = range(2, 101)
@@ -162,6 +162,6 @@ class StrictRest(Rest):
 
     def _channel(self, request: web.Request) -> Channel:
         channel = super()._channel(request)
-        if channel.hidden:
+        if is_hidden(channel):
             raise ApiError(HTTPStatus.FORBIDDEN, 50001, "Missing Access")
         return channel

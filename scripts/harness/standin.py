@@ -15,6 +15,7 @@ from bayeliff.demo.standin.world import (
     BOT_ID,
     MAX_MESSAGE,
     TIME_SHIFT,
+    Channel,
     Guild,
     Json,
     Message,
@@ -22,12 +23,28 @@ from bayeliff.demo.standin.world import (
     user_payload,
 )
 from bayeliff.errors import BayeliffError
-from scripts.harness.gateway import ShardedState
+from scripts.harness.gateway import ShardedState, is_hidden
 from scripts.harness.limits import check_sizes
 from scripts.harness.rest import StrictRest
 from scripts.harness.traffic import INJECTED_RETRY_SECONDS, ApiCall, Fault, Traffic
 
 APP_ID = BOT_ID + 2
+OBFUSCATED = 1 << 17  # The flag on a channel that is hidden from the bot.
+
+
+class ObfuscatingChannel(Channel):
+    """If it is hidden from the bot, Discord says nothing of its name or of who can read it."""
+
+    def payload(self) -> Json:
+        payload = super().payload()
+        if not is_hidden(self):
+            return payload
+        denied = payload["permission_overwrites"][-1:]
+        return payload | {"name": "hidden", "flags": OBFUSCATED, "permission_overwrites": denied}
+
+
+class ObfuscatingGuild(Guild):
+    channel_type = ObfuscatingChannel
 
 
 @dataclass(eq=False)
@@ -67,7 +84,7 @@ class StandIn(standin.StandIn):
         """Add a server before the bot connects."""
         server_id = new_id()
         server_id -= ((server_id >> TIME_SHIFT) - shard) % self.state.shard_count << TIME_SHIFT
-        self.state.servers.append(Guild(name, server_id))
+        self.state.servers.append(ObfuscatingGuild(name, server_id))
         return self.state.servers[-1]
 
     async def submit(self, opened: Reply, answers: Answers | None = None) -> Reply:

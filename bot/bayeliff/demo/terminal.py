@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from bayeliff.demo.community import SCENES, Community, temporary_community
-from bayeliff.demo.standin import MAX_MESSAGE, Guild, Member, Message, Value
-from bayeliff.demo.standin.world import Json, embed_lines
+from bayeliff.demo.standin import Value
+from bayeliff.demo.standin.world import MAX_MESSAGE, Guild, Json, Member, Message, embed_lines
 from bayeliff.files import Row
 
 CARDS_SHOWN = 3

@@ -10,17 +10,16 @@ from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 from msgspec import Meta, Struct
 
 from bayeliff.demo.community import SCENES, Community
-from bayeliff.demo.standin import (
+from bayeliff.demo.standin.interactions import Reply, Value, modal_fields, runnable
+from bayeliff.demo.standin.world import (
     MAX_MESSAGE,
     Attachment,
     Channel,
     Json,
     Member,
     Message,
-    Reply,
     Role,
 )
-from bayeliff.demo.standin.interactions import Value, modal_fields, runnable
 from bayeliff.errors import BayeliffError
 
 TYPING_SECONDS = 0.04

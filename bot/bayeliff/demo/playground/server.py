@@ -12,8 +12,9 @@ from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
 from bayeliff.demo.community import SCENES, Community, temporary_community
 from bayeliff.demo.playground.actions import Visit, named, perform
-from bayeliff.demo.standin import LOOPBACK, Json, Member, Message, Reply
-from bayeliff.demo.standin.interactions import runnable
+from bayeliff.demo.standin.driver import LOOPBACK
+from bayeliff.demo.standin.interactions import Reply, runnable
+from bayeliff.demo.standin.world import Json, Member, Message
 from bayeliff.errors import BayeliffError
 
 PAGE = Path(__file__).with_name("page")

@@ -1,30 +1,7 @@
 """A stand-in for Discord on the loopback interface, to which unmodified discord.py connects."""
 
-from bayeliff.demo.standin.driver import LOOPBACK, StandIn, pointed_at
+from bayeliff.demo.standin.driver import StandIn, pointed_at
 from bayeliff.demo.standin.interactions import Reply, Value
-from bayeliff.demo.standin.world import (
-    MAX_MESSAGE,
-    Attachment,
-    Channel,
-    Guild,
-    Json,
-    Member,
-    Message,
-    Role,
-)
+from bayeliff.demo.standin.world import Attachment, Member, Message
 
-__all__ = [
-    "LOOPBACK",
-    "MAX_MESSAGE",
-    "Attachment",
-    "Channel",
-    "Guild",
-    "Json",
-    "Member",
-    "Message",
-    "Reply",
-    "Role",
-    "StandIn",
-    "Value",
-    "pointed_at",
-]
+__all__ = ["Attachment", "Member", "Message", "Reply", "StandIn", "Value", "pointed_at"]

@@ -160,16 +160,11 @@ class State:
         self._announce("MESSAGE_DELETE", message, data)
 
     def delete_many(self, messages: list[Message]) -> None:
-        if not messages:
-            return
         for message in messages:
-            del message.channel.stored[message.id]
-            self.notify(message)
-        data = messages[0].location() | {"ids": [str(each.id) for each in messages]}
-        self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
+            self.delete(message)
 
     def _announce(self, event: str, message: Message, data: Json) -> None:
-        if message.only_for is None and not message.channel.hidden:
+        if message.only_for is None:
             self.gateway.dispatch(message.channel.server, event, data)
         self.notify(message)
 

@@ -28,7 +28,6 @@ MODERATOR = Permissions(manage_messages=True, moderate_members=True, ban_members
 MAX_MESSAGE = 4_000  # The most that a member can type.
 TIME_SHIFT = 22  # A snowflake is milliseconds above this many bits of serial number.
 BOT_ID = 1_200_000_000_000_000_001
-OBFUSCATED = 1 << 17  # The flag on a channel that is hidden from the bot.
 MENTION = re.compile(r"<@!?(\d{1,20})>")
 
 _serial = itertools.count()
@@ -116,11 +115,6 @@ class Channel:
     stored: dict[int, Message] = field(default_factory=dict, repr=False)
 
     @property
-    def hidden(self) -> bool:
-        """From the bot, which then gets neither its messages nor the truth about it."""
-        return not self.server.bot.permissions(self).view_channel
-
-    @property
     def messages(self) -> list[Message]:
         """What everybody in the channel sees, oldest first."""
         return [message for message in self.stored.values() if message.only_for is None]
@@ -129,7 +123,6 @@ class Channel:
         view = str(Permissions.view_channel.flag)
         allowed = [{"id": str(r.id), "type": 0, "allow": view, "deny": "0"} for r in self.readers]
         denied = {"id": str(self.server.id), "type": 0, "allow": "0", "deny": view}
-        obfuscated = {"name": "hidden", "flags": OBFUSCATED, "permission_overwrites": [denied]}
         return {
             "id": str(self.id),
             "guild_id": str(self.server.id),
@@ -137,11 +130,13 @@ class Channel:
             "name": self.name,
             "position": self.server.channels.index(self),
             "permission_overwrites": [*allowed, denied] if allowed else [],
-        } | (obfuscated if self.hidden else {})
+        }
 
 
 class Guild:
     """A new server has an owner, a moderator role and the bot, whose role ranks highest."""
+
+    channel_type = Channel
 
     def __init__(self, name: str, server_id: int) -> None:
         self.name = name
@@ -175,7 +170,7 @@ class Guild:
 
     def add_channel(self, name: str, *, private: bool = False) -> Channel:
         """Add a text channel before the bot connects. A private one is for moderators."""
-        channel = Channel(self, name, (self.moderators, self.bot_role) if private else ())
+        channel = self.channel_type(self, name, (self.moderators, self.bot_role) if private else ())
         self.channels.append(channel)
         return channel
 

@@ -1,3 +1,0 @@
-from bayeliff.demo.terminal import replay
-
-__all__ = ["replay"]

@@ -1,3 +1,0 @@
-from bayeliff.demo.terminal import tour
-
-__all__ = ["tour"]

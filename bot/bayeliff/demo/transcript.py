@@ -1,3 +1,0 @@
-from bayeliff.demo.terminal import Voice
-
-__all__ = ["Voice"]
