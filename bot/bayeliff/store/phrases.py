@@ -7,6 +7,8 @@ from bayeliff.store import servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import alias
 
+TEXTS_SAMPLED = 200
+
 _CHOSEN = """
     server_id = :server_id
     AND (:moderator_id IS NULL OR moderator_id IN (:moderator_id, :alias))
@@ -47,6 +49,16 @@ _COLUMNS = ", ".join(Change._fields)
 async def every(db: Connection, server_id: int) -> dict[str, bool]:
     rows = await db.all("SELECT text, flag FROM phrases WHERE server_id = ?", (server_id,))
     return {text: bool(flag) for text, flag in rows}
+
+
+async def abuse_holding(db: Connection, server_id: int, words: str) -> list[str]:
+    """Some of the texts labelled abusive that hold these normalised words."""
+    rows = await db.all(
+        "SELECT text FROM labels WHERE server_id = ? AND withdrawn_at IS NULL AND abusive "
+        "AND instr(' ' || key || ' ', ?) LIMIT ?",
+        (server_id, f" {words} ", TEXTS_SAMPLED),
+    )
+    return [text for (text,) in rows]
 
 
 async def apply(tx: Connection, server_id: int, made: Sequence[Change]) -> None:

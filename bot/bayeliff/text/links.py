@@ -34,8 +34,7 @@ _MASK = re.compile(r"\[([^\[\]]*)\]\(\s*$")
 _LONGEST_MASK = 300
 _AFTER_A_LINK = ".,:;!?'\"]*_~"
 _INVITE = re.compile(
-    r"(?:\w+\.)?discord(?:(?:app)?\.com/+invite\b|\.gg(?:/+invite\b)?(?=/))/*([\w-]*)",
-    re.IGNORECASE,
+    r"(?i)(?:\w+\.)?discord(?:(?:app)?\.com/+invite\b|\.gg(?:/+invite\b)?(?=/))/*([\w-]*)"
 )
 
 _may_hold_link = re.compile(r"\.[^\s.]|:/|<\s*[hH]").search

@@ -115,6 +115,64 @@ async def test_a_learned_word_can_be_blocked_and_no_other(admin):
     assert admin.blocked(lines.UNSEEN)
 
 
+@pytest.mark.parametrize(
+    ("word", "frames", "innocent"),
+    [
+        ("zörblük", ["you {}", "what a {}", "shut up {}", "{} go away"], "a zebra"),
+        ("ズンドコベロ", ["お前は{}だ", "この{}め", "黙れ{}", "{}は帰れ"], "コベルコのドコモ"),
+    ],
+)
+async def test_a_learned_word_is_blocked_as_members_typed_it(admin, word, frames, innocent):
+    for frame in frames:
+        await admin.run("bayeliff teach", text=frame.format(word), verdict="abusive")
+    assert await admin.suggested("block") == [word]
+    await admin.do("block", word)
+    assert admin.blocked(f"a {word}", innocent) == [f"a {word}"]
+
+
+@pytest.mark.parametrize("phrase", ["f***", "**free**", "f*ck"])
+async def test_a_star_that_is_no_wildcard_is_refused(admin, phrase):
+    await admin.add(phrase)
+    reply = await admin.ask("block", phrase)
+    assert "every star for a wildcard" in reply.text
+    assert not reply.message.controls
+
+
+@pytest.mark.parametrize(
+    ("phrase", "promise", "blocked", "passing"),
+    [
+        ("glorp", '"glorp" only between spaces, so "glorp!" passes', "you GLORP", "you glorp!"),
+        ("glorp*", 'at the start of a word, so "(glorp)" passes', "you glorp!", "(glorp)"),
+        ("*glorp*", "anywhere", "(unglorped)", "glow"),
+        ("discord.gg/a", "usual spellings", "https://discord.com/invite/a", "discord.gg/ab"),
+        ("discord.gg/*", "usual spellings", "https://discordapp.com/invite/a", "discord.com/app"),
+    ],
+)
+async def test_the_question_says_what_discord_will_match(admin, phrase, promise, blocked, passing):
+    await admin.add(phrase)
+    question = await admin.ask("block", phrase)
+    assert promise in question.text.replace("\\", "")
+    await admin.confirm(question, "Block")
+    assert admin.blocked(blocked, passing) == [blocked]
+    assert await admin.suggested("unblock") == [phrase]
+    await admin.do("unblock", phrase)
+    assert not admin.server.rules
+
+
+async def test_suggestions_ask_discord_nothing(admin):
+    admin.server.bot_role.permissions.manage_guild = False
+    await admin.suggested("unblock")
+    await admin.suggested("block")
+    assert not admin.stage.calls("*auto-moderation*")
+
+
+async def test_another_refusal_is_not_blamed_on_manage_server(admin):
+    admin.stage.fail("GET *auto-moderation*", 403, code=60003)
+    reply = (await admin.ask()).text
+    assert "refused" in reply
+    assert "Manage Server" not in reply
+
+
 async def test_an_admins_changes_to_the_rule_are_kept(admin):
     await admin.add("snorf, glorp")
     await admin.do("block", "snorf")

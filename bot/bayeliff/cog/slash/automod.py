@@ -1,13 +1,18 @@
-"""`/bayeliff-admin automod`: bringing AutoMod's keywords in, and handing phrases to it."""
+"""`/bayeliff-admin automod`: bringing AutoMod's keywords in, and handing phrases to it.
+
+All of a server's rules are read, and only the one that Bayeliff made is ever written.
+"""
 
 import asyncio
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Sequence
+from contextlib import asynccontextmanager
+from typing import Literal, NamedTuple
 
 import discord
 from discord import app_commands
 
-from bayeliff.cog import automod, display
+from bayeliff.cog import display
 from bayeliff.cog.declaring import command, suggesting
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.slash.insight import learned_words
@@ -16,12 +21,22 @@ from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import from_rules
 from bayeliff.scanning.phrases import parse
+from bayeliff.store.phrases import abuse_holding
 from bayeliff.teaching import blocking
+from bayeliff.teaching.blocking import MOST_RULES, Keywords
 from bayeliff.teaching.phrases import LONGEST_PHRASE, PhraseReport, import_phrases, listed
+from bayeliff.text.links import INVITES
 
+RULE_NAME = "Bayeliff"
 KEYWORDS_SHOWN = 6
 LONGEST_REPORT = 1_500
+PERMISSION_ERRORS = 50001, 50013
 
+_NO_PERMISSION = (
+    "I need the Manage Server permission to use AutoMod, and my invite does not ask for it. "
+    "To grant it, open Server Settings > Roles, choose my role, and turn on Manage Server under "
+    "Permissions. You can turn it off again afterwards: rules and phrases stay."
+)
 _USAGE = (
     "- `import` copies this server's AutoMod keywords into my phrases.\n"
     "- `block` has Discord stop an always-flag phrase, or a word that I have learned, before it "
@@ -29,12 +44,73 @@ _USAGE = (
     "- `unblock` takes that back."
 )
 
+# Discord takes a rule's keywords whole, so two edits at once would lose one.
+_locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+# Each server's own rule as last seen, since suggestions must not ask Discord at every key.
+_last_seen: dict[int, Keywords] = {}
+
+
+class GuildRules(NamedTuple):
+    guild: discord.Guild
+    own: discord.AutoModRule | None
+    others: list[discord.AutoModRule]
+
+    @property
+    def keywords(self) -> Keywords:
+        if self.own is None:
+            return Keywords()
+        return Keywords(tuple(self.own.trigger.keyword_filter), tuple(self.own.trigger.allow_list))
+
+    @property
+    def blocking(self) -> bool:
+        """An admin can switch the rule off, or take its action away, in Discord's settings."""
+        return self.own is not None and self.own.enabled and any(map(_blocks, self.own.actions))
+
+    def check_room(self) -> None:
+        if self.own is None and sum(map(_has_keywords, self.others)) >= MOST_RULES:
+            raise BayeliffError(
+                f"Discord allows {MOST_RULES} keyword rules, and this server has them all. I never "
+                "change those. Merge two in Server Settings > AutoMod, then try again."
+            )
+
+    async def block(self, keywords: Keywords, reason: str) -> None:
+        action = discord.AutoModRuleAction(type=discord.AutoModRuleActionType.block_message)
+        if self.own is None:
+            self.check_room()
+            await self.guild.create_automod_rule(
+                name=RULE_NAME,
+                event_type=discord.AutoModRuleEventType.message_send,
+                trigger=self._trigger(keywords),
+                actions=[action],
+                enabled=True,
+                reason=reason,
+            )
+            return
+        actions = self.own.actions + [action] * (not any(map(_blocks, self.own.actions)))
+        trigger = self._trigger(keywords)
+        await self.own.edit(trigger=trigger, actions=actions, enabled=True, reason=reason)
+
+    async def keep_only(self, keywords: Keywords, reason: str) -> None:
+        """An empty rule is deleted, which gives the server its place back."""
+        if self.own and (keywords.blocked or self.own.trigger.regex_patterns):
+            await self.own.edit(trigger=self._trigger(keywords), reason=reason)
+        elif self.own:
+            await self.own.delete(reason=reason)
+
+    def _trigger(self, keywords: Keywords) -> discord.AutoModTrigger:
+        return discord.AutoModTrigger(
+            type=discord.AutoModRuleTriggerType.keyword,
+            keyword_filter=list(keywords.blocked),
+            allow_list=list(keywords.allowed),
+            regex_patterns=self.own.trigger.regex_patterns if self.own else [],
+        )
+
 
 async def _suggest(call: Call, typed: str) -> Iterable[tuple[str, str]]:
-    if call.interaction.namespace.action == "unblock":
-        texts = await asyncio.to_thread(_phrases_of, await automod.fetch(call.guild))
+    if call.interaction.namespace.action == "unblock" and call.guild.id in _last_seen:
+        texts = await asyncio.to_thread(_last_seen[call.guild.id].phrases)
     else:
-        texts = await _promotable(call)
+        texts = await _blockable(call)
     return [(text, text) for text in texts if typed.strip().casefold() in text.casefold()]
 
 
@@ -52,7 +128,7 @@ async def automod_(
     call = await begin(interaction, "admin")
     if (phrase is not None) != (action in {"block", "unblock"}):
         raise BayeliffError("Give a phrase together with `block` or `unblock`.")
-    rules = await automod.fetch(call.guild)
+    rules = await _fetch(call.guild)
     if phrase is not None:
         await (_offer_block if action == "block" else _offer_unblock)(call, rules, phrase.strip())
     elif action == "import":
@@ -61,8 +137,8 @@ async def automod_(
         await call.reply(await _overview(rules))
 
 
-async def _overview(rules: automod.GuildRules) -> str:
-    if blocked := await asyncio.to_thread(_phrases_of, rules):
+async def _overview(rules: GuildRules) -> str:
+    if blocked := await asyncio.to_thread(rules.keywords.phrases):
         state = "blocks" if rules.blocking else "is switched off. It holds"
         own = f"My rule {state} {_shown(blocked, 15)}."
     else:
@@ -71,7 +147,7 @@ async def _overview(rules: automod.GuildRules) -> str:
     return f"{own}\nThis server has {others} of its own, which I never change.\n{_USAGE}"
 
 
-async def _offer_import(call: Call, rules: automod.GuildRules) -> None:
+async def _offer_import(call: Call, rules: GuildRules) -> None:
     if not rules.others:
         raise BayeliffError("This server has no AutoMod rule of its own to import.")
     found = await asyncio.to_thread(from_rules, [dict(rule.to_dict()) for rule in rules.others])
@@ -100,8 +176,8 @@ async def _offer_import(call: Call, rules: automod.GuildRules) -> None:
     await call.reply(question, view=Confirm(call, "Import", act))
 
 
-async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> None:
-    text = await asyncio.to_thread(_same_as, typed, await _promotable(call))
+async def _offer_block(call: Call, rules: GuildRules, typed: str) -> None:
+    text = await asyncio.to_thread(_same_as, typed, await _blockable(call))
     phrases = await listed(call.app, call.server)
     rules.check_room()
     before = rules.keywords
@@ -110,9 +186,10 @@ async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> Non
         raise BayeliffError("My AutoMod rule already blocks that.")
 
     async def act(call: Call) -> str:
-        async with automod.editing(call.guild) as now:
+        async with _editing(call.guild) as now:
             wanted = await asyncio.to_thread(blocking.with_phrase, now.keywords, text, phrases)
             await now.block(wanted, f"Blocked through Bayeliff by {call.member}")
+            _last_seen[call.guild.id] = wanted
         return (
             f"Discord now blocks {_shown([text])}. "
             "To undo it: `/bayeliff-admin automod action:unblock`, with that phrase."
@@ -121,10 +198,11 @@ async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> Non
     allowed = _shown(after.allowed[len(before.allowed) :])
     keywords = _shown(blocking.keywords_of(text))
     lines = [
-        f"Have Discord block every message with {_shown([text])} before it is posted?",
+        f"Have Discord block {_shown([text])} before it is posted?",
+        f"- It will match {_what_discord_matches(text)}",
         wildcard_warning(parse(text)),
         f"- Keywords: {keywords}." + (allowed and f" Allowed: {allowed}."),
-        "- AutoMod does not read disguises as I do.",
+        "- It ignores capitals. Other spellings and disguises pass it, and I go on scanning those.",
         f"- {_rule_change(rules)} No other rule is changed.",
         "- A blocked message makes no card, even if it was innocent.",
         (
@@ -135,46 +213,65 @@ async def _offer_block(call: Call, rules: automod.GuildRules, typed: str) -> Non
     await call.reply("\n".join(filter(None, lines)), view=Confirm(call, "Block", act))
 
 
-def _rule_change(rules: automod.GuildRules) -> str:
+def _what_discord_matches(text: str) -> str:
+    """By its documented rule, which is stricter than a phrase's."""
+    phrase, keyword = parse(text), blocking.keywords_of(text)[0]
+    if phrase.form == "link":
+        spelt = ", in an invite's usual spellings" * phrase.core.startswith(INVITES[0])
+        ending = "" if phrase.open_end else ', if a space or "/" follows it, or nothing does'
+        return f"that address{spelt}{ending}. It can be missed inside brackets."
+    bare = keyword.strip("*")
+    example = {
+        (False, False): f"only between spaces, so {_shown([f'{bare}!'])} passes",
+        (False, True): f"at the start of a word, so {_shown([f'({bare})'])} passes",
+        (True, False): f"at the end of a word, so {_shown([f'{bare}!'])} passes",
+        (True, True): "anywhere, even inside another word",
+    }
+    return f"{_shown([bare])} {example[keyword.startswith('*'), keyword.endswith('*')]}."
+
+
+def _rule_change(rules: GuildRules) -> str:
     if rules.own is None:
-        return f'I will make one rule, "{automod.RULE_NAME}".'
+        return f'I will make one rule, "{RULE_NAME}".'
     if rules.blocking:
         return "It goes into my own rule."
     held = display.plural(len(rules.keywords.blocked), "keyword")
     return f"My own rule is switched off. This switches it on, with the {held} in it."
 
 
-async def _offer_unblock(call: Call, rules: automod.GuildRules, text: str) -> None:
+async def _offer_unblock(call: Call, rules: GuildRules, text: str) -> None:
     await asyncio.to_thread(blocking.without_phrase, rules.keywords, text)  # refuse before asking
 
     async def act(call: Call) -> str:
-        async with automod.editing(call.guild) as now:
+        async with _editing(call.guild) as now:
             keywords = await asyncio.to_thread(blocking.without_phrase, now.keywords, text)
             await now.keep_only(keywords, f"Unblocked through Bayeliff by {call.member}")
+            _last_seen[call.guild.id] = keywords
         return f"Took {_shown([text])} out of my AutoMod rule."
 
     question = f"Take {_shown([text])} out of my AutoMod rule? My own scanning stays as it is."
     await call.reply(question, view=Confirm(call, "Unblock", act))
 
 
-async def _promotable(call: Call) -> list[str]:
+async def _blockable(call: Call) -> list[str]:
     phrases = await listed(call.app, call.server)
-    learned = [word for word in await learned_words(call) if word not in phrases]
-    return learned + sorted(text for text, flag in phrases.items() if flag)
+    learned = []
+    for word in await learned_words(call):
+        texts = await abuse_holding(call.app.db.reader, call.server.id, parse(word).core)
+        learned += await asyncio.to_thread(blocking.typed_spellings, word, texts)
+    always = sorted(text for text, flag in phrases.items() if flag)
+    return [text for text in dict.fromkeys(learned) if text not in phrases] + always
 
 
 def _same_as(typed: str, texts: list[str]) -> str:
-    for text in texts:
-        if parse(text).identity == parse(typed).identity:
-            return text
+    """AutoMod tells apart spellings that I read as one, so the one that was typed comes first."""
+    same = [text for text in texts if parse(text).identity == parse(typed).identity]
+    if same:
+        return min(same, key=lambda text: text.lower() != typed.lower())
     raise BayeliffError(
         "I can block an always-flag phrase, or a word from `/bayeliff words` that I flag even "
-        "alone, and that is neither. Add it with `/bayeliff phrases` first."
+        "alone, as members typed it, and that is neither. Add it with `/bayeliff phrases` first."
     )
-
-
-def _phrases_of(rules: automod.GuildRules) -> list[str]:
-    return rules.keywords.phrases
 
 
 def _shown(texts: Sequence[str], limit: int = KEYWORDS_SHOWN) -> str:
@@ -183,3 +280,43 @@ def _shown(texts: Sequence[str], limit: int = KEYWORDS_SHOWN) -> str:
 
 def _report(report: PhraseReport) -> str:
     return display.literal("\n".join(report.lines()), LONGEST_REPORT)
+
+
+async def _fetch(guild: discord.Guild) -> GuildRules:
+    async with _explained(guild):
+        rules = await guild.fetch_automod_rules()
+    own = next((rule for rule in rules if _is_own(rule)), None)
+    found = GuildRules(guild, own, [rule for rule in rules if rule is not own])
+    _last_seen[guild.id] = found.keywords
+    return found
+
+
+@asynccontextmanager
+async def _editing(guild: discord.Guild) -> AsyncIterator[GuildRules]:
+    """The rules as they stand now, for one change."""
+    async with _locks[guild.id], _explained(guild):
+        yield await _fetch(guild)
+
+
+@asynccontextmanager
+async def _explained(guild: discord.Guild) -> AsyncIterator[None]:
+    try:
+        yield
+    except discord.HTTPException as error:
+        if error.code in PERMISSION_ERRORS and not guild.me.guild_permissions.manage_guild:
+            raise BayeliffError(_NO_PERMISSION) from error
+        raise BayeliffError(f"Discord's AutoMod refused that: {error.text}") from error
+
+
+def _is_own(rule: discord.AutoModRule) -> bool:
+    """The name counts too, since a host bot's other cogs make rules as the same account."""
+    named = RULE_NAME.lower() in rule.name.lower()
+    return named and rule.creator_id == rule.guild.me.id and _has_keywords(rule)
+
+
+def _has_keywords(rule: discord.AutoModRule) -> bool:
+    return rule.trigger.type is discord.AutoModRuleTriggerType.keyword
+
+
+def _blocks(action: discord.AutoModRuleAction) -> bool:
+    return action.type is discord.AutoModRuleActionType.block_message
