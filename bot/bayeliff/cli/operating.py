@@ -186,8 +186,7 @@ async def _this_machine(target: Target, servers: dict[int, "Server"]) -> AsyncIt
 
 
 async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
-    from bayeliff.cog.standalone.diagnosis import examine_discord
-    from bayeliff.cog.standalone.running import TOKEN_VARIABLE
+    from bayeliff.cog.standalone.running import TOKEN_VARIABLE, examine_discord
     from bayeliff.state.health import Remark
 
     if not os.environ.get(TOKEN_VARIABLE):

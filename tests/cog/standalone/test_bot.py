@@ -1,10 +1,8 @@
 import discord
 import pytest
 
-from bayeliff.cog.standalone.bot import StandAloneBot
-from bayeliff.cog.standalone.command_sync import same_commands
-from bayeliff.cog.standalone.diagnosis import examine_discord
-from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, read_token, serve
+from bayeliff.cog.standalone.bot import StandAloneBot, same_commands
+from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, examine_discord, read_token, serve
 from bayeliff.config import load_config
 from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError

@@ -2,14 +2,15 @@
 
 import gc
 import logging
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 import discord
+from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.core import Bayeliff
 from bayeliff.cog.interactions import COG_NAME
-from bayeliff.cog.standalone.command_sync import sync_commands
 from bayeliff.config import Config
 
 log = logging.getLogger(__name__)
@@ -17,6 +18,29 @@ log = logging.getLogger(__name__)
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
 # A burst of messages dies by itself. At Python's 700, collections walk it again and again first.
 COLLECTION_THRESHOLDS = 30_000, 2
+
+# Discord adds ids and versions of its own, and leaves out whatever has its default value.
+COMPARED_FIELDS = (
+    "autocomplete",
+    "channel_types",
+    "choices",
+    "default_member_permissions",
+    "description",
+    "dm_permission",
+    "max_length",
+    "max_value",
+    "min_length",
+    "min_value",
+    "name",
+    "options",
+    "required",
+    "type",
+    "value",
+)
+# The type of the command that Discord adds to an application with Activities on.
+ENTRY_POINT = 4
+
+Definitions = Iterable[Mapping[str, Any]]
 
 # This bot has no use for voice, so the warnings about its libraries would only worry operators.
 discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
@@ -52,3 +76,59 @@ class StandAloneBot(commands.AutoShardedBot):
         """In place of the search for prefix commands, so that a message costs one task, not two."""
         if self.get_cog(COG_NAME) is not None:
             await self.cog.on_message(message)
+
+
+async def sync_commands(bot: commands.AutoShardedBot) -> None:
+    """Only when they have changed, since Discord allows 200 creations a day."""
+    wanted = [command.to_dict(bot.tree) for command in bot.tree.get_commands()]
+    try:
+        known = await bot.tree.fetch_commands()
+        entry_points = [command for command in known if command.type.value == ENTRY_POINT]
+        if same_commands(wanted, [_definition(each) for each in known if each not in entry_points]):
+            return
+        if entry_points:
+            await _sync_keeping(bot, wanted, entry_points)
+        else:
+            await bot.tree.sync()
+        log.info("Sent the commands to Discord.")
+    except discord.HTTPException as error:
+        log.warning("Discord did not take the commands; the next start tries again. %s", error)
+
+
+async def _sync_keeping(
+    bot: commands.AutoShardedBot, wanted: Definitions, kept: Iterable[app_commands.AppCommand]
+) -> None:
+    """Discord refuses a sync that omits an entry point (50240), and the tree cannot hold one."""
+    assert bot.application_id is not None
+    ids = {str(command.id) for command in kept}
+    # As Discord sent it: discord.py drops the fields that only an entry point has.
+    theirs = await bot.http.get_global_commands(bot.application_id)
+    payload: list[Any] = [*wanted, *(each for each in theirs if each["id"] in ids)]
+    await bot.http.bulk_upsert_global_commands(bot.application_id, payload)
+
+
+def _definition(command: app_commands.AppCommand) -> Mapping[str, Any]:
+    needed = command.default_member_permissions
+    return {
+        **command.to_dict(),
+        "default_member_permissions": None if needed is None else needed.value,
+        "dm_permission": command.dm_permission,
+    }
+
+
+def same_commands(ours: Definitions, theirs: Definitions) -> bool:
+    return _by_name(ours) == _by_name(theirs)
+
+
+def _by_name(definitions: Definitions) -> dict[tuple[str, int], object]:
+    return {(each["name"], each["type"]): _essence(each) for each in definitions}
+
+
+def _essence(value: object) -> object:
+    if isinstance(value, Mapping):
+        fields = {name: _essence(value.get(name)) for name in COMPARED_FIELDS}
+        return {name: field for name, field in fields.items() if field}
+    if isinstance(value, list):
+        return [_essence(item) for item in value]
+    # Permissions are sent as a number and come back as a string.
+    return "" if value is None or value is False else str(value)
