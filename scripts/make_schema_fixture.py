@@ -35,7 +35,7 @@ async def moderate(place: Place) -> None:
     stage, owner = place.stage, place.server.owner
     place.say("you are a worthless idiot")
     (card,) = await place.card("worthless")
-    await stage.click(owner, card, "Delete")
+    await place.press(card, "Delete")
     await stage.click(owner, card, "Abusive")
     reported = stage.say(place.server.add_member("second"), place.chat, "see you at the lake")
     await stage.menu(place.member, reported, "Report to moderators")

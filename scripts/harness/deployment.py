@@ -6,7 +6,7 @@ from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 
 from bayeliff.cog.desk import practice
-from bayeliff.demo.standin import Message, Value
+from bayeliff.demo.standin import Message, Reply, Value
 from scripts.harness.launcher import launched
 from scripts.harness.standin import StandIn
 
@@ -39,6 +39,12 @@ class Place:
 
     def say(self, text: str) -> Message:
         return self.stage.say(self.member, self.chat, text)
+
+    async def press(self, card: Message, label: str) -> Reply:
+        """As the owner: a button on the card, or behind its Show more."""
+        if label not in card.controls:
+            card = (await self.stage.click(self.server.owner, card, "Show more")).message
+        return await self.stage.click(self.server.owner, card, label)
 
     async def card(self, words: str) -> list[Message]:
         return await self.stage.until(lambda: [m for m in self.review.messages if words in m.text])

@@ -203,7 +203,7 @@ async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(bro
     async with visit(browser) as me:
         await me.button("A raid").click()
         await me.button("Ban all", me.card("25 accounts")).click()
-        await expect(me.button("Ban", me.review)).to_be_in_viewport(ratio=1)
+        await expect(me.button("Dismiss", me.review)).to_be_in_viewport(ratio=1)
         await me.review.locator("summary").click()
         for name in ("Cleo", "Dev"):
             await me.review.get_by_label(f"Untick {name}", exact=True).check()
@@ -309,7 +309,7 @@ async def test_on_a_phone_the_chat_a_raids_card_and_its_list_can_be_read(browser
         card = me.card("25 accounts")
         await expect(card.locator("h3")).to_be_in_viewport(ratio=1)
         await me.button("Ban all", card).tap()
-        await expect(me.button("Ban", me.review)).to_be_in_viewport(ratio=1)
+        await expect(me.button("Dismiss", me.review)).to_be_in_viewport(ratio=1)
         assert await height(me.review.locator(".replies")) > screen / 2
         assert await height(me.review.locator(".private .embed")) > screen / 4
 

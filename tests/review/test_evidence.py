@@ -9,13 +9,11 @@ from bayeliff.review.evidence import is_quoted
     [
         ("> fool\nlook at this", True),
         (">>> he said\nfool", True),
-        ('he wrote "you fool" to me', True),
-        ("he wrote “you fool” to me", True),
-        ("he wrote 'you're a fool' to me", True),
-        ("他说「fool」", True),
+        ('he wrote "you fool" to me', False),
         ("> hello\nfool", False),
         ('"hello" you fool "bye"', False),
         ("you're a fool and it's sad", False),
+        (">fool", False),
         ("2 > 1 you fool", False),
     ],
 )

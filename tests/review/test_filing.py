@@ -4,9 +4,9 @@ import pytest
 
 from bayeliff import privacy
 from bayeliff.review import verdicts
-from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store.cases import Trait
-from tests.support.desk import file
+from tests.support.desk import file, file_raid
+from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 
 
 @pytest.mark.parametrize(
@@ -31,12 +31,16 @@ async def test_servers_share_no_card(app, server):
     assert (await file(app, server, 1)).card_id != (await file(app, other, 2, server_id=5)).card_id
 
 
-async def test_a_flood_shares_one_card_for_as_long_as_it_lasts(app, server):
-    times = [*range(0, 200, 2), 290]
-    filed = [await file(app, server, at, f"fool {at}", author_id=at, at=at) for at in times]
-    card_ids = [case.card_id for case in filed]
-    assert set(card_ids[FLOOD_CARDS:-1]) == {FLOOD_CARDS + 1}
-    assert card_ids[-1] == FLOOD_CARDS + 2
+async def test_a_raid_shares_one_card_for_as_long_as_it_lasts(app, server):
+    for minute in range(10):
+        await file_raid(app, server, at=1e9 + 60 * minute, first=100 * minute + 1)
+    assert await app.db.reader.all("SELECT count(DISTINCT card_id) FROM cases") == [(1,)]
+
+
+async def test_a_webhooks_many_names_cannot_bury_the_channel(app, server):
+    for number in range(30):
+        await file(app, server, number, f"fool {number}", author_name=f"name {number}")
+    assert await app.db.reader.value("SELECT count(*) FROM cards") == MOST_CARDS_A_MINUTE
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import pytest
 
 from bayeliff.review import summary, verdicts
-from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import rulings
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
-from tests.support.desk import file
+from tests.support.desk import file, file_raid
+from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 
 
 async def open_cards(app):
@@ -19,21 +19,22 @@ async def open_cards(app):
     return sorted(sorted(map(int, ids.split(","))) for (ids,) in rows)
 
 
-async def flood(app, server, at=1000.0):
-    numbers = range(100, 101 + FLOOD_CARDS)
-    for number in numbers:
-        await file(app, server, number, f"fool {number}", author_id=number, at=at)
-    return list(numbers)
-
-
-async def test_a_raids_first_cards_join_it_and_older_ones_stay(app, server):
-    await file(app, server, 1, "an old quarrel", author_id=1, at=800, joined_at=-1e6)
-    await file(app, server, 2, "a scout", author_id=2, at=800, joined_at=700)
-    await file(app, server, 3, "i give up", author_id=3, at=999, kind="distress")
-    raid = await flood(app, server)
-    assert await open_cards(app) == [[1], [2, *raid], [3]]
+async def test_a_raids_card_holds_the_raid_and_nothing_else(app, server):
+    now = 1e9
+    await file(app, server, 1, "a quarrel", author_id=1, at=now - 5, joined_at=1e6)
+    await file(app, server, 2, "a scout", author_id=2, at=now - 60, joined_at=now - 61)
+    await file(app, server, 3, "i give up", author_id=3, at=now, joined_at=now, kind="distress")
+    raid = await file_raid(app, server)
+    await file(app, server, 4, "another quarrel", author_id=4, at=now, joined_at=1e6)
+    assert await open_cards(app) == [[1], [2, *raid], [3], [4]]
     with pytest.raises(summary.GoneError, match="now on card"):
         await verdicts.decide(app, server, 2, "abusive", 9, [])
+
+
+async def test_a_busy_minute_among_settled_members_is_no_raid(app, server):
+    for number in range(12):
+        await file(app, server, number, f"fool {number}", author_id=number, at=1e9, joined_at=1e6)
+    assert len(await open_cards(app)) == 12
 
 
 async def test_a_crowd_takes_in_a_message_that_already_had_a_card(app, server):
@@ -60,13 +61,7 @@ async def test_distress_never_shares_a_card_with_its_authors_abuse(app, server):
 async def test_a_flood_of_distress_cannot_bury_the_channel(app, server):
     for number in range(30):
         await file(app, server, number, f"text {number}", author_id=number, kind="distress")
-    assert len(await open_cards(app)) == FLOOD_CARDS
-
-
-async def test_despair_that_scores_as_abuse_is_a_distress_card(app, server):
-    text = "i'm a disgusting worthless faggot and i should kill myself"
-    case = await file(app, server, 1, text, kind="hate", traits=Trait.DISTRESS)
-    assert (await summary.find(app, server, case.card_id)).is_distress
+    assert len(await open_cards(app)) == MOST_CARDS_A_MINUTE
 
 
 async def test_a_display_name_is_filed_once_whatever_message_it_is_seen_on(app, server):

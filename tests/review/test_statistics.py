@@ -3,9 +3,8 @@
 import pytest
 
 from bayeliff.review import statistics, verdicts
-from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.state.app import DAY
-from tests.support.desk import file
+from tests.support.desk import file, file_raid
 
 
 @pytest.mark.parametrize(("waits", "median"), [([10], 10), ([10, 30], 20), ([90, 10, 20], 20)])
@@ -21,8 +20,7 @@ async def test_every_card_counts_once_and_the_queue_is_explained(app, server):
     now = app.now()
     await file(app, server, 100, "an old fool", at=now - 20 * DAY)
     await file(app, server, 101, "hello", at=now, source="report")
-    for number in range(FLOOD_CARDS + 1):
-        await file(app, server, number, f"fool {number}", author_id=number, at=now)
+    await file_raid(app, server, at=now, first=1)
     figures = await statistics.gather(app, server, 7)
     assert (figures.states, figures.open_now) == ({"open": 2}, 3)
     assert sum(sum(series.y) for series in figures.chart.series) == 2

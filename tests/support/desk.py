@@ -12,9 +12,10 @@ from bayeliff.review.evidence import with_evidence
 from bayeliff.scanning.judge import Judge
 from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case
-from tests.support.community import ABUSE, text_of
+from tests.support.community import ABUSE, answer, text_of
 
 THREAT = "shut up you stupid moron"
+RAIDERS = 8
 
 
 def cards(community):
@@ -42,8 +43,12 @@ def buttons(message):
 
 
 async def press(community, label, who=None):
-    """Press a button on the newest card."""
-    return await (who or community.mod).click(cards(community)[-1], label=label)
+    """Press a button on the newest card, or behind its Show more."""
+    who, message = who or community.mod, cards(community)[-1]
+    if label in buttons(message):
+        return await who.click(message, label=label)
+    more = await who.click(message, label="Show more")
+    return more if label == "Show" else await who.click(answer(more), label=label)
 
 
 async def rows(community, sql):
@@ -76,6 +81,14 @@ def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, **fields):
     case = Case(1, 3, message_id, author_id, f"user{author_id}", at, text)
     case = with_evidence(case, Judge(app.starter).judge(text, 0.5))
     return case._replace(**fields)
+
+
+async def file_raid(app, server, count=RAIDERS, at=1e9, first=100):
+    """Accounts that have just joined, with an insult each. Returns their numbers."""
+    numbers = list(range(first, first + count))
+    for number in numbers:
+        await file(app, server, number, f"{ABUSE} {number}", author_id=number, at=at, joined_at=at)
+    return numbers
 
 
 async def file(app, server, *args, **options):

@@ -8,15 +8,22 @@ import discord
 
 from bayeliff.model import Evidence, Result
 from bayeliff.review.evidence import MOST_DRIVERS
+from bayeliff.text.shapes import DETAILS, shapes
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+DOT = " \N{MIDDLE DOT} "
+NO_TEXT = "*(no text)*"
 NO_PINGS = discord.AllowedMentions.none()
 ARROW = "\N{RIGHTWARDS ARROW}"
 LEAST_PUSH = 0.05  # anything less would be shown as 0.0
 LONGEST_WORD = 30
+LONGEST_NAME = 40
 FIELD_LIMIT = 1024
 HIDDEN = "*From a channel that you cannot read.*"
 
+Span = tuple[int, int]
+
+_SPACES = re.compile(r"\s+")
 _BREAK = "\N{ZERO WIDTH SPACE}"
 _MARKUP = re.compile(r"[\\*_~`|<>\[\]#-]")
 # After these, Discord would start a ping, a link or an invite.
@@ -44,6 +51,55 @@ def literal(text: str, limit: int) -> str:
 
 def one_line(text: str, limit: int) -> str:
     return literal(" ".join(text.split()), limit)
+
+
+def excerpt(text: str, bold: Sequence[Span], limit: int, *, details: bool = False) -> str:
+    """Up to `limit` characters around the first span, on one line and literal.
+
+    Addresses, phone numbers and the like are hidden, unless `details` are asked for.
+    """
+    if not details:
+        text, bold = _without_details(text, bold)
+    centre = bold[0][0] if bold else 0
+    first = max(0, min(centre - limit // 2, len(text) - limit))
+    last = min(first + limit, len(text))
+    parts, at = [ELLIPSIS if first else ""], first
+    for start, end in _joined(text, bold):
+        if first <= start and end <= last:
+            parts += [_flat(text[at:start]), f"**{_flat(text[start:end]).strip()}**"]
+            at = end
+    parts += [_flat(text[at:last]), ELLIPSIS if last < len(text) else ""]
+    return "".join(parts).strip()
+
+
+def _without_details(text: str, spans: Sequence[Span]) -> tuple[str, Sequence[Span]]:
+    """The spans move with the text, and one that touches a detail goes with it."""
+    for name, start, end in reversed(shapes(text)):
+        if name in DETAILS:
+            text = f"{text[:start]}[{name}]{text[end:]}"
+            shift = start + len(name) + 2 - end
+            apart = [(a, b) for a, b in spans if b <= start or a >= end]
+            spans = [(a, b) if b <= start else (a + shift, b + shift) for a, b in apart]
+    return text, spans
+
+
+def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
+    """Neighbours become one: Discord would print the stars between two that touch."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and not text[joined[-1][1] : start].strip():
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _flat(text: str) -> str:
+    return escape(_SPACES.sub(" ", text))
+
+
+def link(server_id: int, channel_id: int | None, message_id: int | None) -> str:
+    return f"https://discord.com/channels/{server_id}/{channel_id}/{message_id}"
 
 
 def percent(probability: float) -> str:

@@ -13,29 +13,8 @@ MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
 
-_QUOTE_MARKS = [
-    ('"', '"'),
-    ("`", "`"),
-    ("\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"),
-    ("\N{DOUBLE LOW-9 QUOTATION MARK}", "\N{LEFT DOUBLE QUOTATION MARK}"),
-    (
-        "\N{LEFT-POINTING DOUBLE ANGLE QUOTATION MARK}",
-        "\N{RIGHT-POINTING DOUBLE ANGLE QUOTATION MARK}",
-    ),
-    ("\N{LEFT CORNER BRACKET}", "\N{RIGHT CORNER BRACKET}"),
-]
-_QUOTATION = re.compile(
-    "|".join(
-        [
-            r"^ *>>> (?s:.*)",
-            r"^ *>.*",
-            # An apostrophe inside a word neither opens nor closes a quotation.
-            r"(?<!\w)'(?:[^'\n]|(?<=\w)'(?=\w))*+'(?!\w)",
-            *(f"{start}[^{start}{end}]*+{end}" for start, end in _QUOTE_MARKS),
-        ]
-    ),
-    re.MULTILINE,
-)
+# Discord's own quotations: the rest of a message, or one line.
+_QUOTATION = re.compile(r"^ *>>> (?s:.*)|^ *> .*", re.MULTILINE)
 
 
 def with_evidence(case: Case, judgement: Judgement) -> Case:
@@ -45,7 +24,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     return case._replace(
         key=judgement.key,
         score=watched_probability(judgement),
-        kind=judgement.named_kind,
+        kind=_kind(judgement),
         language=result.language,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
@@ -53,6 +32,12 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
         | (Trait.QUOTED if quoted else 0)
         | (Trait.DISTRESS if result.distress else 0),
     )
+
+
+def _kind(judgement: Judgement) -> str | None:
+    # Servers list words such as "suicide" to hear of distress, not to accuse.
+    listed_only = judgement.phrase and not judgement.result.flagged
+    return "distress" if listed_only and judgement.result.distress else judgement.named_kind
 
 
 def _drivers(result: Result) -> list[Evidence]:

@@ -1,31 +1,34 @@
-"""Putting a case on a card: once only, and together with its repeats."""
+"""Putting a case on a card, once only and together with its like, and noting what came of it."""
 
+import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bayeliff.review import automatic
-from bayeliff.review.caution import with_caution
-from bayeliff.review.roster import NEWCOMER_SECONDS
-from bayeliff.review.voice import with_voice
 from bayeliff.scanning import spot_checks
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
-from bayeliff.store import cards, cases
-from bayeliff.store.cards import SAME_AUTHOR, SAME_CROWD, SAME_TEXT
-from bayeliff.store.cases import Case, Source, Trait
+from bayeliff.store import cards, cases, rulings
+from bayeliff.store.cards import SAME_ACCOUNT, SAME_AUTHOR, SAME_CROWD, SAME_TEXT
+from bayeliff.store.cases import PATTERNS, Case, Line, Source, Trait
 from bayeliff.store.connection import Connection
+from bayeliff.store.rulings import Ruling
 
 REPEAT_SECONDS = 5 * 60
-# More unrelated cards than this in a minute are a flood, and all of it shares one card.
-FLOOD_CARDS = 7
-FLOOD_SECONDS = 60
-# For this long, a crowd that moderators have let pass makes no new card.
-CLEARED_CROWD_SECONDS = 3600
+RAID_ACCOUNTS = 3
+# For this long, a verdict on a crowd, a spree or a pattern holds for its later messages.
+VERDICT_SECONDS = 3600
+# Past this many cards in a minute, distress shares a card, and so do a webhook's names.
+MOST_CARDS_A_MINUTE = 7
+# The kinds that a laugh from their target can excuse.
+BANTER_KINDS = ("insult", "threat")
 
-# Cases that were made for their likeness to others, not for their own score, and their cards.
-_GATHERED: dict[str, Source] = {"crowd": "crowd", "copy": "copies"}
-_FLAGGED: tuple[Source, ...] = ("flag", "flood", "distress")
-_SHARED: tuple[Source, ...] = (*_FLAGGED, *_GATHERED.values())
+# The source of a card, where a case's reason gives it one other than "flag".
+_SOURCES: dict[str, Source] = {"crowd": "crowd", "copy": "copies", "spree": "spree", "trap": "trap"}
+_SOURCES |= {pattern: pattern for pattern in PATTERNS}
+# Cards that take their authors' next messages, and cards that take others' copies.
+_PERSONAL: tuple[Source, ...] = ("flag", "distress", "trap")
+_SHARED: tuple[Source, ...] = (*_PERSONAL, "flood", "crowd", "copies")
 
 
 class Edit(NamedTuple):
@@ -37,41 +40,49 @@ class Deletion(NamedTuple):
     message_ids: Collection[int]
 
 
-Event = Case | Edit | Deletion
+class Answer(NamedTuple):
+    """The next message of the member whom a flagged one addressed."""
+
+    message_id: int  # of the flagged one
+    line: Line
+    laughed: bool
+
+
+Event = Case | Edit | Deletion | Answer
 
 
 async def apply(tx: Connection, settings: Settings, event: Event) -> None:
     """Applying an event again changes nothing."""
-    if isinstance(event, Case):
-        await file(tx, settings, event)
-    elif isinstance(event, Edit):
-        await cards.touch(tx, await cases.mark_edited(tx, *event))
-    else:
-        await cards.touch(tx, await cases.mark_deleted(tx, event.message_ids))
+    match event:
+        case Case():
+            await file(tx, settings, event)
+        case Edit():
+            await cards.touch(tx, await cases.mark_edited(tx, *event))
+        case Deletion():
+            await cards.touch(tx, await cases.mark_deleted(tx, event.message_ids))
+        case Answer():
+            for case in await cases.holding(tx, event.message_id):
+                await _note_answer(tx, case, event)
 
 
 async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
     """Returns the case, new or known. None if it is not wanted, as when spot checks are used up."""
-    source = case.source
     if case.traits & Trait.NAME:
         earlier = await cases.of_name(tx, case)
     else:
         earlier = await cases.of_message(tx, case.server_id, case.message_ids[-1])
     if known := next((other for other in earlier if _is_known(case, other)), None):
-        await _join_crowd(tx, known, case)
-        return known
-    cleared_since = case.created_at - CLEARED_CROWD_SECONDS
-    if case.reason == "crowd" and await cards.crowd_was_cleared(tx, case, cleared_since):
+        return await _join_group(tx, settings, known, case)
+    if not await _is_wanted(tx, settings, case):
         return None
-    case = with_caution(with_voice(case))
-    if source == "flag":
-        card_id = await _card_for_flag(tx, case, earlier)
-    elif source == "report" or await _wants_spot_check(tx, settings, case, source):
-        card_id = await cards.add(tx, case.server_id, source, case.created_at)
-    else:
-        return None
+    card_id = case.card_id or await _choose_card(tx, case, earlier)
     case = await cases.add(tx, case._replace(card_id=card_id))
+    if case.reason == "spree":  # its card may be decided already
+        await rulings.settle(tx, [card_id])
+        (case,) = await cases.with_ids(tx, [case.id])
     await cards.note_case(tx, case, automatic=await automatic.plan(tx, settings, case))
+    if case.kind == "distress" or case.traits & Trait.DISTRESS:
+        await cards.touch_author(tx, case)
     return case
 
 
@@ -86,75 +97,148 @@ def _is_known(case: Case, other: Case) -> bool:
     return other.key == case.key or bool(case.traits & Trait.SPLIT) or case.reason == "crowd"
 
 
-async def _join_crowd(tx: Connection, known: Case, case: Case) -> None:
-    """A message that has a card of its own turns out to be one of a crowd's."""
-    if case.crowd is None or known.crowd is not None or known.kind == "distress":
-        return
-    crowds_card = await _open_card(tx, case._replace(kind=known.kind), [SAME_CROWD], _SHARED)
-    await cards.join_crowd(tx, known.id, case.crowd)
-    own = await cards.get(tx, known.server_id, known.card_id)
-    if crowds_card and own and own.source == "flag":
-        await cards.merge(tx, [own.id], crowds_card)
+async def _is_wanted(tx: Connection, settings: Settings, case: Case) -> bool:
+    if case.source in ("near", "random"):
+        midnight = case.created_at // DAY * DAY
+        taken = await cards.count_since(tx, case.server_id, case.source, midnight)
+        return taken < spot_checks.quota(case.source, settings.spot_checks)
+    only_as_one_of_many = case.crowd is not None and (case.reason == "crowd" or not case.kind)
+    since = case.created_at - VERDICT_SECONDS
+    return not (only_as_one_of_many and await cards.crowd_was_cleared(tx, case, since))
 
 
-async def _wants_spot_check(tx: Connection, settings: Settings, case: Case, source: Source) -> bool:
-    taken = await cards.count_since(tx, case.server_id, source, case.created_at // DAY * DAY)
-    return taken < spot_checks.quota(source, settings.spot_checks)
+async def _choose_card(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
+    """An open card with cases like this one, or else a new card."""
+    source = _source_of(case)
+    if case.source != "flag":
+        card_id = None
+    elif source in PATTERNS:
+        card_id = await _card_of_group(tx, case)
+    else:
+        card_id = (
+            await _card_of_edit(tx, case, earlier)
+            or await _card_of_raid(tx, case)
+            or await _card_of_group(tx, case)
+            or await _card_of_repeat(tx, case, source)
+        )
+    return card_id or await cards.add(tx, case.server_id, source, case.created_at)
 
 
-async def _card_for_flag(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
-    """A decided card takes no more cases: nobody would look at it again."""
-    alike = [SAME_TEXT] if case.crowd is None else [SAME_CROWD, SAME_TEXT]
-    if card_id := await _card_of_edit(tx, case, earlier) or await _open_card(
-        tx, case, alike, _SHARED
-    ):
-        return card_id
-    if case.reason in _GATHERED and case.kind != "distress":
-        return await cards.add(tx, case.server_id, _GATHERED[case.reason], case.created_at)
-    if card_id := await _open_card(tx, case, [SAME_AUTHOR], _FLAGGED):
-        return card_id
-    return await (_card_for_distress if case.kind == "distress" else _card_for_harm)(tx, case)
+def _source_of(case: Case) -> Source:
+    if case.source != "flag":
+        return case.source
+    return "distress" if case.kind == "distress" else _SOURCES.get(case.reason, "flag")
 
 
 async def _card_of_edit(tx: Connection, case: Case, earlier: Sequence[Case]) -> int | None:
-    for other in (each for each in earlier if each.author_id == case.author_id):
-        card = await cards.get(tx, case.server_id, other.card_id)
-        fits = card and (card.kind == "distress") == (case.kind == "distress")
-        if card and fits and card.state == "open" and card.source in _FLAGGED:
+    own = [other.card_id for other in earlier if other.author_id == case.author_id]
+    for card in await cards.open_among(tx, own) if own else ():
+        if card.source in _SHARED and (card.kind == "distress") == (case.kind == "distress"):
             return card.id
     return None
 
 
-async def _open_card(
-    tx: Connection, case: Case, likenesses: Sequence[str], sources: Collection[Source]
-) -> int | None:
+async def _card_of_raid(tx: Connection, case: Case) -> int | None:
+    """Accounts that joined in one wave share a card, which takes in those they had before."""
+    if case.kind == "distress" or not (wave := await cases.wave(tx, case)):
+        return None
+    theirs = [
+        card
+        for card in await cards.open_among(tx, {other.card_id for other in wave})
+        if card.source in (*_SHARED, "spree") and card.kind != "distress"
+    ]
+    if not theirs:  # moderators have decided the raid's card, and it goes on
+        return await cards.add(tx, case.server_id, "flood", case.created_at)
+    raid = next((card for card in theirs if card.source == "flood"), theirs[-1])
+    await cards.set_source(tx, raid.id, "flood")
+    await cards.merge(tx, [card.id for card in theirs], raid.id)
+    return raid.id
+
+
+async def _card_of_group(tx: Connection, case: Case) -> int | None:
+    """The card of the case's crowd, spree or pattern."""
+    if case.crowd is None:
+        return None
+    if case.reason in PATTERNS:  # these can last for days
+        return await cards.latest_with(tx, SAME_CROWD, case, PATTERNS, since=0)
     since = case.created_at - REPEAT_SECONDS
-    for likeness in likenesses:
-        if card_id := await cards.open_card_with(tx, likeness, case, sources, since):
-            return card_id
-    return None
+    card_id = await cards.latest_with(tx, SAME_CROWD, case, (*_SHARED, "spree"), since)
+    if card_id or case.reason != "spree":
+        return card_id
+    # Only a spree's card takes cases once it is decided: they are more of the same.
+    since = case.created_at - VERDICT_SECONDS
+    return await cards.latest_with(tx, SAME_CROWD, case, ["spree"], since, "abusive")
 
 
-async def _card_for_distress(tx: Connection, case: Case) -> int:
-    """Never a raid's card. Only a flood of them shares one, or it would bury the channel."""
-    since = case.created_at - FLOOD_SECONDS
-    flooding = await cards.count_since(tx, case.server_id, "distress", since) >= FLOOD_CARDS
-    latest = await cards.latest_distress(tx, case.server_id, since) if flooding else None
-    return latest.id if latest else await cards.add(tx, case.server_id, "distress", case.created_at)
+async def _card_of_repeat(tx: Connection, case: Case, source: Source) -> int | None:
+    """A card that has lately had the same text or the same author."""
+    since = case.created_at - REPEAT_SECONDS
+    shared: Collection[Source] = ("flood", "crowd") if source == "spree" else _SHARED
+    if card_id := await cards.latest_with(tx, SAME_TEXT, case, shared, since):
+        return card_id
+    if source not in _PERSONAL:
+        return None
+    if card_id := await cards.latest_with(tx, SAME_AUTHOR, case, _PERSONAL, since):
+        return card_id
+    since = case.created_at - 60
+    if await cards.count_since(tx, case.server_id, source, since) < MOST_CARDS_A_MINUTE:
+        return None
+    if source == "distress":
+        latest = await cards.latest_distress(tx, case.server_id, since)
+        return latest.id if latest else None
+    return await cards.latest_with(tx, SAME_ACCOUNT, case, _PERSONAL, since)
 
 
-async def _card_for_harm(tx: Connection, case: Case) -> int:
-    server_id, now = case.server_id, case.created_at
-    since = now - FLOOD_SECONDS
-    flood = await cards.latest_flood(tx, server_id)
-    flooding = (flood and await cards.grew_by(tx, flood.id, FLOOD_CARDS, since)) or (
-        await cards.count_since(tx, server_id, "flag", since) >= FLOOD_CARDS
+async def _join_group(tx: Connection, settings: Settings, known: Case, case: Case) -> Case:
+    """A message that has a case turns out to be part of a crowd, a spree or a pattern."""
+    if case.crowd is None or known.crowd is not None or known.kind == "distress":
+        return known
+    group_card = await _card_of_group(tx, case._replace(kind=known.kind))
+    # A crowd is no better a reason than the one for which the message was flagged.
+    reason = case.reason if case.reason in (*PATTERNS, "spree") else known.reason
+    exchange = json.dumps(known.lines + case.lines)
+    known = known._replace(
+        crowd=case.crowd, reason=reason, target_id=case.target_id, exchange=exchange
     )
-    if not flooding:
-        return await cards.add(tx, server_id, "flag", now)
-    if flood and flood.state == "open" and flood.last_at >= since:
-        return flood.id
-    card_id = await cards.add(tx, server_id, "flood", now)
-    first = await cards.forerunners(tx, server_id, since, now - REPEAT_SECONDS, NEWCOMER_SECONDS)
-    await cards.merge(tx, first, card_id)
-    return card_id
+    await cases.update(tx, known, "crowd", "reason", "target_id", "exchange")
+    for own in await cards.open_among(tx, [known.card_id]):
+        alone = (await cases.totals(tx, own.id)).accounts <= 1
+        if own.source not in _PERSONAL or not (alone or case.target_id is None):
+            continue
+        if group_card:
+            await cards.merge(tx, [own.id], group_card)
+        elif alone and reason != "model":
+            await cards.set_source(tx, own.id, _source_of(known))
+    (known,) = await cases.with_ids(tx, [known.id])
+    acts = reason == "spree" and await automatic.plan(tx, settings, known)
+    await cards.note_case(tx, known._replace(created_at=case.created_at), automatic=acts)
+    return known
+
+
+async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
+    """The card shows it. Once the targets of all its messages have laughed, it closes itself."""
+    line = Line(*answer.line)
+    if line in case.lines or case.kind == "distress" or case.traits & Trait.NAME:
+        return
+    excused = answer.laughed and case.kind in BANTER_KINDS and case.reason in ("model", "label")
+    case = case._replace(
+        exchange=json.dumps([*case.lines, line]),
+        traits=case.traits | Trait.BANTER if excused else case.traits & ~Trait.BANTER,
+    )
+    await cases.update(tx, case, "exchange", "traits")
+    await cards.touch(tx, [case.card_id])
+    if excused and await _is_banter(tx, case):
+        await rulings.add(tx, [Ruling(case.card_id, "banter", None, case.created_at)])
+
+
+async def _is_banter(tx: Connection, case: Case) -> bool:
+    """Whether the case's card is an ordinary one, on which every message was laughed at."""
+    card = await cards.get(tx, case.server_id, case.card_id)
+    return (
+        card is not None
+        and (card.state, card.source) == ("open", "flag")
+        and not (card.automatic or card.warns_of_distress)
+        and await cases.all_have(tx, card.id, Trait.BANTER)
+        and not await cases.reports(tx, card.id)
+        and (await cases.totals(tx, card.id)).accounts < RAID_ACCOUNTS
+    )

@@ -12,6 +12,8 @@ MOST_REPORTS = 5
 MOST_CARDS = 50
 WINDOW_SECONDS = 10 * 60
 
+_REOPENABLE = ("dismissed", "banter")
+
 
 class Reports:
     """The limit is kept in memory, where erasing one's data does not reset it."""
@@ -27,10 +29,13 @@ class Reports:
         async with self._app.change(server) as tx:
             if await cards.count_since(tx, server.id, "report", now - WINDOW_SECONDS) >= MOST_CARDS:
                 raise BayeliffError("Too many reports have just come in; try again in a while.")
-            case = await filing.file(tx, server.settings, reported)
-            if case and case.verdict == "dismissed" and not case.traits & Trait.REOPENED:
-                # On a new card, since nobody would notice an old one change.
-                card_id = await cards.add(tx, server.id, "report", now)
+            # One member's reports of another share a card.
+            shared = await cards.reported_by(tx, reporter_id, reported)
+            card_id = shared.id if shared and reported.kind != "distress" else 0
+            case = await filing.file(tx, server.settings, reported._replace(card_id=card_id))
+            if case and case.verdict in _REOPENABLE and not case.traits & Trait.REOPENED:
+                # On another card, since nobody would notice an old one change.
+                card_id = card_id or await cards.add(tx, server.id, "report", now)
                 await cards.move(tx, case, card_id, Trait.REOPENED)
             elif case is None or case.verdict is not None:
                 return None

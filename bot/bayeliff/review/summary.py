@@ -1,21 +1,24 @@
-"""Everything that a card shows, and whether it deserves a ping."""
+"""What a card shows, whether it deserves a ping, and the queue of open cards."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.review.filing import REPEAT_SECONDS
-from bayeliff.review.roster import RAID_ACCOUNTS
+from bayeliff.review.filing import RAID_ACCOUNTS, REPEAT_SECONDS
 from bayeliff.review.sanctions import next_timeout
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.actions import ActionCount
-from bayeliff.store.cards import Card
-from bayeliff.store.cases import DOUBTFUL, Case, Extent, Report, Trait
+from bayeliff.store.cards import GRAVITY, Card
+from bayeliff.store.cases import BORROWED, PATTERNS, Case, Extent, Line, Report, Text, Trait
 
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
+PATTERN_TEXTS_SHOWN = 8
+LINES_SHOWN = 5
+# Long enough for the owner of a stolen account to get it back.
+SPREE_TIMEOUT = DAY
 PING_SCORE = 0.99
 PING_COOL_DOWN = 10 * 60
 
@@ -28,21 +31,19 @@ class GoneError(BayeliffError):
             super().__init__("That case is no longer kept: it was closed, expired or was erased.")
 
 
-def spares_doubtful(card: Card, accounts: int, shown: Sequence[Case]) -> bool:
-    """Whether confirming the card is no verdict on those in it who may be warning or hurt."""
-    beside_others = accounts > 1 and any(not case.traits & DOUBTFUL for case in shown)
-    return card.source == "flood" or beside_others
-
-
 class Summary(NamedTuple):
     card: Card
-    samples: list[Case]  # empty once the cases have moved, expired or been erased
+    samples: list[Case]  # the cases shown; none once they have moved, expired or been erased
+    texts: list[Text]  # those that the samples were chosen from
     totals: Extent
-    actions: list[ActionCount]
-    reports: list[Report]
-    earlier: int = 0  # the author's confirmed cases, if there is one author
-    next_timeout: int | None = None  # on their ladder, in seconds; None if they may be the victim
+    actions: Sequence[ActionCount] = ()
+    reports: Sequence[Report] = ()
+    exchange: Sequence[Line] = ()  # of a pattern
     successor: Card | None = None  # the card that took its cases
+    # The rest is for a card with one author.
+    earlier: int = 0  # their confirmed cases
+    next_timeout: int | None = None  # for the one click, in seconds; None if it needs more thought
+    distress_card: Card | None = None  # another of theirs, which is open
 
     @property
     def is_distress(self) -> bool:
@@ -50,11 +51,17 @@ class Summary(NamedTuple):
 
     @property
     def is_raid(self) -> bool:
-        return self.totals.accounts >= RAID_ACCOUNTS and not self.is_distress
+        """Regulars who post the same harmless thing are none."""
+        if self.is_distress or self.card.source in PATTERNS:
+            return False
+        harmless = self.card.source == "crowd" and self.card.kind is None
+        suspects = self.totals.newcomers if harmless else self.totals.accounts
+        return suspects >= RAID_ACCOUNTS
 
     @property
-    def has_webhook(self) -> bool:
-        return any(case.traits & Trait.WEBHOOK for case in self.samples)
+    def has_one_author(self) -> bool:
+        webhook = any(case.traits & Trait.WEBHOOK for case in self.samples)
+        return self.totals.accounts == 1 and bool(self.samples) and not webhook
 
     def has_timeout(self, now: float) -> bool:
         """Whether one that was given from this card still runs."""
@@ -71,30 +78,78 @@ async def find(app: App, server: Server, card_id: int) -> Summary:
 
 async def load(app: App, card: Card) -> Summary:
     db = app.db.reader
-    samples, totals = await cases.samples(db, card.id, TEXTS_SHOWN), await cases.totals(db, card.id)
+    texts = await cases.texts(db, card.id)
+    # A card that is partly decided shows what is left.
+    texts = [text for text in texts if not text.decided] or texts
+    shown = await samples(app, card, texts)
     summary = Summary(
-        card, samples, totals, await actions.counts(db, card.id), await cases.reports(db, card.id)
+        card,
+        shown,
+        texts,
+        await cases.totals(db, card.id),
+        await actions.counts(db, card.id),
+        await cases.reports(db, card.id),
+        await _exchange(app, card, shown) if card.source in PATTERNS else (),
+        await cards.get(db, card.server_id, card.moved_to) if card.moved_to else None,
     )
-    if card.moved_to:
-        return summary._replace(successor=await cards.get(db, card.server_id, card.moved_to))
-    if totals.accounts != 1 or not samples or summary.has_webhook or summary.is_distress:
+    if summary.is_distress or not summary.has_one_author:
         return summary
-    earlier, strikes = await records.earlier_cards(db, samples[0])
-    doubtful = all(case.traits & DOUBTFUL for case in samples)
-    timeout = None if doubtful else next_timeout(strikes)
-    return summary._replace(earlier=earlier, next_timeout=timeout)
+    earlier, strikes = await records.earlier_cards(db, shown[0])
+    summary = summary._replace(
+        earlier=earlier, distress_card=await cards.open_distress(db, shown[0])
+    )
+    return summary._replace(next_timeout=_timeout(summary, strikes))
 
 
-async def page_of_cases(app: App, card_id: int, limit: int, offset: int) -> list[Case]:
-    return await cases.of_card(app.db.reader, card_id, limit=limit, offset=offset)
+async def samples(app: App, card: Card, texts: Sequence[Text]) -> list[Case]:
+    """The gravest text, the newest, the most posted, one of each kind, then the next gravest."""
+    ranked = sorted(texts, key=lambda text: (-GRAVITY.get(text.kind or "", 0), -text.score))
+    most_posted = sorted(ranked, key=lambda text: -text.senders)[:1]
+    of_each_kind = {text.kind: text for text in reversed(ranked)}.values()
+    wanted = [*ranked[:1], *texts[-1:], *most_posted, *reversed(of_each_kind), *ranked]
+    limit = PATTERN_TEXTS_SHOWN if card.source in PATTERNS else TEXTS_SHOWN
+    chosen = list(dict.fromkeys(text.case_id for text in wanted))[:limit]
+    return sorted(await cases.with_ids(app.db.reader, chosen), key=lambda case: case.id)
 
 
-async def concerns(app: App, card: Card, member_id: int) -> bool:
-    return await cases.involves(app.db.reader, card.server_id, card.id, member_id)
+async def _exchange(app: App, card: Card, shown: Sequence[Case]) -> list[Line]:
+    """The request to stop, and the newest of the other lines around a pattern's cases."""
+    holders = await cases.with_exchange(app.db.reader, card.id, PATTERN_TEXTS_SHOWN)
+    own = {case.message_id for case in shown}
+    lines = [line for case in (*holders, *shown) for line in case.lines]
+    lines.sort(key=lambda line: (line.role != "request", not line.text, -line.message_id))
+    once: dict[int, Line] = {}
+    for line in lines:
+        once.setdefault(line.message_id, line)
+    return [line for line in once.values() if line.message_id not in own][:LINES_SHOWN]
+
+
+def _timeout(summary: Summary, strikes: int) -> int | None:
+    card = summary.card
+    if card.source == "spree":
+        return SPREE_TIMEOUT
+    borrowed = all(case.traits & BORROWED for case in summary.samples)
+    if borrowed or card.warns_of_distress or summary.distress_card or card.source == "grooming":
+        return None
+    return next_timeout(strikes)
+
+
+async def redraw_if_changed(app: App, server: Server, drawn: Card) -> None:
+    """A drawing made for a click may have landed on a newer one, such as that of an erased case."""
+    if await cards.get(app.db.reader, server.id, drawn.id) != drawn:
+        async with app.change(server) as tx:
+            await cards.touch(tx, [drawn.id])
+
+
+async def redraw_open(app: App, server: Server) -> None:
+    """Those that are not in the review channel, as after it was deleted, are posted again."""
+    async with app.db.write() as tx:
+        await cards.touch_open(tx, server.id)
+    app.on_change(server.id)
 
 
 async def deserves_ping(app: App, summary: Summary) -> bool:
-    """An urgent kind, a raid or a very high score that is still fresh, once a card.
+    """An urgent card, a raid or a very high score that is still fresh, once a card.
 
     A ping holds back the next for a while, unless that one is more urgent.
     """
@@ -108,16 +163,10 @@ async def deserves_ping(app: App, summary: Summary) -> bool:
 
 
 class Backlog(NamedTuple):
-    """Cards that come after `newest` are left out, so nobody dismisses one unseen."""
+    """The open cards. Those after `newest` are left out, so that nobody dismisses one unseen."""
 
     size: int
     newest: int
-
-
-class Waiting(NamedTuple):
-    card: Card
-    example: Case
-    messages: int
 
 
 async def backlog(app: App, server: Server) -> Backlog:
@@ -126,15 +175,6 @@ async def backlog(app: App, server: Server) -> Backlog:
 
 async def backlog_page(
     app: App, server: Server, backlog: Backlog, limit: int, offset: int
-) -> list[Waiting]:
-    db = app.db.reader
-    return [
-        Waiting(card, _typical(first), await cases.count(db, card.id))
-        for card in await cards.most_urgent(db, server.id, backlog.newest, limit, offset)
-        if (first := await cases.of_card(db, card.id, limit=TEXTS_SHOWN))
-    ]
-
-
-def _typical(found: list[Case]) -> Case:
-    """A raid is not to be listed under its victim's words."""
-    return min(found, key=lambda case: bool(case.traits & DOUBTFUL))
+) -> list[Summary]:
+    listed = await cards.most_urgent(app.db.reader, server.id, backlog.newest, limit, offset)
+    return [summary for card in listed if (summary := await load(app, card)).samples]

@@ -8,14 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.review import filing
-from bayeliff.review.roster import NEWCOMER_SECONDS
-from bayeliff.review.summary import GoneError, spares_doubtful
+from bayeliff.review.summary import GoneError
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import cards, cases, rulings
 from bayeliff.store import labels as ledger
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import DOUBTFUL, Case
+from bayeliff.store.cases import NEWCOMER_SECONDS, PATTERNS, Case
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Selection
 from bayeliff.store.rulings import Ruling, Verdict
@@ -25,11 +24,8 @@ NOT_AN_ACCUSATION = (
     "That is a distress card, which accuses nobody and teaches nothing. "
     "If it is abuse after all, press Change kind on it first."
 )
-# No rollback could bring the evidence back.
-ONLY_AN_ADMIN_CLOSES = (
-    "The bot read this as abuse of someone else, and Close deletes it for good. "
-    "So someone with Manage Server must close this one."
-)
+# A case can have these reasons for what its author did, however mild its words.
+_CONDUCT = (*PATTERNS, "trap")
 
 
 class AlreadyDoneError(BayeliffError):
@@ -45,50 +41,52 @@ async def decide(
     shown: Sequence[Case],
     *,
     owner: bool = False,
-    admin: bool = False,
+    timeout_seconds: int = 0,
     threshold: Callable[[Case], float | None] = lambda _: None,
 ) -> list[labels.Outcome]:
-    """Decide a whole card, and label the texts that the moderator was shown.
+    """Decide a card, and label the texts that the moderator was shown.
 
-    `threshold` gives that of a case's channel. Closing a distress card deletes its text.
+    Fine clears only those, and leaves the card open for any others. `threshold` gives that of a
+    case's channel. Closing a distress card deletes its texts, unless they are evidence of abuse.
     """
     async with app.change(server) as tx:
         card = await _open_card(tx, server, card_id, by, owner, verdict)
         if card.kind == "distress" and verdict != "dismissed":
             raise BayeliffError(NOT_AN_ACCUSATION)
-        if card.kind == "distress" and not admin and await cases.any_aimed(tx, card_id, THRESHOLD):
-            raise BayeliffError(ONLY_AN_ADMIN_CLOSES)
-        spared, judged = await _exceptions(tx, card, shown) if verdict == "abusive" else ({}, shown)
-        taught = [case for case in judged if verdict != "dismissed" and app.key(case.text)]
-        given = [_label(case, verdict, by, threshold(case)) for case in taught]
-        written = [await labels.write(tx, app, server, label) for label in given]
-        # A label that was already there is not this click's, so its Undo must leave it.
-        label_ids: list[int | None] = [each.entry.id for each in written if not each.repeat]
-        now = app.now()
-        turn = [Ruling(card_id, verdict, by, now, label_id) for label_id in label_ids or [None]]
-        turn += [Ruling(card_id, kept, by, now, case_id=each) for each, kept in spared.items()]
+        unseen = {text.case_id for text in await cases.texts(tx, card_id) if not text.decided}
+        unseen -= {case.id for case in shown}
+        spared = await _bystanders(tx, card) if verdict == "abusive" else []
+        ruling, turn, written = Ruling(card_id, verdict, by, app.now()), [], []
+        for case in shown:
+            own = ruling._replace(case_id=case.id) if verdict == "fine" and unseen else ruling
+            if verdict != "dismissed" and case.id not in spared and _teaches(app, case, threshold):
+                label = _label(case, verdict, by, threshold(case))
+                written.append(new := await labels.write(tx, app, server, label))
+                # A label that was already there is not this click's, so its Undo must leave it.
+                own = own if new.repeat else own._replace(label_id=new.entry.id)
+            turn.append(own)
+        # A ruling falls with its label. One without a label would then keep the card decided.
+        turn = [each for each in turn if each != ruling] or [ruling]
+        turn += [Ruling(card_id, "dismissed", by, app.now(), case_id=each) for each in spared]
         await rulings.add(tx, turn)
+        if card.warns_of_distress and shown:
+            await cards.touch_author(tx, shown[0])
         if card.kind == "distress":
-            await cases.delete_of_card(tx, card_id)
+            await cases.delete_harmless(tx, card_id, THRESHOLD)
     if card.kind == "distress":
         await app.db.scrub()
     return [labels.outcome(server, each) for each in written]
 
 
-async def _exceptions(
-    tx: Connection, card: Card, shown: Sequence[Case]
-) -> tuple[dict[int, Verdict], Sequence[Case]]:
-    """Confirming a card passes over bystanders, and over texts that were already found fine.
+async def _bystanders(tx: Connection, card: Card) -> list[int]:
+    if card.source in PATTERNS or (await cases.totals(tx, card.id)).accounts < 2:
+        return []
+    return await cases.settled_bystanders(tx, card.id, NEWCOMER_SECONDS)
 
-    Returns the verdicts that those cases get instead, and the shown ones that are left.
-    """
-    spared: dict[int, Verdict] = {}
-    if spares_doubtful(card, (await cases.totals(tx, card.id)).accounts, shown):
-        bystanders = await cases.settled_bystanders(tx, card.id, NEWCOMER_SECONDS)
-        spared = dict.fromkeys(bystanders, "dismissed")
-        shown = [case for case in shown if not case.traits & DOUBTFUL]
-    spared |= dict.fromkeys(await cases.found_fine(tx, card.id), "fine")
-    return spared, [case for case in shown if spared.get(case.id) != "fine"]
+
+def _teaches(app: App, case: Case, threshold: Callable[[Case], float | None]) -> bool:
+    mild = case.reason in _CONDUCT and case.score <= (threshold(case) or THRESHOLD)
+    return not mild and bool(app.key(case.text))
 
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:
@@ -106,20 +104,19 @@ async def undo(app: App, server: Server, card_id: int, by: int, *, owner: bool =
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
 
 
-async def correct_kind(
-    app: App, server: Server, card_id: int, kind: str, by: int, *, owner: bool = False
+async def change_kind(
+    app: App, server: Server, case: Case, kind: str, by: int, *, owner: bool = False
 ) -> None:
-    """The label that confirms the card then teaches this kind."""
+    """Of one text on a card, which its label then teaches. Distress is a whole card's kind."""
     async with app.change(server) as tx:
-        await _open_card(tx, server, card_id, by, owner)
-        await _set_kind(tx, card_id, kind)
+        card = await _open_card(tx, server, case.card_id, by, owner)
+        await _set_kind(tx, card.id, kind, None if "distress" in (kind, card.kind) else case.key)
 
 
-async def _set_kind(tx: Connection, card_id: int, kind: str) -> None:
-    # Closing would delete them all for good.
+async def _set_kind(tx: Connection, card_id: int, kind: str, key: str | None = None) -> None:
     if kind == "distress" and (await cases.totals(tx, card_id)).accounts > 1:
         raise BayeliffError("A distress card is about one member, and this holds several.")
-    await cases.set_kind(tx, card_id, kind)
+    await cases.set_kind(tx, card_id, kind, key)
     await cards.recount(tx, card_id)
 
 
@@ -140,6 +137,8 @@ async def _open_card(
         return card
     if (card.state, card.decided_by) == (wanted, by):
         raise AlreadyDoneError(f"You have already marked this card **{card.state}**.")
+    if card.state == "banter":
+        raise BayeliffError("Its target laughed, so the card has closed itself. Undo opens it.")
     first = f"<@{card.decided_by}>" if (card.decided_by or 0) > 0 else "Someone"
     raise BayeliffError(f"{first} got there first: this card is marked **{card.state}**.")
 
@@ -158,8 +157,7 @@ async def label_message(
             if card.kind == "distress":
                 raise BayeliffError(NOT_AN_ACCUSATION)
             if label.kind:
-                await cases.set_kind(tx, card.id, label.kind, case.key)
-                await cards.recount(tx, card.id)
+                await _set_kind(tx, card.id, label.kind, case.key)
         if not owner:
             await labels.refuse_clearing_own(tx, app, server, label)
         written = await labels.write(tx, app, server, label)
@@ -209,7 +207,7 @@ async def dismiss(
 ) -> int:
     """Dismiss the open cards in a list, or up to a number. Returns how many.
 
-    Distress cards stay, since each must be seen.
+    Cards that warn of distress stay, since each must be seen.
     """
     async with app.change(server) as tx, tx.in_bulk():
         return await rulings.dismiss(tx, server.id, which, by, app.now(), own_too=owner)

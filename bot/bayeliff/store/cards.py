@@ -1,15 +1,24 @@
-"""Cards: what the review channel shows, or is still to show."""
+"""Cards: what the review channel shows, or is still to show, and which cases they hold."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from bayeliff.store.cases import IN_LIST, Case, Source, listed
+from bayeliff.store.cases import IN_LIST, Case, Source, Trait, listed
 from bayeliff.store.connection import Connection, Parameters
 
-CardState = Literal["open", "abusive", "fine", "dismissed", "expired", "merged"]
+CardState = Literal["open", "abusive", "fine", "dismissed", "banter", "expired", "merged"]
 
-# Cards come by this, highest first, and then by score.
-URGENCY = {"distress": 3, "threat": 2, "sexual": 1}
+# A card has the gravest kind among its cases.
+GRAVITY = {"distress": 6, "threat": 5, "sexual": 4, "hate": 3, "scam": 2, "insult": 1}
+# By a case's kind or reason. Cards come by this, highest first, and then by score.
+URGENCY = {"distress": 3, "threat": 2, "grooming": 2, "spree": 2, "sexual": 1}
+
+# Ways in which two cases are alike.
+SAME_CROWD = "crowd = :crowd"
+SAME_TEXT = "key = :key AND key != ''"
+SAME_ACCOUNT = "author_id = :author_id"
+# A webhook has one id for all the names that it posts under.
+SAME_AUTHOR = f"{SAME_ACCOUNT} AND author_name = :author_name"
 
 
 class Card(NamedTuple):
@@ -31,7 +40,19 @@ class Card(NamedTuple):
     urgency: int = 0
     moved_to: int | None = None
 
+    @property
+    def warns_of_distress(self) -> bool:
+        """Whether a case on it shows distress, alone or beside abuse."""
+        return self.urgency == URGENCY["distress"]
 
+
+def _rank(column: str, ranks: Mapping[str, int]) -> str:
+    whens = " ".join(f"WHEN '{name}' THEN {rank}" for name, rank in ranks.items())
+    return f"CASE {column} {whens} ELSE 0 END"
+
+
+_CASE_URGENCY = f"""max({_rank("cases.kind", URGENCY)}, {_rank("reason", URGENCY)},
+    iif(traits & {Trait.DISTRESS:d}, {URGENCY["distress"]}, 0))"""
 _OPEN = "server_id = ? AND state = 'open'"
 _STALE = "server_id = ? AND shown < revision"
 
@@ -55,29 +76,48 @@ async def add(tx: Connection, server_id: int, source: Source, now: float) -> int
 
 
 async def note_case(tx: Connection, case: Case, *, automatic: bool) -> None:
-    """A card has the kind of its most urgent case, and among those of the surest."""
+    """Keep a card's score, kind and urgency in step with a case that is new on it."""
     await tx.run(
-        "UPDATE cards SET last_at = max(last_at, :created_at), score = max(score, :score), "
-        "kind = iif(kind IS NULL OR (:urgency, :score) > (urgency, score), "
-        "coalesce(:kind, kind), kind), urgency = max(urgency, :urgency), "
-        "automatic = automatic OR :automatic, revision = revision + 1 WHERE id = :card_id",
-        case._asdict() | {"urgency": URGENCY.get(case.kind or "", 0), "automatic": automatic},
+        f"""UPDATE cards SET revision = revision + 1, last_at = max(last_at, ?3),
+            score = max(cards.score, cases.score), urgency = max(urgency, {_CASE_URGENCY}),
+            kind = iif({_rank("cases.kind", GRAVITY)} > {_rank("cards.kind", GRAVITY)},
+                       cases.kind, cards.kind),
+            automatic = automatic OR ?2
+        FROM cases WHERE cases.id = ?1 AND cards.id = card_id""",
+        (case.id, automatic, case.created_at),
     )
 
 
 async def recount(tx: Connection, card_id: int) -> None:
     """What `note_case` keeps, for a card whose cases have moved or changed."""
-    urgency = " ".join(f"WHEN '{kind}' THEN {rank}" for kind, rank in URGENCY.items())
     await tx.run(
         f"""UPDATE cards SET revision = revision + 1,
-            score = coalesce((SELECT max(score) FROM cases WHERE card_id = ?1), 0),
-            (kind, urgency) = (
-                SELECT kind, CASE kind {urgency} ELSE 0 END AS rank FROM cases WHERE card_id = ?1
-                ORDER BY rank DESC, kind IS NULL, score DESC LIMIT 1),
+            (score, urgency) =
+                (SELECT max(score), max({_CASE_URGENCY}) FROM cases WHERE card_id = ?1),
+            kind = (SELECT kind FROM cases WHERE card_id = ?1
+                    ORDER BY {_rank("kind", GRAVITY)} DESC LIMIT 1),
             automatic = EXISTS (SELECT 1 FROM cases JOIN actions ON case_id = cases.id
                                 WHERE card_id = ?1 AND actions.automatic)
         WHERE id = ?1 AND EXISTS (SELECT 1 FROM cases WHERE card_id = ?1)""",
         (card_id,),
+    )
+
+
+async def set_source(tx: Connection, card_id: int, source: Source) -> None:
+    await tx.run("UPDATE cards SET source = ? WHERE id = ?", (source, card_id))
+
+
+async def touch_open(tx: Connection, server_id: int) -> None:
+    """Have all of a server's open cards drawn again."""
+    await tx.run(f"UPDATE cards SET revision = revision + 1 WHERE {_OPEN}", (server_id,))
+
+
+async def touch_author(tx: Connection, case: Case) -> None:
+    """Have the open cards of the case's author drawn again."""
+    await tx.run(
+        "UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN "
+        "(SELECT card_id FROM cases WHERE server_id = ? AND author_id = ?)",
+        (case.server_id, case.author_id),
     )
 
 
@@ -170,41 +210,46 @@ async def prune(tx: Connection, before: float) -> None:
     )
 
 
-async def add_notice(tx: Connection, server_id: int, text: str) -> None:
-    await tx.run("INSERT INTO notices (server_id, text) VALUES (?, ?)", (server_id, text))
-
-
-async def notices(db: Connection, server_id: int) -> list[tuple[int, str]]:
-    return await db.all("SELECT id, text FROM notices WHERE server_id = ?", (server_id,))
-
-
-async def delete_notice(tx: Connection, notice_id: int) -> None:
-    await tx.run("DELETE FROM notices WHERE id = ?", (notice_id,))
-
-
-SAME_CROWD = "crowd = :crowd"
-SAME_TEXT = "key = :key"
-# A webhook has one id for all the names that it posts under.
-SAME_AUTHOR = "author_id = :author_id AND author_name = :author_name"
-
-# A card on which part is decided keeps its cases, since its rulings cannot move with them.
-_UNTOUCHED = """state = 'open'
-    AND NOT EXISTS (SELECT 1 FROM rulings WHERE card_id = cards.id AND withdrawn_at IS NULL)"""
-
-
-async def open_card_with(
-    db: Connection, likeness: str, case: Case, sources: Collection[Source], since: float
+async def latest_with(
+    db: Connection,
+    likeness: str,
+    case: Case,
+    sources: Collection[Source],
+    since: float,
+    state: CardState = "open",
 ) -> int | None:
-    """The open card that has most lately had a case like this one."""
+    """The card that has most lately had a case like this one."""
     card_id: int | None = await db.value(
         f"""SELECT card_id FROM cases CROSS JOIN cards ON cards.id = card_id
         WHERE cases.server_id = :server_id AND {likeness} AND cases.created_at >= :since
-            AND state = 'open' AND source IN ({", ".join(map(repr, sources))})
+            AND state = :state AND cards.source IN ({", ".join(map(repr, sources))})
             AND (cards.kind IS 'distress') = (:kind IS 'distress')
         ORDER BY cases.created_at DESC LIMIT 1""",
-        case._asdict() | {"since": since},
+        case._asdict() | {"since": since, "state": state},
     )
     return card_id
+
+
+async def reported_by(db: Connection, reporter_id: int, case: Case) -> Card | None:
+    """The open card, about this author alone, on which the member has reported them before."""
+    return await first(
+        db,
+        """+state = 'open' AND source IN ('report', 'flag') AND kind IS NOT 'distress' AND id IN (
+            SELECT card_id FROM cases JOIN reports ON case_id = cases.id
+            WHERE server_id = ?1 AND author_id = ?2 AND reporter_id = ?3)
+        AND NOT EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id AND author_id != ?2)""",
+        (case.server_id, case.author_id, reporter_id),
+    )
+
+
+async def open_distress(db: Connection, case: Case) -> Card | None:
+    """Another open card that says that the case's author may be in distress."""
+    return await first(
+        db,
+        """+state = 'open' AND id != ? AND id IN (SELECT card_id FROM cases
+            WHERE server_id = ? AND author_id = ? AND (kind = 'distress' OR traits & ?))""",
+        (case.card_id, case.server_id, case.author_id, Trait.DISTRESS),
+    )
 
 
 async def crowd_was_cleared(db: Connection, case: Case, since: float) -> bool:
@@ -217,45 +262,29 @@ async def crowd_was_cleared(db: Connection, case: Case, since: float) -> bool:
     return verdict in ("fine", "dismissed")
 
 
-async def latest_flood(db: Connection, server_id: int) -> Card | None:
-    return await first(db, "server_id = ? AND source = 'flood' ORDER BY id DESC", (server_id,))
-
-
 async def latest_distress(db: Connection, server_id: int, since: float) -> Card | None:
     recent = "server_id = ? AND created_at >= ? AND source = 'distress' AND kind = 'distress'"
     return await first(db, f"{recent} AND +state = 'open' ORDER BY id DESC", (server_id, since))
 
 
-async def grew_by(db: Connection, card_id: int, cases: int, since: float) -> bool:
-    """Whether the card has gained that many cases since then."""
-    sql = "SELECT created_at >= ? FROM cases WHERE card_id = ? ORDER BY id DESC LIMIT 1 OFFSET ?"
-    return bool(await db.value(sql, (since, card_id, cases - 1)))
-
-
-async def forerunners(
-    db: Connection, server_id: int, since: float, newcomers_since: float, newcomer: float
-) -> list[int]:
-    """The open cards flagged since then, or a while before for a member who had just joined."""
-    rows = await db.all(
-        "SELECT id FROM cards WHERE server_id = ?1 AND source = 'flag' AND +state = 'open' "
-        "AND created_at >= ?3 AND kind IS NOT 'distress' AND (last_at >= ?2 OR EXISTS "
-        "(SELECT 1 FROM cases WHERE card_id = cards.id AND joined_at > cases.created_at - ?4))",
-        (server_id, since, newcomers_since, newcomer),
-    )
-    return [card_id for (card_id,) in rows]
-
-
-async def join_crowd(tx: Connection, case_id: int, crowd: int) -> None:
-    await tx.run("UPDATE cases SET crowd = ? WHERE id = ?", (crowd, case_id))
+async def open_among(db: Connection, card_ids: Collection[int]) -> list[Card]:
+    return await _select(db, f"id {IN_LIST} AND +state = 'open' ORDER BY id", (listed(card_ids),))
 
 
 async def merge(tx: Connection, card_ids: Collection[int], into: int) -> None:
-    """Move every case of these cards onto another, and leave them pointing to it."""
+    """Move every case of these cards onto another, and leave them pointing to it.
+
+    A card on which part is decided keeps its cases, since its rulings cannot move with them.
+    """
     merged = await tx.all(
-        "UPDATE cards SET state = 'merged', moved_to = ?, revision = revision + 1 "
-        f"WHERE id {IN_LIST} AND id != ?1 AND {_UNTOUCHED} RETURNING id",
+        f"""UPDATE cards SET state = 'merged', moved_to = ?, revision = revision + 1
+        WHERE id {IN_LIST} AND id != ?1 AND state = 'open' AND NOT EXISTS
+            (SELECT 1 FROM rulings WHERE card_id = cards.id AND withdrawn_at IS NULL)
+        RETURNING id""",
         (into, listed(card_ids)),
     )
+    if not merged:
+        return
     emptied = listed(card_id for (card_id,) in merged)
     await tx.run(f"UPDATE cases SET card_id = ? WHERE card_id {IN_LIST}", (into, emptied))
     await recount(tx, into)
@@ -274,3 +303,16 @@ async def move(tx: Connection, case: Case, into: int, trait: int) -> None:
         (into, case.card_id),
     )
     await recount(tx, into)
+
+
+async def add_notice(tx: Connection, server_id: int, text: str) -> None:
+    """A notice is a message for the review channel that is no card."""
+    await tx.run("INSERT INTO notices (server_id, text) VALUES (?, ?)", (server_id, text))
+
+
+async def notices(db: Connection, server_id: int) -> list[tuple[int, str]]:
+    return await db.all("SELECT id, text FROM notices WHERE server_id = ?", (server_id,))
+
+
+async def delete_notice(tx: Connection, notice_id: int) -> None:
+    await tx.run("DELETE FROM notices WHERE id = ?", (notice_id,))

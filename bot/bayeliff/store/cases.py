@@ -1,4 +1,4 @@
-"""Cases: the evidence against one message, or against one text split over several."""
+"""Cases: the evidence against one message, or one text split over several, and its reports."""
 
 import json
 from collections.abc import Collection, Iterable, Sequence
@@ -25,12 +25,13 @@ class Trait(IntFlag):
     NAME = auto()  # the text is the member's display name
     CARDS_ONLY = auto()  # no automatic action: its channel forbids them, or it may be innocent
     DISTRESS = auto()  # the model saw distress in it, whatever else it saw
-    ABOUT_SELF = auto()
-    RETOLD = auto()  # it tells what someone said
+    ABOUT_SELF = auto()  # no longer set
+    RETOLD = auto()  # no longer set
     REOPENED = auto()  # reported after it had been dismissed
     FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
     UNSEEN = auto()  # reported from a channel that is hidden from the bot
     AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
+    BANTER = auto()  # its target laughed
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
@@ -45,6 +46,8 @@ Source = Literal[
     "flag", "flood", "crowd", "copies", "distress", "report", "near", "random",
     "pile-on", "hounding", "grooming", "spree", "trap",
 ]  # fmt: skip
+# Found in a conversation. Each is the reason of its cases, and the source of their card.
+PATTERNS: tuple[Source, ...] = ("pile-on", "hounding", "grooming")
 
 
 class Line(NamedTuple):
@@ -98,27 +101,46 @@ class Case(NamedTuple):
         return [Line(*line) for line in json.loads(self.exchange)]
 
 
+class Text(NamedTuple):
+    """One of the different texts on a card, as its first case has it."""
+
+    case_id: int
+    kind: str | None
+    score: float
+    senders: int
+    decided: bool
+
+
 class Extent(NamedTuple):
-    messages: int
-    accounts: int
-    texts: int
-    channels: int
-    deleted: int
-    erasing: int
-    staff: int
-    cases: int
-    last_id: int
+    """How much a card holds."""
+
+    messages: int = 0
+    accounts: int = 0
+    newcomers: int = 0
+    texts: int = 0
+    channels: int = 0
+    deleted: int = 0
+    erasing: int = 0
+    staff: int = 0
+    cases: int = 0
+    last_id: int = 0
 
 
+class Report(NamedTuple):
+    reporter_id: int
+    reason: str | None
+
+
+NEWCOMER_SECONDS = 86_400
 # Each takes a ruling of its own, and every case is checked against every ruling.
 MOST_BYSTANDERS = 50
 
 # A list as one parameter, since SQLite limits how many a statement may have.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
-_GIVEN = Case._fields[: Case._fields.index("id")]
-_COLUMNS = ", ".join([*_GIVEN, "id"])
-_INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES ({'?, ' * len(_GIVEN)}NULL)"
+_STORED = Case._fields[: Case._fields.index("id") + 1]
+_COLUMNS = ", ".join(_STORED)
+INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES (:{', :'.join(_STORED)})"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
 
 
@@ -137,7 +159,7 @@ async def with_ids(db: Connection, case_ids: Collection[int]) -> list[Case]:
 
 
 async def add(tx: Connection, case: Case) -> Case:
-    case_id = await tx.value(f"{_INSERT} RETURNING id", case[: len(_GIVEN)])
+    case_id = await tx.value(f"{INSERT} RETURNING id", case._asdict() | {"id": None})
     await tx.run(
         "INSERT INTO case_messages SELECT ?, value FROM json_each(?)",
         (case_id, listed(case.message_ids)),
@@ -148,6 +170,24 @@ async def add(tx: Connection, case: Case) -> Case:
 async def of_message(db: Connection, server_id: int, message_id: int) -> list[Case]:
     # Here and below, a unary plus keeps SQLite from choosing an index that starts with the server.
     return await select(db, f"+server_id = ? AND {_OF_MESSAGES}", (server_id, listed([message_id])))
+
+
+async def holding(db: Connection, message_id: int) -> list[Case]:
+    """For an event, which names no server."""
+    return await select(db, _OF_MESSAGES, (listed([message_id]),))
+
+
+async def wave(db: Connection, case: Case) -> list[Case]:
+    """The latest cases of newcomers who joined with this one's author, if they are many."""
+    if (case.joined_at or 0) <= case.created_at - NEWCOMER_SECONDS:
+        return []
+    found = await select(
+        db,
+        "card_id IN (SELECT id FROM cards WHERE server_id = ?1 AND created_at > ?2 - 3600) "
+        "AND created_at > ?2 - 300 AND abs(joined_at - ?3) < 3600 ORDER BY id DESC LIMIT 50",
+        (case.server_id, case.created_at, case.joined_at),
+    )
+    return found if len({each.author_id for each in found} | {case.author_id}) > 7 else []
 
 
 async def of_name(db: Connection, case: Case) -> list[Case]:
@@ -171,22 +211,45 @@ async def all_of_card(db: Connection, card_id: int, up_to_id: int) -> list[Case]
     return [case for case in found if case.id <= up_to_id]
 
 
-async def samples(db: Connection, card_id: int, limit: int) -> list[Case]:
-    """The first case of each of a card's first different texts."""
-    firsts = "SELECT min(id) FROM cases WHERE card_id = ? GROUP BY key ORDER BY 1 LIMIT ?"
-    return await select(db, f"id IN ({firsts}) ORDER BY id", (card_id, limit))
+async def texts(db: Connection, card_id: int) -> list[Text]:
+    """In the order in which they came. Those who only joined with a raid have none."""
+    rows = await db.all(
+        "SELECT min(id), kind, score, count(DISTINCT author_id), count(verdict) = count(*) "
+        "FROM cases WHERE card_id = ? AND reason != 'wave' GROUP BY key ORDER BY 1",
+        (card_id,),
+    )
+    return [Text(*row) for row in rows]
 
 
 async def totals(db: Connection, card_id: int) -> Extent:
     (row,) = await db.all(
-        "SELECT count(DISTINCT message_id), "
-        "count(DISTINCT author_id) FILTER (WHERE NOT traits & ?), count(DISTINCT key), "
-        "count(DISTINCT channel_id), count(DISTINCT message_id) FILTER (WHERE deleted), "
-        "count(*) FILTER (WHERE erasing), count(*) FILTER (WHERE traits & ?), count(*), "
-        "coalesce(max(id), 0) FROM cases WHERE card_id = ?",
-        (Trait.WEBHOOK, Trait.STAFF, card_id),
+        """SELECT count(DISTINCT message_id),
+            count(DISTINCT author_id) FILTER (WHERE NOT traits & ?),
+            count(DISTINCT author_id) FILTER (WHERE joined_at > created_at - ?),
+            count(DISTINCT key), count(DISTINCT channel_id),
+            count(DISTINCT message_id) FILTER (WHERE deleted), count(*) FILTER (WHERE erasing),
+            count(*) FILTER (WHERE traits & ?), count(*), coalesce(max(id), 0)
+        FROM cases WHERE card_id = ?""",
+        (Trait.WEBHOOK, NEWCOMER_SECONDS, Trait.STAFF, card_id),
     )
     return Extent(*row)
+
+
+async def with_exchange(db: Connection, card_id: int, limit: int) -> list[Case]:
+    """The card's newest cases that have an exchange."""
+    condition = "card_id = ? AND exchange != '[]' ORDER BY id DESC LIMIT ?"
+    return await select(db, condition, (card_id, limit))
+
+
+async def update(tx: Connection, case: Case, *fields: str) -> None:
+    """Store these fields of the case."""
+    changes = ", ".join(f"{name} = :{name}" for name in fields)
+    await tx.run(f"UPDATE cases SET {changes} WHERE id = :id", case._asdict())
+
+
+async def all_have(db: Connection, card_id: int, trait: Trait) -> bool:
+    sql = "SELECT min(traits & ? != 0) FROM cases WHERE card_id = ?"
+    return bool(await db.value(sql, (trait, card_id)))
 
 
 async def count(db: Connection, card_id: int) -> int:
@@ -242,18 +305,6 @@ async def settled_bystanders(db: Connection, card_id: int, newcomer: float) -> l
     return [case_id for (case_id,) in rows]
 
 
-async def found_fine(db: Connection, card_id: int) -> list[int]:
-    """The first case of each text on the card that has that verdict."""
-    sql = "SELECT min(id) FROM cases WHERE card_id = ? AND verdict = 'fine' GROUP BY key"
-    return [case_id for (case_id,) in await db.all(sql, (card_id,))]
-
-
-async def any_aimed(db: Connection, card_id: int, score: float) -> bool:
-    """Whether a case scored above that, with no sign that its sender is the one who is hurt."""
-    sql = "SELECT 1 FROM cases WHERE card_id = ? AND score > ? AND NOT traits & ? LIMIT 1"
-    return bool(await db.value(sql, (card_id, score, DOUBTFUL)))
-
-
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:
     """Whether the card holds a message of theirs."""
     sql = "SELECT 1 FROM cases WHERE server_id = ? AND author_id = ? AND +card_id = ? LIMIT 1"
@@ -266,13 +317,12 @@ async def set_kind(tx: Connection, card_id: int, kind: str, key: str | None = No
     await tx.run(sql, (kind, card_id, key))
 
 
-async def delete_of_card(tx: Connection, card_id: int) -> None:
-    await tx.run("DELETE FROM cases WHERE card_id = ?", (card_id,))
-
-
-class Report(NamedTuple):
-    reporter_id: int
-    reason: str | None
+async def delete_harmless(tx: Connection, card_id: int, threshold: float) -> None:
+    """Delete a card's cases, but for those that were flagged as abuse."""
+    await tx.run(
+        "DELETE FROM cases WHERE card_id = ? AND score <= ? AND (reason = 'model' OR traits & ?)",
+        (card_id, threshold, Trait.DISTRESS),
+    )
 
 
 async def add_report(tx: Connection, case_id: int, reporter_id: int) -> None:
@@ -287,10 +337,11 @@ async def explain_report(tx: Connection, case_id: int, reporter_id: int, reason:
 
 
 async def reports(db: Connection, card_id: int) -> list[Report]:
-    """One for each member, those with a reason first."""
+    """Each member's reasons, the newest first; and then the members who gave none."""
     rows = await db.all(
-        "SELECT reporter_id, max(reports.reason) FROM cases JOIN reports ON case_id = id "
-        "WHERE card_id = ? GROUP BY reporter_id ORDER BY max(reports.reason) IS NULL",
+        "SELECT reporter_id, reports.reason FROM cases JOIN reports ON case_id = id "
+        "WHERE card_id = ? GROUP BY 1, 2 ORDER BY reports.reason IS NULL, max(id) DESC",
         (card_id,),
     )
-    return [Report(*row) for row in rows]
+    explained = {reporter_id for reporter_id, reason in rows if reason}
+    return [Report(who, reason) for who, reason in rows if reason or who not in explained]

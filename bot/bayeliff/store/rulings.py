@@ -3,10 +3,11 @@
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from bayeliff.store.cards import URGENCY
 from bayeliff.store.cases import IN_LIST, listed
 from bayeliff.store.connection import Connection, Parameters
 
-Verdict = Literal["abusive", "fine", "dismissed"]
+Verdict = Literal["abusive", "fine", "dismissed", "banter"]
 
 
 class Ruling(NamedTuple):
@@ -20,12 +21,13 @@ class Ruling(NamedTuple):
 
 _OF_WITHDRAWN_LABEL = """withdrawn_at IS NULL
     AND label_id IN (SELECT id FROM labels WHERE server_id = ? AND withdrawn_at IS NOT NULL)"""
+# A ruling on one text outweighs those on its whole card, which does not show decided texts.
 _SETTLE_CASES = f"""
     UPDATE cases SET verdict = (
         SELECT rulings.verdict FROM rulings LEFT JOIN cases AS named ON named.id = case_id
         WHERE rulings.card_id = cases.card_id AND withdrawn_at IS NULL
             AND (case_id IS NULL OR named.key = cases.key)
-        ORDER BY rulings.id DESC LIMIT 1)
+        ORDER BY case_id IS NULL, rulings.id DESC LIMIT 1)
     WHERE card_id {IN_LIST}
 """
 # A card is open until each case has a verdict. Then min() lets 'abusive' outweigh the others.
@@ -80,7 +82,7 @@ async def dismiss(
         if isinstance(which, int)
         else ("IN (SELECT value FROM json_each(:which))", listed(which))
     )
-    chosen = f"""+server_id = :server AND +state = 'open' AND kind IS NOT 'distress'
+    chosen = f"""+server_id = :server AND +state = 'open' AND urgency < {URGENCY["distress"]}
         AND id {among}
         AND (:own_too OR id NOT IN
             (SELECT card_id FROM cases WHERE server_id = :server AND author_id = :by))"""
@@ -92,7 +94,8 @@ async def dismiss(
         values,
     )
     ruled = "SELECT card_id FROM rulings WHERE id > ?"
-    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE card_id IN ({ruled})", (newest,))
+    undecided = f"verdict IS NULL AND card_id IN ({ruled})"
+    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE {undecided}", (newest,))
     # A card that was never posted no longer needs to be.
     await tx.run(
         "UPDATE cards SET state = 'dismissed', decided_by = :by, decided_at = :now, "

@@ -12,7 +12,7 @@ from bayeliff.demo.standin.interactions import Reply
 from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
 from bayeliff.state.app import App
-from bayeliff.store.cases import Case
+from bayeliff.store.cases import INSERT, Case
 from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
 from scripts.harness.standin import StandIn
@@ -64,8 +64,7 @@ async def _add_cases(app: App, venue: Venue, rows: Labelled) -> None:
             "VALUES (:id, :server_id, 'flag', :created_at, :created_at, :score, 1)",
             (case._asdict() for case in made),
         )
-        marks = ", ".join("?" * len(Case._fields))
-        await tx.run_many(f"INSERT INTO cases ({', '.join(Case._fields)}) VALUES ({marks})", made)
+        await tx.run_many(INSERT, (case._asdict() for case in made))
         await tx.run("INSERT INTO case_messages SELECT id, message_id FROM cases")
 
 
@@ -101,9 +100,11 @@ class Tour:
 
     async def review(self) -> None:
         card = await self._timed("message to card", self._card(ABUSE))
-        for button in ("Abusive", "Undo", "Fine", "Undo", "Dismiss", "Undo", "Delete"):
+        for button in ("Abusive", "Undo", "Fine", "Undo", "Dismiss", "Undo"):
             await self._press("card", card, button)
-        await self._press("card", (await self._press("card", card, "Time out")).message, "1 hour")
+        more = (await self._press("card", card, "Show more")).message
+        await self._press("card", more, "Delete")
+        await self._press("card", (await self._press("card", more, "Time out")).message, "1 hour")
         report = self._stage.menu(self._owner, self._say(2, "hello"), "Report to moderators")
         await self._timed("Report to moderators", report)
         await self._run("bayeliff stats")

@@ -24,7 +24,7 @@ from tests.support.desk import (
 )
 
 ONE_CLICK = "Abusive + delete + time out 10 minutes"
-OPEN = [ONE_CLICK, "Abusive", "Fine", "Dismiss", "Change kind", "Delete", "Time out", "Ban", "Show"]
+OPEN = [ONE_CLICK, "Abusive", "Fine", "Dismiss", "Show more"]
 
 
 async def test_abuse_gets_a_card_and_calm_chat_is_not_stored(community):
@@ -105,7 +105,7 @@ async def test_the_card_counts_earlier_confirmed_cases_and_warns_of_a_contradict
     await press(community, "Abusive")
     await community.member.send(community.chat, ABUSE)
     assert "Earlier: 1 confirmed case" in text_of(cards(community)[-1])
-    assert "A moderator labelled this text abusive" in text_of(cards(community)[-1])
+    assert "labelled abusive before" in text_of(cards(community)[-1])
     assert "contradicts" in said(await press(community, "Fine"))
     await press(community, "Undo")
     assert await labels_in_force(community) == [(ABUSE, 1)]
@@ -167,7 +167,7 @@ async def test_a_card_from_before_a_restored_backup_does_not_act_on_another_case
         await tx.run("DELETE FROM cards")
         await tx.run("DELETE FROM sqlite_sequence WHERE name = 'cards'")
     await community.mod2.send(community.chat, THREAT)
-    assert "no longer in use" in said(await community.mod.click(stale, label="Delete"))
+    assert "no longer in use" in said(await community.mod.click(stale, label="Fine"))
 
 
 async def test_a_reset_leaves_decided_cards_closed(community):

@@ -6,7 +6,6 @@ import pytest
 
 from bayeliff.cog import display
 from bayeliff.cog.desk import cards
-from bayeliff.cog.desk.cards import marked
 from bayeliff.files.reader import storable
 from bayeliff.model import Evidence
 from bayeliff.review import summary
@@ -30,7 +29,7 @@ BREAK = "\N{ZERO WIDTH SPACE}"
     ],
 )
 def test_marking(text, spans, limit, expected):
-    assert marked(text, [Evidence("", *span, 1.0) for span in spans], limit) == expected
+    assert display.excerpt(text, spans, limit) == expected
 
 
 def test_a_repeated_word_is_listed_once():
@@ -51,6 +50,6 @@ async def test_the_fullest_card_fits(app, server, filler, texts):
     for number in range(texts):
         await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
     card = await stored_cards.get(app.db.reader, server.id, 1)
-    embed, _ = cards.draw(app, await summary.load(app, card), [])
+    embed = cards.embed_of(await summary.load(app, card))
     assert len(embed.description.encode("utf-16-le")) // 2 <= 4096
     assert len(embed) <= 6000

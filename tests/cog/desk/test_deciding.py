@@ -55,18 +55,18 @@ async def test_one_click_does_nothing_once_another_account_has_joined_the_card(c
     copy = answer(await community.mod.select(answer(await community.moderate("queue")), ["1"]))
     await community.join("other").send(community.chat, ABUSE)
     late = await community.mod.click(copy, label=ONE_CLICK.format("10 minutes"))
-    assert "Another account has just joined" in said(late)
+    assert "has just changed" in said(late)
     assert not requests(community, "PATCH", "/members/")
 
 
 @pytest.mark.parametrize("label", [ONE_CLICK.format("10 minutes"), "Abusive", "Fine", "Dismiss"])
-async def test_a_double_click_lands_on_the_same_button_disabled(community, label):
+async def test_a_double_click_lands_on_nothing(community, label):
     await community.member.send(community.chat, ABUSE)
-    before = layout(card(community))
+    assert len(layout(card(community))) == 1
     await press(community, label)
-    after = layout(card(community))
-    assert after[0][:4] == [(name, True) for name, _ in before[0][:4]]
-    assert len(before) == len(after) == 2
+    ((_, disabled),), others = layout(card(community))
+    assert disabled
+    assert len(others) <= 4
 
 
 async def test_the_second_click_of_two_gets_no_error(community):
@@ -149,7 +149,7 @@ async def test_a_distress_card_accuses_nobody_and_keeps_nothing(community, db_pa
     message = await post(community, community.member, text, kind="distress")
     assert "may be in distress" in shown(community)
     assert "https://discord.com/safety/" in shown(community)
-    assert buttons(card(community)) == ["Close", "Change kind", "Show"]
+    assert buttons(card(community)) == ["Close", "Change kind", "Show more"]
     labelled = await community.mod.context_menu(community.chat, "Label abusive", message)
     assert "teaches nothing" in said(labelled)
     await press(community, "Close")
@@ -175,15 +175,15 @@ async def test_a_ping_holds_back_only_what_is_no_more_urgent(community):
     assert [bool(each.content) for each in cards(community)] == [False, True, False, True, False]
 
 
-async def test_show_fetches_what_came_before_and_keeps_none_of_it(community, db_path):
+async def test_show_more_fetches_the_talk_around_it_and_keeps_none_of_it(community, db_path):
     await community.mod2.send(community.chat, f"{CALM} zorblat")
     await community.member.send(community.chat, ABUSE)
     await community.mod2.send(community.chat, "afterwards")
     assert "joined <t:" in shown(community)
-    assert "Account made <t:" in shown(community)
     context = said(await press(community, "Show"))
     assert f"**mod2:** {CALM} zorblat" in context
-    assert "afterwards" not in context
+    assert "Just after it: **mod2:** afterwards" in context
+    assert "Account made <t:" in context
     assert not any(b"zorblat" in file.read_bytes() for file in db_path.parent.iterdir())
 
 
@@ -220,10 +220,12 @@ async def test_setup_says_when_the_practice_card_is_refused(newcomer):
 async def test_a_moderator_cannot_destroy_evidence_by_calling_it_distress(community):
     await community.member.send(community.chat, ABUSE)
     await community.mod.select(answer(await press(community, "Change kind")), ["distress"])
-    assert "Manage Server must close" in said(await press(community, "Close"))
-    assert await rows(community, "SELECT text FROM cases") == [(ABUSE,)]
-    await press(community, "Close", community.admin)
-    assert not await rows(community, "SELECT text FROM cases")
+    await press(community, "Close")
+    assert await rows(community, "SELECT text, verdict FROM cases") == [(ABUSE, "dismissed")]
+    assert "is kept until it expires" in shown(community)
+    await press(community, "Undo")
+    await community.mod.select(answer(await press(community, "Change kind")), ["insult"])
+    assert "Abusive" in buttons(card(community))
 
 
 async def test_clearing_a_card_ends_its_punishment_or_says_that_it_stays(community):

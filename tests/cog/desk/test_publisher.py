@@ -8,7 +8,7 @@ from tests.support.serving import serving
 
 async def test_sleeping_through_the_limit_on_old_edits_holds_up_no_new_card(db_path, monkeypatch):
     monkeypatch.setattr(publisher, "OLD_SECONDS", -60)
-    monkeypatch.setattr(publisher, "OLD_EDIT_PATIENCE", 0.01)
+    monkeypatch.setattr(publisher, "OLD_EDIT_TIMEOUT", 0.01)
     async with serving(db_path) as place:
         stage, message = place.stage, place.say(ABUSE)
         await place.card("idiot")

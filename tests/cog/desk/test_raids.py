@@ -7,10 +7,10 @@ import pytest
 
 from bayeliff.cog.desk import publisher
 from bayeliff.model.counts import Counts
-from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.state.judges import Learner
 from tests.support.community import ABUSE, CALM
+from tests.support.desk import RAIDERS
 from tests.support.serving import serving
 
 
@@ -25,11 +25,11 @@ async def test_a_raid_makes_few_cards_and_loses_no_case(db_path, monkeypatch, ac
         (card,) = [m for m in await place.card(f"Raid: {accounts} messages") if m.embeds]
         posts = place.review.messages
         await stage.until(lambda: [m for m in place.review.messages if m.controls] == [card])
-        assert sum(bool(m.embeds) for m in posts) <= (FLOOD_CARDS + 1 if varied else 1)
+        assert sum(bool(m.embeds) for m in posts) <= (RAIDERS if varied else 1)
         assert sum("<@&" in m.content for m in posts) == 1
         assert await place.app.db.reader.value("SELECT count(*) FROM cases") == accounts
 
-        question = await stage.click(place.server.owner, card, "Delete all")
+        question = await place.press(card, "Delete all")
         await stage.until(lambda: question.messages)
         await stage.click(place.server.owner, question.message, "Delete")
         await place.card(f"Deleted {accounts} messages")

@@ -1,14 +1,15 @@
 """A card that holds several people's messages must not catch the wrong ones."""
 
 from bayeliff.review import summary, verdicts
-from bayeliff.review.filing import FLOOD_CARDS
 from bayeliff.store import records
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
+    RAIDERS,
     THREAT,
     buttons,
     card,
+    cards,
     file,
     labels_in_force,
     press,
@@ -31,29 +32,11 @@ async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
     assert not community.guild.get_ban(community.member)
 
 
-async def test_a_floods_verdict_goes_on_the_record_only_of_those_it_showed(app, server):
-    filed = [
-        await file(
-            app, server, n, f"{ABUSE} {n}", author_id=n, at=1e9, traits=Trait.RETOLD * (n == 2)
-        )
-        for n in range(1, FLOOD_CARDS + 2)
-    ]
-    flood = await summary.find(app, server, filed[-1].card_id)
-    await verdicts.decide(app, server, flood.card.id, "abusive", 9, flood.samples)
-    later = [case._replace(card_id=0) for case in (*filed[:3], filed[-1])]
-    assert [(await records.earlier_cards(app.db.reader, case))[0] for case in later] == [1, 0, 1, 0]
-    cleared = "SELECT author_id FROM cases WHERE verdict = 'dismissed'"
-    assert await app.db.reader.all(cleared) == [(2,)]
-    assert (await summary.find(app, server, flood.card.id)).card.state == "abusive"
-    await verdicts.undo(app, server, flood.card.id, 9)
-    assert not await app.db.reader.all("SELECT 1 FROM cases WHERE verdict IS NOT NULL")
-
-
 async def test_a_click_never_judges_a_text_that_came_after_the_card_was_drawn(community):
     await community.member.send(community.chat, ABUSE)
     copy = answer(await community.mod.select(answer(await community.moderate("queue")), ["1"]))
     await community.member.send(community.chat, THREAT)
-    assert "has just joined" in said(await community.mod.click(copy, label="Fine"))
+    assert "has just changed" in said(await community.mod.click(copy, label="Fine"))
     assert not await labels_in_force(community)
     assert "moron" in text_of(copy)
     await community.mod.click(copy, label="Fine")
@@ -93,8 +76,6 @@ async def test_a_member_who_warns_of_a_scam_is_neither_ticked_nor_confirmed(comm
     await helper.send(community.chat, f"DO NOT CLICK {link} free nitro is a scam")
     question = await press(community, "Ban all")
     assert "Ban 5 of 6 accounts?" in said(question)
-    assert "**helper** · may be telling" in said(question)
-    assert "Abusive will not count against them" in shown(community)
     await press(community, "Abusive")
     assert await labels_in_force(community) == [(scam, 1)]
     assert "0 confirmed cases" in said(await community.moderate("member", member=helper))
@@ -115,9 +96,11 @@ async def test_a_mild_crowds_verdict_passes_over_members_who_only_named_its_link
 
 async def test_confirming_a_raid_keeps_a_member_whom_a_colleague_has_cleared(community):
     cleared = await community.member.send(community.chat, THREAT)
-    for number in range(FLOOD_CARDS):
+    for number in range(RAIDERS):
         await community.join(f"raider{number}").send(community.chat, f"{ABUSE}. {number}")
     await community.mod2.context_menu(community.chat, "Label fine", cleared)
-    await press(community, "Abusive")
+    (raid,) = (each for each in cards(community) if buttons(each))
+    await community.mod.click(raid, label="Abusive")
     assert [label for label in await labels_in_force(community) if THREAT in label] == [(THREAT, 0)]
-    assert f"Ban {FLOOD_CARDS} of {FLOOD_CARDS} " in said(await press(community, "Ban all"))
+    question = await community.mod.click(raid, label="Ban all")
+    assert f"Ban {RAIDERS} of {RAIDERS} " in said(question)

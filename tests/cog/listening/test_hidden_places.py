@@ -34,7 +34,7 @@ async def test_moderators_can_read_and_decide_a_report_from_a_hidden_channel():
     async with serving() as place:
         card = await report(place, place.stage.say(place.member, place.hidden, ABUSE))
         assert "idiot" not in card.text
-        assert "idiot" in (await place.stage.click(place.moderator, card, "Show")).text
+        assert "idiot" in (await place.stage.click(place.moderator, card, "Show more")).text
         await place.stage.click(place.moderator, card, "Dismiss")
         assert await place.db.all("SELECT verdict FROM cases") == [("dismissed",)]
 

@@ -75,7 +75,7 @@ async def test_split_abuse_is_caught_from_one_author_only(community):
         skip(community, 1.5)
     assert "worthless" in shown(community)
     assert "split over several messages" in shown(community)
-    await community.mod.click(card(community), custom_id="bayeliff:card:delete:1")
+    await press(community, "Delete")
     assert community.member.id not in {each.author.id for each in community.chat.history()}
 
 

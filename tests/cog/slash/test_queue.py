@@ -91,7 +91,7 @@ async def test_a_card_that_automod_blocks_is_posted_without_its_text(community):
     await community.member.send(community.chat, ABUSE)
     assert ABUSE not in shown(community)
     assert card(community).embeds[0].author.name != community.member.name
-    assert "Show" in buttons(card(community))
+    assert "Show more" in buttons(card(community))
 
 
 async def test_the_limit_on_editing_old_cards_holds_up_no_new_one(community):

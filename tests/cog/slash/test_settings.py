@@ -139,7 +139,7 @@ async def test_a_kind_that_is_allowed_hides_no_other(community, allowed, text, k
 async def test_a_phrase_does_not_turn_distress_into_an_accusation(community):
     await community.moderate("phrases", phrase="alive", rule="always-flag")
     await community.member.send(community.chat, DISTRESS)
-    assert buttons(card(community)) == ["Close", "Change kind", "Show"]
+    assert buttons(card(community)) == ["Close", "Change kind", "Show more"]
 
 
 @pytest.mark.parametrize("text", ["visit skins.example today", "stupid worthless idiot nigger"])

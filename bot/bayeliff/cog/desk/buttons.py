@@ -2,18 +2,18 @@
 
 import contextlib
 import re
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import discord
 
-from bayeliff.cog import teaching
-from bayeliff.cog.access import places
-from bayeliff.cog.desk import correcting, practice, punishing, showing
+from bayeliff.cog import display, teaching
+from bayeliff.cog.access import is_veiled, places
+from bayeliff.cog.desk import cards, details, practice, publisher, punishing
 from bayeliff.cog.desk.action_text import describe_tried
-from bayeliff.cog.desk.controls import BUTTON_PREFIX
 from bayeliff.cog.desk.ranks import is_owner
-from bayeliff.cog.desk.redrawing import UNREADABLE, readable, redraw
 from bayeliff.cog.interactions import Call, begin, explaining, tell
+from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review import verdicts
@@ -22,6 +22,11 @@ from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
 from bayeliff.teaching.labels import Outcome
+from bayeliff.text.shapes import hide_details
+
+UNREADABLE = "You cannot read that channel, so someone who can must judge this."
+MOST_MENUS = 5  # in one message
+ROOM_IN_MENU = 60
 
 _VERDICTS: dict[str, Verdict] = {
     "punish": "abusive",
@@ -29,13 +34,13 @@ _VERDICTS: dict[str, Verdict] = {
     "fine": "fine",
     "dismiss": "dismissed",
 }
-_ANSWERED_PRIVATELY = {
-    "show": showing.show,
-    "kind": correcting.ask,
-    "delete": punishing.delete,
-    "timeout": punishing.time_out,
-    "ban": punishing.ban,
-    "lift": punishing.lift,
+_KINDS = {
+    "insult": "Name-calling, put-downs, calls to pile on",
+    "hate": "Slurs, or contempt for a group",
+    "threat": "Violence, blackmail, doxxing, urging self-harm",
+    "sexual": "Sexual harassment or grooming",
+    "scam": "Phishing, fake gifts, unasked advertising",
+    "distress": "They may harm themselves. Not an accusation",
 }
 
 
@@ -50,7 +55,7 @@ class Press(NamedTuple):
 
 class CardButton(
     discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
-    template=rf"{BUTTON_PREFIX}:([a-z]+):(\d{{1,18}})(?::(\d))?(?::(\d{{1,5}}))?",
+    template=rf"{cards.BUTTON_PREFIX}:([a-z]+):(\d{{1,18}})(?::(\d{{1,9}}))?(?::(\d{{1,5}}))?",
 ):
     def __init__(self, match: re.Match[str]) -> None:
         super().__init__(discord.ui.Button(custom_id=match[0]))
@@ -68,9 +73,17 @@ class CardButton(
 
 
 async def _answer(interaction: discord.Interaction, press: Press) -> None:
+    answered_privately = {
+        "show": details.show,
+        "kind": _ask_kind,
+        "delete": punishing.delete,
+        "timeout": punishing.time_out,
+        "ban": punishing.ban,
+        "lift": punishing.lift,
+    }
     if press.card_id == practice.CARD_ID:
         await practice.explain(await begin(interaction, "moderator"), press.verb)
-    elif handler := _ANSWERED_PRIVATELY.get(press.verb):
+    elif handler := answered_privately.get(press.verb):
         call = await begin(interaction, "moderator")
         await handler(call, await _pressed(call, press.card_id))
     else:
@@ -101,13 +114,8 @@ async def _undo(call: Call, summary: Summary) -> None:
 
 
 async def _decide(call: Call, summary: Summary, press: Press) -> None:
-    card, verdict = summary.card, _VERDICTS[press.verb]
-    if card.state == "open" and (news := _news(summary, press)):
-        await redraw(call, card.id)
-        raise BayeliffError(
-            f"{news} has just joined this card, so nothing was decided. Look again."
-        )
-    shown = await readable(call, summary.samples)
+    card, member, verdict = summary.card, call.member, _VERDICTS[press.verb]
+    shown = await details.readable(call, await _seen(call, summary, press))
     if not shown and (verdict != "dismissed" or summary.is_distress):
         raise BayeliffError(UNREADABLE)
     if press.verb == "punish":
@@ -117,23 +125,45 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
         channel = call.guild.get_channel_or_thread(case.channel_id)
         return call.settings.threshold(places(channel) if channel else [case.channel_id])
 
-    member = call.member
-    rights = {"owner": is_owner(member), "admin": member.guild_permissions.manage_guild}
     taught = await verdicts.decide(
-        call.app, call.server, card.id, verdict, member.id, shown, threshold=threshold, **rights
+        call.app,
+        call.server,
+        card.id,
+        verdict,
+        member.id,
+        shown,
+        owner=is_owner(member),
+        timeout_seconds=press.timeout,
+        threshold=threshold,
     )
     tried: list[Action] = []
     if press.verb == "punish":
         tried = await punishing.delete_and_time_out(call, summary, press.timeout)
-    elif verdict == "fine":
+    elif verdict == "fine" and len(shown) == len(summary.texts):
         tried = await punishing.lift_given(call, card.id, since=0)
-    await _conclude(call, card.id, tried, taught, _still_punished(call, summary, verdict))
+    await _conclude(call, card.id, tried, taught, _what_remains(call, summary, verdict, shown))
 
 
-def _still_punished(call: Call, summary: Summary, verdict: Verdict) -> str:
-    """Whoever clears a card expects its punishment to end."""
+async def _seen(call: Call, summary: Summary, press: Press) -> list[Case]:
+    """The cases that the card showed when it was pressed. If it has changed, nothing is decided."""
+    card, texts = summary.card, summary.texts
+    if card.state != "open":
+        return summary.samples
+    # A raid grows faster than its card is drawn, and must not keep moderators from confirming it.
+    if press.verb == "abusive" and summary.is_raid and len(texts) > press.texts:
+        return await summaries.samples(call.app, card, texts[: press.texts])
+    if len(texts) == press.texts and (press.verb != "punish" or summary.next_timeout):
+        return summary.samples
+    await _redraw(call, card.id)
+    raise BayeliffError("This card has just changed, so nothing was decided. Look again.")
+
+
+def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Case]) -> str:
+    """Whoever clears a card expects it to close, and its punishment to end."""
     if verdict == "abusive":
         return ""
+    if verdict == "fine" and len(shown) < len(summary.texts):
+        return "Fine cleared the texts that you saw. The card stays open for the others."
     if any(each.deed == "ban" and each.problem == "" for each in summary.actions):
         return "That does not lift a ban. Do it in Server Settings, under Bans."
     if verdict == "dismissed" and summary.has_timeout(call.app.now()):
@@ -142,17 +172,11 @@ def _still_punished(call: Call, summary: Summary, verdict: Verdict) -> str:
     return ""
 
 
-def _news(summary: Summary, press: Press) -> str | None:
-    if len(summary.samples) > press.texts:
-        return "Another text"
-    return "Another account" if press.verb == "punish" and not summary.next_timeout else None
-
-
 async def _conclude(
     call: Call, card_id: int, tried: list[Action], taught: list[Outcome], note: str = ""
 ) -> None:
     """The card shows what worked. Anything else is said in private."""
-    await redraw(call, card_id)
+    await _redraw(call, card_id)
     notes = [describe_tried([action for action in tried if action.problem]), note]
     notes.append(next(filter(None, map(teaching.contradiction, taught)), ""))
     if any(notes):
@@ -160,3 +184,50 @@ async def _conclude(
     for outcome in taught:
         if view := teaching.confirmation(call, outcome):
             await tell(call.interaction, teaching.describe(outcome), view=view)
+
+
+async def _ask_kind(call: Call, summary: Summary) -> None:
+    """One menu for each text, so that calling a slur hate leaves the link beside it a scam."""
+    if not (shown := await details.readable(call, summary.samples)):
+        raise BayeliffError(UNREADABLE)
+    shown = shown[:1] if summary.is_distress else shown[-MOST_MENUS:]
+    view = PrivateView(call)
+    for case in shown:
+        text = " ".join(hide_details(case.text).split())[:ROOM_IN_MENU]
+        prompt = f"{display.kind(case.kind or 'No kind').capitalize()}: {text}"
+        menu = view.add_select(prompt, partial(_change_kind, case), in_place=len(shown) == 1)
+        for kind, meaning in _KINDS.items():
+            menu.add_option(label=display.kind(kind), value=kind, description=meaning)
+    await call.reply(f"Choose the right kind on card {summary.card.id}.", view=view)
+
+
+async def _change_kind(case: Case, call: Call, values: list[str]) -> None:
+    (kind,), member = values, call.member
+    await verdicts.change_kind(call.app, call.server, case, kind, member.id, owner=is_owner(member))
+    teaches = kind != "distress" and call.app.learns(call.server)
+    then = " Abusive will teach the bot that." if teaches else ""
+    lifts = await punishing.lift_given(call, case.card_id, 0) if kind == "distress" else []
+    changed = f"Card {case.card_id} now calls that **{display.kind(kind)}**.{then}"
+    await call.reply(f"{changed}\n{describe_tried(lifts)}".strip())
+
+
+async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> None:
+    """A private copy shows what this moderator may read, and not only what all of them may."""
+    if private:
+        shown = await details.readable(call, summary.samples)
+    else:
+        here = call.interaction.channel_id
+        shown = [case for case in summary.samples if not is_veiled(call.guild, case, here)]
+    hidden = [case for case in summary.samples if case not in shown]
+    embed = await publisher.draw(call.interaction.client, summary, hidden)
+    await call.reply(embed=embed, view=cards.view_of(summary, call.guild))
+
+
+async def _redraw(call: Call, card_id: int) -> None:
+    """The pressed card, through the interaction, which waits behind no channel's rate limit."""
+    message = call.interaction.message
+    summary = await summaries.find(call.app, call.server, card_id)
+    # The decision is stored either way, and the publisher draws the card again.
+    with contextlib.suppress(discord.HTTPException):
+        await reply_with_card(call, summary, private=bool(message and message.flags.ephemeral))
+    await summaries.redraw_if_changed(call.app, call.server, summary.card)

@@ -1,4 +1,4 @@
-"""Drawing a card."""
+"""Drawing a card: what it says, and which buttons it has."""
 
 import json
 import re
@@ -6,227 +6,62 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import discord
+from discord import ButtonStyle
+from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
-from bayeliff.cog.desk import controls
 from bayeliff.cog.desk.action_text import describe_counts
-from bayeliff.model import Evidence
-from bayeliff.review.evidence import drivers_of
-from bayeliff.review.roster import made_at
-from bayeliff.review.summary import PING_SCORE, Summary, spares_doubtful
+from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT, plural
+from bayeliff.review.sanctions import TIMEOUTS
+from bayeliff.review.summary import PING_SCORE, Summary
 from bayeliff.settings import THRESHOLDS
-from bayeliff.state.app import App
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import BORROWED, DOUBTFUL, Case, Trait
+from bayeliff.store.cases import BORROWED, NO_MESSAGE, PATTERNS, Case, Line, Trait
+
+BUTTON_PREFIX = "bayeliff:card"
+MOST_BUTTONS = 5
 
 # Characters of text. Escaping can double them, and an embed's description holds 4,096.
-ROOM_FOR_ONE = 800
-ROOM_FOR_SEVERAL = 140
-REASONS_SHOWN = 3
+ROOM_FOR_ONE = 700
+ROOM_FOR_SEVERAL = 100
+ROOM_FOR_LINE = 80
 ROOM_FOR_REASON = 150
+REASONS_SHOWN = 3
+ROOM_FOR_LINK = 330
 
-VEILED = "*The text is hidden here. Press Show.*"
+HIDDEN_HERE = "*The text is hidden here. Press Show more.*"
 MEMBER_COMMAND = "bayeliff member"
-FINE_OR_DISMISS = "Fine lets this text pass from now on. Dismiss only closes the card."
 SAFETY_PAGE = "https://discord.com/safety/360044103771-Mental-health-on-Discord"
-DISTRESS_ADVICE = (
-    "This is not an accusation. Let one moderator reach out, privately and kindly, and point them "
-    "to a crisis line. If they may be in danger now, call the emergency services. "
+REPORTING_PAGE = "https://discord.com/safety/360044103651-reporting-abusive-behavior-to-discord"
+REACH_OUT = (
+    "Let one moderator reach out, privately and kindly, and point them to a crisis line. "
+    "If they may be in danger now, call the emergency services. "
     f"[Discord's safety page]({SAFETY_PAGE}) says more."
 )
 
-_SPOT_CHECK = "Spot check: not flagged, "
 _HEADINGS = {
     "report": "Reported by a member",
-    "near": f"{_SPOT_CHECK}but nearly",
-    "random": f"{_SPOT_CHECK}picked at random",
+    "near": "Spot check: not flagged, but nearly",
+    "random": "Spot check: not flagged, picked at random",
     "crowd": "Many posted the same",
     "copies": "Labelled by a moderator",
+    "pile-on": "Pile-on",
+    "hounding": "Hounding",
+    "grooming": "Possible grooming",
+    "spree": "Spree",
+    "trap": "Posted in the trap channel",
+}
+_ADVICE = {
+    "grooming": "This is a pattern to look at, and no proof. If a child may be at risk, keep "
+    f"the messages and [report it to Discord]({REPORTING_PAGE}).",
+    "spree": "The same post in several channels at once: **this account may be stolen.**",
+    "crowd": "That alone is no proof of harm.",
 }
 _REASONS = {
-    "label": "A moderator labelled this text abusive.",
-    "phrase": "It holds an always-flag phrase.",
-    "crowd": "Many accounts posted this at once. That alone is no proof of harm.",
-    "copy": "A moderator labelled this text abusive.",
+    "label": "labelled abusive before",
+    "copy": "labelled abusive before",
+    "phrase": "always-flag phrase",
 }
-_COLOURS = {
-    "open": discord.Colour.orange(),
-    "abusive": discord.Colour.red(),
-    "fine": discord.Colour.green(),
-}
-
-
-class Drawing(NamedTuple):
-    embed: discord.Embed
-    view: discord.ui.View
-
-
-def draw(app: App, summary: Summary, hidden: list[Case], command_id: int | None = None) -> Drawing:
-    """The texts of the `hidden` cases stay off the card. `command_id` is that of `/bayeliff`."""
-    card = summary.card
-    body = _body(summary, hidden) if summary.samples else _epitaph(summary)
-    embed = discord.Embed(title=title(summary), description=body, colour=_colour(summary))
-    if summary.samples and summary.totals.accounts == 1 and not summary.has_webhook:
-        # A phone often shows a mention in an embed as a bare number.
-        embed.set_author(name=summary.samples[0].author_name[:LONGEST_NAME])
-    fields = {
-        "What to do": DISTRESS_ADVICE if summary.is_distress and summary.samples else "",
-        "How sure": _sureness(summary),
-        "Earlier": _earlier(summary, command_id),
-        "Reports": _reports(summary, hidden),
-        "Actions": describe_counts(summary.actions),
-        "Before you decide": _cautions(summary),
-        "Decision": _decision(app, summary),
-    }
-    for name, value in fields.items():
-        if value:
-            embed.add_field(name=name, value=value, inline=False)
-    hint = "Close deletes the text from the bot." if summary.is_distress else FINE_OR_DISMISS
-    embed.set_footer(text=f"Card {card.id}" + (DOT + hint) * (card.state == "open"))
-    return Drawing(embed, controls.view_of(summary, app.now()))
-
-
-def title(summary: Summary) -> str:
-    card, totals = summary.card, summary.totals
-    if not summary.samples:
-        return "Moved" if card.moved_to else "Closed"
-    if summary.is_distress:
-        who = "A member" if totals.accounts < 2 else f"{totals.accounts:,} members"
-        return f"{who} may be in distress"
-    heading = _HEADINGS.get(card.source, "Raid" if summary.is_raid else "Likely abuse")
-    if totals.messages > 1:
-        heading += f": {totals.messages:,} messages"
-    if totals.accounts > 1:
-        heading += f" from {totals.accounts:,} accounts"
-    return f"{heading}{DOT}{display.kind(card.kind)}" if card.kind else heading
-
-
-def _colour(summary: Summary) -> discord.Colour:
-    if summary.is_distress and summary.samples:
-        return discord.Colour.blue()
-    return _COLOURS.get(summary.card.state, discord.Colour.light_grey())
-
-
-def card_link(card: Card) -> str:
-    name = f"Card {card.id}"
-    posted = link(card.server_id, card.channel_id, card.message_id)
-    return f"[{name}]({posted})" if card.message_id else name
-
-
-def _epitaph(summary: Summary) -> str:
-    if summary.successor:
-        why = "This was part of a raid" if summary.card.state == "merged" else "It was reopened"
-        return f"{why}. See {card_link(summary.successor)}."
-    if summary.is_distress:
-        return "This card is closed, and its text is no longer kept."
-    return "This case has expired or was erased, and its text is no longer kept."
-
-
-def _body(summary: Summary, hidden: list[Case]) -> str:
-    room = ROOM_FOR_ONE if len(summary.samples) == 1 else ROOM_FOR_SEVERAL
-    parts = [
-        describe_case(case, room, VEILED if case in hidden else None) for case in summary.samples
-    ]
-    return "\n\n".join(filter(None, [*parts, _extent(summary)]))
-
-
-def _extent(summary: Summary) -> str:
-    totals, facts = summary.totals, []
-    if summary.card.source == "flood" and totals.accounts > 1:
-        facts.append("Many flags came at once, so they share this card.")
-    if more := totals.texts - len(summary.samples):
-        facts.append(f"Show has {display.plural(more, 'other text')}, which no verdict teaches.")
-    if totals.channels > 1:
-        facts.append(f"In {totals.channels} channels.")
-    if totals.deleted and totals.messages > 1:
-        facts.append(f"{totals.deleted:,} of {totals.messages:,} deleted.")
-    return " ".join(facts)
-
-
-def sureness(card: Card) -> str:
-    """The score in words; `check` has the numbers."""
-    if card.score > PING_SCORE:
-        return "very sure"
-    if card.score > THRESHOLDS["relaxed"]:
-        return "fairly sure"
-    flagged = card.source in ("flag", "flood") or card.score > THRESHOLDS["balanced"]
-    return "unsure" if flagged else ""
-
-
-def _sureness(summary: Summary) -> str:
-    if not summary.samples or summary.is_distress:
-        return ""
-    worst = max(summary.samples, key=lambda case: case.score)
-    if worst.reason in _REASONS:
-        return _REASONS[worst.reason]
-    if not (how := sureness(summary.card)):
-        return "The bot itself saw no abuse in it."
-    return f"The bot is **{how}**{' of the worst of them' * (summary.totals.texts > 1)}."
-
-
-def _earlier(summary: Summary, command_id: int | None) -> str:
-    if not summary.earlier:
-        return ""
-    command = f"</{MEMBER_COMMAND}:{command_id}>" if command_id else f"`/{MEMBER_COMMAND}`"
-    return f"{display.plural(summary.earlier, 'confirmed case')}{DOT}{command}"
-
-
-def _reports(summary: Summary, hidden: list[Case]) -> str:
-    """Never their names: the card's subject may read this channel, now or one day."""
-    if not summary.reports:
-        return ""
-    again = any(case.traits & Trait.REOPENED for case in summary.samples)
-    members = display.plural(len(summary.reports), "member")
-    lines = [f"From {members}{', after it was dismissed' * again}. Show says who."]
-    if not hidden and not summary.totals.staff:  # a reason can give its writer away too
-        reasons = [report.reason for report in summary.reports[:REASONS_SHOWN] if report.reason]
-        lines += [f"> {display.one_line(reason, ROOM_FOR_REASON)}" for reason in reasons]
-    return "\n".join(lines)
-
-
-def _cautions(summary: Summary) -> str:
-    if summary.card.state != "open" or summary.is_distress:
-        return ""
-    borrowed = any(case.traits & (BORROWED | Trait.RETOLD) for case in summary.samples)
-    inward = all(case.traits & (Trait.ABOUT_SELF | Trait.DISTRESS) for case in summary.samples)
-    sparing = spares_doubtful(summary.card, summary.totals.accounts, summary.samples)
-    mixed = sparing and any(case.traits & DOUBTFUL for case in summary.samples)
-    cautions = {
-        "These may be someone else's words. To clear only the sender, Dismiss.": (
-            borrowed and not mixed
-        ),
-        "They may be talking about themselves. If they need help, Change kind to distress.": (
-            inward and summary.card.kind != "hate" and not (borrowed or mixed)
-        ),
-        "Someone here may be a victim or a witness. Abusive will not count against them.": mixed,
-        "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
-        "once it is decided.": summary.totals.erasing,
-    }
-    return "\n".join(caution for caution, applies in cautions.items() if applies)
-
-
-def _decision(app: App, summary: Summary) -> str:
-    card = summary.card
-    if card.state in ("open", "merged"):
-        return ""
-    if card.state == "expired":
-        return "**Expired** without a decision"
-    state = "Closed" if summary.is_distress else card.state.capitalize()
-    line = f"**{state}**, by {display.moderator(card.decided_by)}"
-    server = app.servers.get(card.server_id)
-    if card.state != "dismissed" and server and summary.samples and not app.learns(server):
-        return f"{line}{DOT}learning is off"
-    return line
-
-
-DOT = " \N{MIDDLE DOT} "
-LONGEST_NAME = 40
-LONGEST_REPLY = 150
-ROOM_FOR_LINK = 330
-NO_TEXT = "*(no text)*"
-
-_URL = re.compile(rf"https?://[^\s()<>]{{1,{ROOM_FOR_LINK}}}")
-_SPACES = re.compile(r"\s+")
 _TAGS = {
     Trait.TITLE: "thread title",
     Trait.NAME: "their display name",
@@ -239,52 +74,142 @@ _TAGS = {
     Trait.POLL: "poll",
     Trait.SPLIT: "split over several messages",
 }
+_COLOURS = {
+    "open": discord.Colour.orange(),
+    "abusive": discord.Colour.red(),
+    "fine": discord.Colour.green(),
+}
+_URL = re.compile(rf"https?://[^\s()<>]{{1,{ROOM_FOR_LINK}}}")
 
 
-def link(server_id: int, channel_id: int | None, message_id: int | None) -> str:
-    return f"https://discord.com/channels/{server_id}/{channel_id}/{message_id}"
+def embed_of(
+    summary: Summary, hidden: Sequence[Case] = (), command_id: int | None = None
+) -> discord.Embed:
+    """The texts of the `hidden` cases stay off the card. `command_id` is that of `/bayeliff`."""
+    card = summary.card
+    body = _body(summary, hidden) if summary.samples else _why_empty(summary)
+    embed = discord.Embed(title=title(summary), description=body, colour=_colour(summary))
+    if summary.has_one_author:  # a phone often shows a mention in an embed as a bare number
+        embed.set_author(name=summary.samples[0].author_name[:LONGEST_NAME])
+    fields = {
+        "Before you decide": "\n".join(_advice(summary)) if card.state == "open" else "",
+        "Earlier": _earlier(summary, command_id),
+        "Reports": _reports(summary, hidden),
+        "Actions": describe_counts(summary.actions),
+        "Decision": _decision(summary),
+    }
+    for name, value in fields.items():
+        if value:
+            embed.add_field(name=name, value=value, inline=False)
+    return embed.set_footer(text=DOT.join(filter(None, [f"Card {card.id}", why_flagged(summary)])))
 
 
-def describe_case(case: Case, limit: int, hidden_note: str | None) -> str:
+def title(summary: Summary) -> str:
+    card, totals = summary.card, summary.totals
+    if not summary.samples:
+        return "Moved" if card.moved_to else "Closed"
+    if summary.is_distress:
+        who = "A member" if totals.accounts < 2 else f"{totals.accounts:,} members"
+        return f"{who} may be in distress"
+    heading = "Raid" if summary.is_raid else _HEADINGS.get(card.source, "Likely abuse")
+    if totals.messages > 1:
+        heading += f": {totals.messages:,} messages"
+    if totals.accounts > 1:
+        heading += f" from {totals.accounts:,} accounts"
+    kind, distress = display.kind(card.kind or ""), "may be in distress" * card.warns_of_distress
+    return DOT.join(filter(None, [heading, kind, distress]))
+
+
+def why_flagged(summary: Summary) -> str:
+    """A label, a phrase, or the score in words; `check` has the numbers."""
+    if not summary.samples or summary.is_distress:
+        return ""
+    worst = max(summary.samples, key=lambda case: case.score)
+    if worst.reason in _REASONS:
+        return _REASONS[worst.reason]
+    if worst.score > THRESHOLDS["relaxed"]:
+        return "very sure" if worst.score > PING_SCORE else "fairly sure"
+    return "unsure" if worst.kind else ""
+
+
+def card_link(card: Card) -> str:
+    name = f"Card {card.id}"
+    posted = display.link(card.server_id, card.channel_id, card.message_id)
+    return f"[{name}]({posted})" if card.message_id else name
+
+
+def _colour(summary: Summary) -> discord.Colour:
+    if summary.is_distress and summary.card.state == "open":
+        return discord.Colour.blue()
+    return _COLOURS.get(summary.card.state, discord.Colour.light_grey())
+
+
+def _why_empty(summary: Summary) -> str:
+    if summary.successor:
+        why = "part of something larger" if summary.card.state == "merged" else "reopened"
+        return f"This was {why}. See {card_link(summary.successor)}."
+    if summary.is_distress:
+        return "This card is closed, and its text is no longer kept."
+    return "This case has expired or was erased, and its text is no longer kept."
+
+
+def _body(summary: Summary, hidden: Sequence[Case]) -> str:
+    if summary.card.source in PATTERNS:
+        return "\n\n".join(filter(None, [exchange(summary, hidden), _extent(summary)]))
+    room = ROOM_FOR_ONE if len(summary.samples) == 1 else ROOM_FOR_SEVERAL
+    senders = {text.case_id: text.senders for text in summary.texts}
+    parts = [
+        describe_case(case, room, HIDDEN_HERE if case in hidden else None, senders[case.id])
+        for case in summary.samples
+    ]
+    return "\n\n".join(filter(None, [*parts, _extent(summary)]))
+
+
+def exchange(summary: Summary, hidden: Sequence[Case]) -> str:
+    """A pattern's messages, in order with what the target and others said between them."""
+    newest, visible = summary.samples[-1], [case for case in summary.samples if case not in hidden]
+    target_id = next((case.target_id for case in summary.samples if case.target_id), None)
+    said = {
+        case.message_id: f"<@{case.author_id}>: {quoted(case, ROOM_FOR_LINE)}"
+        + (f" *({display.kind(case.kind)})*" if case.kind else "")
+        for case in visible
+    }
+    channel_ids = {case.channel_id for case in visible}
+    for line in summary.exchange:
+        # Those who may read the card's channels may not read another.
+        shown = line if line.channel_id in channel_ids else line._replace(text="")
+        if shown.text or line.role == "request":
+            said[line.message_id] = _describe_line(newest.server_id, shown, target_id)
+    aimed = f"**Target:** <@{target_id}> " if target_id else ""
+    lines = [f"{aimed}in <#{newest.channel_id}>{DOT}{_jump(newest)}"]
+    lines += [f"> {text}" for _, text in sorted(said.items())]
+    return "\n".join([*lines, HIDDEN_HERE] if hidden else lines)
+
+
+def _describe_line(server_id: int, line: Line, target_id: int | None) -> str:
+    who, text = f"<@{line.author_id}>", display.excerpt(line.text, (), ROOM_FOR_LINE)
+    if line.role != "request":
+        return f"{who}{' (target)' * (line.author_id == target_id)}: {text}"
+    link = display.link(server_id, line.channel_id, line.message_id)
+    when = format_dt(snowflake_time(line.message_id), "R")
+    return f"{who} [asked them to stop]({link}) {when}{': ' * bool(text)}{text}"
+
+
+def describe_case(
+    case: Case, room: int, hidden_note: str | None, senders: int = 1, *, details: bool = False
+) -> str:
     """With a `hidden_note`, that stands in place of every word from the channel."""
-    jump = f"[Jump]({link(case.server_id, case.channel_id, case.message_id)})"
-    lines = [f"{_sender(case)} in <#{case.channel_id}>{DOT}{jump}"]
-    lines += [hidden_note] if hidden_note else _content(case, limit)
-    if tags := _tags(case):
-        lines.append(f"*{DOT.join(tags)}*")
-    if not case.traits & Trait.WEBHOOK and case.kind != "distress":
-        joined = f"{DOT}joined <t:{case.joined_at:.0f}:R>" if case.joined_at else ""
-        lines.append(f"Account made <t:{made_at(case.author_id):.0f}:R>{joined}")
-    return "\n".join(lines)
-
-
-def _content(case: Case, limit: int) -> Iterator[str]:
-    text, files = quoted(case, limit), _files(case, limit)
-    if case.text.strip() or not files:
-        yield f"> {text}"
-    if files:
-        yield f"Attached: {files}"
-    if case.reply_author_id:
-        replied = display.one_line(case.reply_text or "", min(limit // 3, LONGEST_REPLY))
-        yield f"In reply to <@{case.reply_author_id}>: {replied or NO_TEXT}"
-
-
-def quoted(case: Case, limit: int) -> str:
-    """The text, or else what was attached. No word of a member in distress is marked as suspect."""
-    drivers = [] if case.kind == "distress" else drivers_of(case)
-    return marked(case.text, drivers, limit) or _files(case, 0) or NO_TEXT
-
-
-def _files(case: Case, room: int) -> str:
-    """Links are long, so where there is little room one name must do."""
-    attached: list[list[str]] = json.loads(case.attachments)
-    names = []
-    for name, url in attached:
-        shown = display.one_line(name, LONGEST_NAME)
-        names.append(
-            f"[{shown}]({url})" if room >= ROOM_FOR_LINK and _URL.fullmatch(url) else shown
-        )
-    return display.listing(names, max(1, room // ROOM_FOR_LINK))
+    sender = _sender(case) + (f" and {plural(senders - 1, 'other')}" if senders > 1 else "")
+    place = f"{sender} in <#{case.channel_id}>"
+    if case.joined_at and senders == 1 and case.kind != "distress":
+        place += f", joined <t:{case.joined_at:.0f}:R>"
+    # Alone on its card, a text has its kind in the title.
+    kind = display.kind(case.kind) if case.kind and room < ROOM_FOR_ONE else None
+    lines = [DOT.join(filter(None, [place, kind, _jump(case)]))]
+    lines += [hidden_note] if hidden_note else _content(case, room, details)
+    tags = [tag for trait, tag in _TAGS.items() if case.traits & trait]
+    tags += ["edited since; this is what it said"] * case.edited + ["deleted"] * case.deleted
+    return "\n".join([*lines, f"*{DOT.join(tags)}*"] if tags else lines)
 
 
 def _sender(case: Case) -> str:
@@ -295,36 +220,185 @@ def _sender(case: Case) -> str:
     return f"{'Forwarded by ' if case.traits & Trait.FORWARDED else ''}<@{case.author_id}>"
 
 
-def _tags(case: Case) -> list[str]:
-    tags = [tag for trait, tag in _TAGS.items() if case.traits & trait]
-    since = {"edited since; this is what it said": case.edited, "deleted": case.deleted}
-    return tags + [tag for tag, happened in since.items() if happened]
+def _jump(case: Case) -> str:
+    return f"[Jump]({display.link(case.server_id, case.channel_id, case.message_id)})"
 
 
-def marked(text: str, drivers: Sequence[Evidence], limit: int) -> str:
-    """Up to `limit` characters around the strongest word, on one line and literal."""
-    centre = drivers[0].start if drivers else 0
-    first = max(0, min(centre - limit // 2, len(text) - limit))
-    last = min(first + limit, len(text))
-    parts, at = [display.ELLIPSIS if first else ""], first
-    for start, end in _bold_spans(text, drivers):
-        if first <= start and end <= last:
-            parts += [_flat(text[at:start]), f"**{_flat(text[start:end]).strip()}**"]
-            at = end
-    parts += [_flat(text[at:last]), display.ELLIPSIS if last < len(text) else ""]
-    return "".join(parts).strip()
+def _content(case: Case, room: int, details: bool) -> Iterator[str]:
+    def beside(text: str | None) -> str:
+        return display.excerpt(text or "", (), room // 4 + 10, details=details) or NO_TEXT
+
+    if case.reply_author_id:
+        yield f"In reply to <@{case.reply_author_id}>: {beside(case.reply_text)}"
+    files = _files(case, room)
+    if case.text.strip() or not files:
+        yield f"> {quoted(case, room, details=details)}"
+    if files:
+        yield f"Attached: {files}"
+    for line in [line for line in case.lines if line.role == "answer"][-1:]:
+        said = beside(line.text) if line.channel_id == case.channel_id else "in another channel"
+        yield f"<@{line.author_id}> answered: {said}"
 
 
-def _bold_spans(text: str, drivers: Sequence[Evidence]) -> list[tuple[int, int]]:
-    """Neighbours are merged: Discord would print the stars between two that touch."""
-    spans: list[tuple[int, int]] = []
-    for start, end in sorted((word.start, word.end) for word in drivers):
-        if spans and not text[spans[-1][1] : start].strip():
-            spans[-1] = spans[-1][0], max(end, spans[-1][1])
-        else:
-            spans.append((start, end))
-    return spans
+def quoted(case: Case, room: int, *, details: bool = False) -> str:
+    """The text, or else what was attached. No word of a member in distress is marked as suspect."""
+    drivers = [] if case.kind == "distress" else json.loads(case.drivers)
+    spans = [(start, end) for _, start, end, _ in drivers]
+    return display.excerpt(case.text, spans, room, details=details) or _files(case, 0) or NO_TEXT
 
 
-def _flat(text: str) -> str:
-    return display.escape(_SPACES.sub(" ", text))
+def _files(case: Case, room: int) -> str:
+    """Links are long, so where there is little room one name must do."""
+    names = []
+    for name, url in json.loads(case.attachments):
+        shown = display.one_line(name, LONGEST_NAME)
+        linked = room >= ROOM_FOR_LINK and _URL.fullmatch(url)
+        names.append(f"[{shown}]({url})" if linked else shown)
+    return display.listing(names, max(1, room // ROOM_FOR_LINK))
+
+
+def _extent(summary: Summary) -> str:
+    totals, facts = summary.totals, []
+    if more := len(summary.texts) - len(summary.samples):
+        facts.append(f"Show more has {plural(more, 'other text')}, which no verdict teaches.")
+    if totals.channels > 1:
+        facts.append(f"In {totals.channels} channels.")
+    if totals.deleted and totals.messages > 1:
+        facts.append(f"{totals.deleted:,} of {totals.messages:,} deleted.")
+    return " ".join(facts)
+
+
+def _advice(summary: Summary) -> Iterator[str]:
+    card = summary.card
+    if not summary.samples:
+        return
+    if summary.is_distress:
+        yield f"This is not an accusation. {REACH_OUT}"
+    elif card.warns_of_distress:
+        yield f"This reads as both abuse and distress. {REACH_OUT}"
+        yield "If the hard words are about themselves, Change kind to distress."
+    if summary.distress_card:
+        yield f"**They may be in distress:** {card_link(summary.distress_card)} is open."
+    if card.source in _ADVICE:
+        yield _ADVICE[card.source]
+    if not summary.is_distress and any(case.traits & BORROWED for case in summary.samples):
+        yield "These may be someone else's words. To clear only the sender, Dismiss."
+    if summary.totals.erasing:
+        yield (
+            "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
+            "once it is decided."
+        )
+
+
+def _earlier(summary: Summary, command_id: int | None) -> str:
+    if not summary.earlier:
+        return ""
+    command = f"</{MEMBER_COMMAND}:{command_id}>" if command_id else f"`/{MEMBER_COMMAND}`"
+    return f"{plural(summary.earlier, 'confirmed case')}{DOT}{command}"
+
+
+def _reports(summary: Summary, hidden: Sequence[Case]) -> str:
+    """Never their names: the card's subject may read this channel, now or one day."""
+    if not summary.reports:
+        return ""
+    again = any(case.traits & Trait.REOPENED for case in summary.samples)
+    members = plural(len({report.reporter_id for report in summary.reports}), "member")
+    lines = [f"From {members}{', after it was dismissed' * again}. Show more says who."]
+    if not hidden and not summary.totals.staff:  # a reason can give its writer away too
+        reasons = [report.reason for report in summary.reports[:REASONS_SHOWN] if report.reason]
+        lines += [f"> {display.excerpt(reason, (), ROOM_FOR_REASON)}" for reason in reasons]
+    return display.field(lines)
+
+
+def _decision(summary: Summary) -> str:
+    card = summary.card
+    if card.state in ("open", "merged"):
+        return ""
+    if card.state == "expired":
+        return "**Expired** without a decision"
+    if card.state == "banter":
+        return "**Banter**: its target laughed. Nothing was learned."
+    line = f"**{_outcome(summary)}**, by {display.moderator(card.decided_by)}"
+    kept = summary.is_distress and summary.samples
+    return f"{line}. What was flagged as abuse is kept until it expires." if kept else line
+
+
+def _outcome(summary: Summary) -> str:
+    return "Closed" if summary.is_distress else summary.card.state.capitalize()
+
+
+class Control(NamedTuple):
+    verb: str
+    label: str
+    style: ButtonStyle = ButtonStyle.secondary
+    seen: str = ""  # what the card showed, so that a late click never acts on something else
+
+    def button(self, card_id: int, row: int | None = None) -> discord.ui.Button[discord.ui.View]:
+        """It holds the card's number and no state, so it outlives a restart."""
+        custom_id = f"{BUTTON_PREFIX}:{self.verb}:{card_id}{self.seen}"
+        inert = self.verb == "decided"
+        return discord.ui.Button(
+            label=self.label, style=self.style, custom_id=custom_id, disabled=inert, row=row
+        )
+
+
+def view_of(summary: Summary, guild: discord.Guild) -> discord.ui.View:
+    """A decided card's first row is one dead button, so that a double click lands on nothing."""
+    view, decided = discord.ui.View(timeout=None), summary.card.state != "open"
+    front, _ = controls(summary, guild)
+    for number, control in enumerate([*front, Control("show", "Show more")] if front else []):
+        view.add_item(control.button(summary.card.id, row=int(decided and number > 0)))
+    # Clicks are routed by their id, so discord.py need not keep the view.
+    view.stop()
+    return view
+
+
+def controls(summary: Summary, guild: discord.Guild) -> tuple[list[Control], list[Control]]:
+    """Those on the card, and those behind its Show more."""
+    if not summary.samples:
+        return [], []
+    actions = dict(_actions(summary, guild))
+    if summary.card.state == "open":
+        leading = ["ban", "invites"] if summary.is_raid else []
+        front = [actions.pop(verb) for verb in leading if verb in actions]
+        front += _verdicts(summary)
+    else:
+        front = [Control("decided", _outcome(summary)), Control("undo", "Undo")]
+        front += [actions.pop(verb) for verb in ("lift", "delete", "ban") if verb in actions]
+    room = MOST_BUTTONS - 1
+    return front[:room], [*front[room:], *actions.values()]
+
+
+def _verdicts(summary: Summary) -> Iterator[Control]:
+    texts = f":{len(summary.texts)}"
+    if summary.is_distress:
+        yield Control("dismiss", "Close", ButtonStyle.primary, texts)
+    else:
+        if seconds := summary.next_timeout:
+            label = f"Abusive{' + delete' * _can_delete(summary)} + time out {TIMEOUTS[seconds]}"
+            yield Control("punish", label, ButtonStyle.danger, f"{texts}:{seconds}")
+        yield Control("abusive", "Abusive", ButtonStyle.danger, texts)
+        yield Control("fine", "Fine", ButtonStyle.success, texts)
+        yield Control("dismiss", "Dismiss", seen=texts)
+    yield Control("kind", "Change kind")
+
+
+def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, Control]]:
+    totals, now = summary.totals, discord.utils.utcnow().timestamp()
+    accused = summary.card.state in ("open", "abusive") and not summary.is_distress
+    everyone = " all" * (totals.accounts > 1)
+    offered = {
+        ("delete", "Delete" + " all" * (totals.messages > 1)): accused and _can_delete(summary),
+        ("timeout", f"Time out{everyone}"): accused and totals.accounts,
+        ("ban", f"Ban{everyone}"): accused and totals.accounts,
+        ("lift", "Lift timeout"): summary.has_timeout(now),
+    }
+    return ((verb, Control(verb, label)) for (verb, label), applies in offered.items() if applies)
+
+
+def _can_delete(summary: Summary) -> bool:
+    """A split text counts as deleted when any one of its pieces is."""
+    totals, samples = summary.totals, summary.samples
+    messages = totals.texts > len(samples) or any(not c.traits & NO_MESSAGE for c in samples)
+    split = any(case.traits & Trait.SPLIT for case in samples)
+    return messages and (totals.deleted < totals.messages or split)

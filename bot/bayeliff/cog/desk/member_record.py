@@ -6,8 +6,9 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk import ranks
 from bayeliff.cog.desk.action_text import describe_counts
-from bayeliff.cog.desk.cards import DOT, LONGEST_NAME, card_link, quoted
+from bayeliff.cog.desk.cards import card_link, quoted
 from bayeliff.cog.desk.enforcement import check_may_time_out, problem_of
+from bayeliff.cog.display import DOT, LONGEST_NAME
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError

@@ -8,7 +8,8 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
-from bayeliff.cog.desk.cards import DOT, LONGEST_NAME, quoted
+from bayeliff.cog.desk.cards import quoted
+from bayeliff.cog.display import DOT, LONGEST_NAME
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Pages
 from bayeliff.review.roster import CHORUS_ACCOUNTS, Suspect, made_at

@@ -4,14 +4,13 @@ import contextlib
 
 import discord
 
-from bayeliff.cog.desk import controls
-from bayeliff.cog.desk.cards import FINE_OR_DISMISS
+from bayeliff.cog.desk import cards
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.interactions import Call
 from bayeliff.review.sanctions import LADDER
 from bayeliff.review.summary import Summary
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import Case, Extent
+from bayeliff.store.cases import Case, Extent, Text
 
 CARD_ID = 0  # no stored card has it
 TITLE = "Practice card"
@@ -29,30 +28,26 @@ _EXPLANATIONS = {
     "abusive": "Abusive confirms the card and punishes nobody. The same text is flagged again.",
     "fine": "Fine says that the bot was wrong. The same text passes from then on.",
     "dismiss": "Dismiss closes a card and teaches nothing. Use it when you are unsure.",
-    "kind": "Change kind corrects what the card is about: an insult, a threat, a scam and so on.",
-    "delete": "Delete removes the message, and decides nothing.",
-    "timeout": "Time out asks for how long, from 10 minutes to 28 days.",
-    "ban": "Ban asks first. On a raid's card you see every account, and can change the list.",
-    "show": "Show privately gives the whole message, the few before it, and who reported it.",
+    "show": (
+        "Show more privately gives the whole message, the talk around it and who reported it, "
+        "with four more buttons. Change kind corrects what the card is about. Delete, Time out "
+        "and Ban punish, and decide nothing."
+    ),
 }
 
 
 async def post(review: discord.TextChannel) -> discord.Message:
     embed = discord.Embed(title=TITLE, description=_BODY, colour=discord.Colour.blurple())
-    view = controls.view_of(_example(), now=0)
-    return await review.send(
-        embed=embed.set_footer(text=FINE_OR_DISMISS), view=view, allowed_mentions=NO_PINGS
-    )
-
-
-def _example() -> Summary:
-    one = Extent(1, 1, 1, 1, deleted=0, erasing=0, staff=0, cases=1, last_id=0)
     card, case = Card(CARD_ID, 0, "flag", 0, 0), Case(0, 0, 0, 0, "", 0, "")
-    return Summary(card, [case], one, [], [], next_timeout=LADDER[0])
+    text, totals = Text(0, None, 0, 1, False), Extent(messages=1, accounts=1, texts=1)
+    view = cards.view_of(
+        Summary(card, [case], [text], totals, next_timeout=LADDER[0]), review.guild
+    )
+    return await review.send(embed=embed, view=view, allowed_mentions=NO_PINGS)
 
 
 async def explain(call: Call, verb: str) -> None:
     if verb == "dismiss" and call.interaction.message:
         with contextlib.suppress(discord.NotFound):
             await call.interaction.message.delete()
-    await call.reply(_EXPLANATIONS[verb])
+    await call.reply(_EXPLANATIONS.get(verb, _EXPLANATIONS["show"]))

@@ -1,26 +1,28 @@
 """Bringing the review channel up to date with the cards and notices in the database."""
 
 import asyncio
+import contextlib
 import hashlib
 from collections.abc import Awaitable
 from http import HTTPStatus
+from typing import cast
+from weakref import WeakKeyDictionary
 
 import aiohttp
 import discord
+from discord.ext import commands
 
 from bayeliff.cog.access import is_veiled, missing_permissions
 from bayeliff.cog.desk import cards as drawing
-from bayeliff.cog.desk.cards import link
-from bayeliff.cog.desk.command_ids import command_id
-from bayeliff.cog.display import NO_PINGS
+from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
-from bayeliff.review import outbox
 from bayeliff.review import summary as summaries
-from bayeliff.review.roster import made_at
 from bayeliff.review.summary import Summary
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
+from bayeliff.store import cards
 from bayeliff.store.cards import Card
+from bayeliff.store.cases import Case
 
 # A growing raid would otherwise spend the channel's whole rate limit on edits of one card.
 RAID_PAUSE_SECONDS = 1.5
@@ -31,10 +33,12 @@ HIDDEN_NAME = "name hidden"
 TOO_MANY_OLD_EDITS = 30046
 OLD_SECONDS = 3600
 OLD_EDITS_PAUSE_SECONDS = 5 * 60
-OLD_EDIT_PATIENCE = 1.0
+OLD_EDIT_TIMEOUT = 1.0
 # The database has moved to another bot, which cannot edit the first one's cards.
 ANOTHER_ACCOUNTS_MESSAGE = 50005
 NETWORK_ERRORS = (OSError, aiohttp.ClientError)
+
+_command_ids: WeakKeyDictionary[discord.Client, int | None] = WeakKeyDictionary()
 
 
 class OldEditsLimitedError(Exception):
@@ -49,6 +53,15 @@ def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
     if missing := missing_permissions(review)[0]:
         raise BayeliffError(f"I lack {', '.join(missing)} in {review.mention}.")
     return review
+
+
+async def draw(client: discord.Client, summary: Summary, hidden: list[Case]) -> discord.Embed:
+    """Discord makes `/bayeliff` a link only when it is given its id, which is asked for once."""
+    if summary.earlier and client not in _command_ids:
+        with contextlib.suppress(discord.HTTPException):
+            synced = await cast("commands.Bot", client).tree.fetch_commands()
+            _command_ids[client] = next((c.id for c in synced if c.name == "bayeliff"), None)
+    return drawing.embed_of(summary, hidden, _command_ids.get(client))
 
 
 class Publisher:
@@ -75,7 +88,7 @@ class Publisher:
     async def _publish_all(self, guild: discord.Guild, server: Server) -> None:
         while True:
             await self._post_notices(guild, server)
-            card = await outbox.next_card(self._app, server.id)
+            card = await cards.next_stale(self._app.db.reader, server.id)
             paused = self._app.now() < self._old_edits_resume.get(server.id, 0)
             if card is None or (paused and self._is_old(card)):
                 return
@@ -85,24 +98,25 @@ class Publisher:
                 self._old_edits_resume[server.id] = self._app.now() + OLD_EDITS_PAUSE_SECONDS
 
     def _is_old(self, card: Card) -> bool:
-        return (
-            bool(card.message_id) and self._app.now() - made_at(card.message_id or 0) > OLD_SECONDS
-        )
+        posted_at = card.message_id and discord.utils.snowflake_time(card.message_id).timestamp()
+        return bool(posted_at and self._app.now() - posted_at > OLD_SECONDS)
 
     async def _post_notices(self, guild: discord.Guild, server: Server) -> None:
-        for notice_id, text in await outbox.waiting_notices(self._app, server.id):
+        for notice_id, text in await cards.notices(self._app.db.reader, server.id):
             if notice_id not in self._unrecorded_notices:
                 review, nonce = review_channel(guild, server), _nonce(text, server.id, notice_id)
                 await review.send(text, nonce=nonce, allowed_mentions=NO_PINGS)
                 self._unrecorded_notices.add(notice_id)
-            await outbox.notice_shown(self._app, notice_id)
+            async with self._app.db.write() as tx:
+                await cards.delete_notice(tx, notice_id)
             self._unrecorded_notices.remove(notice_id)
 
     async def _publish_card(self, guild: discord.Guild, server: Server, card: Card) -> None:
         summary = await summaries.load(self._app, card)
         if card.id not in self._unrecorded:
             self._unrecorded[card.id] = await self._show(guild, server, summary)
-        changed_again = await outbox.card_shown(self._app, self._unrecorded[card.id])
+        async with self._app.db.write() as tx:
+            changed_again = await cards.mark_shown(tx, self._unrecorded[card.id])
         del self._unrecorded[card.id]
         if changed_again and summary.is_raid:
             await asyncio.sleep(RAID_PAUSE_SECONDS)
@@ -113,21 +127,20 @@ class Publisher:
         acted = (card.automatic or summary.actions) and summary.samples
         if card.message_id is None and card.state != "open" and not acted:
             return card  # decided or moved before it was posted: nobody needs it any more
-        role_id = server.settings.ping_role_id
-        role = guild.get_role(role_id or 0) if await self._pings(role_id, summary) else None
+        role = guild.get_role(server.settings.ping_role_id or 0)
+        role = role if role and await summaries.deserves_ping(self._app, summary) else None
+        place = card.channel_id if card.state != "open" else None
+        place = place or server.settings.review_channel_id
+        hidden = [case for case in summary.samples if is_veiled(guild, case, place)]
         try:
-            card = await self._send(guild, server, summary, role, veil_all=False)
+            card = await self._send(guild, server, summary, role, hidden)
         except discord.HTTPException as error:
             if error.code not in BLOCKED:
                 raise
             # A name can be what was refused, and one stuck card would hold up all the others.
-            nameless = [case._replace(author_name=HIDDEN_NAME) for case in summary.samples]
-            summary = summary._replace(samples=nameless)
-            card = await self._send(guild, server, summary, role, veil_all=True)
+            hidden = [case._replace(author_name=HIDDEN_NAME) for case in summary.samples]
+            card = await self._send(guild, server, summary._replace(samples=hidden), role, hidden)
         return card._replace(pinged_at=self._app.now()) if role else card
-
-    async def _pings(self, role_id: int | None, summary: Summary) -> bool:
-        return role_id is not None and await summaries.deserves_ping(self._app, summary)
 
     async def _send(
         self,
@@ -135,19 +148,22 @@ class Publisher:
         server: Server,
         summary: Summary,
         role: discord.Role | None,
-        *,
-        veil_all: bool,
+        hidden: list[Case],
     ) -> Card:
-        card = summary.card
-        if card.message_id is not None:
-            if await self._edit(guild, summary, veil_all=veil_all):
-                if role:
-                    await _ping_later(review_channel(guild, server), summary, role)
-                return card
-            if card.state != "open":
-                return card
+        """An open card belongs in the review channel, and is posted again if it is not there."""
+        card, view = summary.card, drawing.view_of(summary, guild)
+        embed, posted = await draw(self._client, summary, hidden), _message_of(guild, server, card)
+        moving = card.state == "open" and card.channel_id != server.settings.review_channel_id
+        if posted and not moving and await self._edit(card, posted, embed, view):
+            if role:
+                await _ping_later(review_channel(guild, server), summary, role)
+            return card
+        if card.message_id and card.state != "open":
+            return card
         review = review_channel(guild, server)
-        embed, view = await self._draw(guild, summary, review.id, veil_all=veil_all)
+        if posted and moving:  # a copy left behind would keep its text after an erasure
+            with contextlib.suppress(discord.NotFound, discord.Forbidden):
+                await posted.delete()
         message = await review.send(
             role.mention if role else None,
             embed=embed,
@@ -157,35 +173,32 @@ class Publisher:
         )
         return card._replace(channel_id=review.id, message_id=message.id)
 
-    async def _edit(self, guild: discord.Guild, summary: Summary, *, veil_all: bool) -> bool:
-        """False if the card's message is gone, another bot's, or in a lost review channel."""
-        channel_id, message_id = summary.card.channel_id or 0, summary.card.message_id or 0
-        channel = guild.get_channel(channel_id)
-        if not isinstance(channel, discord.TextChannel):
-            return False
-        if missing_permissions(channel)[0]:
-            review_channel(guild, self._app.servers[guild.id])  # raises if it is the present one
-            return False
-        embed, view = await self._draw(guild, summary, channel_id, veil_all=veil_all)
+    async def _edit(
+        self,
+        card: Card,
+        posted: discord.PartialMessage,
+        embed: discord.Embed,
+        view: discord.ui.View,
+    ) -> bool:
+        """False if the card's message is gone, or another bot's."""
+        edit = posted.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
         try:
-            message = channel.get_partial_message(message_id)
-            edit = message.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
-            await (self._giving_way(guild.id, edit) if self._is_old(summary.card) else edit)
+            await (self._edit_old(card.server_id, edit) if self._is_old(card) else edit)
         except discord.HTTPException as error:
             if error.status != HTTPStatus.NOT_FOUND and error.code != ANOTHER_ACCOUNTS_MESSAGE:
                 raise
             return False
         return True
 
-    async def _giving_way(self, server_id: int, edit: Awaitable[object]) -> None:
+    async def _edit_old(self, server_id: int, edit: Awaitable[object]) -> None:
         """discord.py sleeps through the limit on old edits, which must hold up nothing new."""
         editing = asyncio.ensure_future(edit)
         try:
-            while not (await asyncio.wait([editing], timeout=OLD_EDIT_PATIENCE))[0]:
-                card = await outbox.next_card(self._app, server_id)
+            while not (await asyncio.wait([editing], timeout=OLD_EDIT_TIMEOUT))[0]:
+                card = await cards.next_stale(self._app.db.reader, server_id)
                 if card and not self._is_old(card):
                     raise OldEditsLimitedError
-                if await outbox.waiting_notices(self._app, server_id):
+                if await cards.notices(self._app.db.reader, server_id):
                     raise OldEditsLimitedError
             editing.result()
         except (discord.HTTPException, discord.RateLimited) as error:
@@ -195,14 +208,16 @@ class Publisher:
         finally:
             editing.cancel()
 
-    async def _draw(
-        self, guild: discord.Guild, summary: Summary, channel_id: int, *, veil_all: bool
-    ) -> drawing.Drawing:
-        hidden = [
-            case for case in summary.samples if veil_all or is_veiled(guild, case, channel_id)
-        ]
-        command = await command_id(self._client) if summary.earlier else None
-        return drawing.draw(self._app, summary, hidden, command)
+
+def _message_of(guild: discord.Guild, server: Server, card: Card) -> discord.PartialMessage | None:
+    """None if the card is not posted, or is in a former review channel that is out of reach."""
+    channel = guild.get_channel(card.channel_id or 0)
+    if not card.message_id or not isinstance(channel, discord.TextChannel):
+        return None
+    if missing_permissions(channel)[0]:
+        review_channel(guild, server)  # raises if it is the present one
+        return None
+    return channel.get_partial_message(card.message_id)
 
 
 async def _ping_later(review: discord.TextChannel, summary: Summary, role: discord.Role) -> None:

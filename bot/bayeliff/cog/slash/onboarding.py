@@ -12,6 +12,7 @@ from bayeliff.cog.desk import practice
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
+from bayeliff.review import summary
 from bayeliff.teaching import labels
 
 LEARN_OPTION = (
@@ -44,6 +45,7 @@ async def setup(
     await call.app.configure(
         call.guild.id, review_channel_id=review_channel.id, learn=learn, left_at=None, **given
     )
+    await summary.redraw_open(call.app, call.server)
     lines = [f"Scanning is {scanning(call)}, and cards go to {review_channel.mention}."]
     lines += [
         *_roles(call),

@@ -5,26 +5,29 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
 from bayeliff.cog.declaring import command
-from bayeliff.cog.desk.cards import DOT, card_link, quoted, sureness
+from bayeliff.cog.desk.buttons import reply_with_card
+from bayeliff.cog.desk.cards import card_link, quoted, why_flagged
 from bayeliff.cog.desk.ranks import is_owner
-from bayeliff.cog.desk.redrawing import private_copy
+from bayeliff.cog.display import DOT
 from bayeliff.cog.interactions import Call, begin, tell
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.review import summary, verdicts
-from bayeliff.review.summary import Backlog, Waiting
+from bayeliff.review.summary import Backlog, Summary
 
 CARDS_A_PAGE = 8
 ROOM_FOR_TEXT = 100
 
 WHAT_STAYS = "Distress cards stay open, and so do cards about you."
 
+# The other sources go by their own names.
 _SOURCES = {
+    "flag": None,
+    "flood": None,
+    "distress": None,
     "report": "reported",
     "near": "spot check",
     "random": "spot check",
-    "flood": "raid",
     "crowd": "many posted the same",
-    "copies": "copies",
 }
 
 
@@ -89,18 +92,19 @@ async def _dismiss(call: Call, which: list[int] | int) -> int:
 
 
 async def _open_card(call: Call, values: list[str]) -> None:
-    embed, view = await private_copy(call, int(values[0]))
-    await call.reply(embed=embed, view=view)
+    chosen = await summary.find(call.app, call.server, int(values[0]))
+    await reply_with_card(call, chosen, private=True)
 
 
-async def _entry(call: Call, waiting: Waiting) -> str:
-    card, case, messages = waiting
-    by_score = case.reason == "model" and card.kind != "distress"
+async def _entry(call: Call, waiting: Summary) -> str:
+    card, messages = waiting.card, waiting.totals.messages
+    case = max(waiting.samples, key=lambda case: (case.kind == card.kind, case.score))
     facts = [
         card_link(card),
         f"**{display.kind(card.kind)}**" if card.kind else None,
-        sureness(card) if by_score else None,
-        _SOURCES.get(card.source),
+        why_flagged(waiting),
+        "raid" if waiting.is_raid else _SOURCES.get(card.source, card.source),
+        "may be in distress" if card.warns_of_distress and not waiting.is_distress else None,
         display.plural(messages, "message") if messages > 1 else None,
         f"<#{case.channel_id}>",
         f"<t:{card.created_at:.0f}:R>",

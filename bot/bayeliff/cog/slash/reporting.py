@@ -41,12 +41,11 @@ class _ReasonForm(discord.ui.Modal):
         super().__init__(title="Your report", timeout=timeout)
         self._case_id = case_id
         self._reason = discord.ui.TextInput[Self](
-            label="What should moderators know?",
             custom_id="reason",
             style=discord.TextStyle.paragraph,
             max_length=LONGEST_REASON,
         )
-        self.add_item(self._reason)
+        self.add_item(discord.ui.Label(text="What should moderators know?", component=self._reason))
 
     async def on_submit(self, interaction: discord.Interaction, /) -> None:
         call = await begin(interaction, "member", in_place=True)

@@ -1,0 +1,147 @@
+"""A card's Show more: whole texts, the talk around them, who reported them, and more buttons."""
+
+import asyncio
+import io
+from collections.abc import AsyncIterator
+
+import discord
+from discord.utils import format_dt, snowflake_time
+
+from bayeliff.cog import display
+from bayeliff.cog.access import can_read, can_read_case, find_channel, is_veiled
+from bayeliff.cog.desk import cards, member_record
+from bayeliff.cog.display import LONGEST_NAME, NO_TEXT
+from bayeliff.cog.interactions import Call
+from bayeliff.cog.posts import text_of
+from bayeliff.cog.views import Pages, PrivateView
+from bayeliff.review.summary import GoneError, Summary
+from bayeliff.store import cases
+from bayeliff.store.cases import Case, Trait
+
+CASES_A_PAGE = 4
+ROOM_TO_SHOW = 900
+MESSAGES_BEFORE = 5
+MESSAGES_AFTER = 3
+ROOM_FOR_NEIGHBOUR = 150
+REPORTS_SHOWN = 3
+ROOM_FOR_REASON = 300
+
+WHY_HIDDEN = (
+    "Hidden because some who read the review channel may not see that one. "
+    "If they should, allow their roles View Channel there."
+)
+
+
+async def readable(call: Call, among: list[Case]) -> list[Case]:
+    return [case for case in among if await can_read_case(call.member, call.settings, case)]
+
+
+async def show(call: Call, summary: Summary) -> None:
+    view = _CaseList(call, summary) if summary.totals.cases > 1 else PrivateView(call)
+    for control in cards.controls(summary, call.guild)[1]:
+        view.add_item(control.button(summary.card.id))
+    if isinstance(view, _CaseList):
+        await view.show(call)
+    else:
+        await _show_one(call, summary, summary.samples[0], view)
+
+
+class _CaseList(Pages):
+    def __init__(self, call: Call, summary: Summary) -> None:
+        super().__init__(call, summary.totals.cases, CASES_A_PAGE, self._draw_page)
+        self._summary = summary
+        self._menu = self.add_select("Show one, and the talk around it", self._pick, in_place=False)
+
+    async def _cases(self, call: Call, first: int, count: int) -> list[Case]:
+        """Read each time, since one may have been erased meanwhile."""
+        db, card_id = call.app.db.reader, self._summary.card.id
+        if found := await cases.of_card(db, card_id, limit=count, offset=first):
+            return found
+        raise GoneError
+
+    async def _draw_page(self, call: Call, page: int) -> discord.Embed:
+        first, parts = page * CASES_A_PAGE, []
+        listed = await self._cases(call, first, CASES_A_PAGE)
+        shown, self._menu.options = await readable(call, listed), []
+        for number, case in enumerate(listed, first + 1):
+            name = f"{number}. {case.author_name[:LONGEST_NAME]}"
+            self._menu.add_option(label=name, value=str(number))
+            note = None if case in shown else display.HIDDEN
+            text = cards.describe_case(case, cards.ROOM_FOR_SEVERAL, note, details=True)
+            parts.append(f"**{number}.** {text}")
+        embed = discord.Embed(title=cards.title(self._summary), description="\n\n".join(parts))
+        return await _with_reporters(call, self._summary, embed) if shown == listed else embed
+
+    async def _pick(self, call: Call, values: list[str]) -> None:
+        (case,) = await self._cases(call, int(values[0]) - 1, 1)
+        await _show_one(call, self._summary, case, PrivateView(call))
+
+
+async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView) -> None:
+    async def show_record(call: Call) -> None:
+        await member_record.show(call, case.author_id, case.author_name)
+
+    if not await readable(call, [case]):
+        refusal = "That message is from a channel that you cannot read."
+        await call.reply(refusal, view=view if view.children else None)
+        return
+    text = cards.describe_case(case, ROOM_TO_SHOW, None, details=True)
+    if not case.traits & Trait.WEBHOOK and not summary.is_distress:
+        text += f"\nAccount made {format_dt(snowflake_time(case.author_id), 'R')}"
+        view.add_button("Member's record", show_record)
+    embed = discord.Embed(description=text)
+    if not case.traits & Trait.TITLE:
+        for name, value in (await _talk_around(call, case)).items():
+            embed.add_field(name=name, value=value, inline=False)
+    if is_veiled(call.guild, case, call.settings.review_channel_id):
+        embed.set_footer(text=WHY_HIDDEN)
+    whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
+    await call.reply(
+        embed=await _with_reporters(call, summary, embed),
+        file=whole if len(case.text) > ROOM_TO_SHOW else None,
+        view=view if view.children else None,
+    )
+
+
+async def _talk_around(call: Call, case: Case) -> dict[str, str]:
+    """Fetched for this one answer, and kept nowhere."""
+    channel, around = await find_channel(call.guild, case.channel_id), "Around it"
+    if not isinstance(channel, discord.abc.Messageable):
+        return {around: "*The channel is gone, or I cannot see it.*"}
+    if not await can_read(call.member, case.channel_id):
+        return {around: display.HIDDEN}
+    message = discord.Object(case.message_id)
+    try:
+        before, after = await asyncio.gather(
+            _lines(channel.history(limit=MESSAGES_BEFORE, before=message)),
+            _lines(channel.history(limit=MESSAGES_AFTER, after=message)),
+        )
+    except discord.Forbidden:
+        return {around: "*I need View Channel and Read Message History there.*"}
+    except discord.HTTPException:
+        return {around: "*Discord did not give me those messages. Try again.*"}
+    return {"Just before it": display.field(before[::-1]), "Just after it": display.field(after)}
+
+
+async def _lines(history: AsyncIterator[discord.Message]) -> list[str]:
+    lines = []
+    async for message in history:
+        name = display.one_line(message.author.display_name, LONGEST_NAME)
+        files = ", ".join(each.filename for each in message.attachments)
+        text = display.one_line(text_of(message) or files, ROOM_FOR_NEIGHBOUR)
+        lines.append(f"**{name}:** {text or NO_TEXT}")
+    return lines
+
+
+async def _with_reporters(call: Call, summary: Summary, embed: discord.Embed) -> discord.Embed:
+    """Kept from the card's subject, even if that is the owner."""
+    db, card = call.app.db.reader, summary.card
+    if not summary.reports or await cases.involves(db, card.server_id, card.id, call.member.id):
+        return embed
+    lines = [
+        f"<@{reporter_id}>" + (f": {display.one_line(reason, ROOM_FOR_REASON)}" if reason else "")
+        for reporter_id, reason in summary.reports[:REPORTS_SHOWN]
+    ]
+    if more := len(summary.reports) - len(lines):
+        lines.append(f"And {more:,} more.")
+    return embed.add_field(name="Reported by", value="\n".join(lines), inline=False)
