@@ -4,9 +4,9 @@ import pytest
 
 from bayeliff import privacy
 from bayeliff.review import verdicts
+from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 from bayeliff.store.cases import Trait
 from tests.support.desk import file, file_raid
-from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 
 
 @pytest.mark.parametrize(

@@ -3,11 +3,11 @@
 import pytest
 
 from bayeliff.review import summary, verdicts
+from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 from bayeliff.store import rulings
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
 from tests.support.desk import file, file_raid
-from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 
 
 async def open_cards(app):

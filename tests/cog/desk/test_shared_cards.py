@@ -1,8 +1,6 @@
 """A card that holds several people's messages must not catch the wrong ones."""
 
-from bayeliff.review import summary, verdicts
-from bayeliff.store import records
-from bayeliff.store.cases import Trait
+from bayeliff.review import summary
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
     RAIDERS,
@@ -10,7 +8,6 @@ from tests.support.desk import (
     buttons,
     card,
     cards,
-    file,
     labels_in_force,
     press,
     rows,

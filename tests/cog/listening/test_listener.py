@@ -9,7 +9,6 @@ from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
     buttons,
-    card,
     cards,
     labels_in_force,
     press,
