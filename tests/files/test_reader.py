@@ -58,6 +58,7 @@ def pairs(rows):
         ("LOUD.CSV.GZ", gzip.compress(TABLE.encode(), mtime=0)),
         ("excel.csv", BOM + TABLE.replace("\n", "\r\n")),
         ("old-mac.csv", TABLE.replace("\n", "\r")),
+        ("pasted.csv", f"```csv\n{TABLE}```\n"),
         ("no-extension", TABLE),
         ("semicolons.csv", "text;label\nyou idiot;1,0\ncafé, anyone?;0,0\n"),
         ("tabs.tsv", "label\tcontent\nTRUE\tyou idiot\nFalse\tcafé, anyone?"),

@@ -9,7 +9,7 @@ from bayeliff.scanning.post import Hit
 from bayeliff.scanning.scanner import Scanner
 from tests.support.terminal import INSULT, bayeliff
 
-SPLIT = [("ada", "you id"), ("sam", "hi"), ("ada", "iot")]
+SPLIT = [("ada", "you id"), ("sam", "hi"), ("Ada ", "iot")]
 
 
 @pytest.fixture

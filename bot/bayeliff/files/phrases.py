@@ -9,7 +9,7 @@ from typing import Any
 import ahocorasick
 
 from bayeliff.files import source, tables
-from bayeliff.files.reader import CODE_FENCE, DEFAULTS, opened, storable
+from bayeliff.files.reader import DEFAULTS, opened, storable
 from bayeliff.files.rows import FileSource, ReadOptions, RowError, candidates, fold, quote
 from bayeliff.files.writer import PHRASE_COLUMNS, PHRASE_LISTS, unescape_cell
 from bayeliff.model import Classifier
@@ -190,7 +190,7 @@ def _rules_in(value: object) -> Iterator[dict[str, Any]]:
 
 def _split(lines: list[str], options: ReadOptions) -> Rows:
     """The rows that hold anything, split at a mark that most lines have, or else at commas."""
-    lines = ["\n" if CODE_FENCE.fullmatch(line) else line for line in lines]
+    lines = ["\n" if tables.CODE_FENCE.fullmatch(line) else line for line in lines]
     plain = [line for line in lines if line.strip() and not _REGEX.search(line)]
     marks = (mark for mark in "\t;|" if 2 * sum(mark in line for line in plain) > len(plain))
     header = tables.Header(0, [], next(marks, ","), padded=True)

@@ -24,8 +24,6 @@ UNREADABLE = {
 JSON_START = re.compile(r'\s*(?:\{\s*(?:"|$)|\[\s*(?:[{"]|$))')
 # Half an emoji, cut by another program, cannot be stored or printed.
 HALF_CHARACTER = re.compile(r"[\ud800-\udfff]")
-# A list that was copied from a chat may still have its code block's marks around it.
-CODE_FENCE = re.compile(r"```\w*\s*")
 
 OnRemark = Callable[[str], None]
 
@@ -62,7 +60,7 @@ def read_lessons(
             elif record.label is not None and labels.says(record.label) == (not verdict):
                 cause = f"this row has the opposite label, {quote(record.label)}"
                 raise RowError(record.number, f"{cause}. Leave out --as to use the file's labels.")
-            elif text.strip() and not CODE_FENCE.fullmatch(text):
+            elif text.strip() and not tables.CODE_FENCE.fullmatch(text):
                 yield Row(record.number, text, verdict, labels.kind(record))
     labels.report_unknown_kinds(remark)
 

@@ -32,6 +32,8 @@ MAX_SHEET_COLUMNS = 256
 MAX_ELEMENTS = 100_000  # held at once: those of one row, with all that are in no row
 ELEMENTS_PER_PART = 100  # what a part of the archive counts as
 
+# What was copied from a chat may still have its code block's marks around it.
+CODE_FENCE = re.compile(r"```\w*\s*")
 # Beside a text column, such a name shows that the line is a header and not chat.
 _OTHER_COLUMN = re.compile(
     r"(?:author|user|sender|channel|message)?(?:id|name)|author|user|sender|channel|kind"
@@ -179,7 +181,8 @@ def _data(table: Cells, header: Header) -> Cells:
     names, width, empty = header.names, len(header.names), 0
     for number, cells in table:
         is_header = cells[1:] == names[1:] and list(map(fold, cells[:1])) == [fold(names[0])]
-        if not cells or (width > 1 and (is_header or not "".join(cells).strip())):
+        is_fence = len(cells) == 1 and CODE_FENCE.fullmatch(cells[0])
+        if not cells or (width > 1 and (is_header or is_fence or not "".join(cells).strip())):
             rows.check_empty(empty := empty + 1, number)
         elif len(cells) > width and "".join(cells[width:]).strip():
             advice = f"Put quotes around text that holds {header.delimiter!r}."

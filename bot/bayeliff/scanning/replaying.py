@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import dateutil.parser
 import msgspec
@@ -169,10 +170,12 @@ def _stored(row: Row) -> tuple[object, ...]:
 
 
 def _hash(value: object) -> int | None:
-    """The same for 7, "7", 7.0 and {"id": 7}, as different programs write them."""
+    """The same for 7, "7", 7.0 and {"id": 7}, as programs write them, and for Ada and ada."""
+    if value is None:
+        return None
     if isinstance(value, dict):
-        value = value.get("id", value.get("name"))
-    return None if value is None else hash(str(value).strip().removesuffix(".0")) or None
+        value = value.get("id", value.get("name", ""))
+    return hash(normalize("NFKC", str(value)).casefold().strip().removesuffix(".0")) or None
 
 
 def _is_bot(member: object) -> bool:
