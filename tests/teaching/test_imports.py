@@ -97,3 +97,10 @@ async def test_every_row_is_counted_once(app, dry_run):
     )
     assert total == sum(parts) == len(given)
     assert (report.added, report.changed, report.unchanged, report.repeats) == (1, 1, 1, 9)
+
+
+async def test_a_softened_model_lets_no_abuse_in_as_fine(app):
+    insult = "you are a worthless idiot"
+    await import_rows(app, 1, rows((f"{insult} {n}", False) for n in range(300)), name="a.csv")
+    report = await import_rows(app, 1, rows([(insult, False)]), name="b.txt", presumed_fine=True)
+    assert (report.added, report.flagged_rows) == (0, [1])

@@ -136,7 +136,7 @@ class Nesting:
 
 
 def parse_json(text: str, number: int) -> Any:
-    if text.count("[") + text.count("{") > MAX_DEPTH:
+    if len(text) > 2 * MAX_DEPTH and text.count("[") + text.count("{") > MAX_DEPTH:
         Nesting().check(text.encode(errors="replace"), number)
     try:
         return msgspec.json.decode(text)

@@ -72,8 +72,8 @@ class _Votes:
     A million of them must fit in memory, so most cost one entry of two byte strings.
     """
 
-    def __init__(self, app: App, report: ImportReport, judge: Judge | None) -> None:
-        self._app, self._report, self._judge = app, report, judge
+    def __init__(self, app: App, report: ImportReport, judges: list[Judge]) -> None:
+        self._app, self._report, self._judges = app, report, judges
         self._labels: dict[bytes, bytes] = {}  # the verdict as one byte, and then the text
         # For a key that is repeated, each verdict's votes and its least such label.
         self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
@@ -87,24 +87,27 @@ class _Votes:
                 self._report.distress += 1
             elif row.label is None:
                 self._report.unlabelled += 1
-            elif self._judge and self._is_left_out(row, self._judge):
+            elif self._judges and self._is_left_out(row):
                 continue
             elif key := self._app.key(row.text):
                 self._vote(key.encode(), bytes([row.label]) + row.text.encode(), row.kind)
             else:
                 self._report.wordless += 1
 
-    def _is_left_out(self, row: Row, judge: Judge) -> bool:
+    def _is_left_out(self, row: Row) -> bool:
         """A Fine label would pass its text in every channel, so the strictest one decides."""
-        report, judgement = self._report, judge.judge(row.text, THRESHOLDS["strict"])
-        if judgement.flagged:
+        report = self._report
+        judgements = [judge.judge(row.text, THRESHOLDS["strict"]) for judge in self._judges]
+        if not any(judgement.kind for judgement in judgements):
+            return False
+        if any(judgement.flagged for judgement in judgements):
             report.flagged += 1
             report.flagged_rows.append(row.number)
             if report.flagged <= FLAGGED_ROWS_SHOWN:
                 report.flagged_examples.append(f"Row {row.number}: {quote(row.text)}")
-        elif judgement.kind:
+        else:
             report.distress += 1
-        return judgement.kind is not None
+        return True
 
     def _vote(self, key: bytes, label: bytes, kind: str | None) -> None:
         if (first := self._labels.get(key)) is None:
@@ -159,10 +162,11 @@ async def import_rows(
     If the rows are only `presumed_fine`, as a chat history is, any that would make a card is
     left out.
     """
-    report, server, judge = ImportReport(), app.servers.get(server_id), None
+    report, server, judges = ImportReport(), app.servers.get(server_id), []
     if presumed_fine:
-        judge = await app.judge(server) if server else Judge(app.starter)
-    votes = _Votes(app, report, judge)
+        # The starter too, or each such import would soften the model and let more of the next in.
+        judges = [Judge(app.starter), *([await app.judge(server)] if server else [])]
+    votes = _Votes(app, report, judges)
     await _read(rows, votes, report)
     server = app.servers.get(server_id)  # It may have been set up or erased meanwhile.
     if dry_run:
