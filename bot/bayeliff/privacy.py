@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
 from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
@@ -35,6 +36,7 @@ class Erased(NamedTuple):
 
 async def export(app: App, server_id: int, member_id: int) -> bytes | None:
     """A JSON document, or None if nothing is kept."""
+    await app.store_waiting(server_id)
     found = await members.export(app.db.reader, server_id, member_id)
     if not any(found.values()):
         return None
@@ -45,6 +47,7 @@ async def export(app: App, server_id: int, member_id: int) -> bytes | None:
 
 async def erase(app: App, server: Server, member_id: int, name: str = "") -> Erased:
     """At the member's request. Open cases wait for a decision, and confirmed ones are held."""
+    await _reach_waiting(app, server, member_id)
     until = app.now() + HOLD_DAYS * DAY
     async with app.change(server) as tx:
         await members.link_imported(tx, server.id, member_id)
@@ -61,6 +64,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
 
 async def erase_account(app: App, server: Server, member_id: int) -> None:
     """For an account that Discord has deleted: everything, at once, and nobody is named."""
+    await _reach_waiting(app, server, member_id)
     async with app.change(server) as tx:
         await members.link_imported(tx, server.id, member_id)
         card_ids, _ = await members.mark_for_erasure(tx, server.id, member_id, app.now())
@@ -80,6 +84,12 @@ async def finish_erasing(app: App, server: Server) -> None:
         async with app.change(server) as tx:
             await _sweep(tx, app, server, {})
         await app.db.scrub()
+
+
+async def _reach_waiting(app: App, server: Server, member_id: int) -> None:
+    """Cases that wait are stored first, and then follow the same rules as the rest."""
+    await app.store_waiting(server.id)
+    await asyncio.to_thread(intake.erase_damaged, app, server.id, member_id)
 
 
 async def _sweep(

@@ -5,29 +5,32 @@ import contextlib
 import os
 import signal
 import sqlite3
+from pathlib import Path
 
 import pytest
 
+from bayeliff import privacy
 from bayeliff.cog.listening import listener
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.cog.standalone.running import serve
 from bayeliff.config import load_config
 from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError
-from bayeliff.review import filing, intake, spool
+from bayeliff.review import filing, intake
 from bayeliff.review.intake import Intake
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from scripts.harness.deployment import Place
 from scripts.harness.standin import StandIn
 from tests.support.community import ABUSE
 from tests.support.desk import finding, rows
 
+RELEASED_FILE = Path(__file__).with_name("waiting-0.2.0.json").read_text()
+
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
     monkeypatch.setattr("bayeliff.store.database.LOCK_WAIT_SECONDS", 0.02)
-    monkeypatch.setattr(intake, "SPOOL_AFTER_SECONDS", 0.02)
-    monkeypatch.setattr(listener, "LOADING_PATIENCE", 0.02)
+    monkeypatch.setattr(listener, "MODEL_TIMEOUT", 0.02)
 
 
 @pytest.fixture
@@ -62,7 +65,7 @@ def spooled(db_path):
 
 async def emptied(queue):
     async with asyncio.timeout(30):
-        while queue.waiting:
+        while queue.busy:
             await asyncio.sleep(0.005)
 
 
@@ -81,7 +84,8 @@ async def test_cases_outlive_a_lock_and_a_stop_and_moderators_are_told(place, db
             await bot.cog.app.judge(bot.cog.app.servers[place.server.id])
             lock.enter_context(locked(db_path))
             sent = [place.say(f"{ABUSE}. {number}").id for number in range(3)]
-            await place.stage.until(lambda: spooled(db_path))  # so a kill would lose none either
+            await place.stage.until(lambda: bot.cog.context.intake.storing.failures)
+            assert spooled(db_path)  # so a kill would lose none either
             for _ in range(2):
                 bot.cog.desk.retry()
                 assert len(await place.card("locked by another program")) == 1
@@ -99,7 +103,7 @@ async def test_a_loss_is_reported_at_the_stop(place, db_path, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(spool, "write", full_disk)
+    monkeypatch.setattr(intake, "_write_file", full_disk)
     bot = new_bot()
     with pointed_at(place.stage.port):
         serving = asyncio.create_task(serve(bot, place.stage.token))
@@ -113,44 +117,103 @@ async def test_a_loss_is_reported_at_the_stop(place, db_path, monkeypatch):
 
 
 async def test_a_flood_larger_than_memory_is_stored_in_order(app, server, db_path, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_WAITING", 30 * intake.EVENT_OVERHEAD)
-    monkeypatch.setattr(intake, "BATCH", 7)
+    monkeypatch.setattr(intake, "MOST_UNWRITTEN", 30)
+    monkeypatch.setattr(intake, "EVENTS_A_FILE", 7)
     queue = Intake(app, lambda _: None)
     async with app.db.write():  # nothing can be stored meanwhile
         for number in range(100):
             queue.submit(server.id, finding(app, number))
-            while number % 20 == 19 and queue.waiting[server.id][-1].events:
-                await asyncio.sleep(0.005)
+            if number % 20 == 19:
+                await emptied(queue.writing)
     await emptied(queue)
     assert (stored(db_path), queue.lost.total(), spooled(db_path)) == (list(range(100)), 0, [])
 
 
 async def test_memory_is_bounded_and_what_is_dropped_is_counted(app, server, db_path, monkeypatch):
-    monkeypatch.setattr(intake, "MOST_WAITING", 4 * intake.EVENT_OVERHEAD)
+    monkeypatch.setattr(intake, "MOST_UNWRITTEN", 3)
     queue = Intake(app, lambda _: None)
     for number in range(5):
         queue.submit(server.id, finding(app, number))
-    await queue.close(30)
+    await queue.close()
     assert (stored(db_path), queue.lost[server.id], spooled(db_path)) == ([0, 1, 2], 2, [])
 
 
+def leave_file(app, content, days_ago=0, suffix=".json"):
+    stamp = int((app.now() - days_ago * DAY) * 1e9)
+    Path(f"{app.config.db_path}-waiting-{stamp:020}-1{suffix}").write_text(content)
+
+
+def files_holding(db_path, text):
+    return [file.suffix for file in db_path.parent.iterdir() if text.encode() in file.read_bytes()]
+
+
 async def test_one_bad_event_or_file_holds_up_no_other(app, server, db_path):
-    damaged = spool.write(db_path, server.id, [finding(app, 9)])
-    damaged.write_text("[[")
-    events = [finding(app, 1), finding(app, 2, score=None), finding(app, 3), filing.Deletion([3])]
-    spool.write(db_path, server.id, [*events, filing.Edit(1, "other words")])
+    leave_file(app, "[[cut short")
     queue = Intake(app, lambda _: None)
-    await queue.load()
+    events = [finding(app, 1), finding(app, 2, score=None), finding(app, 3), filing.Deletion([3])]
+    for event in [*events, filing.Edit(1, "other words")]:
+        queue.submit(server.id, event)
     await emptied(queue)
     marks = await app.db.reader.all("SELECT message_id, edited, deleted FROM cases ORDER BY id")
     assert marks == [(1, 1, 0), (3, 0, 1)]
-    assert (queue.lost.total(), spooled(db_path)) == (2, [damaged])
+    assert (queue.lost.total(), spooled(db_path)) == (2, [])
+    assert files_holding(db_path, "cut short") == [".damaged"]
 
 
-async def test_a_message_sent_during_a_reload_is_scanned(community):
-    await community.env.bot.unload_extension("bayeliff.cog")
+async def test_a_file_that_0_2_0_left_is_stored(app, server, db_path):
+    leave_file(app, RELEASED_FILE)
+    queue = Intake(app, lambda _: None)
+    await queue.load()
+    await emptied(queue)
+    marks = "SELECT message_id, text, kind, edited, deleted FROM cases ORDER BY id"
+    assert await app.db.reader.all(marks) == [(5, ABUSE, "insult", 1, 1)]
+    assert list(queue.watched) == [5, 6]
+
+
+async def test_what_waits_expires(app, server, db_path):
+    for suffix in (".json", ".damaged"):
+        leave_file(app, RELEASED_FILE, days_ago=31, suffix=suffix)
+    queue = Intake(app, lambda _: None)
+    await queue.resume()
+    await emptied(queue)
+    assert not files_holding(db_path, "worthless")
+
+
+async def test_export_and_erase_reach_what_waits(app, server, db_path):
+    Intake(app, lambda _: None)
+    leave_file(app, RELEASED_FILE[:-9])
+    leave_file(app, RELEASED_FILE)
+    assert ABUSE.encode() in await privacy.export(app, server.id, 777)
+    leave_file(app, RELEASED_FILE)
+    await privacy.erase_account(app, server, 777)
+    assert not files_holding(db_path, "worthless")
+
+
+async def test_a_slow_model_delays_no_card_and_misses_no_phrase(place, db_path, monkeypatch):
+    bot, loaded, judge = new_bot(), asyncio.Event(), App.judge
+
+    async def slowly(app, server):
+        await loaded.wait()
+        return await judge(app, server)
+
+    async with place.stage.connected(bot):
+        await place.command("bayeliff phrases", phrase="purple turnip", rule="always-flag")
+        bot.cog.app.servers[place.server.id].judge = None
+        monkeypatch.setattr(App, "judge", slowly)
+        missed, caught = place.say("all hail the purple turnip"), place.say(ABUSE)
+        await place.card("idiot")
+        assert stored(db_path) == [caught.id]
+        loaded.set()
+        await place.stage.until(lambda: stored(db_path) == [caught.id, missed.id])
+
+
+async def test_a_message_sent_during_a_reload_waits_on_disk(community, db_path):
+    bot = community.env.bot
+    await bot.unload_extension("bayeliff.cog")
     await community.member.send(community.chat, ABUSE)
-    await community.env.bot.load_extension("bayeliff.cog")
-    await emptied(community.cog.context.listener.backlog)
+    assert spooled(db_path)
+    await bot.load_extension("bayeliff.cog")
     await emptied(community.cog.context.intake)
+    await community.env.settle()
     assert await rows(community, "SELECT text FROM cases") == [(ABUSE,)]
+    assert len(bot.extra_events["on_message"]) == 1

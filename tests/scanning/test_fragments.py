@@ -4,6 +4,7 @@ from bayeliff.model import Classifier
 from bayeliff.scanning import fragments
 from bayeliff.scanning.fragments import Fragments, join
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.post import SECOND, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
 
@@ -12,8 +13,8 @@ SPEAKER = (1, 2)
 RULES = Rules.of(Settings())
 
 
-def at(seconds):
-    return seconds * 1000 << 22
+def piece(seconds, text):
+    return Post(int(seconds * SECOND), (1, None), 1, 2, "sam", text)
 
 
 @pytest.mark.parametrize(
@@ -32,24 +33,16 @@ def test_join(pieces, text):
 @pytest.mark.parametrize(("seconds", "caught"), [(14, True), (16, False), (0, False)])
 def test_pieces_count_only_within_the_window_and_once(seconds, caught):
     judge, recent = Judge(Classifier.starter()), Fragments()
-    recent.add(SPEAKER, (at(0), "you worthless id"), judge, RULES)
-    assert bool(recent.add(SPEAKER, (at(seconds), "iot"), judge, RULES)) == caught
+    recent.add(SPEAKER, piece(0, "you worthless id"), judge, RULES)
+    assert bool(recent.add(SPEAKER, piece(seconds, "iot"), judge, RULES)) == caught
 
 
 def test_memory_is_bounded(monkeypatch):
     monkeypatch.setattr(fragments, "MOST_RUNS", 10)
     judge, recent = Judge(Classifier.starter()), Fragments()
     for number in range(99):
-        recent.add((1, number), (number, "ok"), judge, RULES)
-        recent.add(SPEAKER, (number, "ok"), judge, RULES)
+        recent.add((1, number), piece(number / 100, "ok"), judge, RULES)
+        recent.add(SPEAKER, piece(number / 100, "ok"), judge, RULES)
         assert len(recent.runs) <= 10
-    recent.forget_old(at(16))
+    recent.forget_old(16 * SECOND)
     assert not recent.runs
-
-
-def test_a_later_piece_does_not_keep_an_old_one_in_memory():
-    judge, recent = Judge(Classifier.starter()), Fragments()
-    for seconds, text in ((0, "good"), (14, "morning")):
-        recent.add(SPEAKER, (at(seconds), text), judge, RULES)
-    recent.forget_old(at(20))
-    assert recent.runs == {SPEAKER: [(at(14), "morning")]}

@@ -51,7 +51,8 @@ def test_plain_abuse_in_a_name_is_found(judge, name):
     ],
 )
 def test_names_of_files_and_emoji_make_a_card_and_no_more(judge, text, files, found):
-    hits = Scanner().scan(Post(1, (3, None), 3, 7, "sam", text, file_names=files), judge, RULES)
+    post = Post(1, (3, None), 3, 7, "sam", text, attachments=[(name, "") for name in files])
+    hits = Scanner().scan(post, judge, RULES)
     expected = [(found, Trait.FILE_NAME | Trait.CARDS_ONLY)] if found else []
     assert [(hit.judgement.text, hit.traits) for hit in hits] == expected
 

@@ -2,68 +2,104 @@
 
 import gc
 import itertools
+import math
 
+import msgspec
 import pytest
 
 from bayeliff.model import Classifier
-from bayeliff.scanning import sightings
+from bayeliff.scanning import recent
 from bayeliff.scanning.judge import Judge
-from bayeliff.scanning.post import SECOND, Post
+from bayeliff.scanning.post import DISCORD_EPOCH, SECOND, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.settings import Settings
 
 PASTED = "this place now belongs to the purple turnip brigade"
 LINK = "https://flowers.example/a"
+PICTURE = "", ("5000:800x600:image/png",)
 START = 1000 * SECOND
+CHANNELS = [(3, None), (4, None), (5, None)]
+ONE_ACCOUNT = {"authors": itertools.repeat(7), "places": CHANNELS}
 
 
-def scan(texts, *, scanner=None, authors=None, gap=1, judge=None, **settings):
-    scanner, judge = scanner or Scanner(), judge or Judge(Classifier.starter())
-    rules = Rules.of(Settings(review_channel_id=9, **settings))
-    posts = (
-        Post(START + number * gap * SECOND, (3, None), 3, author, "name", text)
-        for number, (author, text) in enumerate(
-            zip(authors or itertools.count(), texts, strict=False)
-        )
-    )
-    return [hit for post in posts for hit in scanner.scan(post, judge, rules)]
+def scan(texts, *, scanner=None, authors=None, places=((3, None),), gap=1, days=0, **settings):
+    """A text may come with files, as a pair. Its author has been a member for `days`."""
+    scanner, judge = scanner or Scanner(), Judge(Classifier.starter())
+    settings, hits = Settings(review_channel_id=9, **settings), []
+    senders = zip(authors or itertools.count(), itertools.cycle(places), texts, strict=False)
+    for number, (author, place, content) in enumerate(senders):
+        text, files = (content, ()) if isinstance(content, str) else content
+        post = Post(START + number * gap * SECOND, place, place[0], author, "name", text)
+        post.files, post.joined_at = files, DISCORD_EPOCH + 1000 - days * 86_400
+        hits += scanner.scan(post, judge, Rules.of(settings, place))
+    return hits
 
 
 @pytest.mark.parametrize(
-    ("text", "crowd"),
+    ("text", "counts"),
     [
-        (PASTED, True),
-        (LINK, True),
-        (f"hi {LINK}", True),
-        ("discord.gg/turnips", True),
-        ("@everyone turnips are here", True),
-        ("turnip brigade " * 20, True),
-        ("gg", False),
-        ("F", False),
-        ("", False),
-        ("\N{PARTY POPPER}" * 30, False),
-        ("!daily", False),
-        ("good morning everyone", False),
-        ("Happy birthday Sam, hope you have a really great day today!", False),
-        ("welcome to the server <@123>, make sure you read the rules", False),
-        ("feliz cumpleaños Ana, que lo pases muy bien con tu familia", False),
-        ("祝你生日快乐，希望你今天过得开心", False),
-        ("お誕生日おめでとうございます！", False),
-        ("加油加油中国队加油", False),
-        ("这个服务器已经被我们占领了快来加入", True),
-        ("LET'S GO RED TEAM LET'S GO", False),
-        ("we will we will rock you", False),
-        ("I believe that we will win", False),
-        ("it's coming home, it's coming home, it's coming, football's coming home", False),
-        ("https://tenor.com/view/wave-hello-123", False),
-        ("https://discord.com/channels/1/2/3", False),
+        (LINK, "always"),
+        (f"hi {LINK}", "always"),
+        ("discord.gg/turnips", "always"),
+        ("bit.ly/abc12", "always"),
+        (PICTURE, "always"),
+        ("@everyone turnips are here", "always"),
+        ("turnip brigade " * 20, "always"),
+        (f"{PASTED}, and there is nothing that anybody can do about it", "always"),
+        (PASTED, "from new members"),
+        ("Happy birthday Sam, hope you have a really great day today!", "from new members"),
+        ("welcome to the server <@123>, make sure you read the rules", "from new members"),
+        ("feliz cumpleaños Ana, que lo pases muy bien con tu familia", "from new members"),
+        ("祝你生日快乐，希望你今天过得开心", "from new members"),
+        ("这个服务器已经被我们占领了快来加入", "from new members"),
+        ("gg", "never"),
+        ("F", "never"),
+        ("", "never"),
+        ("\N{PARTY POPPER}" * 30, "never"),
+        ("!daily", "never"),
+        ("good morning everyone", "never"),
+        ("お誕生日おめでとうございます！", "never"),
+        ("加油加油中国队加油", "never"),
+        ("LET'S GO RED TEAM LET'S GO", "never"),
+        ("we will we will rock you", "never"),
+        ("I believe that we will win", "never"),
+        ("it's coming home, it's coming home, it's coming, football's coming home", "never"),
+        ("https://tenor.com/view/wave-hello-123", "never"),
+        ("https://discord.com/channels/1/2/3", "never"),
     ],
 )
-def test_which_crowds_make_a_card(text, crowd):
-    hits = [hit for hit in scan([text] * 30) if hit.crowd]
-    assert [hit.post.author_id for hit in hits] == (list(range(30)) if crowd else [])
-    assert len({hit.crowd for hit in hits}) == crowd
+def test_which_repeats_are_a_crowd_or_a_spree(text, counts):
+    for options, found in [
+        ({"days": 0}, counts != "never"),
+        ({"days": 30}, counts == "always"),
+        (ONE_ACCOUNT, counts == "always"),
+    ]:
+        hits = [hit for hit in scan([text] * 30, **options) if hit.crowd]
+        assert [hit.post.id for hit in hits] == [START + n * SECOND for n in range(30 * found)]
+        assert len({hit.crowd for hit in hits}) == found
+        assert all((hit.reason == "spree") == (options is ONE_ACCOUNT) for hit in hits)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"places": CHANNELS[:1]},
+        {"places": CHANNELS[:2]},
+        {"places": [(thread, 3, None) for thread in (10, 11, 12)]},
+        {"gap": 61},
+        {"watched_overrides": {3: {"scam": False}}},
+    ],
+    ids=["an album", "two channels", "one forum", "too slowly", "advertising allowed in one"],
+)
+@pytest.mark.parametrize("content", [PICTURE, LINK, "turnip brigade " * 20], ids=len)
+def test_what_is_no_spree(content, options):
+    assert not scan([content] * 9, **ONE_ACCOUNT | options)
+
+
+def test_a_spree_needs_only_one_file_in_common():
+    contents = [(f"look {n}", (f"{n}:1x1:image/png", *PICTURE[1])) for n in range(3)]
+    assert [hit.reason for hit in scan(contents, **ONE_ACCOUNT)] == ["spree"] * 3
 
 
 @pytest.mark.parametrize(
@@ -85,7 +121,7 @@ def test_nobody_is_given_words_that_they_did_not_write():
         f"{word} {LINK}" for word in ("roses", "tulips", "daisies", "irises", "tulips", "figs")
     ]
     shown = [hit.judgement.text for hit in scan(texts)]
-    assert shown == [LINK, texts[1], LINK, LINK, *texts[4:]]
+    assert shown == texts
 
 
 def reachable_text(root):
@@ -94,27 +130,28 @@ def reachable_text(root):
         thing = queue.pop()
         if isinstance(thing, str):
             found.append(thing)
+        elif isinstance(thing, Post):  # which the collector does not look into
+            queue += msgspec.structs.astuple(thing)
         elif id(thing) not in seen and not isinstance(thing, type):
             seen.add(id(thing))
             queue += gc.get_referents(thing)
     return " ".join(found)
 
 
-def test_no_text_is_left_in_memory_after_the_short_windows():
+def test_no_text_is_left_in_memory_after_twelve_minutes():
     scanner = Scanner()
     scan([PASTED, "turnip", f"turnips {LINK}"], scanner=scanner)
     assert "turnip" in reachable_text(scanner)
-    scanner.forget_old(START + 20 * SECOND)
+    for minutes in (6, 12):
+        scanner.forget_old(START + minutes * 60 * SECOND)
     assert not any(word in reachable_text(scanner) for word in ("turnip", "flowers"))
 
 
-def test_sightings_are_bounded_and_forgotten(monkeypatch):
-    monkeypatch.setattr(sightings, "MOST_DIGESTS", 3)
-    monkeypatch.setattr(sightings, "MOST_SIGHTINGS", 4)
-    seen = sightings.Sightings()
-    for digest in [*range(1, 10), *[0] * 9]:
-        seen.add(digest, Post(START, (), 3, 7, "", ""))
-    assert [len(list(seen.since(digest, 0))) for digest in (0, 1, 9)] == [4, 0, 1]
-    for minutes in (6, 12):
-        seen.forget_old(START + minutes * 60 * SECOND)
-    assert not list(seen.since(0, 0))
+def test_memory_is_bounded(monkeypatch):
+    monkeypatch.setattr(recent, "MOST_POSTS", 10)
+    monkeypatch.setattr(recent, "MOST_NEWCOMERS", 3)
+    scanner = Scanner()
+    scan([f"message {number}" for number in range(100)], scanner=scanner)
+    assert (len(scanner.recent.posts), len(scanner.newcomers.posts(0, math.inf))) == (20, 3)
+    scan(["turnip " * 500] * 2, scanner=scanner)
+    assert len(scanner.recent.posts) == 2

@@ -91,3 +91,20 @@ async def test_a_rewrite_removes_the_copies_that_moved_rows_left_behind(app, db_
     found = set(re.findall(rb"(?=([0-9a-f]{20}))", content))
     assert [word for word in words if word[:20].encode() in found] == words[1::2]
     assert not await app.db.reader.all("SELECT * FROM scrubs")
+
+
+async def test_erased_text_leaves_the_log_once_another_reader_is_done(app, db_path, monkeypatch):
+    monkeypatch.setattr(database, "READER_WAIT_SECONDS", 0.01)
+    async with app.db.write() as tx:
+        await servers.save(tx, 5, "a private remark", "")
+    with closing(sqlite3.connect(db_path, isolation_level=None)) as other:
+        other.execute("BEGIN")
+        other.execute("SELECT * FROM servers").fetchall()
+        async with app.db.write() as tx:
+            await servers.delete(tx, 5)
+        await app.db.scrub()
+        await app.db.finish_scrub()
+        assert app.db.log_holds_deleted
+        other.execute("COMMIT")
+        await app.db.finish_scrub()
+        assert not [file for file in db_path.parent.iterdir() if b"remark" in file.read_bytes()]

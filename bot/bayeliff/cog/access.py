@@ -11,6 +11,8 @@ _STAFF_RIGHTS = discord.Permissions(
     manage_guild=True, manage_messages=True, moderate_members=True, ban_members=True
 )
 _READING = discord.Permissions(view_channel=True, read_message_history=True)
+_VIEW = discord.Permissions(view_channel=True).value
+_VOICE = discord.VoiceChannel, discord.StageChannel
 
 
 def is_moderator(member: discord.Member, settings: Settings) -> bool:
@@ -72,7 +74,7 @@ async def can_read(member: discord.Member, channel_id: int | None) -> bool:
     if channel is None:
         return False
     permissions = channel.permissions_for(member)
-    if not (permissions.view_channel and permissions.read_message_history):
+    if not permissions >= _reading_rights(channel):
         return False
     if isinstance(channel, discord.Thread) and channel.is_private():
         return permissions.manage_threads or await _has_joined(channel, member)
@@ -95,14 +97,21 @@ def may_leak(channel: object, review_id: int | None) -> bool:
     review = source.guild.get_channel(review_id or 0)
     if review is None:
         return not _reads(source, source.guild.default_role)
+    guild, needed = source.guild, _reading_rights(source).value
+    own = _overwrites(source)
+    shut_out = {each for each, (_, denied) in own.items() if denied & needed}
     # Being shut out of both channels, as a muted role often is, gives nothing away.
-    shut_out = _overwritten(source, allowed=False)
     if shut_out:  # discord.py is slow to list overwrites, and most channels have none
-        shut_out -= _overwritten(review, allowed=False)
-    if not shut_out and _reads(source, source.guild.default_role):
+        shut_out -= {each for each, (_, denied) in _overwrites(review).items() if denied & _VIEW}
+    # The rights that somebody may lack there, unless an overwrite of their own grants them.
+    lacking = needed & ~source.permissions_for(guild.default_role).value
+    for each in shut_out:
+        lacking |= needed & own[each][1]
+    if not lacking:
         return False
-    guild, let_in = source.guild, _overwritten(source, allowed=True)
-    named = _overwritten(review, allowed=True) - let_in - {guild.me.id}
+    let_in = {each for each, (allowed, _) in own.items() if allowed & lacking == lacking}
+    named = {each for each, (allowed, _) in _overwrites(review).items() if allowed & _VIEW}
+    named -= let_in | {guild.me.id}
     if any(guild.get_role(each) is None for each in named | shut_out):
         return True  # a member whose roles are unknown
     readers = (
@@ -117,16 +126,19 @@ def may_leak(channel: object, review_id: int | None) -> bool:
 
 
 def _reads(channel: discord.abc.GuildChannel, role: discord.Role) -> bool:
-    return channel.permissions_for(role) >= _READING
+    return channel.permissions_for(role) >= _reading_rights(channel)
 
 
-def _overwritten(channel: discord.abc.GuildChannel, *, allowed: bool) -> set[int]:
-    """The roles and members, besides everyone, that the channel lets in or shuts out by name."""
-    return {
-        target.id
-        for target, overwrite in channel.overwrites.items()
-        if overwrite.view_channel is allowed and target.id != channel.guild.id
-    }
+def _reading_rights(channel: GuildPlace) -> discord.Permissions:
+    """A voice or stage channel's chat needs Connect too."""
+    return _READING | discord.Permissions(connect=isinstance(channel, _VOICE))
+
+
+def _overwrites(channel: discord.abc.GuildChannel) -> dict[int, tuple[int, int]]:
+    """The rights that it allows and denies to each role or member, besides everyone, as bits."""
+    pairs = {target.id: overwrite.pair() for target, overwrite in channel.overwrites.items()}
+    pairs.pop(channel.guild.id, None)
+    return {each: (allowed.value, denied.value) for each, (allowed, denied) in pairs.items()}
 
 
 def is_veiled(guild: discord.Guild, case: Case, review_id: int | None) -> bool:

@@ -18,5 +18,5 @@ class CallContext:
     reports: Reports
     publishing: Worker
     following_up: Worker
-    shows: LiveDemos = field(default_factory=LiveDemos)
+    demos: LiveDemos = field(default_factory=LiveDemos)
     punishing: set[tuple[int, str]] = field(default_factory=set)  # each running card and action

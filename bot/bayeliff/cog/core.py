@@ -1,7 +1,9 @@
 """The cog: its life cycle, listeners and timers. The work itself is done elsewhere."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable
+from functools import partial
 
 import discord
 from discord.ext import commands, tasks
@@ -18,13 +20,13 @@ from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.review import statistics
 from bayeliff.state.app import App
-from bayeliff.state.handover import Handler, Handover
 from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
 
 SYNC_SECONDS = 2
 UPKEEP_SECONDS = 60
+RELOAD_SECONDS = 30  # After this long, the cog was unloaded for good.
 
 
 class Bayeliff(commands.Cog, name=COG_NAME):
@@ -38,7 +40,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.bot = bot
         self._config = config
         self._commands = tree.build()
-        self.lost = 0  # once unloaded: the events that were neither stored nor spooled
+        self.lost = 0  # once unloaded: the events that were neither stored nor written to a file
 
     async def cog_load(self) -> None:
         self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
@@ -48,20 +50,44 @@ class Bayeliff(commands.Cog, name=COG_NAME):
             await self.context.intake.load()
             tree.add(self.bot.tree, self._commands)
         except BaseException:
-            await self.cog_unload()
+            await self._close()
             raise
         self.bot.add_dynamic_items(CardButton, Vote)
         self._sync.start()
         self._upkeep.start()
         self._forget.start()
-        await Handover.take_over(self.bot, self._event_listeners())
+        self.bot.dispatch("bayeliff_load", self)
 
     async def cog_unload(self) -> None:
-        Handover(self.bot, dict(self._event_listeners()))
+        self._listen_until_replaced()
+        await self._close()
+
+    def _listen_until_replaced(self) -> None:
+        """Go on scanning through a reload. Cases wait in the intake's files for the next cog."""
+
+        def stop() -> None:
+            timer.cancel()
+            for name, listener in listeners.items():
+                self.bot.remove_listener(listener, name)
+
+        async def hand_over(successor: Bayeliff) -> None:
+            stop()
+            await self.context.listener.close()
+            await self.context.intake.writing.drain(RELOAD_SECONDS)
+            await successor.context.intake.resume()
+
+        timer = asyncio.get_running_loop().call_later(RELOAD_SECONDS, stop)
+        methods = dict(self.get_listeners()) | {"on_bayeliff_load": hand_over}
+        # Wrapped, since discord.py removes the listeners that an unloaded extension defined.
+        listeners = {name: partial(each) for name, each in methods.items() if name != "on_ready"}
+        for name, listener in listeners.items():
+            self.bot.add_listener(listener, name)
+
+    async def _close(self) -> None:
         self._forget.cancel()
         self._sync.cancel()
         self._upkeep.cancel()
-        self.context.shows.close()
+        self.context.demos.close()
         self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
         await self.desk.close()
@@ -71,16 +97,16 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_message(self, message: discord.Message) -> None:
-        if show := self.context.shows.by_channel.get(message.channel.id):
+        if demo := self.context.demos.by_channel.get(message.channel.id):
             if post := posts.read(message):
-                show.hear(post)
+                demo.receive(post)
         else:
-            self.context.listener.heard(message)
+            await self.context.listener.heard(message)
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        on_show = event.channel_id in self.context.shows.by_channel
-        self.context.listener.edited(event.message, scan=not on_show)
+        in_demo = event.channel_id in self.context.demos.by_channel
+        await self.context.listener.edited(event.message, scan=not in_demo)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
@@ -92,17 +118,17 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_thread_create(self, thread: discord.Thread) -> None:
-        self.context.listener.titled(thread)
+        await self.context.listener.titled(thread)
 
     @commands.Cog.listener()
     async def on_thread_join(self, thread: discord.Thread) -> None:
         """Renaming a thread that is not cached, as an archived one is not, arrives as this."""
-        self.context.listener.titled(thread)
+        await self.context.listener.titled(thread)
 
     @commands.Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         if before.name != after.name:
-            self.context.listener.titled(after, Trait.EDITED)
+            await self.context.listener.titled(after, Trait.EDITED)
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
@@ -112,6 +138,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def _sync(self) -> None:
         self.desk.retry()
         await logged(self.app.sync())
+        await logged(self.app.db.finish_scrub())
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _upkeep(self) -> None:
@@ -124,9 +151,6 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         """A timer of its own, so that a slow database never keeps text in memory for longer."""
         self.context.listener.forget_old()
         self.app.starter.forget()
-
-    def _event_listeners(self) -> list[tuple[str, Handler]]:
-        return [(name, method) for name, method in self.get_listeners() if name != "on_ready"]
 
     def _is_in(self, guild_id: int) -> bool | None:
         """None unless the server's shard is ours and ready. An outage leaves a server listed."""

@@ -30,18 +30,20 @@ def read(message: discord.Message) -> Post | None:
         traits,
         author.display_name,
     )
-    if traits or message.message_snapshots or message.poll is not None:
+    if traits or message.attachments or message.message_snapshots or message.poll is not None:
         post.text = text_of(message)
         post.traits |= Trait.FORWARDED.value if message.message_snapshots else 0
         post.traits |= Trait.POLL.value if message.poll is not None else 0
     if message.attachments or message.stickers or message.message_snapshots:
-        post.file_names = tuple(name for name, _ in files_of(message))
+        post.attachments = tuple(files_of(message))
         post.files = tuple(
             fingerprint(file.size, file.width, file.height, file.content_type)
             for file in _attachments(message)
         )
     if message.type is _REPLY and message.reference:
         post.reply_to = message.reference.message_id or 0
+        if replied := replied_to(message):
+            post.reply_author_id, post.reply_text = replied.author.id, replied.content
     if post.reply_to or message.mentions:
         post.addressed = _addressed(message, author.id)
     if isinstance(author, discord.Member) and author.joined_at:
@@ -84,12 +86,13 @@ def author_of(message: discord.Message) -> discord.User | discord.Member:
 
 
 def text_of(message: discord.Message) -> str:
-    """Everything written or passed on: content, forwarded text, a poll, embeds and components."""
+    """Everything written or passed on: content, forwards, alt text, polls, embeds, components."""
     parts = [message.content]
     if message.author.bot:  # a member's own embeds are previews of other people's pages
         parts += _composed(message)
     for snapshot in message.message_snapshots:
         parts += [snapshot.content, *_composed(snapshot)]
+    parts += [file.description or "" for file in _attachments(message)]
     if message.poll is not None:
         parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
     return "\n".join(filter(None, parts))[:MAX_LENGTH]
@@ -119,11 +122,12 @@ def _composed(message: discord.Message | discord.MessageSnapshot) -> Iterator[st
 
 
 def _shown(components: Iterable[object]) -> Iterator[str]:
+    """Every kind of component keeps its text, and its parts, under one of these few names."""
     for component in components:
-        if isinstance(component, discord.TextDisplay):
-            yield component.content
-        elif isinstance(component, discord.Button):
-            yield from filter(None, (component.label, component.url))
-        yield from _shown(getattr(component, "children", ()))
-        if isinstance(component, discord.SectionComponent):
-            yield from _shown([component.accessory])
+        for name in ("content", "label", "placeholder", "description", "url"):
+            if isinstance(text := getattr(component, name, None), str):
+                yield text
+        for name in ("children", "options", "items"):
+            yield from _shown(getattr(component, name, ()))
+        if accessory := getattr(component, "accessory", None):
+            yield from _shown([accessory])

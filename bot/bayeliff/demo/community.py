@@ -77,8 +77,7 @@ class Community:
         app, listener, intake = self._cog.app, self._cog.context.listener, self._cog.context.intake
         await self.stage.caught_up()
         await app.learner.refresh(app.servers[self.server.id])  # Scanning waits for the model too.
-        queues = listener.backlog, listener.lookups, intake
-        await self.stage.until(lambda: not any(queue.waiting for queue in queues))
+        await self.stage.until(lambda: not (listener.busy or intake.busy))
         async with asyncio.timeout(TIMEOUT_SECONDS):
             while await cards.servers_with_work(app.db.reader):  # noqa: ASYNC110
                 await asyncio.sleep(POLL_SECONDS)

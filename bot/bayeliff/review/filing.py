@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bayeliff.review import automatic
-from bayeliff.scanning import spot_checks
+from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
 from bayeliff.store import cards, cases, rulings
@@ -101,7 +101,7 @@ async def _is_wanted(tx: Connection, settings: Settings, case: Case) -> bool:
     if case.source in ("near", "random"):
         midnight = case.created_at // DAY * DAY
         taken = await cards.count_since(tx, case.server_id, case.source, midnight)
-        return taken < spot_checks.quota(case.source, settings.spot_checks)
+        return taken < spot_check_quota(case.source, settings.spot_checks)
     only_as_one_of_many = case.crowd is not None and (case.reason == "crowd" or not case.kind)
     since = case.created_at - VERDICT_SECONDS
     return not (only_as_one_of_many and await cards.crowd_was_cleared(tx, case, since))

@@ -1,17 +1,23 @@
-"""From the listeners to the database, in order. What it cannot take at once goes to the spool."""
+"""The one queue between scanning and the database: files beside it, stored in order.
+
+An event is written to a file first, so that neither a kill nor a locked database loses it.
+"""
 
 import asyncio
+import glob
+import json
 import logging
+import os
 import time
-from collections import Counter, OrderedDict, deque
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections import Counter, OrderedDict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple, get_args
 
 from bayeliff.errors import BayeliffError
-from bayeliff.review import filing, spool
+from bayeliff.review import filing
 from bayeliff.review.filing import Event
-from bayeliff.state.app import App
+from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.state.worker import Worker
 from bayeliff.store import cases
@@ -20,44 +26,56 @@ from bayeliff.store.connection import StoreError
 
 log = logging.getLogger(__name__)
 
-BATCH = 500
+EVENTS_A_FILE = 500
 # Committing this often gets cards out during a flood, and lets moderators' clicks in between.
 TRANSACTION_SECONDS = 0.05
-SPOOL_AFTER_SECONDS = 1.0
-SPOOLING_PATIENCE = 10.0
 MOST_WATCHED = 50_000
-# What may wait in memory when not even the spool can be written, in characters.
-MOST_WAITING = 30_000_000
-EVENT_OVERHEAD = 500
+MOST_UNWRITTEN = 20_000  # of one server's events, as on a full disk
+# Seconds at shutdown. What is not stored by then waits on disk for the next start.
+WRITE_TIMEOUT = 10.0
+STORE_TIMEOUT = 5.0
+
+_EVENT_TYPES = {each.__name__: each for each in get_args(Event)}
 
 
-@dataclass(slots=True, eq=False)
-class Batch:
-    events: list[Event] = field(default_factory=list)  # empty once they are in the spool
-    path: Path | None = None
-    sealed: bool = False
-    stored: int = 0  # how many of its events
+class File(NamedTuple):
+    path: Path
+    written_at: float
+    server_id: int
 
 
 class Intake:
     def __init__(self, app: App, on_filed: Callable[[int], None]) -> None:
-        self.storing = Worker(self._store_waiting, app.now)
-        self.spooling = Worker(self._spool_waiting, app.now)
+        self.writing = Worker(self._write, app.now)
+        self.storing = Worker(self._store, app.now)
         # Messages that have a case. Edits and deletions of all others never reach the disk.
         self.watched: OrderedDict[int, None] = OrderedDict()
-        self.waiting: dict[int, deque[Batch]] = {}
         self.lost: Counter[int] = Counter()
         self._app = app
         self._on_filed = on_filed
-        self._timers: dict[int, asyncio.TimerHandle] = {}
-        self._size = 0
+        self._unwritten: dict[int, list[Event]] = {}
+        self._stamp = 0
+        app.store_waiting = self.flush
+
+    @property
+    def busy(self) -> bool:
+        return self.writing.busy or self.storing.busy
 
     async def load(self) -> None:
         newest = await cases.newest_message_ids(self._app.db.reader, MOST_WATCHED)
         self.watched = OrderedDict.fromkeys(newest)
-        for server_id, path in await asyncio.to_thread(list, spool.left_behind(self._database)):
-            self.waiting.setdefault(server_id, deque()).append(Batch(path=path, sealed=True))
-            self.storing.wake(server_id)
+        for unfinished in await asyncio.to_thread(list, _files(self._app, "*.part")):
+            await asyncio.to_thread(unfinished.path.unlink, missing_ok=True)
+        await self.resume()
+
+    async def resume(self) -> None:
+        """Take up the files that an earlier run left, less those that have expired."""
+        oldest = self._app.now() - self._app.config.retention_days * DAY
+        for file in await asyncio.to_thread(list, _files(self._app)):
+            if file.written_at < oldest:
+                await asyncio.to_thread(file.path.unlink, missing_ok=True)
+            elif file.path.suffix == ".json":
+                self.storing.wake(file.server_id)
 
     def watch(self, case: Case) -> None:
         self.watched.update(dict.fromkeys(case.message_ids))
@@ -65,92 +83,71 @@ class Intake:
             self.watched.popitem(last=False)
 
     def submit(self, server_id: int, event: Event) -> None:
-        if self._size + _size(event) > MOST_WAITING:
+        unwritten = self._unwritten.setdefault(server_id, [])
+        if len(unwritten) >= MOST_UNWRITTEN:
             if not self.lost[server_id]:
                 log.warning("Server %s: too many cases wait to be stored; dropping.", server_id)
             self.lost[server_id] += 1
             return
         if isinstance(event, Case):
             self.watch(event)
-        self._size += _size(event)
-        queue = self.waiting.setdefault(server_id, deque())
-        if not queue or queue[-1].sealed or len(queue[-1].events) >= BATCH:
-            queue.append(Batch())
-        queue[-1].events.append(event)
-        self.storing.wake(server_id)
-        if server_id not in self._timers:
-            later = asyncio.get_running_loop().call_later
-            self._timers[server_id] = later(SPOOL_AFTER_SECONDS, self._start_spooling, server_id)
+        unwritten.append(event)
+        self.writing.wake(server_id)
 
-    async def close(self, patience: float) -> None:
-        """Spool what waits, and then store as much of it as that many seconds allow."""
-        for server_id in self.waiting:
-            for worker in (self.spooling, self.storing):
-                worker.failures.pop(server_id, None)
-            self._start_spooling(server_id)
-            self.storing.wake(server_id)
-        await self.spooling.close(SPOOLING_PATIENCE)
-        await self.storing.close(patience)
-        for server_id, queue in self.waiting.items():
-            if any(batch.path for batch in queue):
-                log.warning("Server %s: some cases wait on disk for the next start.", server_id)
-            if left := sum(len(batch.events[batch.stored :]) for batch in queue):
-                log.error("Server %s: %s events could not be stored or spooled.", server_id, left)
-                self.lost[server_id] += left
+    async def flush(self, server_id: int) -> None:
+        """Store all that waits for this server, or raise the reason why not."""
+        await self.writing.finish(server_id)
+        await self.storing.finish(server_id)
 
-    @property
-    def _database(self) -> Path:
-        return self._app.config.db_path
+    async def close(self) -> None:
+        """Stop storing. Later events are still written to files."""
+        await self.writing.drain(WRITE_TIMEOUT)
+        await self.storing.close(STORE_TIMEOUT)
+        await self.writing.drain(WRITE_TIMEOUT)
+        for server_id, events in self._unwritten.items():
+            log.error("Server %s: %s events could not be written.", server_id, len(events))
+            self.lost[server_id] += len(events)
 
-    def _start_spooling(self, server_id: int) -> None:
-        self._stop_timer(server_id)
-        self.spooling.wake(server_id)
+    async def _write(self, server_id: int) -> None:
+        unwritten = self._unwritten.get(server_id, [])
 
-    def _stop_timer(self, server_id: int) -> None:
-        if timer := self._timers.pop(server_id, None):
-            timer.cancel()
-
-    async def _spool_waiting(self, server_id: int) -> None:
-        queue = self.waiting.get(server_id, ())
-        batches = [(batch, batch.events) for batch in queue if batch.events]
-        for batch, _ in batches:
-            batch.sealed = True
-
-        def write() -> None:  # all in one call: in a flood, each await takes long
-            for batch, events in batches:
-                batch.path = batch.path or spool.write(self._database, server_id, events)
+        def write_files(left: int) -> None:  # in one call, since each await is slow in a flood
+            while events := unwritten[: min(left, EVENTS_A_FILE)]:
+                _write_file(self._new_path(server_id), events)
+                del unwritten[: len(events)]
+                left -= len(events)
 
         try:
-            await asyncio.to_thread(write)
+            await asyncio.to_thread(write_files, len(unwritten))
         except OSError as error:
-            raise BayeliffError(f"Waiting cases cannot be written: {error.strerror}.") from error
+            raise BayeliffError(f"The disk cannot be written: {error.strerror}.") from error
         finally:
-            for batch, _ in batches:
-                if batch.path:
-                    self._release(batch)
-            await _remove([batch for batch, _ in batches if batch not in queue])
+            self.storing.wake(server_id)
+        if not self._unwritten.get(server_id):
+            self._unwritten.pop(server_id, None)
 
-    async def _store_waiting(self, server_id: int) -> None:
-        while queue := self.waiting.get(server_id):
-            batch = queue[0]
-            batch.sealed = True
-            events = batch.events or await self._read(server_id, batch)
-            while batch.stored < len(events) and (server := self._app.servers.get(server_id)):
-                batch.stored += await self._store_some(server, events[batch.stored :])
+    def _new_path(self, server_id: int) -> Path:
+        """Names sort in the order of writing, even if the clock is set back."""
+        self._stamp = stamp = max(self._stamp + 1, int(self._app.now() * 1e9))
+        return Path(f"{self._app.config.db_path}-waiting-{stamp:020}-{server_id}.json")
+
+    async def _store(self, server_id: int) -> None:
+        for file in await asyncio.to_thread(list, _files(self._app, f"{server_id}.json")):
+            events = await self._read(file)
+            while events and (server := self._app.servers.get(server_id)):
+                del events[: await self._store_some(server, events)]
                 self._on_filed(server_id)
-            await _remove([batch])
-            self._release(queue.popleft())
-        self.waiting.pop(server_id, None)
-        self._stop_timer(server_id)
+            await asyncio.to_thread(file.path.unlink, missing_ok=True)
 
-    async def _read(self, server_id: int, batch: Batch) -> list[Event]:
-        assert batch.path is not None
+    async def _read(self, file: File) -> list[Event]:
         try:
-            events = await asyncio.to_thread(spool.read, batch.path)
+            events = await asyncio.to_thread(_read_file, file.path)
+        except FileNotFoundError:  # another process on this database has stored them
+            return []
         except (ValueError, TypeError, KeyError):
-            log.error("%s is damaged, and its cases were not stored.", batch.path)
-            self.lost[server_id] += 1
-            batch.path = None  # so that it is left for the operator
+            kept = await asyncio.to_thread(file.path.replace, file.path.with_suffix(".damaged"))
+            log.error("The cases in %s cannot be read, and were not stored.", kept)
+            self.lost[file.server_id] += 1
             return []
         for event in events:
             if isinstance(event, Case):
@@ -177,15 +174,45 @@ class Intake:
             return 1
         return done
 
-    def _release(self, batch: Batch) -> None:
-        self._size -= sum(map(_size, batch.events))
-        batch.events = []
+
+def erase_damaged(app: App, server_id: int, member_id: int) -> None:
+    """Delete the damaged files that name a member. It blocks."""
+    for file in _files(app, f"{server_id}.damaged"):
+        if str(member_id).encode() in file.path.read_bytes():
+            file.path.unlink()
 
 
-async def _remove(batches: Sequence[Batch]) -> None:
-    for path in [batch.path for batch in batches if batch.path]:
-        await asyncio.to_thread(path.unlink, missing_ok=True)
+def _files(app: App, ending: str = "*") -> Iterator[File]:
+    """The oldest first."""
+    database = app.config.db_path
+    for path in sorted(database.parent.glob(f"{glob.escape(database.name)}-waiting-*-{ending}")):
+        *_, stamp, server_id = path.stem.split("-")
+        if stamp.isdecimal() and server_id.isdecimal():
+            yield File(path, int(stamp) / 1e9, int(server_id))
 
 
-def _size(event: Event) -> int:
-    return EVENT_OVERHEAD + (2 * len(event.text) if isinstance(event, Case) else 0)
+def _write_file(path: Path, events: Sequence[Event]) -> None:
+    """It is whole or absent, and only its owner may read it. Fields are named, for upgrades."""
+    draft = path.with_suffix(".part")
+    try:
+        draft.touch(mode=0o600)
+        with draft.open("w") as file:
+            file.write(json.dumps([(type(event).__name__, event._asdict()) for event in events]))
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read_file(path: Path) -> list[Event]:
+    return [_decode(*item) for item in json.loads(path.read_bytes())]
+
+
+def _decode(name: str, fields: dict[str, Any]) -> Event:
+    if name == "Finding":  # as 0.2.0 wrote a case
+        pieces = fields["message_ids"][1:]
+        name, fields = "Case", fields["case"] | {"source": fields["source"], "pieces": pieces}
+    kind = _EVENT_TYPES[name]
+    event: Event = kind(**{field: fields[field] for field in kind._fields if field in fields})
+    return event

@@ -1,81 +1,93 @@
-"""Many accounts posting one link or one text within a minute, whatever its score."""
+"""One link, file or pasted text, posted again and again, whatever its score.
 
-import functools
-import itertools
-import re
+A crowd is many accounts posting it within a minute. A spree is one account posting it in several
+channels, as a stolen account does.
+"""
 
-from bayeliff.model import Classifier
+from collections.abc import Iterable
+from itertools import islice
+from typing import NamedTuple
+
 from bayeliff.scanning.post import SECOND, Post
-from bayeliff.scanning.sightings import Sighting, Sightings
+from bayeliff.scanning.recent import WINDOW_SECONDS, Recent
 from bayeliff.text.characters import FIRST_SYLLABLE
 
-ACCOUNTS = 5
-WINDOW_SECONDS = 60
+CROWD_ACCOUNTS = 5
+CROWD_SECONDS = 60
+SPREE_CHANNELS = 3
+SPREE_SECONDS = 120
 # One account repeating itself must not make each of its messages dearer than the last.
 MOST_EXAMINED = 50
 
-# A crowd says short things by itself: "gg", a chant. Longer ones are pasted.
-FEWEST_WORDS = 7  # different ones
-WALL_CHARACTERS = 200
-LONGEST_GREETING = 16  # different words
+# Lengths in different words. Anyone may repeat a greeting or a chant, so a sentence counts only
+# from new members, and nothing shorter counts at all.
+SENTENCE_WORDS = 7
+LONG_WORDS = 13
+LONG_CHARACTERS = 200
+NEW_MEMBER_SECONDS = 7 * 24 * 3600
 # Chinese, Japanese and Korean are read by the character, and each is about half a word.
 SYLLABLE = 0.5
 
-_GREETINGS = """
-    hi hello hey welcome morning goodnight bye gg wp glhf luck thanks thank congrats congratulations
-    happy merry birthday anniversary rip peace cheers amen
-    hola bienvenido bienvenida buenos buenas gracias feliz felicidades bonjour salut bienvenue
-    merci joyeux bonne hallo willkommen guten danke geburtstag frohe olá bem-vindo bom obrigado
-    parabéns ciao benvenuto buon buongiorno grazie auguri cześć witaj wszystkiego dziękuję merhaba
-    günaydın kutlu teşekkürler selamat привет спасибо поздравляю рождения доброе مرحبا مبروك شكرا
-    नमस्ते बधाई धन्यवाद おめでとう ありがとう おはよう ようこそ
-    欢迎 快乐 恭喜 谢谢 안녕하세요 축하 감사
-"""  # noqa: RUF001
-# Reaction pictures, and links that stay inside Discord's own messages.
-_EVERYDAY_LINK = re.compile(
-    r"([\w-]+\.)*(tenor\.com|giphy\.com|klipy\.com|discord(app)?\.com/channels"
-    r"|discordapp\.(com|net)/(emojis|stickers))/"
-)
 
-
-def is_everyday_link(link: str) -> bool:
-    return _EVERYDAY_LINK.match(link) is not None
-
-
-def is_everyday_text(text: str, words: str) -> bool:
-    """Whether a crowd might type this unprompted. `words` are the text's normalised words."""
-    if len(words) >= WALL_CHARACTERS:
-        return False
-    size = sum(SYLLABLE if word >= FIRST_SYLLABLE else 1 for word in set(words.split()))
-    if size < FEWEST_WORDS and "@everyone" not in text and "@here" not in text:
-        return True
-    return size <= LONGEST_GREETING and _greeting().search(f" {words} ") is not None
-
-
-@functools.cache
-def _greeting() -> re.Pattern[str]:
-    """Any of them, as the reader spells it."""
-    keys = map(Classifier.starter().key, _GREETINGS.split())
-    return re.compile(f" (?:{'|'.join(map(re.escape, keys))}) ")
+class Group(NamedTuple):
+    reason: str  # "crowd" or "spree"
+    id: int
+    earlier: list[Post]  # if the latest post has just completed it; the oldest first
 
 
 class Crowds:
-    def __init__(self, sightings: Sightings) -> None:
-        self._sightings = sightings
-        self._latest: dict[int, int] = {}  # the newest message of each crowd, by its digest
+    def __init__(self, recent: Recent) -> None:
+        self._recent = recent
+        self._ends: dict[int, int] = {}  # for each group, the last message id that could join it
 
-    def joined_by(self, digest: int, post: Post) -> list[Sighting] | None:
-        """None if the post is in no crowd. If it completes one, those before it, oldest first."""
-        oldest = post.id - WINDOW_SECONDS * SECOND
-        earlier: list[Sighting] = []
-        if self._latest.get(digest, oldest) <= oldest:
-            newest = itertools.islice(self._sightings.since(digest, oldest), MOST_EXAMINED)
-            if len({each.author_id for each in newest}) < ACCOUNTS:
-                return None
-            earlier = sorted({*self._sightings.since(digest, oldest)})
-        self._latest[digest] = post.id
-        return [each for each in earlier if each.id != post.id]
+    def of_text(self, post: Post, words: str) -> Group | None:
+        """Note the post's text, whose normalised words are `words`. Returns its group, if any."""
+        if self._recent.index(post.digest, post) < SPREE_CHANNELS:
+            return None
+        length = sum(SYLLABLE if word >= FIRST_SYLLABLE else 1 for word in set(words.split()))
+        pings = "@everyone" in post.text or "@here" in post.text
+        if length >= LONG_WORDS or len(words) >= LONG_CHARACTERS or pings:
+            return self._crowd(post.digest, post) or self._spree(post.digest, post)
+        if length >= SENTENCE_WORDS:
+            return self._crowd(post.digest, post, NEW_MEMBER_SECONDS)
+        return None
+
+    def of_links_and_files(self, contents: Iterable[str], post: Post) -> Group | None:
+        """The same for its addresses and fingerprints. The first of them in a group decides."""
+        digests = dict.fromkeys(map(hash, contents))
+        repeated = [each for each in digests if self._recent.index(each, post) >= SPREE_CHANNELS]
+        groups = (self._crowd(each, post) or self._spree(each, post) for each in repeated)
+        return next(filter(None, groups), None)
 
     def forget_old(self, present_id: int) -> None:
-        oldest = present_id - WINDOW_SECONDS * SECOND
-        self._latest = {digest: last for digest, last in self._latest.items() if last >= oldest}
+        self._ends = {group: end for group, end in self._ends.items() if end >= present_id}
+
+    def _crowd(self, digest: int, post: Post, tenure: float = float("inf")) -> Group | None:
+        """Only accounts that have been members for less than `tenure` can start it."""
+        posts: Iterable[Post] = ()
+        if self._ends.get(digest, 0) <= post.id:
+            oldest = post.id - CROWD_SECONDS * SECOND
+            newest = islice(self._recent.holding(digest, oldest), MOST_EXAMINED)
+            if len({each.author_id for each in newest if each.tenure < tenure}) < CROWD_ACCOUNTS:
+                return None
+            posts = self._recent.holding(digest, oldest)
+        self._ends[digest] = post.id + CROWD_SECONDS * SECOND
+        return Group("crowd", digest, _before(post, posts))
+
+    def _spree(self, digest: int, post: Post) -> Group | None:
+        """A thread counts as its channel: a helper may give one link in three forum posts."""
+        group_id, own = hash((digest, post.author_id)), []
+        if self._ends.get(group_id, 0) <= post.id:
+            held = self._recent.holding(digest, post.id - WINDOW_SECONDS * SECOND)
+            own = [each for each in islice(held, MOST_EXAMINED) if each.author_id == post.author_id]
+            oldest = post.id - SPREE_SECONDS * SECOND
+            if len({each.places[-2] for each in own if each.id >= oldest}) < SPREE_CHANNELS:
+                return None
+        self._ends[group_id] = post.id + WINDOW_SECONDS * SECOND
+        return Group("spree", group_id, _before(post, own))
+
+
+def _before(post: Post, posts: Iterable[Post]) -> list[Post]:
+    """The others, each once though Discord may have sent it twice."""
+    others = {each.id: each for each in posts if each.id != post.id}
+    return [others[each] for each in sorted(others)]

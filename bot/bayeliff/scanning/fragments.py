@@ -1,11 +1,11 @@
 """Abuse split over one author's short messages."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.scanning.post import SECOND
+from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules, watched_probability
+from bayeliff.store.cases import Trait
 
 WINDOW_SECONDS = 15
 LONGEST_FRAGMENT = 24  # characters; a longer message stands by itself
@@ -18,59 +18,42 @@ _WINDOW = WINDOW_SECONDS * SECOND
 
 
 Speaker = tuple[int, int | str]  # a channel, and a member's id or a webhook's name
-Fragment = tuple[int, str]  # a message's id and its text
-
-
-class Joined(NamedTuple):
-    message_ids: list[int]
-    judgement: Judgement
 
 
 class Fragments:
-    """The latest short messages of each speaker, in memory only."""
+    """The latest short messages of each speaker."""
 
     def __init__(self) -> None:
-        self.runs: dict[Speaker, list[Fragment]] = {}
+        self.runs: dict[Speaker, list[Post]] = {}
 
-    def add(
-        self, speaker: Speaker, fragment: Fragment, judge: Judge, rules: Rules
-    ) -> Joined | None:
+    def add(self, speaker: Speaker, post: Post, judge: Judge, rules: Rules) -> Hit | None:
         """Take a short message that passed by itself. Returns the abuse it completes, if any."""
-        run = self.runs.get(speaker)
-        oldest = fragment[0] - _WINDOW
-        if run is None or run[-1][0] < oldest:
+        run, oldest = self.runs.get(speaker), post.id - _WINDOW
+        if run is None or run[-1].id < oldest:
             if len(self.runs) >= MOST_RUNS:
                 self.runs.clear()
-            self.runs[speaker] = [fragment]
+            self.runs[speaker] = [post]
             return None
-        if fragment[0] <= run[-1][0]:  # a replayed event
+        if post.id <= run[-1].id:  # a replayed event
             return None
-        while run[0][0] < oldest or len(run) >= MOST_FRAGMENTS:
+        while run[0].id < oldest or len(run) >= MOST_FRAGMENTS:
             del run[0]
-        run.append(fragment)
-        return self._abuse_in(speaker, judge, rules)
-
-    def forget_old(self, present_id: int) -> None:
-        """`present_id` is the id that a message sent now would have."""
-        oldest = present_id - _WINDOW
-        kept = {who: [each for each in run if each[0] >= oldest] for who, run in self.runs.items()}
-        self.runs = {who: run for who, run in kept.items() if run}
-
-    def _abuse_in(self, speaker: Speaker, judge: Judge, rules: Rules) -> Joined | None:
-        run = self.runs[speaker]
+        run.append(post)
         if not _is_sure(_judged(run, judge, rules)):
             return None
         del self.runs[speaker]
         # Small talk that came first is no part of it: keep the ending that scores highest.
-        endings = [
-            Joined([message_id for message_id, _ in ending], _judged(ending, judge, rules))
-            for ending in (run[start:] for start in range(len(run) - 1))
-        ]
-        return max(endings, key=lambda end: (_is_sure(end[1]), end[1].result.log_odds))
+        endings = [(run[at:], _judged(run[at:], judge, rules)) for at in range(len(run) - 1)]
+        ending, judgement = max(endings, key=lambda end: (_is_sure(end[1]), end[1].result.log_odds))
+        return Hit(post, judgement, [each.id for each in ending], post.traits | Trait.SPLIT)
+
+    def forget_old(self, present_id: int) -> None:
+        oldest = present_id - _WINDOW
+        self.runs = {speaker: run for speaker, run in self.runs.items() if run[-1].id >= oldest}
 
 
-def _judged(run: Sequence[Fragment], judge: Judge, rules: Rules) -> Judgement:
-    return rules.judge(judge, join([text for _, text in run], judge.classifier.knows))
+def _judged(run: Sequence[Post], judge: Judge, rules: Rules) -> Judgement:
+    return rules.judge(judge, join([post.text for post in run], judge.classifier.knows))
 
 
 def _is_sure(judgement: Judgement) -> bool:

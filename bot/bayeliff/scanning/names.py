@@ -7,6 +7,7 @@ import regex
 from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.post import Post
 from bayeliff.scanning.rules import Rules, watched_probability
 
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
@@ -21,9 +22,10 @@ _GAP = regex.compile(
 )
 
 
-def of_things(text: str, file_names: tuple[str, ...]) -> list[str]:
+def of_things(post: Post) -> list[str]:
     """The names of a message's files, stickers and custom emoji, each once."""
-    return list(dict.fromkeys([_EXTENSION.sub("", n) for n in file_names] + _EMOJI.findall(text)))
+    of_files = [_EXTENSION.sub("", name) for name, _ in post.attachments]
+    return list(dict.fromkeys(of_files + _EMOJI.findall(post.text)))
 
 
 def spaced(name: str) -> str:

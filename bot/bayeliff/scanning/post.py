@@ -10,6 +10,7 @@ from bayeliff.store.cases import Source
 
 # A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
 SECOND = 1000 << 22
+DISCORD_EPOCH = 1_420_070_400  # the time of id 0
 
 
 class Post(msgspec.Struct, gc=False):
@@ -21,11 +22,19 @@ class Post(msgspec.Struct, gc=False):
     text: str
     traits: int = 0
     display_name: str = ""
-    file_names: tuple[str, ...] = ()  # of stickers too
+    attachments: tuple[tuple[str, str], ...] = ()  # the name and link of each file and sticker
     files: tuple[str, ...] = ()  # a `fingerprint` for each attachment
     reply_to: int = 0  # the id of the message that it answers
     addressed: tuple[int, ...] = ()  # whom it replies to or mentions; never its author or a bot
     joined_at: float | None = None  # when the author joined the server, if the message says
+    reply_author_id: int | None = None  # of the message that it answers, unless that is deleted
+    reply_text: str = ""
+    digest: int = 0  # the same for every copy; the scanner sets it
+
+    @property
+    def tenure(self) -> float:
+        """For how many seconds its author had been a member. 0 if that is unknown."""
+        return self.id / SECOND + DISCORD_EPOCH - self.joined_at if self.joined_at else 0.0
 
 
 def fingerprint(size: int, width: int | None, height: int | None, content_type: str | None) -> str:
@@ -41,8 +50,8 @@ class Hit(NamedTuple):
     message_ids: Sequence[int]
     traits: int
     source: Source = "flag"
-    reason: str | None = None  # "crowd" or "copy", where the judgement is not the reason
-    crowd: int | None = None  # the digest of what a crowd posted
+    reason: str | None = None  # such as "crowd" or "trap", where the judgement is not the reason
+    crowd: int | None = None  # the same for all hits of one crowd or spree
 
     @classmethod
     def of(cls, post: Post, judgement: Judgement, traits: int = 0) -> "Hit":

@@ -102,7 +102,7 @@ def _scanned(
         channel, mentions, files, file_names = msgspec.msgpack.decode(details)
         post = Post(post_id, (channel, None), channel, author, "", text, reply_to=reply_to or 0)
         post.addressed = tuple(m for m in dict.fromkeys([answered, *mentions]) if m and m != author)
-        post.files, post.file_names = tuple(files), tuple(file_names)
+        post.files, post.attachments = tuple(files), tuple((name, "") for name in file_names)
         hits = scanner.scan(post, judge, rules)
         yield number, text, judgement, _pattern(db, hits) if hits else None
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, Self
 
@@ -36,6 +36,8 @@ class App:
         self.key = self.learner.key  # a text's identity, for labels and for grouping
         self.servers: dict[int, Server] = {}
         self.on_change: Callable[[int], None] = lambda server_id: None
+        # Stores a server's cases that still wait, so that exporting and erasing reach them.
+        self.store_waiting: Callable[[int], Awaitable[None]] = lambda server_id: asyncio.sleep(0)
         self._changes_seen: int | None = None
         self._configuring = asyncio.Lock()
 

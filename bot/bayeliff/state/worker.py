@@ -30,7 +30,11 @@ class Worker:
         self._now = clock
         self._wanted: set[int] = set()
         self._running: dict[int, asyncio.Task[None]] = {}
-        self._closed = False
+        self.closed = False
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._wanted or self._running)
 
     def wake(self, server_id: int) -> None:
         self._wanted.add(server_id)
@@ -43,17 +47,33 @@ class Worker:
             if self._now() >= failure.retry_at:
                 self._start(server_id)
 
-    async def close(self, patience: float) -> None:
-        """Let running work finish for that many seconds, then cancel it."""
-        self._closed = True
+    async def finish(self, server_id: int) -> None:
+        """Do the server's work now. If it fails, raise the reason."""
+        self._wanted.add(server_id)
+        self._start(server_id)
+        if task := self._running.get(server_id):
+            await asyncio.wait([task])
+        if failure := self.failures.get(server_id):
+            raise BayeliffError(failure.reason)
+
+    async def drain(self, seconds: float) -> None:
+        """Try all work at once, failed or not, and wait for it for that long at most."""
+        for server_id in self._wanted:
+            self._start(server_id)
+        if self._running:
+            await asyncio.wait(self._running.values(), timeout=seconds)
+
+    async def close(self, seconds: float) -> None:
+        """Let running work finish for that long, then cancel it."""
+        self.closed = True
+        await self.drain(seconds)
         if running := list(self._running.values()):
-            await asyncio.wait(running, timeout=patience)
             for task in running:
                 task.cancel()
             await asyncio.wait(running)
 
     def _start(self, server_id: int) -> None:
-        if server_id not in self._running and not self._closed:
+        if server_id not in self._running and not self.closed:
             self._running[server_id] = asyncio.create_task(self._run(server_id))
 
     async def _run(self, server_id: int) -> None:

@@ -20,6 +20,9 @@ from bayeliff.store.connection import (
 )
 
 LOCK_WAIT_SECONDS = 10.0
+# Emptying the log waits for readers, and other writes wait for it.
+READER_WAIT_SECONDS = 1.0
+READER_RETRY_WAIT_SECONDS = 0.05
 
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
@@ -41,6 +44,7 @@ class Database:
 
     def __init__(self, writer: Connection, reader: Connection) -> None:
         self.reader = reader
+        self.log_holds_deleted = False
         self._writer = writer
         self._writing = asyncio.Lock()
 
@@ -93,7 +97,13 @@ class Database:
         """Empty the write-ahead log, which still holds deleted rows, and ask for a `rewrite`."""
         async with self._writing:
             await self._writer.run("INSERT INTO scrubs DEFAULT VALUES")
-            await self._empty_log()
+            await self._empty_log(READER_WAIT_SECONDS)
+
+    async def finish_scrub(self) -> None:
+        """SQLite keeps the log for as long as another program reads from it, so try again."""
+        if self.log_holds_deleted:
+            async with self._writing:
+                await self._empty_log(READER_RETRY_WAIT_SECONDS)
 
     async def rewrite(self) -> None:
         """After a scrub, build the file anew. Other writes wait, so do it seldom.
@@ -103,12 +113,19 @@ class Database:
         async with self._writing:
             if newest := await self._writer.value("SELECT max(id) FROM scrubs"):
                 await self._writer.run("VACUUM")
-                if await self._empty_log():
+                if await self._empty_log(READER_WAIT_SECONDS):
                     await self._writer.run("DELETE FROM scrubs WHERE id <= ?", (newest,))
 
-    async def _empty_log(self) -> bool:
+    async def _empty_log(self, seconds: float) -> bool:
         """False if another program is still reading from it."""
-        return not await self._writer.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        self.log_holds_deleted = True
+        await self._writer.all(f"PRAGMA busy_timeout = {seconds * 1000:.0f}")
+        try:
+            blocked = await self._writer.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            await self._writer.all(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000:.0f}")
+        self.log_holds_deleted = bool(blocked)
+        return not blocked
 
 
 async def _connect(path: Path, on_failure: AsyncExitStack) -> Connection:

@@ -1,9 +1,11 @@
 """Cards that no score makes."""
 
+import pytest
+
 from bayeliff.model import Classifier
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, said
-from tests.support.desk import cards, repeat, rows, skip
+from tests.support.desk import cards, repeat, rows, settled, skip
 
 PASTED = "this place now belongs to the purple turnip brigade"
 MISSED = "what a grobnik he is"
@@ -70,9 +72,48 @@ async def test_the_timer_empties_memory_of_text_while_the_database_is_busy(commu
     forgotten = []
     monkeypatch.setattr(Classifier, "forget", lambda _: forgotten.append(True))
     await community.member.send(community.chat, CALM)
-    assert community.server.scanner.originals.posts
-    skip(community, 60)
+    assert community.server.scanner.recent.posts
     async with community.app.db.write():
-        await community.cog._forget()
+        for _ in range(2):
+            skip(community, 301)
+            await community.cog._forget()
     assert forgotten
-    assert not community.server.scanner.originals.posts
+    assert not community.server.scanner.recent.posts
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("", {"attachments": [("a.png", b"one"), ("b.png", b"another")]}),
+        ("flowers.example.com/a", {}),
+        ("come over discord.gg/turnips", {}),
+    ],
+)
+async def test_a_spree_makes_one_card_with_every_copy(community, text, options):
+    channels = [community.guild.create_text_channel(f"room{n}") for n in range(4)]
+    stolen = settled(community, "stolen")
+    sent = [await stolen.send(channel, text, **options) for channel in channels]
+    stored = await rows(community, "SELECT message_id, reason, text FROM cases ORDER BY 1")
+    assert stored == [(each.id, "spree", text) for each in sent]
+    assert len(cards(community)) == 1
+
+
+async def test_a_trap_catches_any_post_but_those_of_staff(community):
+    await community.administer("channel", channel=community.chat, trap=True)
+    for text in (CALM, ABUSE):
+        await community.mod.send(community.chat, text)
+    await community.guild.create_webhook(community.chat).send("a new video is out")
+    await community.member.send(community.chat, attachments=[("a.png", b"x")])
+    assert await rows(community, "SELECT author_id, text, reason FROM cases ORDER BY id") == [
+        (community.mod.id, ABUSE, "model"),
+        (community.member.id, "", "trap"),
+    ]
+
+
+async def test_newcomers_are_listed_without_their_words(community):
+    await settled(community, "regular").send(community.chat, CALM)
+    sent = [await community.member.send(community.chat, f"{CALM} {n}") for n in range(7)]
+    guild, now = community.env.bot.get_guild(community.guild.id), community.app.now()
+    listed = community.cog.context.listener.newcomers(community.server, guild, 0, now)
+    assert [(case.message_id, case.text) for case in listed] == [(x.id, "") for x in sent[-5:]]
+    assert not await rows(community, "SELECT * FROM cases")

@@ -9,6 +9,7 @@ from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
     buttons,
+    card,
     cards,
     labels_in_force,
     press,
@@ -243,3 +244,24 @@ async def test_which_channels_count_as_private(community, overwrites, hidden):
         channel = guild.create_text_channel("other", overwrites=rules)
     await community.member.send(channel, ABUSE)
     assert (ABUSE not in shown(community)) == hidden
+
+
+@pytest.mark.parametrize("right", ["connect", "read_message_history"])
+@pytest.mark.parametrize("who", ["everyone", "mods", "mod"])
+async def test_a_voice_chat_is_hidden_from_whoever_lacks_any_right_to_it(community, right, who):
+    guild = community.guild
+    shut_out = {"everyone": guild.default_role, "mods": community.mod_role, "mod": community.mod}
+    rules = {each: discord.PermissionOverwrite(view_channel=True) for each in shut_out.values()}
+    rules[shut_out[who]] = discord.PermissionOverwrite(view_channel=True, **{right: False})
+    for each in (community.member, community.env.bot.user):
+        rules[each] = discord.PermissionOverwrite(**{right: True})
+    voice = guild.create_text_channel("lounge", overwrites=rules)
+    stored = community.env.backend.get_channel(voice.id)
+    stored.type, stored.bitrate, stored.user_limit = ChannelType.VOICE, 64_000, 0
+    await community.restart()  # simcord gives overwrites only to a text channel
+    message = await community.member.send(voice, ABUSE)
+    checked = await community.moderate("check", text=f"{voice.id}-{message.id}")
+    pressed = await community.mod.click(card(community), custom_id="bayeliff:card:show:1")
+    assert "can read" in said(checked)
+    assert "cannot read" in said(pressed)
+    assert "idiot" not in shown(community)

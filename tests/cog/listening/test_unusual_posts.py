@@ -8,6 +8,11 @@ from tests.support.desk import THREAT, cards, repeat, rows
 
 TEXT = {"type": 10, "content": ABUSE}
 BUTTON = {"type": 2, "style": 5, "label": "open", "url": "https://example.org/"}
+MENU = {"type": 3, "custom_id": "menu", "options": []}
+OPTION = {"label": ABUSE, "value": "1"}
+PICTURE = {"media": {"url": "https://example.org/a.png"}, "description": ABUSE}
+THUMBNAIL = PICTURE | {"type": 11}
+FILE = {"id": "1", "filename": "a.png", "size": 1, "url": "https://a.example", "proxy_url": ""}
 APP = {"id": "77", "username": "Poster", "discriminator": "0", "avatar": None, "bot": True}
 
 
@@ -47,6 +52,10 @@ async def test_the_servers_own_apps_are_not_scanned(community):
         ({"components": [TEXT]}, True),
         ({"components": [{"type": 17, "components": [TEXT]}]}, True),
         ({"components": [{"type": 9, "components": [TEXT], "accessory": BUTTON}]}, True),
+        ({"components": [{"type": 1, "components": [MENU | {"placeholder": ABUSE}]}]}, True),
+        ({"components": [{"type": 1, "components": [MENU | {"options": [OPTION]}]}]}, True),
+        ({"components": [{"type": 12, "items": [PICTURE]}]}, True),
+        ({"components": [{"type": 9, "components": [], "accessory": THUMBNAIL}]}, True),
         ({"embeds": [{"type": "article", "title": ABUSE}]}, False),
     ],
 )
@@ -54,6 +63,24 @@ async def test_a_webhooks_embeds_and_components_are_read(community, parts, caugh
     message = await community.guild.create_webhook(community.chat).send(CALM)
     await repeat(community, "MESSAGE_CREATE", message, content="", **parts)
     assert [ABUSE in text for _, text, _ in await cases(community)] == [True] * caught
+
+
+@pytest.mark.parametrize("forwarded", [False, True])
+@pytest.mark.parametrize(
+    "file", [{"description": ABUSE}, {"filename": f"{ABUSE.replace(' ', '_')}.png"}]
+)
+async def test_a_files_alt_text_and_name_are_read(community, file, forwarded):
+    message = await community.member.send(community.chat, CALM)
+    parts = {"content": "", "attachments": [FILE | file]}
+    if forwarded:
+        original = parts | {"type": 0, "embeds": [], "timestamp": community.env.now().isoformat()}
+        parts = {
+            "content": "",
+            "message_snapshots": [{"message": original | {"edited_timestamp": None}}],
+            "message_reference": {"type": 1, "channel_id": "1", "message_id": "2"},
+        }
+    await repeat(community, "MESSAGE_CREATE", message, **parts)
+    assert [text for _, text, _ in await cases(community)] == [ABUSE]
 
 
 async def test_the_preview_of_a_members_link_is_not_their_text(community):

@@ -38,7 +38,7 @@ class LiveDemo:
         self._outdated: dict[Sample, int] = {}  # With the id of its answer.
         self._poster: asyncio.Task[None] | None = None
 
-    def hear(self, post: Post) -> None:
+    def receive(self, post: Post) -> None:
         if self.demonstration.classifier.key(post.text):  # It has words.
             self.demonstration.receive(post.id, post.text)
             self._start_posting()

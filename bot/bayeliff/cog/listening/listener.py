@@ -1,56 +1,74 @@
 """Passing Discord's events to each server's scanner, and its hits to the intake."""
 
-from collections.abc import Collection
-from functools import partial
+import asyncio
+from collections.abc import Collection, Iterable
 
+import aiohttp
 import discord
-import msgspec
+from msgspec.structs import replace
 
 from bayeliff.cog import posts
 from bayeliff.cog.access import places
-from bayeliff.cog.listening import capture
-from bayeliff.cog.listening.waiting import STOPGAP, Lookups, WaitingPosts, find_member
+from bayeliff.cog.listening.cases import case_of
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit
 from bayeliff.review.intake import Intake
 from bayeliff.scanning.judge import Judge
-from bayeliff.scanning.post import Hit, Post
+from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
+from bayeliff.state.worker import Worker
 from bayeliff.store.cases import Case, Trait
 
 # Pins and link previews arrive as edits too, with the time of the last real edit, if any.
 FRESH_EDIT_SECONDS = 15 * 60
-LOADING_PATIENCE = 2.0
-LOOKUP_PATIENCE = 1.0
+# An event waits only in its own task, for a model or for a member, and for this long at most.
+MODEL_TIMEOUT = 1.0
+MEMBER_TIMEOUT = 3.0
+MEMBER_CACHE_SECONDS = 15 * 60
+MOST_CACHED_MEMBERS = 10_000  # in each of two generations
 
 
 class Listener:
-    def __init__(self, app: App, intake: Intake) -> None:
-        self.backlog = WaitingPosts(app)
-        self.lookups = Lookups(app)
+    def __init__(self, app: App, client: discord.Client, intake: Intake) -> None:
+        self.loading = Worker(self._load_model, app.now)
+        self._waiting: set[asyncio.Task[object]] = set()
         self._app = app
+        self._client = client
         self._intake = intake
+        self._starter = Judge(app.starter)
+        self._wait_over: dict[int, asyncio.Event] = {}  # for each model that is not yet loaded
+        # Without the members intent, only a member's own message says what roles they hold.
+        self._members: dict[tuple[int, int], discord.Member] = {}
+        self._older_members: dict[tuple[int, int], discord.Member] = {}
+        self._members_since = 0
 
-    def heard(self, message: discord.Message) -> None:
-        guild = message.guild
+    @property
+    def busy(self) -> bool:
+        return self.loading.busy or bool(self._waiting)
+
+    async def heard(self, message: discord.Message) -> None:
+        guild, author = message.guild, message.author
         server = self._app.servers.get(guild.id) if guild is not None else None
-        if server is None or (post := posts.read(message)) is None:
+        if guild is None or server is None or (post := posts.read(message)) is None:
             return
         if (rules := self._rules(server, post)) is None:
             return
-        server.scanner.originals.posts.append(post)
-        if server.settings.exempt_role_ids and _is_exempt(message.author, server.settings):
-            return
+        if isinstance(author, discord.Member):
+            self._remember(server, author)
+            if server.settings.exempt_role_ids and _is_exempt(author, server.settings):
+                server.scanner.recent.add(post)  # so that a repost by a proxy is exempt too
+                return
         judge = server.judge
-        if judge is None or self.backlog.waiting:
-            self.backlog.add(server, partial(self._scan, server, message, post, rules))
-        else:
-            self._scan(server, message, post, rules, judge)
+        if judge is None or self._waiting:  # It must not overtake earlier posts.
+            judge = await self._judge(server)
+        if hits := server.scanner.scan(post, judge, rules):
+            await self._find_author(server, guild, post)
+            self._submit(server, guild, hits, message.channel)
 
-    def edited(self, message: discord.Message, *, scan: bool) -> None:
+    async def edited(self, message: discord.Message, *, scan: bool) -> None:
         server = self._app.servers.get(message.guild.id) if message.guild else None
         if server is None or message.guild is None or (post := posts.read(message)) is None:
             return
@@ -60,23 +78,22 @@ class Listener:
             return
         if message.id in self._intake.watched and message.edited_at:
             self._intake.submit(server.id, Edit(message.id, self._app.key(post.text)))
-        fresh = self._app.now() - changed_at.timestamp() < FRESH_EDIT_SECONDS
-        if scan and fresh and not _is_exempt(message.author, server.settings):
+        if scan and self._app.now() - changed_at.timestamp() < FRESH_EDIT_SECONDS:
             post.traits |= Trait.EDITED if message.edited_at else 0
-            self._rescan(server, message.guild, post, message.channel, message)
+            if isinstance(message.author, discord.Member):
+                self._remember(server, message.author)
+            await self._rescan(server, message.guild, post, message.channel)
 
     def deleted(self, guild_id: int | None, message_ids: Collection[int]) -> None:
         watched = [each for each in message_ids if each in self._intake.watched]
         if guild_id and watched:
             self._intake.submit(guild_id, Deletion(watched))
 
-    def titled(self, thread: discord.Thread, traits: int = 0) -> None:
+    async def titled(self, thread: discord.Thread, traits: int = 0) -> None:
         if server := self._app.servers.get(thread.guild.id):
-            traits |= Trait.TITLE
-            post = Post(
-                thread.id, places(thread), thread.id, thread.owner_id, "", thread.name, traits
-            )
-            self._rescan(server, thread.guild, post, thread, None)
+            post = Post(thread.id, places(thread), thread.id, thread.owner_id, "", thread.name)
+            post.traits = traits | Trait.TITLE
+            await self._rescan(server, thread.guild, post, thread)
 
     async def reported(
         self, server: Server, message: discord.Message
@@ -85,13 +102,10 @@ class Listener:
         if message.guild is None or (post := posts.read(message)) is None:
             raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
         rules = Rules.of(server.settings, post.places)
-        judgement = rules.judge(await self.backlog.judge(server), post.text)
+        judgement = rules.judge(server.judge or await self._judge(server), post.text)
         hit = Hit.of(post, judgement)._replace(source="report")
-        found = capture.finding(server, hit, message.channel, message, self._app.now())
-        member = (
-            None if hit.traits & Trait.WEBHOOK else await find_member(message.guild, post.author_id)
-        )
-        return (capture.by_member(found, server.settings, member) if member else found), member
+        author = await _fetch_author(message.guild, post)
+        return case_of(server, hit, message.channel, author, self._app.now()), author
 
     def gather_copies(self, server: Server, message: discord.Message) -> int:
         """Put a message's recent copies on a card with it. Returns how many there are."""
@@ -99,24 +113,34 @@ class Listener:
             return 0
         rules = Rules.of(server.settings, post.places)
         hits = server.scanner.copies(post, server.judge, rules, _present_id())
-        for hit in hits:
-            self._submit(server, message.guild, hit, post.id, message.channel, message)
+        self._submit(server, message.guild, hits, message.channel)
         return max(len(hits) - 1, 0)
 
-    def retry(self) -> None:
-        self.backlog.worker.retry()
-        self.lookups.worker.retry()
+    def newcomers(
+        self, server: Server, guild: discord.Guild, joined_from: float, joined_to: float
+    ) -> list[Case]:
+        """Cases without text for the latest messages of those who joined between these times."""
+        nothing = Rules.of(server.settings).judge(self._starter, "")
+        said = server.scanner.newcomers.posts(joined_from, joined_to)
+        hits = [Hit.of(post, nothing)._replace(reason="wave") for post in said]
+        return self._cases(server, guild, hits)
 
     def forget_old(self) -> None:
         present_id, day = _present_id(), self._app.today()
         for server in self._app.servers.values():
             server.scanner.forget_old(present_id)
             server.scanner.sampler.begin_day(day)
+        if present_id - self._members_since >= MEMBER_CACHE_SECONDS * SECOND:
+            self._members, self._older_members, self._members_since = {}, self._members, present_id
 
     async def close(self) -> None:
         """Hand the intake everything that has been heard."""
-        await self.backlog.close(LOADING_PATIENCE)
-        await self.lookups.close(LOOKUP_PATIENCE)
+        await asyncio.sleep(0)  # for events that were dispatched, and whose tasks have yet to run
+        await self.loading.close(MODEL_TIMEOUT)
+        for wait_over in self._wait_over.values():
+            wait_over.set()
+        if self._waiting:
+            await asyncio.wait(self._waiting, timeout=2 * MEMBER_TIMEOUT)
 
     def _rules(self, server: Server, post: Post) -> Rules | None:
         """None if nothing is scanned there now."""
@@ -126,71 +150,116 @@ class Listener:
         rules = server.scanner.rules(settings, post.places)
         return rules if rules.scanned else None
 
-    def _scan(
-        self, server: Server, message: discord.Message, post: Post, rules: Rules, judge: Judge
+    async def _rescan(
+        self, server: Server, guild: discord.Guild, post: Post, channel: object = None
     ) -> None:
-        for hit in server.scanner.scan(post, judge, rules):
-            assert message.guild is not None
-            self._submit(server, message.guild, hit, post.id, message.channel, message)
+        if (rules := self._rules(server, post)) is None:
+            return
+        if hits := server.scanner.rescan(post, server.judge or await self._judge(server), rules):
+            await self._find_author(server, guild, post)
+            self._submit(server, guild, hits, channel)
 
-    def _rescan(
-        self,
-        server: Server,
-        guild: discord.Guild,
-        post: Post,
-        channel: object,
-        message: discord.Message | None,
-    ) -> None:
-        def scan(rules: Rules, judge: Judge) -> None:
-            for hit in server.scanner.rescan(post, judge, rules):
-                self._submit(server, guild, hit, post.id, channel, message)
+    async def _judge(self, server: Server) -> Judge:
+        """The server's own, or the starter while that is slow to load or cannot be read."""
+        if server.judge is None and server.id not in self._wait_over and not self.loading.closed:
+            self._wait_over[server.id] = asyncio.Event()
+            self.loading.wake(server.id)
+        self._note_waiting()
+        wait_over = self._wait_over.get(server.id)
+        await (wait_over.wait() if wait_over and not wait_over.is_set() else asyncio.sleep(0))
+        return server.judge or self._starter
 
-        if rules := self._rules(server, post):
-            self.backlog.add(server, partial(scan, rules))
+    async def _load_model(self, server_id: int) -> None:
+        server, wait_over = self._app.servers.get(server_id), self._wait_over[server_id]
+        timer = asyncio.get_running_loop().call_later(MODEL_TIMEOUT, wait_over.set)
+        try:
+            if server:
+                await self._app.judge(server)
+            starter_scanned = wait_over.is_set()
+        finally:
+            timer.cancel()
+            wait_over.set()
+        del self._wait_over[server_id]
+        if server and starter_scanned and (guild := self._client.get_guild(server_id)):
+            await self._scan_again(server, guild)
+
+    async def _scan_again(self, server: Server, guild: discord.Guild) -> None:
+        """For what only the server's own labels and phrases would have flagged."""
+        server.scanner.names_read.clear()
+        for post in list(server.scanner.recent.posts):
+            if post.id not in self._intake.watched:
+                await self._rescan(server, guild, post)
+                await asyncio.sleep(0)
+
+    def _note_waiting(self) -> None:
+        """So that `close` waits for the running event."""
+        if task := asyncio.current_task():
+            self._waiting.add(task)
+            task.add_done_callback(self._waiting.discard)
+
+    def _remember(self, server: Server, member: discord.Member) -> None:
+        if len(self._members) >= MOST_CACHED_MEMBERS:
+            self._members, self._older_members = {}, self._members
+        self._members[server.id, member.id] = member
+
+    def _author(self, server: Server, post: Post) -> discord.Member | None:
+        who = server.id, post.author_id
+        return self._members.get(who) or self._older_members.get(who)
+
+    async def _find_author(self, server: Server, guild: discord.Guild, post: Post) -> None:
+        """A thread's title, or a post through an app, comes without its member."""
+        if post.traits & (Trait.TITLE | Trait.APP):
+            self._note_waiting()
+            if member := await _fetch_author(guild, post):
+                self._remember(server, member)
 
     def _submit(
-        self,
-        server: Server,
-        guild: discord.Guild,
-        hit: Hit,
-        at_hand_id: int,
-        channel: object,
-        message: discord.Message | None,
+        self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object
     ) -> None:
-        if hit.post.id != at_hand_id:
-            channel, message = guild.get_channel_or_thread(hit.post.channel_id), None
-        hit = self._attributed(server, hit)
-        found = capture.finding(server, hit, channel, message, self._app.now())
-        author = message.author if message else None
-        if isinstance(author, discord.Member) or hit.traits & Trait.WEBHOOK:
-            self._file(server, found, author if isinstance(author, discord.Member) else None)
-        else:
-            self.lookups.add(guild, hit.post.author_id, partial(self._file, server, found))
+        for case in self._cases(server, guild, hits, channel):
+            self._intake.submit(server.id, case)
+
+    def _cases(
+        self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object = None
+    ) -> list[Case]:
+        """`channel` is the event's own, which may be a thread that is not cached."""
+        cases = []
+        for hit in (self._attributed(server, each) for each in hits):
+            author = self._author(server, hit.post)
+            if author and (author.bot or _is_exempt(author, server.settings)):
+                continue
+            at_hand = getattr(channel, "id", None) == hit.post.channel_id
+            place = channel if at_hand else guild.get_channel_or_thread(hit.post.channel_id)
+            case = case_of(server, hit, place, author, self._app.now())
+            if hit.reason != "trap" or not case.traits & Trait.STAFF:
+                cases.append(case)
+            elif hit.judgement.kind:  # staff may post in a trap, but are scanned as anywhere
+                cases.append(case._replace(reason=hit.judgement.reason))
+        return cases
 
     def _attributed(self, server: Server, hit: Hit) -> Hit:
-        """A proxy's repost is the member's. A guess, or a stopgap's judgement, punishes nobody."""
-        if server.judge and server.judge.revision == STOPGAP:
-            hit = hit._replace(traits=hit.traits | Trait.CARDS_ONLY)
+        """A proxy's repost is the member's. That is a guess, unless the original was flagged."""
         by_webhook = hit.traits & (Trait.WEBHOOK | Trait.NAME) == Trait.WEBHOOK
-        if not (by_webhook and (original := server.scanner.originals.of(hit.post))):
+        if not (by_webhook and (original := server.scanner.recent.original_of(hit.post))):
             return hit
         guessed = 0 if original.id in self._intake.watched else Trait.CARDS_ONLY
-        post = msgspec.structs.replace(
-            hit.post, author_id=original.author_id, author_name=original.author_name
-        )
+        post = replace(hit.post, author_id=original.author_id, author_name=original.author_name)
         return hit._replace(post=post, traits=hit.traits ^ Trait.WEBHOOK | Trait.PROXIED | guessed)
 
-    def _file(self, server: Server, found: Case, member: discord.Member | None) -> None:
-        if member is None:
-            self._intake.submit(server.id, found)
-        elif not (member.bot or _is_exempt(member, server.settings)):
-            self._intake.submit(server.id, capture.by_member(found, server.settings, member))
+
+async def _fetch_author(guild: discord.Guild, post: Post) -> discord.Member | None:
+    """None if they have left or Discord cannot say: what they wrote matters all the same."""
+    if post.traits & Trait.WEBHOOK:
+        return None
+    try:
+        async with asyncio.timeout(MEMBER_TIMEOUT):
+            return guild.get_member(post.author_id) or await guild.fetch_member(post.author_id)
+    except (discord.HTTPException, aiohttp.ClientError, OSError):
+        return None
 
 
-def _is_exempt(author: object, settings: Settings) -> bool:
-    return isinstance(author, discord.Member) and any(
-        map(author.get_role, settings.exempt_role_ids)
-    )
+def _is_exempt(member: discord.Member, settings: Settings) -> bool:
+    return any(map(member.get_role, settings.exempt_role_ids))
 
 
 def _present_id() -> int:

@@ -32,7 +32,7 @@ async def demo(
     channel: discord.TextChannel | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
-    if live := call.context.shows.in_server(call.guild.id):
+    if live := call.context.demos.in_server(call.guild.id):
         await _offer_to_stop(call, live)
         return
     channel = await _channel(call, channel)
@@ -65,7 +65,7 @@ def _explanation(call: Call, channel: discord.TextChannel, minutes: int) -> str:
 
 async def _offer_to_stop(call: Call, live: LiveDemo) -> None:
     async def stop(call: Call) -> str:
-        await call.context.shows.end(live)
+        await call.context.demos.end(live)
         return f"The demonstration in {live.channel.mention} is over."
 
     view = Confirm(call, "Stop it", stop, declined="It goes on.")
@@ -90,7 +90,7 @@ class Start(PrivateView):
     async def _start(self, interaction: discord.Interaction, *, learns: bool) -> None:
         call = await self.resume(interaction)
         live = LiveDemo(self._channel, Demonstration(call.app.starter, learns=learns))
-        await call.context.shows.start(live, self._minutes)
+        await call.context.demos.start(live, self._minutes)
         self.stop()
         await call.reply(f"Started in {self._channel.mention}. Run this command again to stop it.")
 
@@ -117,7 +117,7 @@ class Vote(
             await call.reply(await self._cast(call))
 
     async def _cast(self, call: Call) -> str:
-        live = call.context.shows.in_server(call.guild.id)
+        live = call.context.demos.in_server(call.guild.id)
         sample = live.demonstration.samples.get(self._message_id) if live else None
         if not (live and sample and call.interaction.message):
             raise BayeliffError("That demonstration is over.")

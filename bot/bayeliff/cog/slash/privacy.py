@@ -85,5 +85,7 @@ async def _erase(call: Call) -> str:
         ),
         "What you did as a moderator stays, under a code in place of your id, so that it can "
         "still be rolled back. Moderators have been told.": was_moderator,
+        "Another program is reading the database, so its log keeps a copy until that program "
+        "has finished.": call.app.db.log_holds_deleted,
     }
     return "\n".join(line for line, applies in lines.items() if applies)

@@ -7,15 +7,14 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
 from bayeliff.cog.declaring import command
-from bayeliff.cog.desk.alerts import storing_troubles
+from bayeliff.cog.desk.background import storing_troubles
 from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.cog.listening.waiting import STOPGAP
 from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.settings import exempted, own_rules, watched_kinds
 from bayeliff.errors import BayeliffError
-from bayeliff.review import outstanding
 from bayeliff.scanning.rules import Rules
+from bayeliff.store import cards
 
 CHANNELS_NAMED = 10
 
@@ -23,7 +22,7 @@ CHANNELS_NAMED = 10
 @command(description="Show the settings, and anything that keeps the bot from working")
 async def status(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
-    unposted = await outstanding.unposted_cards(call.app, call.server)
+    unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
     problems = [*onboarding.blindness(call), *_storing(call), *_posting(call, unposted)]
     gaps = list(_gaps(call))
     embed = discord.Embed(title="All is well", colour=discord.Colour.green())
@@ -79,12 +78,12 @@ def _role(role_id: int | None) -> str:
 
 def _gaps(call: Call) -> Iterator[str]:
     """Whatever goes unscanned, besides the exemptions that admins chose."""
-    guild, judge = call.guild, call.server.judge
+    guild = call.guild
     if call.settings.paused_until > call.app.now():
         yield f"Nothing is scanned: scanning is {onboarding.scanning(call)}."
-    if show := call.context.shows.in_server(guild.id):
-        yield f"{show.channel.mention} is not scanned while its demonstration runs."
-    if judge and judge.revision == STOPGAP:
+    if demo := call.context.demos.in_server(guild.id):
+        yield f"{demo.channel.mention} is not scanned while its demonstration runs."
+    if call.server.judge is None and guild.id in call.context.listener.loading.failures:
         yield "Labels and phrases could not be read, so only the starter model is scanning."
     wanted = [
         channel

@@ -3,7 +3,7 @@ from collections import Counter
 from types import SimpleNamespace
 
 from bayeliff.scanning.judge import Judgement
-from bayeliff.scanning.spot_checks import Sampler
+from bayeliff.scanning.rules import Sampler
 
 
 def test_a_day_like_the_last_yields_about_the_quota_of_each_kind():
