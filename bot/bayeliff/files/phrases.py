@@ -17,6 +17,7 @@ from bayeliff.model import Classifier
 MAX_BYTES = 8 * 2**20
 MAX_CHARACTERS = 2**20  # It is held whole. AutoMod's six full rules are a third of this.
 MAX_RULES = 100
+EXAMINED = 100  # characters of an entry; no phrase is longer
 # Log-odds. A word that weighs more is evidence, which a never-flag phrase would hide.
 MAX_ALLOWED_WEIGHT = 2.5
 
@@ -52,7 +53,7 @@ class PhraseList:
     def add(self, number: int, cell: object) -> None:
         """Add an entry of a word list, as somebody typed it."""
         for text in _strings(cell):
-            if _REGEX.search(text := _BULLET.sub("", unescape_cell(text))):
+            if _REGEX.search(text := _BULLET.sub("", unescape_cell(text)), endpos=EXAMINED):
                 self.skipped.append(f"The regular expression {quote(text)} in row {number}.")
             else:
                 self.always.append(text)
@@ -118,12 +119,12 @@ def from_rules(rules: Iterable[dict[str, Any]]) -> PhraseList:
 
 def _needle(keyword: str) -> str:
     """Its words, with a space at each end that has no wildcard."""
-    words = " ".join(re.findall(r"\w+|[^\s*./-]", keyword.casefold()))
+    words = " ".join(re.findall(r"\w+|[^\s*./-]", keyword[:EXAMINED].casefold()))
     return " " * (keyword[0] != "*") + words + " " * (keyword[-1] != "*")
 
 
 def _is_evidence(word: str) -> bool:
-    result = Classifier.starter().classify(word.strip("*")[:100])
+    result = Classifier.starter().classify(word.strip("*")[:EXAMINED])
     return result.log_odds - result.prior > MAX_ALLOWED_WEIGHT
 
 
@@ -191,7 +192,7 @@ def _rules_in(value: object) -> Iterator[dict[str, Any]]:
 def _split(lines: list[str], options: ReadOptions) -> Rows:
     """The rows that hold anything, split at a mark that most lines have, or else at commas."""
     lines = ["\n" if tables.CODE_FENCE.fullmatch(line) else line for line in lines]
-    plain = [line for line in lines if line.strip() and not _REGEX.search(line)]
+    plain = [line for line in lines if line.strip() and not _REGEX.search(line, endpos=EXAMINED)]
     marks = (mark for mark in "\t;|" if 2 * sum(mark in line for line in plain) > len(plain))
     header = tables.Header(0, [], next(marks, ","), padded=True)
     lines = [line if '"' in line else _WIDE_COMMAS.sub(",", line) for line in lines]
@@ -202,7 +203,7 @@ def _from_rows(rows: Rows, options: ReadOptions, *, is_table: bool) -> PhraseLis
     """Under a header, one column holds the phrases. Without one, every cell is a phrase."""
     widths = Counter(len(_strings(row)) for _, row in rows)
     has_columns = any(2 * n > max(2, len(rows)) for width, n in widths.items() if width > 1)
-    for place, (number, names) in enumerate(rows):
+    for place, (number, names) in enumerate(rows[: source.HEAD_LINES]):
         columns = _phrase_columns(names, options, may_be_header=is_table or has_columns)
         if columns:
             found = _from_column(rows[place + 1 :], names, columns[0])
