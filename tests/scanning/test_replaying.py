@@ -197,3 +197,9 @@ def test_the_rows_before_a_fault_are_reported(scan):
     rows, error = scan(json.dumps(message(0, "ada", INSULT)) + "\n{broken")
     assert [row["flagged"] for row in rows] == [True]
     assert "row 2: this is not JSON" in error
+
+
+def test_a_spree_is_reported_on_the_row_that_completes_it(scan):
+    text = "look https://gifts.example/a"
+    rows, _ = scan([message(2 - at, "ada", text, channel=at) for at in range(3)])
+    assert patterns(rows) == {1: {"reason": "spree", "rows": [1, 2, 3]}}

@@ -103,7 +103,7 @@ def _scanned(
         post = Post(post_id, (channel, None), channel, author, "", text, reply_to=reply_to or 0)
         post.addressed = tuple(m for m in dict.fromkeys([answered, *mentions]) if m and m != author)
         post.files, post.attachments = tuple(files), tuple((name, "") for name in file_names)
-        hits = scanner.scan(post, judge, rules)
+        hits = scanner.scan(post, judge, rules, judgement)
         yield number, text, judgement, _pattern(db, hits) if hits else None
 
 
