@@ -176,7 +176,7 @@ def test_an_attachment_is_known_by_its_size_and_not_its_name(scan, posts):
     attachments = ([{"fileName": name, "fileSizeBytes": size}] for name, size in files)
     scan([exported(at, "7", attachments=each) for at, each in enumerate(attachments)])
     assert posts[0].files == posts[1].files != posts[2].files
-    assert posts[1].file_names == ("b.PNG",)
+    assert posts[1].attachments == (("b.PNG", ""),)
 
 
 def test_banter_names_the_rows_that_it_excuses_and_makes_no_card(scan, monkeypatch):

@@ -27,6 +27,7 @@ from bayeliff.store.cases import Trait
 from bayeliff.text import MAX_LENGTH
 
 FORGET_EVERY = 60 * SECOND
+_LEAD_IN = 30 * 24 * 3600 * 1000  # so that no rule's window reaches back past the id 0
 
 _ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d.\d\d:\d\d:\d\d")
 _UNIX_TIME = re.compile(r"\d{10}(?:\d{3})?(?:\.\d+)?")  # in seconds or milliseconds
@@ -40,10 +41,17 @@ _SCHEMA = """
         id, reply_to, author, is_bot, details, post_id);
     CREATE TABLE reports (number INTEGER PRIMARY KEY, report);
 """
-# As in Discord's ids, the time is above 22 bits that order the posts of one millisecond.
+_ENDS = """
+    SELECT min({time}),
+        (SELECT {time} FROM rows WHERE {time} NOT NULL ORDER BY number LIMIT 1),
+        (SELECT {time} FROM rows WHERE {time} NOT NULL ORDER BY number DESC LIMIT 1)
+    FROM rows
+"""
+# As in Discord's ids, the time is above 22 bits that order the posts of one millisecond: by
+# their rows, backwards in a file that is newest first. 41 bits of time are 69 years.
 _GIVE_IDS = """
     UPDATE rows SET post_id = ({time} - :origin << 22) + (number * :direction & (1 << 22) - 1)
-    WHERE {time} - :origin < 1 << 40
+    WHERE {time} - :origin < 1 << 41
 """
 _IN_ORDER_OF_TIME = """
     SELECT r.number, r.text, r.post_id, r.author, r.details, answered.post_id,
@@ -92,19 +100,36 @@ def _scanned(
     db: sqlite3.Connection, judge: Judge, rules: Rules
 ) -> Iterator[tuple[int, str, Judgement | None, Pattern | None]]:
     scanner, rules, forgot_at = Scanner(), msgspec.structs.replace(rules, spot_checks=0), 0
-    for number, text, post_id, author, details, reply_to, answered in db.execute(_IN_ORDER_OF_TIME):
+    for number, text, post_id, author, *details in db.execute(_IN_ORDER_OF_TIME):
         judgement = rules.judge(judge, text) if len(text) <= MAX_LENGTH else None
         if not (judgement and post_id):
             yield number, text, judgement, None
             continue
         if post_id - forgot_at > FORGET_EVERY:
             scanner.forget_old(forgot_at := post_id)
-        channel, mentions, files, file_names = msgspec.msgpack.decode(details)
-        post = Post(post_id, (channel, None), channel, author, "", text, reply_to=reply_to or 0)
-        post.addressed = tuple(m for m in dict.fromkeys([answered, *mentions]) if m and m != author)
-        post.files, post.attachments = tuple(files), tuple((name, "") for name in file_names)
+        post = _post(post_id, author, text, *details)
         hits = scanner.scan(post, judge, rules, judgement)
         yield number, text, judgement, _pattern(db, hits) if hits else None
+
+
+def _post(
+    post_id: int, author: int, text: str, details: bytes, reply_to: int | None, answered: int | None
+) -> Post:
+    channel, mentions, files, file_names = msgspec.msgpack.decode(details)
+    addressed = dict.fromkeys([answered, *mentions])
+    return Post(
+        id=post_id,
+        places=(channel, None),
+        channel_id=channel,
+        author_id=author,
+        author_name="",
+        text=text,
+        attachments=tuple((name, "") for name in file_names),
+        files=tuple(files),
+        reply_to=reply_to or 0,
+        reply_author_id=answered,
+        addressed=tuple(member for member in addressed if member and member != author),
+    )
 
 
 def _pattern(db: sqlite3.Connection, hits: list[Hit]) -> Pattern | None:
@@ -134,10 +159,8 @@ def _give_ids(db: sqlite3.Connection, remark: Callable[[str], None]) -> None:
         cause = "and no date in the file shows whether the day or the month comes first"
     elif month_first or day_first:
         time = "day_first" if day_first > month_first else "month_first"
-        end = f"(SELECT {time} FROM rows WHERE {time} NOT NULL ORDER BY number {{}} LIMIT 1)"
-        sql = f"SELECT min({time}), {end.format('ASC')} > {end.format('DESC')} FROM rows"
-        earliest, is_newest_first = db.execute(sql).fetchone()
-        values = {"origin": earliest - 2**32, "direction": -1 if is_newest_first else 1}
+        earliest, first, last = db.execute(_ENDS.format(time=time)).fetchone()
+        values = {"origin": earliest - _LEAD_IN, "direction": -1 if first > last else 1}
         db.execute(_GIVE_IDS.format(time=time), values)
     db.execute("CREATE INDEX by_time ON rows (post_id)")
     db.execute("CREATE INDEX by_id ON rows (id, post_id) WHERE id NOT NULL")
