@@ -38,8 +38,15 @@ def notices(community):
 
 def buttons(message):
     """The labels of those that can be pressed."""
-    every = (button for row in message.components for button in row.children)
-    return [button.label for button in every if not button.disabled]
+    return [
+        each["label"] for each in controls(message) if "label" in each and not each.get("disabled")
+    ]
+
+
+def controls(message):
+    """simcord gives a private answer's rows as they were sent, and a channel's as objects."""
+    rows = (row if isinstance(row, dict) else row.to_dict() for row in message.components)
+    return [control for row in rows for control in row["components"]]
 
 
 async def press(community, label, who=None):
@@ -114,12 +121,17 @@ async def post(community, author, text=ABUSE, **fields):
     known = {"server_id": guild.id, "channel_id": community.chat.id, "joined_at": joined_at}
     fields = known | {"author_name": author.name, "author_id": author.id, "at": app.now()} | fields
     await file(app, community.server, message.id, text, **fields)
-    app.on_change(guild.id)
-    async with asyncio.timeout(30):  # simcord waits only for work that Discord's events began
-        while await servers_with_work(app.db.reader):
+    await until_drawn(community)
+    return message
+
+
+async def until_drawn(community):
+    """simcord waits only for work that Discord's events began."""
+    community.app.on_change(community.guild.id)
+    async with asyncio.timeout(30):
+        while await servers_with_work(community.app.db.reader):
             await asyncio.sleep(0.005)
     await community.env.settle()
-    return message
 
 
 def skip(community, seconds):

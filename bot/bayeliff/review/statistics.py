@@ -1,10 +1,12 @@
-"""How well the filter is doing on one server."""
+"""How well the filter is doing on one server, and what each sensitivity would flag."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
+
+import numpy as np
 
 from bayeliff.charts import Chart, Series
 from bayeliff.review import summary
@@ -15,10 +17,13 @@ from bayeliff.state.server import Server
 from bayeliff.store import statistics
 from bayeliff.store.connection import StoreError
 
+DAYS_KEPT = 90
+FORECAST_DAYS = 14
 Z_95 = 1.96
 
 _SERIES = {
     "Dismissed or expired": ("dismissed", "expired"),
+    "Banter": ("banter",),
     "Open": ("open",),
     "Fine": ("fine",),
     "Abusive": ("abusive",),
@@ -39,14 +44,20 @@ class Share(NamedTuple):
 class Statistics(NamedTuple):
     scanned: int
     states: Counter[str]  # of every card
-    sources: Counter[str]
-    kinds: dict[str, Counter[str]]  # the states of each kind's cards
+    sources: dict[str, Counter[str]]  # the states of each source's cards
+    kinds: dict[str, Counter[str]]  # and of each kind's
     open_now: int  # from any day, as in the queue
     confirmed: Share  # of the cards that scanning flagged
     random_checks: Share
     misses: int
     median_wait: float | None
     chart: Chart | None
+
+
+class Forecast(NamedTuple):
+    days: int
+    messages: int
+    cards_a_day: dict[Sensitivity, float]
 
 
 async def gather(app: App, server: Server, days: int) -> Statistics:
@@ -63,7 +74,7 @@ async def gather(app: App, server: Server, days: int) -> Statistics:
     return Statistics(
         scanned=sum((await scanned_by_day(app, server, days)).values()),
         states=sum(by_source.values(), Counter()),
-        sources=Counter({source: states.total() for source, states in by_source.items()}),
+        sources=dict(by_source),
         kinds=by_kind,
         open_now=(await summary.backlog(app, server)).size,
         confirmed=_share(by_source["flag"] + by_source["flood"]),
@@ -88,16 +99,6 @@ def _chart(by_day: Mapping[int, Counter[str]], today: int) -> Chart:
         for name, states in _SERIES.items()
     ]
     return Chart("Cards a day (UTC)", series)
-
-
-DAYS_KEPT = 90
-FORECAST_DAYS = 14
-
-
-class Forecast(NamedTuple):
-    days: int
-    messages: int
-    cards_a_day: dict[Sensitivity, float]
 
 
 async def flush(app: App) -> None:
@@ -136,12 +137,10 @@ async def forecast(app: App, server: Server, channel_ids: Container[int] | None)
     first_day = app.today() - FORECAST_DAYS + 1
     cells = await statistics.scores(app.db.reader, server.id, first_day)
     cells += [(channel, band, count) for (channel, band), count in server.scanner.tally.items()]
-    bands = [0] * (SCORE_BANDS + 1)
-    for channel_id, band, messages in cells:
-        if channel_ids is None or channel_id in channel_ids:
-            bands[band] += messages
+    chosen = [cell[1:] for cell in cells if channel_ids is None or cell[0] in channel_ids]
+    bands, messages = np.array(chosen, dtype=np.int64).reshape(-1, 2).T
     cards = {
-        level: sum(bands[round(threshold * SCORE_BANDS) :]) / max(days, 1)
+        level: messages[bands >= round(threshold * SCORE_BANDS)].sum() / max(days, 1)
         for level, threshold in THRESHOLDS.items()
     }
-    return Forecast(days, sum(bands), cards)
+    return Forecast(days, int(messages.sum()), cards)

@@ -29,6 +29,15 @@ _EXPORTS = {
     "your_messages_that_a_case_replied_to": """
         SELECT json_object('text', reply_text, 'channel_id', channel_id || '')
         FROM cases WHERE server_id = ?1 AND reply_author_id = ?2 ORDER BY id""",
+    "your_messages_beside_a_case": """
+        SELECT DISTINCT json_object('text', json_extract(value, '$[4]'),
+            'channel_id', json_extract(value, '$[2]') || '',
+            'message_id', json_extract(value, '$[3]') || '')
+        FROM cases, json_each(exchange)
+        WHERE server_id = ?1 AND json_extract(value, '$[1]') = ?2""",
+    "cards_that_name_you_as_the_target": """
+        SELECT DISTINCT json_object('card', card_id, 'pattern', reason)
+        FROM cases WHERE server_id = ?1 AND target_id = ?2""",
     "reports_you_made": """
         SELECT json_object('channel_id', channel_id || '', 'message_id', message_id || '',
             'reason', reports.reason)
@@ -56,6 +65,10 @@ _MENTIONS = (
         "UPDATE cases SET reply_author_id = NULL, reply_text = NULL "
         "WHERE server_id = ?1 AND reply_author_id = ?2 RETURNING card_id"
     ),
+    "UPDATE cases SET target_id = NULL WHERE server_id = ?1 AND target_id = ?2 RETURNING card_id",
+    """UPDATE cases SET exchange = (SELECT json_group_array(json(value)) FROM json_each(exchange)
+                                    WHERE json_extract(value, '$[1]') != ?2)
+    WHERE server_id = ?1 AND instr(exchange, ?2) RETURNING card_id""",
     (
         f"DELETE FROM reports WHERE reporter_id = ?2 AND +case_id {_IN_SERVER} "
         f"RETURNING {_CARD_OF_CASE}"

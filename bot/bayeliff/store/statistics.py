@@ -1,4 +1,4 @@
-"""Counting cards, verdicts and misses."""
+"""Counting cards, verdicts and misses, and the histogram of scores."""
 
 from collections.abc import Mapping
 
@@ -29,7 +29,7 @@ async def median_wait(db: Connection, server_id: int, since: float) -> float | N
     """Seconds from a card to its decision."""
     wait: float | None = await db.value(
         "WITH waits AS (SELECT decided_at - created_at AS wait FROM cards "
-        "WHERE server_id = ? AND created_at >= ? AND state NOT IN ('open', 'expired') "
+        "WHERE server_id = ? AND created_at >= ? AND state NOT IN ('open', 'expired', 'banter') "
         "AND decided_at IS NOT NULL) "
         "SELECT avg(wait) FROM (SELECT wait FROM waits ORDER BY wait "
         "LIMIT (SELECT 2 - count(*) % 2 FROM waits) OFFSET (SELECT (count(*) - 1) / 2 FROM waits))",
@@ -47,8 +47,8 @@ async def misses(db: Connection, server_id: int, since: float) -> int:
             "AND withdrawn_at IS NULL GROUP BY message_id) WHERE abusive AND NOT EXISTS ("
             "SELECT 1 FROM case_messages CROSS JOIN cases ON cases.id = case_id "
             "CROSS JOIN cards ON cards.id = card_id "
-            "WHERE case_messages.message_id = message AND source IN ('flag', 'flood') "
-            "AND reason != 'copy')",
+            "WHERE case_messages.message_id = message AND reason != 'copy' "
+            "AND source NOT IN ('report', 'near', 'random'))",
             (server_id, since),
         )
     )

@@ -13,6 +13,7 @@ from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import begin
 from bayeliff.review import statistics
 from bayeliff.review.statistics import DAYS_KEPT, Share, Statistics
+from bayeliff.store.cases import PATTERNS
 
 CHART_NAME = "cards.png"
 
@@ -47,7 +48,12 @@ def _fields(figures: Statistics) -> dict[str, str]:
     fields = {
         "Messages scanned": f"{figures.scanned:,}",
         "Cards": _cards(figures),
-        "By kind": "\n".join(_kind(*each) for each in figures.kinds.items()),
+        "By kind": "\n".join(_tally(*each) for each in figures.kinds.items()),
+        "Patterns": "\n".join(
+            _tally(source, states)
+            for source, states in figures.sources.items()
+            if source in (*PATTERNS, "spree", "trap")
+        ),
         "Open now": _open_now(figures),
         "Flags that were right": _share(figures.confirmed),
         "Misses that moderators labelled": f"{figures.misses:,}",
@@ -63,18 +69,18 @@ def _cards(figures: Statistics) -> str:
     if not (total := figures.states.total()):
         return "0"
     origins: Counter[str] = Counter()
-    for source, count in figures.sources.items():
-        origins[_ORIGINS.get(source, "found by the bot")] += count
+    for source, states in figures.sources.items():
+        origins[_ORIGINS.get(source, "found by the bot")] += states.total()
     return f"{total:,} ({_counted(figures.states)})\n{_counted(origins)}"
 
 
 def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
+    return ", ".join(f"{count:,} {name}" for name, count in (+counts).most_common())
 
 
-def _kind(kind: str, states: Counter[str]) -> str:
-    confirmed = "" if kind == "distress" else f", {states['abusive']:,} confirmed"
-    return f"{display.kind(kind).capitalize()}: {plural(states.total(), 'card')}{confirmed}"
+def _tally(name: str, states: Counter[str]) -> str:
+    confirmed = "" if name == "distress" else f", {states['abusive']:,} confirmed"
+    return f"{display.kind(name).capitalize()}: {plural(states.total(), 'card')}{confirmed}"
 
 
 def _open_now(figures: Statistics) -> str:
