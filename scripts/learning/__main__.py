@@ -3,27 +3,28 @@
 import argparse
 from pathlib import Path
 
-from bayeliff.model import blending, layer
+from bayeliff.model import counts, layer
 from scripts.benchmarks.learning.bench import Corpora
 from scripts.learning.objective import Objective
 
 CONSTANTS = {
-    "WORD_EMPHASIS": layer,
-    "WORD_SMOOTHING": layer,
-    "CLEARING_EMPHASIS": layer,
-    "EVERYDAY_TEXT": layer,
-    "HINT_EMPHASIS": layer,
-    "HINT_SMOOTHING": layer,
-    "PAIR_SMOOTHING": layer,
-    "HALVING_ZIPF": layer,
+    "EMPHASIS": layer,
+    "SMOOTHING": layer,
     "FINE_SHARE": layer,
-    "HALF_SAY_SHARE": layer,
-    "PRIOR_EMPHASIS": layer,
-    "HINT_WORDS": blending,
-    "MOST_HINTED": blending,
-    "BLIND_LOG_ODDS": blending,
+    "PRIOR_WORDS": layer,
+    "FLOOR": layer,
+    "PRIOR_LABELS": layer,
+    "KNOWN_SHARE": counts,
+    "PART_SHARE": counts,
+    "HALVING_ZIPF": counts,
 }
 LEAST_GAIN = 0.0005  # anything less is noise
+
+
+def _set(name: str, value: float) -> None:
+    for module in (counts, layer):
+        if hasattr(module, name):
+            setattr(module, name, value)
 
 
 def main() -> None:
@@ -38,12 +39,12 @@ def main() -> None:
     for name in options.only or CONSTANTS:
         kept = start = getattr(CONSTANTS[name], name)
         for value in (start / options.step, start * options.step):
-            setattr(CONSTANTS[name], name, value)
+            _set(name, value)
             found = objective.measure()
             if better := found.worth > best.worth + LEAST_GAIN:
                 best, kept = found, value
             print(f"{name:<18}{value:<9.3g}{found}{'  kept' * better}", flush=True)
-        setattr(CONSTANTS[name], name, kept)
+        _set(name, kept)
 
 
 if __name__ == "__main__":

@@ -10,8 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayeliff import Classifier
-from bayeliff.model.blending import taught_model
-from bayeliff.model.caches import LAYER_BUDGET
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
 
@@ -48,7 +46,7 @@ SERVERS = pytest.mark.parametrize("others", [([], []), (ABUSE, CALM)], ids=["new
 def taught(abusive=(), fine=(), others=((), ()), kind=None):
     labels = [(text, True, kind) for text in (*abusive, *others[0])]
     labels += [(text, False, None) for text in (*fine, *others[1])]
-    return taught_model(STARTER, Layer.of(STARTER, labels))
+    return Layer.of(STARTER, labels).classifier
 
 
 def filled(frames, word):
@@ -188,45 +186,33 @@ def foreign():
         ("ყშჩოპჟ", "ყშჩცძწ"),  # a new word with the ending of abuse
         ("ყშჩცძწ", "ყშჩრსტ"),
         ("ua ub", "ub ua"),
-        ("ყშჩცძწ", "ყშჩცძწ https://other.example/b"),
         ("ყშჩოპჟ", "you are bad at this"),  # the starter's mild doubts count for little here
     ],
 )
-def test_hints_rank_what_the_starter_cannot_read(foreign, worse, better):
+def test_labels_rank_what_the_starter_cannot_read(foreign, worse, better):
     assert odds(foreign, worse) > odds(foreign, better) + 0.05
 
 
-def test_a_distrusted_starter_still_flags(foreign):
+def test_the_starter_still_flags_where_labels_are_in_another_language(foreign):
     assert all(flags(foreign, ABUSE[:5]))
 
 
-def test_a_common_word_hints_less_than_a_rare_one():
-    layer = Layer.of(STARTER, [("the", True, None), ("qzx", True, None)])
-    hints = layer.hints(["the", "qzx", ""])
-    assert 0 < hints["the"] < hints["qzx"] / 5
+def test_a_common_word_weighs_less_than_a_rare_one():
+    shares = Layer.of(STARTER, [("the qzx", True, None)]).shares(["qzx", "the", ""], -5)
+    assert 0 < shares["the"] < shares["qzx"] / 5
 
 
-def test_a_word_of_fine_labels_hints_less_than_one_of_abusive_labels():
-    hints = Layer.of(STARTER, [("qzx", True, None), ("vwj", False, None)]).hints(["qzx", "vwj", ""])
-    assert 0 < -hints["vwj"] < hints["qzx"] / 2
+def test_a_word_of_fine_labels_weighs_less_than_one_of_abusive_labels():
+    layer = Layer.of(STARTER, [("qzx", True, None), ("vwj", False, None)])
+    shares = layer.shares(["qzx", "vwj", ""], -5)
+    assert 0 < -shares["vwj"] < shares["qzx"] / 2
 
 
-def test_threads_get_the_scores_that_one_thread_gets_from_empty_caches(monkeypatch):
+def test_threads_get_the_scores_that_one_thread_gets():
     texts = [f"you {word} idiot {text}" for word, text in zip(coined(300, 7), CALM, strict=True)]
-    expected = list(map(partial(odds, taught(ABUSE, CALM)), texts))
-    monkeypatch.setattr(LAYER_BUDGET, "entries", 50)  # so that the threads keep emptying them
-    Classifier.forget()
+    score = partial(odds, taught(ABUSE, CALM))
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(partial(odds, taught(ABUSE, CALM)), texts)) == expected
-
-
-def test_the_prior_rises_only_while_most_of_both_verdicts_are_abusive():
-    def rise(abusive, fine):
-        return odds(taught(ABUSE[:abusive], CALM[:fine]), "ყშჩ") - odds(STARTER, "ყშჩ")
-
-    assert rise(100, 20) > 0.3
-    assert rise(100, 0) == 0
-    assert rise(20, 100) == pytest.approx(0, abs=0.3)
+        assert list(pool.map(score, texts)) == list(map(score, texts))
 
 
 @pytest.mark.parametrize("kind", ["hate", "threat", "sexual", "scam"])
@@ -255,6 +241,6 @@ def test_counts_depend_on_no_order_and_undo_subtracts(undone, labels):
 @settings(max_examples=60)
 @given(LABELS, TEXTS)
 def test_the_evidence_explains_a_taught_score(labels, text):
-    result = taught_model(STARTER, Layer.of(STARTER, labels)).classify(text)
+    result = Layer.of(STARTER, labels).classifier.classify(text)
     total = result.prior + sum(word.weight for word in result.evidence)
     assert total == pytest.approx(result.log_odds)

@@ -7,7 +7,6 @@ from bayeliff.errors import BayeliffError
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
-from bayeliff.store import labels as ledger
 from bayeliff.store import servers
 from bayeliff.store.labels import Label, Selection
 from bayeliff.teaching import labels, phrases, retraining
@@ -155,7 +154,7 @@ async def test_another_process_takes_in_a_label(app, server, other_process):
 async def test_an_upgrade_gives_new_keys_and_counts(app, server, other_process):
     await labels.record(app, server, Label(CALM, True, 7))
     async with app.db.write() as tx:
-        await ledger.rekey(tx, server.id, str.upper)
+        await tx.run("UPDATE labels SET key = upper(key)")
         await servers.set_key_version(tx, server.id, "older")
         await tx.run("UPDATE counts SET text = text || '!'")
     other, its_server = other_process
@@ -167,11 +166,11 @@ async def test_an_upgrade_gives_new_keys_and_counts(app, server, other_process):
     "damage",
     [
         "DELETE FROM counts WHERE text = 'raid'",
-        "UPDATE counts SET abusive_mass = -5 WHERE feature = 'gram'",
+        "UPDATE counts SET abusive_mass = -5 WHERE feature = 'letters'",
         "UPDATE counts SET fine = 'many' WHERE text = 'raid'",
         "DELETE FROM counts",
-        "DELETE FROM counts WHERE feature = 'gram'",
-        "DELETE FROM counts WHERE feature = 'total' AND text = 'labels'",
+        "DELETE FROM counts WHERE feature = 'letters'",
+        "DELETE FROM counts WHERE feature = 'labels'",
         "UPDATE counts SET text = x'ff00' WHERE text = 'raid'",
         "UPDATE counts SET text = CAST(x'ff' AS TEXT) WHERE text = 'raid'",
     ],

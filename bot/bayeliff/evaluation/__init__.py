@@ -1,1 +1,1 @@
-"""Measuring a model: metrics, cross-validation and comparison."""
+"""Measuring a model on labelled rows."""

@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bayeliff.evaluation import metrics
-from bayeliff.evaluation.confusion import confusion
 from bayeliff.files import Row
 from bayeliff.model.kinds import KINDS
 from bayeliff.model.textbook import NoWordsError, Textbook
@@ -130,7 +129,7 @@ def _score(judgement: Judgement) -> _Scored:
 
 
 def _measure(scores: list[float], flags: list[bool], labels: list[bool]) -> Measures:
-    counts = confusion(flags, labels)
+    counts = metrics.confusion(flags, labels)
     rates = counts.precision, counts.recall, counts.alarm_rate
     abusive, fine = metrics.split_scores(scores, labels)
     if not abusive.size or not fine.size:

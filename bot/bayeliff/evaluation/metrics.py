@@ -1,7 +1,40 @@
-"""Measures of how well scores separate abusive messages from fine ones."""
+"""Measures of how well flags and scores separate abusive messages from fine ones."""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+
+class Confusion(NamedTuple):
+    """How flags met the labels. A rate is None when there is nothing to divide by."""
+
+    caught: int
+    missed: int
+    false_alarms: int
+    passed: int
+
+    @property
+    def precision(self) -> float | None:
+        return _share(self.caught, self.false_alarms)
+
+    @property
+    def recall(self) -> float | None:
+        return _share(self.caught, self.missed)
+
+    @property
+    def alarm_rate(self) -> float | None:
+        """The share of fine messages that were flagged."""
+        return _share(self.false_alarms, self.passed)
+
+
+def confusion(flags: ArrayLike, labels: ArrayLike) -> Confusion:
+    cells = 2 * np.asarray(labels, bool) + np.asarray(flags, bool)
+    return Confusion(*np.bincount(cells, minlength=4)[::-1].tolist())
+
+
+def _share(part: int, rest: int) -> float | None:
+    return part / (part + rest) if part + rest else None
 
 
 def split_scores(scores: ArrayLike, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -1,13 +1,13 @@
 """The classifier: the starter model, with or without one server's layer on top."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cache, cached_property, partial
 from pathlib import Path
 from zlib import crc32
 
 from bayeliff.model import bayes
 from bayeliff.model.caches import LAYER_BUDGET, SPELLING_BUDGET, STARTER_BUDGET, Cache
-from bayeliff.model.lessons import TaughtWeights
+from bayeliff.model.result import Lessons, Result
 from bayeliff.model.scoring import Scorer, Vocabularies
 from bayeliff.model.starter import PATH, Starter
 from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_chunks, unicode_data
@@ -22,7 +22,7 @@ class Classifier(Scorer):
 
     threshold = bayes.THRESHOLD
 
-    def __init__(self, source: "Starter | Classifier", layer: TaughtWeights | None = None) -> None:
+    def __init__(self, source: "Starter | Classifier", layer: Lessons | None = None) -> None:
         shared = source.vocabularies if isinstance(source, Classifier) else Vocabularies(source)
         super().__init__(shared, layer)
         self._untaught: Classifier = source if isinstance(source, Classifier) else self
@@ -40,9 +40,19 @@ class Classifier(Scorer):
         """A starter model that `python -m scripts.starter` wrote elsewhere."""
         return cls(Starter(path))
 
-    def with_layer(self, layer: TaughtWeights) -> "Classifier":
+    def with_layer(self, layer: Lessons) -> "Classifier":
         """The starter with this layer, in place of any other."""
         return Classifier(self._untaught, layer)
+
+    def classify(self, text: str) -> Result:
+        result = super().classify(text)
+        if self._layer and (tokens := result.tokens):
+            result.log_odds += self._layer.term(tokens, result.log_odds)
+        return result
+
+    def tokens(self, text: str) -> list[str]:
+        """The normalised words, with "" after each sentence."""
+        return [word for sentence in self.sentences(text) for word in (*sentence, "")]
 
     @cached_property
     def version(self) -> str:
@@ -87,11 +97,14 @@ class Classifier(Scorer):
         return "".join(map(self._untaught._spellings.__getitem__, split_chunks(text)))
 
     def knows(self, word: str) -> bool:
-        """Whether the starter's English corpora hold this lower-case word."""
+        """Whether the starter's English corpora hold this lower-case word, or this pair."""
+        if " " in word:
+            first, second = map(self._english.words.__getitem__, word.split(" "))
+            return second.name in first.followers
         return word in self._lexicon.counts
 
     @property
-    def common_words(self) -> Iterable[str]:
+    def common_words(self) -> Collection[str]:
         """Those that they hold often, the commonest first."""
         return self._lexicon.common.keys()
 

@@ -4,27 +4,53 @@ A label's rows depend only on its text, its verdict and the starter. So order ca
 is a subtraction, and a label costs the same at any size.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, compress, count, pairwise, repeat
 from math import sqrt
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.scoring import LEAST_SUSPECT
 from bayeliff.text.characters import FIRST_SYLLABLE
-from bayeliff.text.features import EDGE, grams
-from bayeliff.text.shapes import may_have_shapes, shapes
 
-VERSION = 2  # raise it whenever the same labels would give other rows
+VERSION = 3  # raise it whenever the same labels would give other rows
 
-# The mass of a one-word label. In a longer one each word is less likely to be the reason.
-FULL_MASS = 1000
-COMMON_ZIPF = 3.0  # once in a million words
+# docs/learning.md states the formula that these belong to.
+KNOWN_SHARE = 0.35  # abuse that the starter flags needs no new culprit, such as its victim's name
+PART_SHARE = 0.15  # a pair or a run of letters repeats much of what its words say
+HALVING_ZIPF = 5.3  # a word this common has half the mass
+
+# Masses are whole numbers: a label's length and a word's rarity each give a percentage.
+PERCENT = 100
+FULL_MASS = PERCENT * PERCENT
+LISTED_ZIPF = 3.0  # once in a million words; the starter has no frequency for a rarer one
+ROWS_AT_ONCE = 5000
+ALL = "all"  # the one text of the features that are totals: "labels" and "words"
 
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 # Feature and text; how many abusive and fine labels hold it; and those labels' masses.
 CountRow = tuple[str, str, int, int, int, int]
+_Numbers = NDArray[np.int64]  # those four, in rows
+
+_RUN = re.compile(r"(?=(.\S.))")
+
+
+def pairs(tokens: Sequence[str]) -> Iterator[str]:
+    """Each token with the one before it. A sentence starts and ends with an empty one."""
+    return map(" ".join, pairwise(["", *tokens]))
+
+
+def letter_runs(words: Iterable[str]) -> list[str]:
+    """Each word's runs of three characters, with a space for its ends: " ab", "abc", "bc "."""
+    return _RUN.findall(f" {' '.join(words)} ")
+
+
+def rarity(starter: Classifier, word: str) -> float:
+    """From 0 to 1. Nobody labels everyday chat, so a common word's labels must count for less."""
+    return 1 / (1 + sqrt(10 ** (starter.frequency(word) - HALVING_ZIPF)))
 
 
 def is_syllables(term: str) -> bool:
@@ -34,9 +60,38 @@ def is_syllables(term: str) -> bool:
 
 def is_coined(starter: Classifier, term: str) -> bool:
     """Whether it is a word that no language uses much."""
-    if not (is_syllables(term) or (len(term) > 1 and term.isalpha())):
+    if not (is_syllables(term) or (len(term) > 1 and term.isalpha() and not starter.knows(term))):
         return False
-    return not starter.knows(term) and starter.frequency(term) < COMMON_ZIPF
+    return starter.frequency(term) < LISTED_ZIPF
+
+
+class _Tally:
+    """The four numbers of each text of one feature."""
+
+    def __init__(self) -> None:
+        self.places: defaultdict[str, int] = defaultdict(count().__next__)
+        self.sums: _Numbers = np.zeros((0, 4), np.int64)
+
+    def add(self, held: Sequence[Collection[str]], numbers: _Numbers) -> None:
+        """Add each row of `numbers` to every text that the same item of `held` has."""
+        places = np.fromiter(map(self.places.__getitem__, chain.from_iterable(held)), np.intp)
+        sizes = np.fromiter(map(len, held), np.intp)
+        self.sums.resize((len(self.places), 4), refcheck=False)
+        for column in range(4):
+            np.add.at(self.sums[:, column], places, numbers[:, column].repeat(sizes))
+
+    def weighed(self, shares: ArrayLike) -> _Numbers:
+        """The sums, with each text's masses multiplied by its share."""
+        percent = np.rint(np.multiply(shares, PERCENT)).astype(np.int64).reshape(-1, 1)
+        return np.hstack([self.sums[:, :2], self.sums[:, 2:] * percent])
+
+    def rows(self, feature: str, sums: _Numbers) -> Iterator[CountRow]:
+        texts = sorted(self.places)
+        for start in range(0, len(texts), ROWS_AT_ONCE):
+            piece = texts[start : start + ROWS_AT_ONCE]
+            numbers = sums[list(map(self.places.__getitem__, piece))]
+            rows = zip(repeat(feature), piece, *numbers.T.tolist())
+            yield from compress(rows, np.count_nonzero(numbers, axis=1).tolist())
 
 
 class Counts:
@@ -44,75 +99,52 @@ class Counts:
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._rows: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
 
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
+        held: defaultdict[str, list[Collection[str]]] = defaultdict(list)
+        holders: defaultdict[str, list[int]] = defaultdict(list)
+        numbers: list[tuple[int, int, int, int]] = []
         for text, abusive, kind in labels:
-            run = [EDGE]
-            for sentence in self._starter.sentences(text):
-                run += *sentence, EDGE
-            if len(run) == 1:
+            features, share = self._features(text, abusive, kind)
+            if not (size := len(features["word"])):
                 continue
-            words, pairs = set(filter(None, run)), set(map(" ".join, pairwise(run)))
-            held: dict[str, Iterable[str]] = {"word": words, "pair": pairs, "total": ["labels"]}
-            if may_have_shapes(text):
-                held["shape"] = [shape.name for shape in shapes(text)]
-            if abusive:
-                held |= self._of_abuse(text, kind, words, pairs)
-            row = _row(sign, abusive, len(words))
-            for feature, texts in held.items():
-                table = self._rows[feature]
-                for name in texts:
-                    table[name] = table.get(name, 0) + row
+            for feature, texts in features.items():
+                held[feature].append(texts)
+                holders[feature].append(len(numbers))
+            # In a longer text, each word is less likely to be the reason for the verdict.
+            mass = round(PERCENT * share / sqrt(size))
+            numbers.append((1, 0, mass, 0) if abusive else (0, 1, 0, mass))
+        signed = sign * np.array(numbers)
+        for feature, items in held.items():
+            self._tallies[feature].add(items, signed[holders[feature]])
 
-    def _of_abuse(
-        self, text: str, kind: str | None, words: set[str], pairs: set[str]
-    ) -> dict[str, Iterable[str]]:
-        """Only what the starter missed needs a culprit: a name in blatant abuse is its victim's."""
-        result, totals = self._starter.classify(text), ["labels"]
-        held: dict[str, Iterable[str]] = {"total": totals, "language": [result.language]}
-        if not result.flagged:
-            terms = words if text.isascii() else (*words, *pairs)
-            held["missed"] = [term for term in terms if is_coined(self._starter, term)]
-        if result.log_odds < LEAST_SUSPECT:
-            totals.append("unsuspected")
-        if kind:
-            held[kind] = words
-            totals.append(kind)
-        return held
+    def _features(
+        self, text: str, abusive: bool, kind: str | None
+    ) -> tuple[dict[str, Collection[str]], float]:
+        """What a label holds, and the share of its mass that counts."""
+        result = self._starter.classify(text) if abusive else None
+        tokens = result.tokens if result else self._starter.tokens(text)
+        words, paired = set(filter(None, tokens)), set(pairs(tokens))
+        features: dict[str, Collection[str]] = {"word": words, "pair": paired, "labels": [ALL]}
+        if result is None:
+            return features, 1
+        terms = words if text.isascii() else words.union(filter(is_syllables, paired))
+        if kind and kind != "insult":
+            features[kind] = terms
+        if result.flagged:
+            return features, KNOWN_SHARE
+        return features | {"missed": terms}, 1
 
     def rows(self) -> Iterator[CountRow]:
-        """Those that are not zero. A word's n-grams are counted here, once for all its uses."""
-        words, spelt = self._rows["word"], defaultdict[str, int](int)
-        for word, row in words.items():
-            for gram in grams(word):
-                spelt[gram] += row
-        totals = self._rows["total"] | {"words": sum(words.values())}
-        tables: dict[str, dict[str, int]] = {**self._rows, "gram": spelt, "total": totals}
-        for feature, table in tables.items():
-            for text in sorted(table):  # as the database keeps them, which it writes faster
-                if row := table[text]:
-                    yield feature, text, *_unpacked(row)
-
-
-# A row is summed as one integer, which saves a large import much time and memory.
-_BITS = 48
-
-
-@cache
-def _row(sign: int, abusive: bool, words: int) -> int:
-    mass = round(FULL_MASS / sqrt(words))
-    return sign * (_packed(1, 0, mass, 0) if abusive else _packed(0, 1, 0, mass))
-
-
-@cache
-def _packed(*numbers: int) -> int:
-    return sum(number << _BITS * place for place, number in enumerate(numbers))
-
-
-@lru_cache(2**12)
-def _unpacked(row: int) -> tuple[int, int, int, int]:
-    half = 1 << _BITS - 1  # added first, so that a negative number borrows from no other
-    row += _packed(half, half, half, half)
-    a, b, c, d = ((row >> _BITS * place) % (2 * half) - half for place in range(4))
-    return a, b, c, d
+        """Those that are not zero, in the order of the database, which then writes faster."""
+        # What depends on a word alone is worked out here, once for all its uses.
+        tallies = defaultdict(_Tally, self._tallies)
+        words, common = tallies["word"], self._starter.common_words
+        masses = words.weighed([rarity(self._starter, word) for word in words.places])
+        runs = [() if word in common else letter_runs([word]) for word in words.places]
+        tallies["letters"].add(runs, masses)
+        tallies["words"].add([[ALL]], masses.sum(axis=0, keepdims=True))
+        weighed = {"word": masses, "pair": tallies["pair"].weighed(PART_SHARE)}
+        for feature, tally in sorted(tallies.items()):
+            yield from tally.rows(feature, weighed.get(feature, tally.sums))

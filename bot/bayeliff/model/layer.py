@@ -1,52 +1,69 @@
-"""What a server's counts add to the starter's score. docs/learning.md explains the method.
+"""The term that a server's labels add to the starter's log-odds, as docs/learning.md states it."""
 
-`python -m scripts.learning` searches for the constants, and shows what each is worth.
-"""
-
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import filterfalse, groupby
 from math import log, sqrt
+from operator import attrgetter
 from typing import Self
 
-from bayeliff.model.caches import LAYER_BUDGET, Cache
+import msgspec
+
 from bayeliff.model.classifier import Classifier
-from bayeliff.model.count_table import Count, CountTable, Piece
-from bayeliff.model.counts import FULL_MASS, CountRow, Counts, Taught, is_coined, is_syllables
-from bayeliff.model.kinds import HARMS
-from bayeliff.model.vocabulary import Lessons
-from bayeliff.text.characters import FIRST_SYLLABLE
-from bayeliff.text.features import EDGE, grams
-from bayeliff.text.frequencies import ENGLISH
+from bayeliff.model.counts import (
+    ALL,
+    FULL_MASS,
+    PART_SHARE,
+    CountRow,
+    Counts,
+    Taught,
+    is_coined,
+    letter_runs,
+    pairs,
+)
+from bayeliff.model.kinds import HARMS, Kind
+from bayeliff.model.result import LEAST_SUSPECT
 
-# A word's weight. The smoothing is as much as seven short labels, so that a few accuse nobody.
-WORD_EMPHASIS, WORD_SMOOTHING = 6.5, 3.3
-CLEARING_EMPHASIS = 1.6
-EVERYDAY_TEXT = 3.0  # the fine text that is assumed, beside the abusive text that was labelled
-# Hints, which rank messages on thin evidence, and flag only when many agree.
-HINT_EMPHASIS, HINT_SMOOTHING, PAIR_SMOOTHING = 5.0, 0.24, 0.9
-HALVING_ZIPF = 5.0  # the hint of a word this common is halved
-# Moderators label few of the harmless messages, so leaning toward fine is worth this share.
-FINE_SHARE = 0.15
-# Labels have half their say when this share of them has the rarer verdict.
-HALF_SAY_SHARE = 0.15
-# How far the prior follows the labels' odds, when most labels are abusive.
-PRIOR_EMPHASIS = 0.6
-# This many labels that agree teach a coined insult or clear an in-joke.
-LESSON_LABELS = 3
-COINED_WEIGHT = 10.0
-KIND_EMPHASIS = 6.0
-# Labels' worth of ordinary text that each total starts from.
-PRIOR_LABELS = 20
+# `python -m scripts.learning` shows what each of these is worth.
+EMPHASIS = 3.2
+SMOOTHING = 0.2  # in one-word labels
+FINE_SHARE = 0.17  # moderators label few of the harmless messages, so leaning fine says less
+PRIOR_WORDS = 8  # that say nothing, so that one word in a short message is no mean by itself
+FLOOR = -3.7  # below this the starter has seen nothing, and its score is mostly noise
+PRIOR_LABELS = 12
+LESSON_LABELS = 3  # that agree on a coined insult, an in-joke or a kind
+
+# Most pairs occur in one label only. They tell nothing, and would take most of the memory.
+LEAST_PAIR_LABELS = 2
 
 
-class Layer(CountTable):
-    """After an `update`, make a new `blending.taught_model` with it."""
+class Count(msgspec.Struct, frozen=True, gc=False):
+    """How many labels hold a feature, and their mass."""
+
+    abusive: int = 0
+    fine: int = 0
+    abusive_mass: int = 0
+    fine_mass: int = 0
+
+
+_NONE = Count()
+_shared_count = lru_cache(2**14)(Count)  # most rows are alike, and then share one object
+
+
+class Layer:
+    """A server's counts in memory."""
 
     def __init__(self, starter: Classifier) -> None:
-        super().__init__()
         self._starter = starter
-        self._settle()
+        self._is_common = starter.common_words.__contains__
+        self.counts: defaultdict[str, dict[str, Count]] = defaultdict(dict)  # by feature and text
+        self.words, self._pairs, self._letters = (
+            self.counts[feature] for feature in ("word", "pair", "letters")
+        )
+        self.insults: set[str] = set()  # coined words, and pairs of syllables
+        self.jokes: set[str] = set()  # the pairs that make a phrase an in-joke
+        self.update([])
 
     @classmethod
     def of(cls, starter: Classifier, labels: Iterable[Taught]) -> Self:
@@ -56,123 +73,143 @@ class Layer(CountTable):
         layer.update(counts.rows())
         return layer
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layer) and self._state() == other._state()
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def _state(self) -> object:
+        return {name: rows for name, rows in self.counts.items() if rows}, self.insults, self.jokes
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._starter.with_layer(self) if self.words else self._starter
+
+    def count(self, term: str) -> Count:
+        """Of a word, or of a pair."""
+        return self.words.get(term) or self._pairs.get(term, _NONE)
+
+    def _count(self, feature: str, text: str) -> Count:
+        return self.counts.get(feature, {}).get(text, _NONE)
+
+    def adds_up(self) -> bool:
+        """Whether the words' rows make their total, as those of any labels do."""
+        columns = (map(attrgetter(name), self.words.values()) for name in Count.__struct_fields__)
+        return Count(*map(sum, columns)) == self._count("words", ALL)
+
     def update(self, rows: Iterable[CountRow]) -> None:
-        super().update(rows)
-        self._settle()
+        """Put these rows in place of the old ones."""
+        lessons = set()
+        for feature, text, abusive, fine, abusive_mass, fine_mass in rows:
+            if abusive + fine >= (LEAST_PAIR_LABELS if feature == "pair" else 1):
+                self.counts[feature][text] = _shared_count(abusive, fine, abusive_mass, fine_mass)
+            else:
+                self.counts[feature].pop(text, None)
+            if abusive + fine >= LESSON_LABELS - 1 or text in self.insults or text in self.jokes:
+                lessons.add(text)
+        for term in lessons:
+            (self.insults.add if self._is_insult(term) else self.insults.discard)(term)
+            (self.jokes.add if self._is_joke(term) else self.jokes.discard)(term)
+        self._balance()
 
-    def load(self, piece: Piece) -> None:
-        super().load(piece)
-        self._settle()
+    def _balance(self) -> None:
+        labels, words = self._count("labels", ALL), self._count("words", ALL)
+        # Labels that are few, or nearly all of one verdict, cannot tell abuse from ordinary chat.
+        total = labels.abusive + labels.fine + PRIOR_LABELS
+        self._confidence = 2 * sqrt((labels.abusive + 1) * (labels.fine + 1)) / total
+        prior = PRIOR_LABELS * FULL_MASS
+        self._tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
 
-    def _settle(self) -> None:
-        """Work out what depends on the totals."""
-        self.words, self._grams = self.features.get("word", {}), self.features.get("gram", {})
-        labels, words = self.count("total", "labels"), self.count("total", "words")
-        prior = 2 * PRIOR_LABELS * FULL_MASS
-        self._balance = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
-        self._everyday_mass = EVERYDAY_TEXT * words.abusive_mass / self._balance
-        spoken = self.features.get("language", {})
-        self._languages = {
-            ENGLISH,
-            max(spoken, key=lambda code: (spoken[code], code), default=ENGLISH),
-        }
-        rarer, total = min(labels.abusive, labels.fine), labels.abusive + labels.fine
-        self._say = (rarer + 1) / (rarer + 1 + HALF_SAY_SHARE * total)
-        # One verdict alone says nothing of the starter, nor of how much abuse there is.
-        both = rarer / (rarer + PRIOR_LABELS)
-        blind = self.count("total", "unsuspected").abusive / (labels.abusive + 1)
-        self.trust = (1 - rarer / (rarer + LESSON_LABELS) * blind) ** 2
-        self.prior = both * PRIOR_EMPHASIS * max(log((labels.abusive + 1) / (labels.fine + 1)), 0)
-        self._word_weights = Cache(self.word, LAYER_BUDGET)
-        self._spelling_hints = Cache(partial(self._hint, HINT_SMOOTHING), LAYER_BUDGET)
-        self._pair_hints = Cache(partial(self._hint, PAIR_SMOOTHING), LAYER_BUDGET)
-        self._word_hints = Cache(self._word_hint, LAYER_BUDGET)
-
-    def _log_ratio(self, count: Count, smoothing: float, everyday: float = 0.0) -> float:
-        """As if both verdicts had been given equally often."""
-        abusive, fine = count.abusive_mass / self._balance, count.fine_mass * self._balance
-        return log((abusive + smoothing * FULL_MASS) / (fine + everyday + smoothing * FULL_MASS))
-
-    def word(self, word: str) -> float:
-        """What is added to the starter's weight of a word."""
-        if (count := self.words.get(word)) is None:
-            return 0.0
-        if self._is_coined_insult(word, count):
-            return COINED_WEIGHT
-        if (ratio := self._log_ratio(count, WORD_SMOOTHING)) <= 0:
-            return self._say * CLEARING_EMPHASIS * ratio
-        # Nobody labels everyday chat, so real-world frequency stands in for its fine labels.
-        zipf = self._starter.frequency(word, self._languages)
-        everyday = self._everyday_mass * 10 ** (zipf - 9)
-        ratio = max(self._log_ratio(count, WORD_SMOOTHING, everyday), 0)
-        # Squared, or the words that only go with abuse would add up to it.
-        return min(self._say * WORD_EMPHASIS * ratio**2, COINED_WEIGHT)
-
-    def lessons(self, words: Sequence[str]) -> Lessons:
-        """That for each of these words, and for two characters that make a coined insult."""
-        held, weights = self.words, self._word_weights
-        found: dict[str | tuple[str, str], float] = {w: weights[w] for w in words if w in held}
-        if found and max(words) >= FIRST_SYLLABLE:
-            for pair in pairwise(words):
-                count = self.pairs.get(pair[0], {}).get(pair[1])
-                if count and is_syllables(term := " ".join(pair)):
-                    found[pair] = COINED_WEIGHT * self._is_coined_insult(term, count)
-        return found
-
-    def _is_coined_insult(self, term: str, count: Count) -> bool:
+    def _is_insult(self, term: str) -> bool:
+        count = self.count(term)
         needed = LESSON_LABELS * (1 + count.fine)
-        return count.abusive >= needed and 2 * self.count("missed", term).abusive > needed
+        missed = count.abusive >= needed and 2 * self._count("missed", term).abusive > needed
+        return missed and is_coined(self._starter, term)
 
-    def is_cleared(self, feature: str, text: str) -> bool:
-        """Whether enough fine labels hold this pair or coined word, and no abusive one."""
-        count = self.count(feature, text)
-        if count.abusive or count.fine < LESSON_LABELS:
-            return False
-        return feature == "pair" or is_coined(self._starter, text)
+    def _is_cleared(self, pair: str) -> bool:
+        count = self._pairs.get(pair, _NONE)
+        return count.fine >= LESSON_LABELS and not count.abusive and pair == pair.strip()
 
-    def _hint(self, smoothing: float, count: Count) -> float:
-        """Squared, so that the many features that lean a little by chance add up to little."""
-        ratio = self._log_ratio(count, smoothing)
-        return self._say * HINT_EMPHASIS * ratio * abs(ratio)
+    def _is_joke(self, pair: str) -> bool:
+        """A rude word in unusual company: "idiot sandwich", but not "an idiot" or "vile idiot"."""
+        unusual = self._is_cleared(pair) and not self._starter.knows(pair)
+        return unusual and sum(map(self.is_blamed, pair.split())) == 1
 
-    def _word_hint(self, word: str) -> float:
-        """From the word and its n-grams."""
-        parts = grams(word)
-        counts = (self.words.get(word), *map(self._grams.get, parts))
-        if not (total := sum(map(self._spelling_hints.__getitem__, filter(None, counts)))):
-            return 0.0
-        commonness: float = 10 ** ((self._starter.frequency(word) - HALVING_ZIPF) / 2)
-        return max(total, total * FINE_SHARE) / sqrt(1 + len(parts)) / (1 + commonness)
+    def is_blamed(self, token: str) -> bool:
+        """Whether the starter holds it against a message."""
+        return token.startswith("<") or self._starter.classify(token).log_odds > FLOOR
 
-    def hints(self, words: Iterable[str]) -> dict[str, float]:
-        """Each distinct word's hint, with its pairs'. `words` has an `EDGE` after each sentence."""
-        found: dict[str, float] = {}
-        before, pairs, word_hints, seen = EDGE, self.pairs, self._word_hints, set()
-        for word in words:
-            if word and word not in found:
-                found[word] = word_hints[word]
-            if before in pairs and word in pairs[before] and (before, word) not in seen:
-                seen.add((before, word))
-                found[word or before] += self._pair_hints[pairs[before][word]]
-            before = word
-        return found
+    def in_jokes(self, tokens: Sequence[str]) -> set[int]:
+        """The places of each stretch of cleared pairs that holds an in-joke's own."""
+        places: set[int] = set()
+        if self.jokes and not self.jokes.isdisjoint(pairs(tokens)):
+            paired = enumerate(pairs(tokens))
+            for cleared, group in groupby(paired, lambda each: self._is_cleared(each[1])):
+                stretch = dict(group)
+                if cleared and not self.jokes.isdisjoint(stretch.values()):
+                    places.update(stretch, (at - 1 for at in stretch))
+        return places
 
-    def shape_hint(self, name: str) -> float:
-        """Of a shape such as an invite, which one server welcomes and another does not."""
-        return self._pair_hints[self.count("shape", name)]
+    def term(self, tokens: Sequence[str], log_odds: float) -> float:
+        words, paired = set(filter(None, tokens)), set(pairs(tokens))
+        abusive, fine = self._lean(words, paired)
+        lift = self._confidence * max(FLOOR - log_odds, 0)
+        coined = self.insults and not self.insults.isdisjoint(words | paired)
+        if coined:
+            lift = max(-FLOOR - log_odds, 0)
+        if fine and (coined or log_odds > LEAST_SUSPECT):  # friendly words must hide nothing
+            fine = self._lean(set(filter(self.is_blamed, words)), ())[1]
+        return lift + self._scale(abusive + fine, len(words)) * (abusive - fine)
 
-    def kind_scores(self, words: Iterable[str]) -> Mapping[str, float]:
-        """For each harm, how much likelier its labels make these words than ordinary text does."""
-        scores: dict[str, float] = dict.fromkeys(HARMS, 0.0)
-        for word in dict.fromkeys(words):
-            counts = [self.count(kind, word).abusive for kind in HARMS]
-            if not any(counts):
-                continue
-            say = min(sum(counts) / LESSON_LABELS, 1) ** 2
-            # The share of ten-word messages that hold it.
-            chance = min(max(10 ** (self._starter.frequency(word) - 8), 0.001), 1)
-            for kind, count in zip(HARMS, counts, strict=True):
-                labels = self.count("total", kind).abusive
-                ratio = (count / chance + PRIOR_LABELS) / (labels + PRIOR_LABELS)
-                scores[kind] += say * KIND_EMPHASIS * log(ratio)
-        return scores
+    def _scale(self, weight: float, words: int) -> float:
+        """It makes a sum of squares a root mean square, which does not grow with length."""
+        return self._confidence * EMPHASIS / sqrt(weight * (words + PRIOR_WORDS)) if weight else 0.0
+
+    def _lean(self, words: Iterable[str], paired: Iterable[str]) -> tuple[float, float]:
+        """How far these lean toward abusive, and how far toward fine."""
+        abusive, fine = self._squares([*map(self.words.get, words), *map(self._pairs.get, paired)])
+        if uncommon := list(filterfalse(self._is_common, words)):
+            more, less = self._squares(map(self._letters.get, letter_runs(uncommon)))
+            abusive, fine = abusive + PART_SHARE * more, fine + PART_SHARE * less
+        return abusive, FINE_SHARE * fine
+
+    def _squares(self, counts: Iterable[Count | None]) -> tuple[float, float]:
+        """The squared log ratios above 0, and those below, as if both verdicts had equal mass."""
+        above = below = 0.0
+        tilt, smoothing = self._tilt, SMOOTHING * FULL_MASS
+        for count in filter(None, counts):
+            abusive, fine = count.abusive_mass / tilt, count.fine_mass * tilt
+            ratio = log((abusive + smoothing) / (fine + smoothing))
+            if ratio > 0:
+                above += ratio * ratio
+            else:
+                below += ratio * ratio
+        return above, below
+
+    def shares(self, tokens: Sequence[str], log_odds: float) -> dict[str, float]:
+        """The term, token by token. A pair's goes to its last word, and the floor's to none."""
+        paired: defaultdict[str, list[str]] = defaultdict(list)
+        for pair in dict.fromkeys(pairs(tokens)):
+            paired[pair.split()[-1] if pair.strip() else ""].append(pair)
+        words = [word for word in dict.fromkeys(tokens) if word]
+        coined = [word for word in words if not self.insults.isdisjoint([word, *paired[word]])]
+        leans = {word: self._lean([word], paired[word]) for word in words}
+        if coined or log_odds > LEAST_SUSPECT:
+            for word, (abusive, _) in leans.items():
+                leans[word] = abusive, self._lean([word], ())[1] * self.is_blamed(word)
+        scale = self._scale(sum(map(sum, leans.values())), len(words))
+        shares = {word: scale * (abusive - fine) for word, (abusive, fine) in leans.items()}
+        for word in coined:
+            shares[word] += max(-FLOOR - log_odds, 0) / len(coined)
+        return {word: share for word, share in shares.items() if share}
+
+    def kind(self, tokens: Sequence[str]) -> Kind | None:
+        """The kind that most labels gave a word which they have taught to flag by itself."""
+        terms = {*tokens, *self.insults.intersection(pairs(tokens))}
+        for kind in HARMS:
+            for term in self.counts.get(kind, {}).keys() & terms:
+                named = self.counts[kind][term].abusive
+                agreed = named >= LESSON_LABELS and 2 * named > self.count(term).abusive
+                if agreed and FLOOR + self.term(term.split(), FLOOR) > 0:
+                    return kind
+        return None

@@ -1,21 +1,35 @@
 """What the classifier says about one message. The costly parts are worked out when asked for."""
 
-from collections.abc import Callable, Container, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Container, Sequence
+from typing import NamedTuple, Protocol
 
 import msgspec
 
 from bayeliff.model import bayes, kinds
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.model.kinds import ABUSES, Kind
-from bayeliff.model.lessons import TaughtWeights
-from bayeliff.model.vocabulary import Lessons, Term, Vocabulary
+from bayeliff.model.vocabulary import Lessons as Weighed
+from bayeliff.model.vocabulary import Term, Vocabulary
 from bayeliff.text import Word, read_words
 from bayeliff.text.shapes import Shape
 
 # A lower score only says that a message holds a link or speaks of money.
 LEAST_SCAM = -2.5
+# No sensitivity flags below this, so the starter has no kind to name there.
+LEAST_SUSPECT = -1.5
 LONGEST_COMPOUND = 8  # characters
+
+
+class Lessons(Protocol):
+    """What scoring asks of a server's labels."""
+
+    def in_jokes(self, tokens: Sequence[str]) -> Collection[int]: ...
+
+    def term(self, tokens: Sequence[str], log_odds: float) -> float: ...
+
+    def shares(self, tokens: Sequence[str], log_odds: float) -> dict[str, float]: ...
+
+    def kind(self, tokens: Sequence[str]) -> Kind | None: ...
 
 
 class Evidence(NamedTuple):
@@ -34,7 +48,7 @@ class Score(msgspec.Struct, gc=False):
     prior: float
     vocabulary: Vocabulary
     terms: Sequence[Term]
-    lessons: Lessons
+    lessons: Weighed
     first: int = 0  # of the worst run
     last: int = 0  # just past it
     shapes: Sequence[tuple[Shape, float]] = ()
@@ -69,7 +83,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
     _text: str
-    _layer: TaughtWeights | None
+    _layer: Lessons | None
     language: str
     log_odds: float
     _abuse: Score
@@ -82,13 +96,9 @@ class Result(msgspec.Struct, gc=False, eq=False):
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
 
-    def rescored(
-        self, change: Callable[[Score, Score | None], tuple[Score, Score | None]]
-    ) -> "Result":
-        """With other scores for abuse and for scam."""
-        abuse, scam = change(self._abuse, self._scam)
-        log_odds = worse(abuse, scam).log_odds
-        return Result(self._text, self._layer, self.language, log_odds, abuse, scam, self._distress)
+    @property
+    def tokens(self) -> list[str]:
+        return [term.word for term in self._abuse.terms]
 
     @property
     def _worst(self) -> Score:
@@ -96,7 +106,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     @property
     def prior(self) -> float:
-        return self._worst.prior
+        return self.log_odds - sum(word.weight for word in self.evidence)
 
     @property
     def probability(self) -> float:
@@ -112,8 +122,10 @@ class Result(msgspec.Struct, gc=False, eq=False):
         return bayes.probability(self._log_odds_of(watched))
 
     def _log_odds_of(self, watched: Container[str]) -> float:
+        term = self.log_odds - self._worst.log_odds
         scam = self._scam.log_odds if self._scam and "scam" in watched else -float("inf")
-        return max(scam, self._abuse.log_odds) if self.abuse_kind in watched else scam
+        scam += min(term, 0)
+        return max(scam, self._abuse.log_odds + term) if self.abuse_kind in watched else scam
 
     @property
     def flagged(self) -> bool:
@@ -143,10 +155,10 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     def _likeliest_kind(self) -> Kind:
         scores = dict(zip(ABUSES, self.abuse_scores, strict=True))
-        if layer := self._layer:
-            scores["scam"] = min(scores.values())
-            taught = layer.kind_scores(self.key.split())
-            scores = {kind: score + taught[kind] for kind, score in scores.items()}
+        if self._layer and (taught := self._layer.kind(self.tokens)):
+            return taught
+        if self._layer and self._abuse.log_odds <= LEAST_SUSPECT:
+            return "insult"
         return max(scores, key=scores.__getitem__)
 
     @property
@@ -174,7 +186,16 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def evidence(self) -> list[Evidence]:
         """The words of the deciding passage, the strongest push toward abusive first."""
-        return self._evidence(self._worst)
+        found = self._evidence(self._worst)
+        if not self._layer:
+            return found
+        shares = self._layer.shares(self.tokens, self._worst.log_odds)
+        weights = {each[:3]: each.weight for each in found}
+        for word in read_words(self._text, self._abuse.vocabulary.language.starter.lexicon):
+            if share := shares.pop(word.text, 0):
+                weights[word] = weights.get(word, 0.0) + share
+        found = [Evidence(*word, weight) for word, weight in weights.items()]
+        return sorted(found, key=lambda word: -word.weight)
 
     @property
     def distress_evidence(self) -> list[Evidence]:

@@ -4,9 +4,8 @@ from operator import attrgetter
 
 from bayeliff.model import bayes, languages
 from bayeliff.model.cues import cue_scale
-from bayeliff.model.jokes import without_jokes
-from bayeliff.model.lessons import TaughtWeights
-from bayeliff.model.result import Result, Score, worse
+from bayeliff.model.result import LEAST_SUSPECT, Result, Score, worse
+from bayeliff.model.result import Lessons as TaughtWeights
 from bayeliff.model.starter import Starter
 from bayeliff.model.vocabulary import NO_LESSONS, English, Lessons, Term, Vocabulary, only
 from bayeliff.model.weights import Topic
@@ -16,8 +15,6 @@ from bayeliff.text.shapes import Shape, may_have_shapes, shapes
 
 # A message without words cannot be abuse that the model could see.
 WORDLESS_LOG_ODDS = -12.0
-# No sensitivity flags below this, so nothing there needs excusing.
-LEAST_SUSPECT = -1.5
 # The classes of words that point at someone other than the writer.
 OTHERS = frozenset({"you", "your", "yourself", "group", "identity", "slur", "begone"})
 
@@ -50,7 +47,7 @@ class Scorer:
     def classify(self, text: str) -> Result:
         chunks, layer = split_chunks(text), self._layer
         terms = self._english.terms(chunks)
-        lessons = layer.lessons([term.word for term in terms]) if layer else NO_LESSONS
+        lessons = NO_LESSONS
         foreignness, scam, distress = 0, 0.0, 0.0
         for term in terms:
             foreignness += term.foreignness
@@ -121,10 +118,10 @@ class Scorer:
             prior = weights.prior if weights.topic == "scam" else WORDLESS_LOG_ODDS
             return Score(prior, prior, vocabulary, terms, lessons)
         prior = weights.prior - bayes.doubt(len(terms), weights.longest)
+        layer = self._layer if weights.topic != "distress" else None
+        if layer and (jokes := layer.in_jokes([term.word for term in terms])):
+            terms = only(terms, (at not in jokes for at in range(len(terms))))
         total, first, last = vocabulary.worst_run(terms, lessons)
-        if self._layer and lessons and prior + total > LEAST_SUSPECT:
-            terms = without_jokes(terms, self._layer)
-            total, first, last = vocabulary.worst_run(terms, lessons)
         return Score(prior + total, prior, vocabulary, terms, lessons, first, last)
 
 

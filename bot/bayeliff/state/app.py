@@ -70,7 +70,9 @@ class App:
         Without `judging`, a model that is not in memory stays unloaded.
         """
         # First, since these may themselves write.
-        await (self.judge(server) if judging else self.learner.prepare(server))
+        await self.learner.prepare(server)
+        if judging:
+            await self.judge(server)
         try:
             async with self.db.write() as tx:
                 yield tx

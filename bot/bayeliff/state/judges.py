@@ -2,24 +2,23 @@
 
 import asyncio
 import logging
-import sqlite3
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
-from bayeliff.model.blending import taught_model
-from bayeliff.model.count_table import LEAST_PAIR_LABELS, DamagedCountsError
 from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
-from bayeliff.model.layer import Layer
+from bayeliff.model.layer import LEAST_PAIR_LABELS, Layer
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.phrases import Phrasebook
 from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
 from bayeliff.store import counts, labels, phrases, servers, standing
-from bayeliff.store.connection import Connection, StoreError
+from bayeliff.store.connection import CHUNK_ROWS, Connection, StoreError
+from bayeliff.store.counts import DamagedCountsError
 from bayeliff.store.database import Database
 from bayeliff.store.labels import Selection
 from bayeliff.text import links
@@ -28,7 +27,6 @@ log = logging.getLogger(__name__)
 
 # A change to more texts than this loads the model afresh, while the old one scores.
 MOST_PATCHED = 50
-KEYS_COUNTED_AT_ONCE = 100_000
 LABELS_SPOT_CHECKED = 10
 
 
@@ -46,6 +44,7 @@ class Learner:
         self.key_version = f"{starter.version}/{links.VERSION}/{COUNTS_VERSION}"
         self.behind: set[int] = set()  # servers whose last refresh failed
         self._touched: defaultdict[int, dict[int, Touched]] = defaultdict(dict)
+        self._recounting: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def key(self, text: str) -> str:
         return links.key_of(text, self._starter.key(text))
@@ -74,28 +73,49 @@ class Learner:
         """After a transaction has failed, since its revisions will be given out again."""
         self._touched.pop(server.id, None)
 
-    async def recount(self, tx: Connection, server: Server) -> None:
-        await counts.clear(tx, server.id)
-        keys = await labels.keys(tx, server.id, Selection())
-        while keys:
-            piece = Counts(self._starter)
-            await self.gather(tx, server, keys[-KEYS_COUNTED_AT_ONCE:], piece, 1)
-            await counts.add(tx, server.id, piece.rows())
-            del keys[-KEYS_COUNTED_AT_ONCE:]
-        await servers.revise(tx, server.id)
-
-    async def prepare(self, server: Server) -> servers.ServerRow:
+    async def prepare(self, server: Server, *, recount: bool = False) -> servers.ServerRow:
         """The server's row, once its keys and counts are those that this version makes."""
-        row = await servers.get(self._db.reader, server.id)
-        if row is None:
-            raise BayeliffError("This server's data has been deleted. Set Bayeliff up again.")
-        if row.key_version == self.key_version:
-            return row
-        async with self._db.write() as tx:
-            await labels.rekey(tx, server.id, self.key)
-            await self.recount(tx, server)
-            await servers.set_key_version(tx, server.id, self.key_version)
-        return await self.prepare(server)
+        async with self._recounting[server.id]:
+            while row := await servers.get(self._db.reader, server.id):
+                if row.key_version != self.key_version:
+                    await self._rekey(server)
+                elif not recount:
+                    return row
+                recount = not await self._recount(server, row.revision)
+        raise BayeliffError("This server's data has been deleted. Set Bayeliff up again.")
+
+    async def _rekey(self, server: Server) -> None:
+        """Give labels and cases the keys that their texts have today."""
+
+        def changed(rows: list[labels.Keyed]) -> list[labels.Keyed]:
+            return [(n, text, key) for n, text, old in rows if (key := self.key(text)) != old]
+
+        for table in labels.KEYED_TABLES:
+            async for rows in labels.keyed(self._db.reader, table, server.id):
+                if stale := await asyncio.to_thread(changed, rows):
+                    async with self._db.write() as tx:
+                        await labels.set_keys(tx, table, stale)
+
+    async def _recount(self, server: Server, revision: int) -> bool:
+        """Count the labels from nothing. False if they changed meanwhile.
+
+        The writer is taken for one piece of the rows at a time, so that cards go on. Where the old
+        rows were right, each piece leaves them as they were, so stopping halfway does no harm.
+        """
+        db, fresh = self._db.reader, Counts(self._starter)
+        await self.gather(db, server, await labels.keys(db, server.id, Selection()), fresh, 1)
+        remaining, after = fresh.rows(), ("", "")
+        while True:
+            rows = await asyncio.to_thread(list, islice(remaining, CHUNK_ROWS))
+            async with self._db.write() as tx:
+                if not (row := await servers.get(tx, server.id)) or row.revision != revision:
+                    return False
+                await counts.replace(tx, server.id, after, rows)
+                if not rows:
+                    await servers.set_key_version(tx, server.id, self.key_version)
+                    await servers.revise(tx, server.id)
+                    return True
+            after = rows[-1][:2]
 
     async def refresh(self, server: Server) -> Judge:
         """A judge that reflects every committed change. On a `StoreError`, the starter can scan."""
@@ -119,8 +139,7 @@ class Learner:
             return await self._caught_up(server)
         except DamagedCountsError:
             log.warning("The counts of server %s were damaged; recounting.", server.id)
-            async with self._db.write() as tx:
-                await self.recount(tx, server)
+            await self.prepare(server, recount=True)
             return await self._caught_up(server)
 
     async def layer(self, server: Server) -> Layer:
@@ -130,11 +149,8 @@ class Learner:
 
     async def _read_layer(self, server: Server) -> Layer:
         layer = Layer(self._starter)
-        try:
-            async for piece in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
-                layer.load(piece)
-        except (sqlite3.OperationalError, ValueError) as error:  # such as bytes in place of a word
-            raise DamagedCountsError from error
+        async for rows in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
+            await asyncio.to_thread(layer.update, rows)
         return layer
 
     async def _holds_newest(self, server: Server) -> bool:
@@ -147,7 +163,7 @@ class Learner:
         wanted = {row[:2]: row[2:] for row in await asyncio.to_thread(list, least.rows())}
         stored = await counts.named(db, server.id, wanted)
         return all(
-            isinstance(number, int) and number >= needed
+            number >= needed
             for row in stored
             for number, needed in zip(row[2:], wanted[row[:2]], strict=True)
         )
@@ -180,7 +196,7 @@ class Learner:
             judge.precedents.pop(key, None)
         for rows in pieces:
             follow(judge.precedents, rows)
-        judge.classifier, judge.revision = taught_model(self._starter, judge.layer), revision
+        judge.classifier, judge.revision = judge.layer.classifier, revision
         return True
 
     async def _load(self, server: Server, revision: int) -> Judge:
@@ -188,15 +204,11 @@ class Learner:
         precedents: dict[str, Precedent] = {}
         async for given in standing.all_given(db, server.id):
             follow(precedents, given)
-        whole = await self._holds_newest(server)
+        whole = await self._holds_newest(server) and await asyncio.to_thread(layer.adds_up)
         # The pieces may come from before and after a change, and then need not add up.
-        if (row := await servers.get(db, server.id)) and row.revision == revision:
-            layer.verify()
-            if not whole:
-                raise DamagedCountsError
-        judge = Judge(
-            taught_model(self._starter, layer), precedents, revision=revision, layer=layer
-        )
+        if not whole and (row := await servers.get(db, server.id)) and row.revision == revision:
+            raise DamagedCountsError
+        judge = Judge(layer.classifier, precedents, revision=revision, layer=layer)
         if server.judge:
             judge.phrases, judge.phrase_revision = (
                 server.judge.phrases,

@@ -1,20 +1,31 @@
 """A server's counts: one readable row for each feature of the labels that teach."""
 
 import json
-from collections.abc import AsyncIterator, Collection, Iterable
-from typing import Any
+import sqlite3
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from typing import Annotated
 
-from bayeliff.model.count_table import Piece
+import msgspec
+
+from bayeliff.model.counts import CountRow
 from bayeliff.store.connection import CHUNK_ROWS, Connection
+
+Name = tuple[str, str]  # a row's feature and text
+_Natural = Annotated[int, msgspec.Meta(ge=0)]
+_Rows = list[tuple[str, str, _Natural, _Natural, _Natural, _Natural]]
 
 _COLUMNS = "feature, text, abusive, fine, abusive_mass, fine_mass"
 
 
-async def add(tx: Connection, server_id: int, rows: Iterable[tuple[Any, ...]]) -> None:
+class DamagedCountsError(Exception):
+    """No labels could have made these rows."""
+
+
+async def add(tx: Connection, server_id: int, rows: Iterable[CountRow]) -> None:
     """Add to the rows, or subtract. A row that no label holds is deleted, with its text."""
     lowered = []
 
-    def noted(row: tuple[Any, ...]) -> tuple[Any, ...]:
+    def noted(row: CountRow) -> CountRow:
         if row[2] < 0 or row[3] < 0:
             lowered.append((server_id, *row[:2]))
         return row
@@ -32,32 +43,30 @@ async def add(tx: Connection, server_id: int, rows: Iterable[tuple[Any, ...]]) -
     )
 
 
-async def clear(tx: Connection, server_id: int) -> None:
-    await tx.run("DELETE FROM counts WHERE server_id = ?", (server_id,))
+async def replace(tx: Connection, server_id: int, after: Name, rows: Sequence[CountRow]) -> None:
+    """Put sorted rows in place of all from `after` up to their last; without any, to the end."""
+    up_to = "AND (feature, text) <= (?, ?)" if rows else ""
+    await tx.run(
+        f"DELETE FROM counts WHERE server_id = ? AND (feature, text) > (?, ?) {up_to}",
+        (server_id, *after, *(rows[-1][:2] if rows else ())),
+    )
+    await add(tx, server_id, rows)
 
 
-async def every(db: Connection, server_id: int, least_pair: int = 1) -> AsyncIterator[Piece]:
+async def every(db: Connection, server_id: int, least_pair: int) -> AsyncIterator[list[CountRow]]:
     """A pair that fewer than `least_pair` labels hold is left out."""
-    # In few queries: during a flood each waits for the event loop, and posts wait for them all.
-    following = "SELECT min(feature) FROM counts WHERE server_id = ?1 AND feature > ?2"
-    sql = f"""SELECT count(*), max(text), ({following}), json_group_array(text),
-            printf('[[%s], [%s], [%s], [%s]]', group_concat(abusive), group_concat(fine),
-                group_concat(abusive_mass), group_concat(fine_mass))
-        FROM (SELECT * FROM counts WHERE server_id = ?1 AND feature = ?2 AND text > ?3
-            AND (?2 != 'pair' OR abusive + fine >= ?4) ORDER BY text LIMIT ?5)"""
-    feature, after = await db.value(following, (server_id, "")), ""
-    while feature:
-        values = server_id, feature, after, least_pair, CHUNK_ROWS
-        ((size, after, later, texts, numbers),) = await db.all(sql, values)
-        if size:
-            yield feature, texts, numbers
-        if size < CHUNK_ROWS:
-            feature, after = later, ""
+    source = """(SELECT * FROM counts WHERE server_id = ? AND (feature, text) > (?, ?)
+        AND (feature != 'pair' OR abusive + fine >= ?) ORDER BY feature, text LIMIT ?)"""
+    after = "", ""
+    while rows := await _read(db, _COLUMNS, source, (server_id, *after, least_pair, CHUNK_ROWS)):
+        yield rows
+        after = max(rows)[:2]
 
 
-async def named(db: Connection, server_id: int, names: Collection[tuple[str, str]]) -> list[Any]:
+async def named(db: Connection, server_id: int, names: Collection[Name]) -> list[CountRow]:
     """The row of each feature and text; zeros where there is none."""
-    return await db.packed(
+    return await _read(
+        db,
         """feature, text, coalesce(abusive, 0), coalesce(fine, 0), coalesce(abusive_mass, 0),
             coalesce(fine_mass, 0)""",
         """(SELECT ? AS server_id, json_extract(value, '$[0]') AS feature,
@@ -65,3 +74,12 @@ async def named(db: Connection, server_id: int, names: Collection[tuple[str, str
         LEFT JOIN counts USING (server_id, feature, text)""",
         (server_id, json.dumps(list(names), ensure_ascii=False)),
     )
+
+
+async def _read(
+    db: Connection, columns: str, source: str, values: tuple[object, ...]
+) -> list[CountRow]:
+    try:
+        return msgspec.convert(await db.packed(columns, source, values), _Rows)
+    except (sqlite3.OperationalError, ValueError) as error:  # such as bytes in place of a word
+        raise DamagedCountsError from error

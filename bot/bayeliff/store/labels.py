@@ -1,14 +1,17 @@
 """The ledger of labels. For each key, the newest label that is not withdrawn stands."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 from typing import Literal, NamedTuple
 
 from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import CHUNK_ROWS, Connection
 
 SOURCES_SAMPLED = 20
 LARGEST_INTEGER = 2**63 - 1
+KEYED_TABLES = ("labels", "cases")
+
+Keyed = tuple[int, str, str]  # an id, a text and its key
 
 # What a label decides: every copy of its text, nothing though it may teach, or its own message.
 Reach = Literal["text", "counts", "message"]
@@ -231,14 +234,18 @@ async def let_teach(tx: Connection, server_id: int) -> int:
     )
 
 
-async def rekey(tx: Connection, server_id: int, key_of: Callable[[str], str]) -> None:
-    """Give the server's labels and cases the keys that their texts have today."""
-    for table in ("labels", "cases"):
-        rows = await tx.all(f"SELECT id, text FROM {table} WHERE server_id = ?", (server_id,))
-        await tx.run_many(
-            f"UPDATE {table} SET key = ?1 WHERE id = ?2 AND key != ?1",
-            ((key_of(text), row_id) for row_id, text in rows if text),
-        )
+async def keyed(db: Connection, table: str, server_id: int) -> AsyncIterator[list[Keyed]]:
+    """The server's rows of one of the `KEYED_TABLES`, in pieces. One without text is left out."""
+    source = f"""(SELECT id, text, key FROM {table} WHERE server_id = ? AND id > ? AND text != ''
+        ORDER BY id LIMIT ?)"""
+    after = 0
+    while rows := await db.packed("id, text, key", source, (server_id, after, CHUNK_ROWS)):
+        yield rows
+        after = max(rows)[0]
+
+
+async def set_keys(tx: Connection, table: str, rows: Iterable[Keyed]) -> None:
+    await tx.run_many(f"UPDATE {table} SET key = ?3 WHERE id = ?1 AND text = ?2", rows)
 
 
 async def add_import(tx: Connection, server_id: int, name: str, now: float) -> int:

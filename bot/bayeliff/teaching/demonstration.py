@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.evaluation.validation import taught_words
 from bayeliff.model import Classifier, Result
-from bayeliff.model.blending import taught_model
 from bayeliff.model.layer import Layer
+from bayeliff.teaching.words import taught_words
 from bayeliff.text import Word
 from bayeliff.text.characters import FIRST_SYLLABLE
 
@@ -108,7 +107,7 @@ class Demonstration:
             leads = {key: 2 * sum(v.values()) - len(v) for key, v in self._votes.items()}
             taught = [(self._texts[key], lead > 0, None) for key, lead in leads.items() if lead]
             self._layer = await asyncio.to_thread(Layer.of, self.starter, taught)
-            self.classifier = taught_model(self.starter, self._layer)
+            self.classifier = self._layer.classifier
 
     async def summary(self, limit: int) -> Summary:
         """At most `limit` words each way, and `limit` texts."""
@@ -120,7 +119,7 @@ class Demonstration:
         return [(self._texts[key], self._tally(key)) for key in busiest]
 
     def _summary(self, limit: int, voted: list[tuple[str, tuple[int, int]]]) -> Summary:
-        abusive, fine = taught_words(self.starter, self._layer, limit)
+        abusive, fine = taught_words(self.starter, self._layer, limit, least=1)
         words = [self._rescored(word.text) for word in (*abusive, *fine)]
         moved = [word for word in words if abs(word.after - word.before) >= LEAST_MOVE]
         moved.sort(key=lambda word: word.before - word.after)

@@ -1,17 +1,30 @@
-"""Counting a server's labels again, and showing what they have taught."""
+"""Counting a server's labels again, and measuring what they teach."""
 
 import asyncio
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from bayeliff.evaluation import validation
-from bayeliff.evaluation.validation import FEWEST_OF_EACH, TaughtWord, Validation
+from bayeliff.evaluation.metrics import Confusion, confusion
+from bayeliff.model import Classifier
+from bayeliff.model.counts import ALL, Taught
+from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import counts, labels, standing
 from bayeliff.store.labels import Selection
 
+FOLDS = 5
+FEWEST_OF_EACH = 10
 MOST_VALIDATED = 20_000
+# Past this much labelled text, about 10,000 chat messages, an even sample is measured.
+MOST_CHARACTERS = 300_000
+
+
+class Validation(NamedTuple):
+    taught: Confusion
+    starter: Confusion
+    labels: int  # how many were used, which is fewer than all on a large server
 
 
 class RetrainReport(NamedTuple):
@@ -56,27 +69,43 @@ def _advice(measured: Validation) -> str:
 async def retrain(app: App, server: Server) -> RetrainReport:
     """Count the labels again from nothing, and measure them against the starter."""
     started = time.perf_counter()
-    async with app.change(server, judging=False) as tx:
-        await app.learner.recount(tx, server)
-    ((_, _, abusive, fine, *_),) = await counts.named(
-        app.db.reader, server.id, [("total", "labels")]
-    )
+    await app.learner.prepare(server, recount=True)
+    if server.judge:
+        await app.learner.refresh(server)
+    ((_, _, abusive, fine, *_),) = await counts.named(app.db.reader, server.id, [("labels", ALL)])
     seconds = time.perf_counter() - started
     keys = await labels.keys(app.db.reader, server.id, Selection())
     pieces = standing.taught(app.db.reader, server.id, keys[:: 1 + len(keys) // MOST_VALIDATED])
     taught = [label async for piece in pieces for label in piece]
-    measured = await asyncio.to_thread(validation.cross_validate, app.starter, taught)
+    measured = await asyncio.to_thread(cross_validate, app.starter, taught)
     return RetrainReport(abusive + fine, abusive, seconds, measured)
 
 
-async def taught_words(
-    app: App, server: Server, limit: int
-) -> tuple[list[TaughtWord], list[TaughtWord]]:
-    """The words that labels moved most toward abusive, and most toward fine."""
-    layer = await app.learner.layer(server)
-    return await asyncio.to_thread(validation.taught_words, app.starter, layer, limit)
+def cross_validate(starter: Classifier, labels: Sequence[Taught]) -> Validation | None:
+    """Judge each label by a model that was taught without it. None: too few of either verdict."""
+    abusive = sum(verdict for _, verdict, _ in labels)
+    if min(abusive, len(labels) - abusive) < FEWEST_OF_EACH:
+        return None
+    sample = _sample(labels)
+    flags = [False] * len(sample)
+    for fold in range(FOLDS):
+        rest = (label for place, label in enumerate(sample) if place % FOLDS != fold)
+        model = Layer.of(starter, rest).classifier
+        flags[fold::FOLDS] = _flags(model, sample[fold::FOLDS])
+    truth = [bool(verdict) for _, verdict, _ in sample]
+    untaught = confusion(_flags(starter, sample), truth)
+    return Validation(confusion(flags, truth), untaught, len(sample))
 
 
-async def sources(app: App, server: Server, word: TaughtWord) -> set[int | None]:
-    """Some of the channels whose labels hold the word. None stands for typed or imported text."""
-    return await labels.channels_of(app.db.reader, server.id, word.words)
+def _sample(labels: Sequence[Taught]) -> list[Taught]:
+    """The abusive labels and then the fine ones, so that each fold gets its share of both."""
+    stride = 1 + sum(len(text) for text, _, _ in labels) // MOST_CHARACTERS
+    sample: list[Taught] = []
+    for verdict in (True, False):
+        alike = sorted((label for label in labels if label[1] == verdict), key=lambda each: each[0])
+        sample += alike[:: min(stride, len(alike) // FEWEST_OF_EACH)]
+    return sample
+
+
+def _flags(model: Classifier, labels: Sequence[Taught]) -> list[bool]:
+    return [model.classify(text).flagged for text, _, _ in labels]

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from bayeliff import Classifier
 from bayeliff.evaluation.metrics import roc_auc
 from bayeliff.files import Row
-from bayeliff.model.blending import taught_model
 from bayeliff.model.layer import Layer
 from scripts.starter.corpora import read_corpus
 
@@ -59,7 +58,7 @@ def taught(rows: Iterable[Row]) -> Classifier:
         leads[key := starter.key(row.text)] += 1 if row.label else -1
         texts.setdefault(key, row.text)
     labels = [(texts[key], lead > 0, None) for key, lead in leads.items() if lead]
-    return taught_model(starter, Layer.of(starter, labels))
+    return Layer.of(starter, labels).classifier
 
 
 def auc(model: Classifier, rows: Sequence[Row]) -> float:

@@ -9,8 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
-from bayeliff.evaluation.confusion import confusion
-from bayeliff.evaluation.metrics import roc_auc
+from bayeliff.evaluation.metrics import confusion, roc_auc
 from bayeliff.files import Row
 from bayeliff.state.app import App
 from bayeliff.state.server import Server

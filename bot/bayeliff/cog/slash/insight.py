@@ -8,8 +8,8 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read
 from bayeliff.cog.declaring import command
 from bayeliff.cog.interactions import Call, begin
-from bayeliff.evaluation.validation import TaughtWord
 from bayeliff.teaching import retraining
+from bayeliff.teaching.words import TaughtWord, of_server, sources
 
 WORDS_EACH_WAY = 15
 
@@ -23,7 +23,7 @@ async def retrain(interaction: discord.Interaction) -> None:
 @command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    taught = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    taught = await of_server(call.app, call.server, WORDS_EACH_WAY)
     abusive, fine = [await _readable(call, side) for side in taught]
     if not (abusive or fine):
         await call.reply("No label that you can read has moved a word yet.")
@@ -44,7 +44,7 @@ def _taught_line(word: TaughtWord) -> str:
 
 async def learned_words(call: Call) -> list[str]:
     """Those that `words` shows the caller as more suspect, if they are flagged even alone."""
-    abusive, _ = await retraining.taught_words(call.app, call.server, WORDS_EACH_WAY)
+    abusive, _ = await of_server(call.app, call.server, WORDS_EACH_WAY)
     judge, threshold = await call.app.judge(call.server), call.settings.threshold(())
     texts = (word.text for word in await _readable(call, abusive))
     return [text for text in texts if judge.judge(text, threshold).flagged]
@@ -52,7 +52,7 @@ async def learned_words(call: Call) -> list[str]:
 
 async def _readable(call: Call, taught: Sequence[TaughtWord]) -> list[TaughtWord]:
     """A taught word can be a name or a whole phrase, known only from a private channel."""
-    sources = {word: await retraining.sources(call.app, call.server, word) for word in taught}
-    channels = {channel for found in sources.values() for channel in found}
+    origins = {word: await sources(call.app, call.server, word) for word in taught}
+    channels = {channel for found in origins.values() for channel in found}
     readable = {channel for channel in channels if await can_read(call.member, channel)}
-    return [word for word in taught if readable & sources[word]]
+    return [word for word in taught if readable & origins[word]]
