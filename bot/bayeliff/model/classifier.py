@@ -46,9 +46,7 @@ class Classifier(Scorer):
 
     def classify(self, text: str) -> Result:
         result = super().classify(text)
-        if self._layer and (tokens := result.tokens):
-            result.log_odds += self._layer.term(tokens, result.log_odds)
-        return result
+        return result.taught(self._layer) if self._layer and result.tokens else result
 
     def tokens(self, text: str) -> list[str]:
         """The normalised words, with "" after each sentence."""

@@ -157,8 +157,8 @@ class Layer:
         coined = self.insults and not self.insults.isdisjoint(words | paired)
         if coined:
             lift = max(-FLOOR - log_odds, 0)
-        if fine and (coined or log_odds > LEAST_SUSPECT):  # friendly words must hide nothing
-            fine = self._lean(set(filter(self.is_blamed, words)), ())[1]
+        if fine and (coined or log_odds > LEAST_SUSPECT):
+            fine = self._excuse(words)
         return lift + self._scale(abusive + fine, len(words)) * (abusive - fine)
 
     def _scale(self, weight: float, words: int) -> float:
@@ -172,6 +172,11 @@ class Layer:
             more, less = self._squares(map(self._letters.get, letter_runs(uncommon)))
             abusive, fine = abusive + PART_SHARE * more, fine + PART_SHARE * less
         return abusive, FINE_SHARE * fine
+
+    def _excuse(self, words: Iterable[str]) -> float:
+        """How far a suspect message leans toward fine. Friendly words must hide nothing."""
+        labelled = (word for word in words if self.count(word).fine)
+        return self._squares(map(self.words.get, filter(self.is_blamed, labelled)))[1]
 
     def _squares(self, counts: Iterable[Count | None]) -> tuple[float, float]:
         """The squared log ratios above 0, and those below, as if both verdicts had equal mass."""
@@ -196,7 +201,7 @@ class Layer:
         leans = {word: self._lean([word], paired[word]) for word in words}
         if coined or log_odds > LEAST_SUSPECT:
             for word, (abusive, _) in leans.items():
-                leans[word] = abusive, self._lean([word], ())[1] * self.is_blamed(word)
+                leans[word] = abusive, self._excuse([word])
         scale = self._scale(sum(map(sum, leans.values())), len(words))
         shares = {word: scale * (abusive - fine) for word, (abusive, fine) in leans.items()}
         for word in coined:

@@ -96,6 +96,14 @@ class Result(msgspec.Struct, gc=False, eq=False):
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
 
+    def taught(self, layer: Lessons) -> "Result":
+        """Labels may lower the scam score but never raise it: their words are no sign of a scam."""
+        abuse, worst = self._abuse.log_odds, self.log_odds
+        self.log_odds = abuse + layer.term(self.tokens, abuse)
+        if worst > abuse:
+            self.log_odds = max(self.log_odds, worst + min(layer.term(self.tokens, worst), 0))
+        return self
+
     @property
     def tokens(self) -> list[str]:
         return [term.word for term in self._abuse.terms]
