@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bayeliff.text.shapes import FALSE_LINKS, hide_details, shapes
 
@@ -36,7 +38,15 @@ def test_shapes(text, expected):
         ),
         *("discörd.com", "dlscord-app.net", "discord-gifts.xyz", "discordnitro.pages.dev"),
         *("stearncommunity.com", "steamcomunnity.ru", "steamcommunity.ru", "steam-community.top"),
-        *("discord.com.example.org", "roblox.com.ge", "paypa1.com", "g00gle.com", "rnicrosoft.com"),
+        *(
+            "discord.com.example.org",
+            "roblox.com.ge",
+            "paypa1.com",
+            "dlscordnitro.com",
+            "dlscord.a.org",
+            "g00gle.com",
+            "rnicrosoft.com",
+        ),
     ],
 )
 def test_a_look_alike(host):
@@ -51,6 +61,7 @@ def test_a_look_alike(host):
             "discord.js.org",
             "discord.me",
             "discords.com",
+            "discordapi.com",
             "discordpy.readthedocs.io",
             "disboard.org",
         ),
@@ -92,7 +103,13 @@ DETAILS = {
     "IP address": ["203.0.113.7", "2001:db8::8a2e:370:7334"],
     "street address": [
         *("12 Elm Street", "4410 n. old mill rd", "221b Quill Lane, flat 3", "9 W 44th St"),
-        *("12 rue des Lilas", "Calle del Olmo, 12", "Lindenstraße 12a", "ул. Садовая, д. 5"),
+        *(
+            "12 Elm St, Fairview, OR 97024",
+            "12 rue des Lilas",
+            "Calle del Olmo, 12",
+            "Lindenstraße 12a",
+            "ул. Садовая, д. 5",
+        ),
         *("İnönü Caddesi No: 5", "via Verdi 3", "幸福路88号", "은행나무길 12"),
     ],
 }
@@ -107,6 +124,11 @@ def test_a_detail_is_hidden_and_keeps_its_shape(name, detail):
     assert names(hidden) == [name, name]
 
 
+def test_details_side_by_side_are_all_hidden():
+    hidden = hide_details("sam 19 202-555-0142 12 Elm Street 203.0.113.7")
+    assert hidden == "sam 19 [phone number] [street address] [IP address]"
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -119,3 +141,11 @@ def test_a_detail_is_hidden_and_keeps_its_shape(name, detail):
 )
 def test_other_numbers_are_no_details(text):
     assert names(text) == []
+
+
+_PIECES = ["https://", "xn--", "a", "é", ".com", ".", "-", "1", " ", "@", "[", "](", "İ", "\ud800"]
+
+
+@given(st.lists(st.sampled_from(_PIECES), max_size=12).map("".join))
+def test_any_text_gives_shapes_inside_it(text):
+    assert all(0 <= start < end <= len(text) for _, start, end in shapes(text))

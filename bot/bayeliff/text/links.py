@@ -37,7 +37,7 @@ _INVITE = re.compile(
     r"(?i)(?:\w+\.)?discord(?:(?:app)?\.com/+invite\b|\.gg(?:/+invite\b)?(?=/))/*([\w-]*)"
 )
 
-_may_hold_link = re.compile(r"\.[^\s.]|:/|<\s*[hH]").search
+_may_hold_link = re.compile(r"[.:<](?:(?<=\.)[^\s.]|/|(?<=<)\s*[hH])").search
 
 
 class Link(NamedTuple):

@@ -30,12 +30,12 @@ _EVERYONE = re.compile(r"@(?:everyone|here)\b")
 _MENTION = re.compile(r"<@[!&]?\d+>")
 _OWNERS = {host: owner[0] for owner in SITES["owners"] for host in owner}
 _BAIT = re.compile("|".join(SITES["bait"]), re.IGNORECASE)
-_IMITATED = re.compile("|".join(SITES["imitated"]))
 _BORROWED = re.compile("|".join(SITES["imitated"] + SITES["borrowed"]))
-_ADDRESS_IN_FRONT = re.compile(rf"\b(?:{_IMITATED.pattern})[.-](?:com|gg)[.-]")
+_ADDRESS_IN_FRONT = re.compile(rf"\b(?:{'|'.join(SITES['imitated'])})[.-](?:com|gg)[.-]")
 _ALIKE_LETTERS = str.maketrans("0134l5", "oieais")
 
-may_have_shapes = re.compile(r"[\d@\[<]|\.[^\s.]|:/").search
+# One set of characters comes first, which makes the search quick.
+may_have_shapes = re.compile(r"[\d@\[<.:](?:(?<![.:])|(?<=\.)[^\s.]|/)").search
 
 
 class Shape(NamedTuple):
@@ -122,21 +122,23 @@ def _misleads(shown: Link, link: Link) -> bool:
 
 def _imitates(link: Link) -> bool:
     """A well-known name misspelt, joined to bait, or put with its ending before another's."""
-    host = idna_to_unicode(link.host)
-    name = idna_to_unicode(link.site).partition(".")[0]
-    if _ADDRESS_IN_FRONT.search(host) or (_IMITATED.search(name) and _BAIT.search(link.site)):
-        return True
-    return any(map(_is_misspelt, {*name.split("-"), name.replace("-", "")}))
+    host, site = idna_to_unicode(link.host), idna_to_unicode(link.site)
+    name, _, ending = site.partition(".")
+    baited = _BAIT.search(site) and any(each in _skeleton(name) for each in _IMITATED.values())
+    words = {*re.split("[.-]", host.removesuffix(ending)), name.replace("-", "")}
+    return bool(baited or _ADDRESS_IN_FRONT.search(host) or any(map(_is_misspelt, words)))
 
 
 def _is_misspelt(word: str) -> bool:
     if len(word) < SHORTEST_NAME - 1 or word in SITES["namesakes"]:
         return False
     plain = _skeleton(word)
-    for name in SITES["imitated"]:
-        typos = OSA.distance(plain, _skeleton(name))
-        if typos <= 2 if len(name) >= LONG_NAME else typos <= 1 and name not in word:
-            return plain.startswith(_skeleton(name[0]))
+    # Fan sites add a letter or two to a name that they spell rightly.
+    spelt_rightly = any(name in word for name in _IMITATED)
+    for name, skeleton in _IMITATED.items():
+        typos = OSA.distance(plain, skeleton)
+        if typos <= 2 if len(name) >= LONG_NAME else typos <= 1 and not spelt_rightly:
+            return plain[0] == skeleton[0]
     return _NAMES.get(plain, word) != word
 
 
@@ -148,6 +150,7 @@ def _skeleton(word: str) -> str:
     return word.replace("rn", "m").replace("cl", "d").replace("vv", "w").translate(_ALIKE_LETTERS)
 
 
+_IMITATED: dict[str, str] = {name: _skeleton(name) for name in SITES["imitated"]}
 _NAMES: dict[str, str] = {
     _skeleton(name): name
     for host in _OWNERS
