@@ -162,6 +162,19 @@ async def test_an_upgrade_gives_new_keys_and_counts(app, server, other_process):
     assert await counts(other, its_server) == rebuilt(app, {CALM: True})
 
 
+async def test_a_stored_label_on_a_link_covers_its_spellings_after_an_upgrade(
+    app, server, other_process
+):
+    await labels.record(app, server, Label("see discord.com/invite/abc", True, 7))
+    async with app.db.write() as tx:
+        await tx.run("UPDATE labels SET key = 'see <discord.com/invite/abc>'")
+        await servers.set_key_version(tx, server.id, "older")
+    other, its_server = other_process
+    judge = await other.judge(its_server)
+    for link in ("discord.com/invite/abc", "https://discord.gg/%61bc"):
+        assert judge.judge(f"see {link}", 0.5).reason == "label"
+
+
 @pytest.mark.parametrize(
     "damage",
     [

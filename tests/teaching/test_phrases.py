@@ -3,6 +3,7 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import PhraseList
 from bayeliff.store import phrases as store
+from bayeliff.store.labels import Selection
 from bayeliff.teaching.phrases import MOST_PHRASES, edit, import_phrases, listed, split_list
 
 ROGUE, COLLEAGUE, ADMIN = 7, 8, 9
@@ -62,7 +63,7 @@ async def test_an_import_reports_what_it_did_and_is_rolled_back_whole(app, serve
     assert (report.always, report.changed, report.unchanged, len(report.skipped)) == (2, 1, 1, 3)
     assert server.judge.judge("snorfling", 0.5).reason == "phrase"
     async with app.change(server) as tx:
-        assert await store.roll_back(tx, 1, None, None, None, ADMIN, 0, report.import_id) == 2
+        assert await store.roll_back(tx, 1, Selection(import_id=report.import_id), ADMIN, 0) == 2
     assert await listed(app, server) == {"old": False, "moved": False}
     assert not server.judge.judge("snorfling", 0.5).matches
 
@@ -82,12 +83,13 @@ async def test_a_rollback_reverses_one_moderator_even_once_erased(app, server):
     await edit(app, server, "removed", None, ROGUE)
     await edit(app, server, "FLIPPED, added, mended", False, ROGUE)
     await edit(app, server, "mended", True, COLLEAGUE)
+    theirs = Selection(moderator_id=ROGUE)
     async with app.change(server) as tx:
         await store.forget_moderator(tx, server.id, ROGUE)
-        assert await store.count_acts(tx, server.id, ROGUE, None, None) == 4
-        assert await store.roll_back(tx, server.id, ROGUE, None, None, ADMIN, app.now()) == 4
-        assert await store.count_acts(tx, server.id, ROGUE, None, None) == 0
+        assert await store.count_changes(tx, server.id, theirs) == 4
+        assert await store.roll_back(tx, server.id, theirs, ADMIN, app.now()) == 4
+        assert await store.count_changes(tx, server.id, theirs) == 0
     assert await listed(app, server) == {"removed": True, "flipped": True, "mended": True}
     assert await listed(app, other) == {"added": False}
-    history = await store.changes(app.db.reader, server.id, store.Acts(ROGUE))
-    assert [(c.moderator_id < 0, c.withdrawn_by) for c in history] == [(True, ADMIN)] * 4
+    log = await app.db.reader.all("SELECT withdrawn_by FROM phrase_log WHERE moderator_id < 0")
+    assert log == [(ADMIN,)] * 4

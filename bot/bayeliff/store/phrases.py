@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from bayeliff.store import servers
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import alias
+from bayeliff.store.labels import Selection, alias
 
 TEXTS_SAMPLED = 200
 
 _CHOSEN = """
-    server_id = :server_id
+    server_id = :server_id AND withdrawn_at IS NULL
     AND (:moderator_id IS NULL OR moderator_id IN (:moderator_id, :alias))
     AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)
     AND (:import_id IS NULL OR import_id = :import_id)
@@ -28,19 +28,6 @@ class Change(NamedTuple):
     import_id: int | None = None
     withdrawn_at: float | None = None
     withdrawn_by: int | None = None
-
-
-class Acts(NamedTuple):
-    """Which changes are meant. None is any."""
-
-    moderator_id: int | None = None
-    since: float | None = None
-    until: float | None = None
-    import_id: int | None = None
-
-    def parameters(self, server_id: int) -> dict[str, Any]:
-        former = self.moderator_id and alias(server_id, self.moderator_id)
-        return self._asdict() | {"server_id": server_id, "alias": former}
 
 
 _COLUMNS = ", ".join(Change._fields)
@@ -81,52 +68,20 @@ async def _set(tx: Connection, server_id: int, rules: Sequence[tuple[Any, ...]])
     await servers.revise_phrases(tx, server_id)
 
 
-async def changes(
-    db: Connection, server_id: int, acts: Acts, limit: int = -1, offset: int = 0
-) -> list[Change]:
-    """Newest first, with those that were rolled back."""
-    rows = await db.all(
-        f"SELECT {_COLUMNS} FROM phrase_log WHERE {_CHOSEN} "
-        "ORDER BY id DESC LIMIT :limit OFFSET :offset",
-        acts.parameters(server_id) | {"limit": limit, "offset": offset},
-    )
-    return [Change(text, _rule(before), _rule(after), *rest) for text, before, after, *rest in rows]
-
-
-def _rule(flag: int | None) -> bool | None:
-    return None if flag is None else bool(flag)
-
-
-async def count_acts(
-    db: Connection,
-    server_id: int,
-    moderator_id: int | None,
-    since: float | None,
-    until: float | None,
-    import_id: int | None = None,
-) -> int:
+async def count_changes(db: Connection, server_id: int, chosen: Selection) -> int:
     """How many changes `roll_back` would withdraw."""
-    sql = f"SELECT count(*) FROM phrase_log WHERE {_CHOSEN} AND withdrawn_at IS NULL"
-    return int(
-        await db.value(sql, Acts(moderator_id, since, until, import_id).parameters(server_id))
-    )
+    sql = f"SELECT count(*) FROM phrase_log WHERE {_CHOSEN}"
+    return int(await db.value(sql, _parameters(server_id, chosen)))
 
 
 async def roll_back(
-    tx: Connection,
-    server_id: int,
-    moderator_id: int | None,
-    since: float | None,
-    until: float | None,
-    by: int | None,
-    now: float,
-    import_id: int | None = None,
+    tx: Connection, server_id: int, chosen: Selection, by: int | None, now: float
 ) -> int:
     """Withdraw changes. A phrase takes its newest rule that stands, or else its first."""
     withdrawn = await tx.all(
         "UPDATE phrase_log SET withdrawn_at = :now, withdrawn_by = :by "
-        f"WHERE {_CHOSEN} AND withdrawn_at IS NULL RETURNING text",
-        Acts(moderator_id, since, until, import_id).parameters(server_id) | {"now": now, "by": by},
+        f"WHERE {_CHOSEN} RETURNING text",
+        _parameters(server_id, chosen) | {"now": now, "by": by},
     )
     if not withdrawn:
         return 0
@@ -148,3 +103,9 @@ async def forget_moderator(tx: Connection, server_id: int, moderator_id: int) ->
             f"UPDATE phrase_log SET {column} = ? WHERE server_id = ? AND {column} = ?",
             (alias(server_id, moderator_id), server_id, moderator_id),
         )
+
+
+def _parameters(server_id: int, chosen: Selection) -> dict[str, Any]:
+    """An erased moderator's changes are kept under an alias."""
+    former = chosen.moderator_id and alias(server_id, chosen.moderator_id)
+    return chosen._asdict() | {"server_id": server_id, "alias": former}

@@ -53,9 +53,7 @@ async def preview(
     db, decisions = app.db.reader, 0
     for actor in scope.actors(server.id):
         decisions += await rulings.count_acts(db, server.id, actor, scope.since, scope.until)
-    changes = await phrases.count_acts(
-        db, server.id, scope.moderator_id, scope.since, scope.until, scope.import_id
-    )
+    changes = await phrases.count_changes(db, server.id, scope.given)
     given = await labels.count(db, server.id, scope.given)
     latest = await labels.entries(db, server.id, scope.given, limit=examples, in_force=True)
     undone = await _undone(db, server, scope)
@@ -72,7 +70,7 @@ async def roll_back(app: App, server: Server, scope: Scope, by: int) -> Reversal
         withdrawn = await mark_withdrawn(tx, app, server, scope.given, by)
         for actor in scope.actors(server.id):
             decisions += await rulings.roll_back(tx, server.id, actor, *acts)
-        changes = await phrases.roll_back(tx, server.id, scope.moderator_id, *acts, scope.import_id)
+        changes = await phrases.roll_back(tx, server.id, scope.given, by, app.now())
     return Reversal(withdrawn, len(undone), decisions, changes)
 
 
