@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from bayeliff.model import Classifier
-from bayeliff.scanning import recent
+from bayeliff.scanning import crowds
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.post import DISCORD_EPOCH, SECOND, Post
 from bayeliff.scanning.rules import Rules
@@ -148,8 +148,8 @@ def test_no_text_is_left_in_memory_after_twelve_minutes():
 
 
 def test_memory_is_bounded(monkeypatch):
-    monkeypatch.setattr(recent, "MOST_POSTS", 10)
-    monkeypatch.setattr(recent, "MOST_NEWCOMERS", 3)
+    monkeypatch.setattr(crowds, "MOST_POSTS", 10)
+    monkeypatch.setattr(crowds, "MOST_NEWCOMERS", 3)
     scanner = Scanner()
     scan([f"message {number}" for number in range(100)], scanner=scanner)
     assert (len(scanner.recent.posts), len(scanner.newcomers.posts(0, math.inf))) == (20, 3)

@@ -7,9 +7,11 @@ import regex
 from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.scanning.post import Post
+from bayeliff.scanning.post import Hit, Post
 from bayeliff.scanning.rules import Rules, watched_probability
+from bayeliff.store.cases import Trait
 
+MOST_NAMES = 20_000
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
 SURE_INSULT = 0.97
 _INSULTS = ("insult", "stupid")
@@ -22,10 +24,30 @@ _GAP = regex.compile(
 )
 
 
-def of_things(post: Post) -> list[str]:
-    """The names of a message's files, stickers and custom emoji, each once."""
+class Names:
+    """Reads each member's display name once."""
+
+    def __init__(self) -> None:
+        self.read: set[int] = set()
+
+    def in_display_name(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
+        digest = hash((post.author_id, post.display_name))
+        if digest in self.read:
+            return []
+        if len(self.read) >= MOST_NAMES:
+            self.read.clear()
+        self.read.add(digest)
+        judgement = abuse_in(post.display_name, judge, rules)
+        return [Hit.of(post, judgement, Trait.NAME)] if judgement else []
+
+
+def in_attachments_and_emoji(post: Post, judge: Judge, rules: Rules) -> list[Hit]:
     of_files = [_EXTENSION.sub("", name) for name, _ in post.attachments]
-    return list(dict.fromkeys(of_files + _EMOJI.findall(post.text)))
+    for name in dict.fromkeys(of_files + _EMOJI.findall(post.text)):
+        if judgement := abuse_in(name, judge, rules):
+            # Whoever sends a file or an emoji has seldom named it.
+            return [Hit.of(post, judgement, Trait.FILE_NAME | Trait.CARDS_ONLY)]
+    return []
 
 
 def spaced(name: str) -> str:

@@ -2,19 +2,24 @@
 
 from collections import defaultdict
 
-from bayeliff.scanning import names
-from bayeliff.scanning.crowds import Crowds, Group
+from bayeliff.scanning.crowds import (
+    NEWCOMER_SECONDS,
+    RECENT_SECONDS,
+    Crowds,
+    Group,
+    Newcomers,
+    Recent,
+)
 from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.names import Names, in_attachments_and_emoji
 from bayeliff.scanning.post import SECOND, Hit, Post
-from bayeliff.scanning.recent import NEWCOMER_SECONDS, WINDOW_SECONDS, Newcomers, Recent
 from bayeliff.scanning.rules import Rules, Sampler, watched_probability
 from bayeliff.settings import Settings
 from bayeliff.store.cases import Trait
 from bayeliff.text.links import SITES, Link, find_links
 
 SCORE_BANDS = 20
-MOST_NAMES = 20_000
 
 # A plain number, since testing an IntFlag takes longer than most of a scan.
 _WEBHOOK = int(Trait.WEBHOOK)
@@ -27,7 +32,7 @@ class Scanner:
         self.recent = Recent()
         self.newcomers = Newcomers()
         self.sampler = Sampler()
-        self.names_read: set[int] = set()
+        self.names = Names()
         self._fragments = Fragments()
         self._crowds = Crowds(self.recent)
         self._settings: Settings | None = None
@@ -59,22 +64,19 @@ class Scanner:
         else:
             hits = self._in_text(post, judgement, judge, rules)
         if not hits and (post.attachments or "<" in post.text):
-            hits = _in_names_of_things(post, judge, rules)
-        name = hash((post.author_id, post.display_name))
-        if name not in self.names_read:
-            hits += self._in_display_name(name, post, judge, rules)
-        return hits
+            hits = in_attachments_and_emoji(post, judge, rules)
+        return hits + self.names.in_display_name(post, judge, rules)
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         """The same for text that is no new message: an edit, or a thread's title."""
         judgement = rules.judge(judge, post.text)
         if judgement.kind:
             return [Hit.of(post, judgement)]
-        return _in_names_of_things(post, judge, rules)
+        return in_attachments_and_emoji(post, judge, rules)
 
     def copies(self, post: Post, judge: Judge, rules: Rules, present_id: int) -> list[Hit]:
         """The posts of this text, or these files, in the last few minutes, if it has company."""
-        judgement, oldest = rules.judge(judge, post.text), present_id - WINDOW_SECONDS * SECOND
+        judgement, oldest = rules.judge(judge, post.text), present_id - RECENT_SECONDS * SECOND
         digest = _digest(post, judgement, find_links(post.text))
         same = (each for each in self.recent.posts if each.digest == digest and each.id >= oldest)
         posts = {each.id: each for each in (*same, post)}
@@ -115,13 +117,6 @@ class Scanner:
             return [Hit.of(post, judgement)._replace(source=source)]
         return []
 
-    def _in_display_name(self, name: int, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
-        if len(self.names_read) >= MOST_NAMES:
-            self.names_read.clear()
-        self.names_read.add(name)
-        judgement = names.abuse_in(post.display_name, judge, rules)
-        return [Hit.of(post, judgement, Trait.NAME)] if judgement else []
-
 
 def _digest(post: Post, judgement: Judgement, links: list[Link]) -> int:
     """The same for every copy: a hash of its words and links, or without text of its files."""
@@ -139,14 +134,6 @@ def _hits_of(group: Group, latest: Post, judge: Judge, rules: Rules) -> list[Hit
         reason = None if group.reason == "crowd" and judgement.kind else group.reason
         hits.append(Hit.of(post, judgement)._replace(reason=reason, crowd=group.id))
     return hits
-
-
-def _in_names_of_things(post: Post, judge: Judge, rules: Rules) -> list[Hit]:
-    for name in names.of_things(post):
-        if judgement := names.abuse_in(name, judge, rules):
-            # Whoever sends a file or an emoji has seldom named it.
-            return [Hit.of(post, judgement, Trait.FILE_NAME | Trait.CARDS_ONLY)]
-    return []
 
 
 def _is_cleared(judgement: Judgement) -> bool:

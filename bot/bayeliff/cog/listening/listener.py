@@ -185,7 +185,7 @@ class Listener:
 
     async def _scan_again(self, server: Server, guild: discord.Guild) -> None:
         """For what only the server's own labels and phrases would have flagged."""
-        server.scanner.names_read.clear()
+        server.scanner.names.read.clear()
         for post in list(server.scanner.recent.posts):
             if post.id not in self._intake.watched:
                 await self._rescan(server, guild, post)

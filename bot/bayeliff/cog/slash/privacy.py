@@ -27,8 +27,8 @@ async def about(interaction: discord.Interaction) -> None:
     confirmed = plural(confirmed_days(call.app), "day")
     lines = [
         "Bayeliff scores messages on its operator's machine, and sends them to no other service.",
-        "- Recent messages stay in memory for up to 15 minutes, to notice raids and spam. On your "
-        "first day here, where you posted stays for a day.",
+        "- Recent messages stay in memory for up to 15 minutes, to notice raids and spam.",
+        "- On your first day here, it remembers for a day where you posted, but not what.",
         (
             f"- A message or display name is stored only if it is flagged, reported or labelled"
             f"{spot}. With it go your id, name, highest role and time of joining, the channel, the "
