@@ -70,7 +70,9 @@ async def emptied(queue):
 
 
 async def test_a_stop_while_the_model_loads_stores_everything(place, db_path, monkeypatch):
-    async with place.stage.connected(new_bot()):
+    bot = new_bot()
+    async with place.stage.connected(bot):
+        bot.cog.app.servers[place.server.id].judge = None
         monkeypatch.setattr(App, "judge", lambda *_: asyncio.Event().wait())
         sent = [place.say(f"{ABUSE}. {number}").id for number in range(30)]
         await place.stage.caught_up()
@@ -81,7 +83,6 @@ async def test_cases_outlive_a_lock_and_a_stop_and_moderators_are_told(place, db
     bot = new_bot()
     with contextlib.ExitStack() as lock:
         async with place.stage.connected(bot):
-            await bot.cog.app.judge(bot.cog.app.servers[place.server.id])
             lock.enter_context(locked(db_path))
             sent = [place.say(f"{ABUSE}. {number}").id for number in range(3)]
             await place.stage.until(lambda: bot.cog.context.intake.storing.failures)

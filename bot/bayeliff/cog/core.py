@@ -48,6 +48,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.context = self.desk.context
         try:
             await self.context.intake.load()
+            await self.context.listener.load_models()
             tree.add(self.bot.tree, self._commands)
         except BaseException:
             await self._close()

@@ -1,6 +1,7 @@
 """Passing Discord's events to each server's scanner, and its hits to the intake."""
 
 import asyncio
+import time
 from collections.abc import Collection, Iterable
 
 import aiohttp
@@ -27,6 +28,7 @@ FRESH_EDIT_SECONDS = 15 * 60
 # An event waits only in its own task, for a model or for a member, and for this long at most.
 MODEL_TIMEOUT = 1.0
 MEMBER_TIMEOUT = 3.0
+SCANS_AT_ONCE = 100
 MEMBER_CACHE_SECONDS = 15 * 60
 MOST_CACHED_MEMBERS = 10_000  # in each of two generations
 
@@ -48,6 +50,13 @@ class Listener:
     @property
     def busy(self) -> bool:
         return self.loading.busy or bool(self._waiting)
+
+    async def load_models(self) -> None:
+        """As many as a second allows, before posts come: a flood of them would slow the loading."""
+        deadline = time.monotonic() + MODEL_TIMEOUT
+        for server in list(self._app.servers.values()):
+            if server.settings.review_channel_id and time.monotonic() < deadline:
+                await self._wait_for_model(server)
 
     async def heard(self, message: discord.Message) -> None:
         guild, author = message.guild, message.author
@@ -161,13 +170,17 @@ class Listener:
 
     async def _judge(self, server: Server) -> Judge:
         """The server's own, or the starter while that is slow to load or cannot be read."""
+        self._note_waiting()
+        await self._wait_for_model(server)
+        return server.judge or self._starter
+
+    async def _wait_for_model(self, server: Server) -> None:
+        """It always yields, so that events leave it in the order in which they came."""
         if server.judge is None and server.id not in self._wait_over and not self.loading.closed:
             self._wait_over[server.id] = asyncio.Event()
             self.loading.wake(server.id)
-        self._note_waiting()
         wait_over = self._wait_over.get(server.id)
         await (wait_over.wait() if wait_over and not wait_over.is_set() else asyncio.sleep(0))
-        return server.judge or self._starter
 
     async def _load_model(self, server_id: int) -> None:
         server, wait_over = self._app.servers.get(server_id), self._wait_over[server_id]
@@ -186,9 +199,10 @@ class Listener:
     async def _scan_again(self, server: Server, guild: discord.Guild) -> None:
         """For what only the server's own labels and phrases would have flagged."""
         server.scanner.names.read.clear()
-        for post in list(server.scanner.recent.posts):
+        for number, post in enumerate(list(server.scanner.recent.posts)):
             if post.id not in self._intake.watched:
                 await self._rescan(server, guild, post)
+            if number % SCANS_AT_ONCE == 0:
                 await asyncio.sleep(0)
 
     def _note_waiting(self) -> None:
