@@ -10,7 +10,7 @@ from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
 from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, members, retention, rulings, servers
+from bayeliff.store import cards, members, records, retention, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold
 from bayeliff.store.retention import Cutoffs
@@ -209,6 +209,7 @@ async def prune(app: App) -> None:
         await app.db.scrub()
     async with app.db.write() as tx:
         await cards.prune(tx, app.now() - DAYS_KEPT * DAY)
+        await records.prune(tx, app.now())
 
 
 async def forget_departed(app: App, present: Callable[[int], bool | None]) -> None:

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from bayeliff.model.bayes import THRESHOLD
+from bayeliff.model.kinds import HARMS
 
 Sensitivity = Literal["relaxed", "balanced", "strict"]
 Places = Iterable[int | None]  # from the narrowest to the widest: thread, channel, category
@@ -37,7 +38,7 @@ class Settings(msgspec.Struct, frozen=True):
     paused_until: float = 0.0
     auto_action: Literal["off", "delete", "timeout"] = "off"
     auto_threshold: float = 0.99
-    auto_kinds: frozenset[str] | None = None  # None if turned on before there were kinds
+    auto_kinds: frozenset[str] = frozenset(HARMS)
     auto_since: float = 0.0  # when automatic actions were last turned on
     left_at: float | None = None  # when the bot was removed from the server
 

@@ -18,6 +18,7 @@ BULK_DELETE = range(2, 101)
 BULK_BAN = range(1, 201)
 HISTORY = range(1, 101)
 LONGEST_TIMEOUT = timedelta(days=28)
+LONGEST_INVITE_PAUSE = timedelta(days=1)
 ENTRY_POINT = 4  # The type of the command that comes with Activities.
 MAX_KEYWORD_RULES = 6
 
@@ -55,7 +56,17 @@ class StrictRest(Rest):
             web.get(API + r"/channels/{channel:\d+}", self.get_channel),
             web.get(server, self.get_server),
             web.get(server + "/channels", self.get_channels),
+            web.patch(server, self.get_server),  # discord.py sends an empty edit with the next
+            web.put(server + "/incident-actions", self.pause_invites),
         ]
+
+    async def pause_invites(self, request: web.Request) -> web.Response:
+        require(self._rights(request).manage_guild)
+        body = await request.json()
+        until = body["invites_disabled_until"]
+        if until and datetime.fromisoformat(until) > utcnow() + LONGEST_INVITE_PAUSE:
+            raise invalid("invites are paused for a day at most")
+        return respond(body)
 
     async def get_gateway(self, _: web.Request) -> web.Response:
         limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}

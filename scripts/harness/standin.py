@@ -135,5 +135,9 @@ class StandIn(standin.StandIn):
         """
         self._traffic.faults.append(Fault(pattern, status, times, applied, code, retry_after))
 
+    def recover(self) -> None:
+        """Drop the errors that have not yet been given."""
+        self._traffic.faults.clear()
+
     def calls(self, pattern: str = "*") -> list[ApiCall]:
         return [call for call in self._traffic.calls if fnmatch(call.route, pattern)]

@@ -30,9 +30,8 @@ async def assert_one_card_each(town, said):
 
 async def act_automatically(town):
     stage, admin = town.stage, town.moderator
-    offer = await stage.command(
-        admin, town.review, "bayeliff-admin actions", mode="timeout", score=90
-    )
+    await stage.command(admin, town.review, "bayeliff-admin channel", channel=town.chat, trap=True)
+    offer = await stage.command(admin, town.review, "bayeliff-admin actions", mode="timeout")
     await stage.click(admin, offer.message, next(iter(offer.message.controls)))
 
 

@@ -1,5 +1,6 @@
 """Every released schema must open whole, through whatever migrations came after it."""
 
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from bayeliff import privacy
-from bayeliff.config import load_config
+from bayeliff.config import Config, load_config
+from bayeliff.model.kinds import HARMS
 from bayeliff.state.app import App
 from bayeliff.store import database
 
@@ -45,9 +47,28 @@ async def test_no_row_is_lost(released, upgraded):
     _, before = upgraded
     assert all(before.values())
     del before["counts"]  # they are counted again from the labels on first use
+    del before["sqlite_sequence"]  # SQLite's own, with a row for each table
     assert row_counts(released).items() >= before.items()
     assert await database.verify(released) == 0
     assert query(released, "PRAGMA foreign_key_check") == []
+
+
+@pytest.mark.parametrize(
+    ("mode", "kinds", "after"),
+    [
+        ("off", None, set(HARMS)),
+        ("delete", None, {"insult", "hate"}),
+        ("delete", ["scam"], {"scam"}),
+    ],
+)
+async def test_an_upgrade_adds_no_kind_to_automatic_actions(released, mode, kinds, after):
+    with closing(sqlite3.connect(released)) as db, db:
+        settings = json.dumps({"auto_action": mode, "auto_kinds": kinds})
+        db.execute("UPDATE servers SET settings = ?", (settings,))
+    app = await App.open(Config(db=str(released)))
+    (server,) = app.servers.values()
+    await app.close()
+    assert (server.settings.auto_action, server.settings.auto_kinds) == (mode, after)
 
 
 async def test_the_schema_is_that_of_a_new_database(released, upgraded, app, db_path):

@@ -33,6 +33,14 @@ def is_staff(member: discord.Member, settings: Settings, channel: object = None)
     return home is not None and home.permissions_for(member).manage_messages
 
 
+def is_owner(member: discord.Member) -> bool:
+    return member.id == member.guild.owner_id
+
+
+def outranks(member: discord.Member, other: discord.Member) -> bool:
+    return not is_owner(other) and (is_owner(member) or member.top_role > other.top_role)
+
+
 def _home(channel: object) -> discord.abc.GuildChannel | None:
     """The channel whose overwrites apply: for a thread, its parent."""
     home = channel.parent if isinstance(channel, discord.Thread) else channel

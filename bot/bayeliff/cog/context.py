@@ -19,4 +19,3 @@ class CallContext:
     publishing: Worker
     following_up: Worker
     demos: LiveDemos = field(default_factory=LiveDemos)
-    punishing: set[tuple[int, str]] = field(default_factory=set)  # each running card and action

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from bayeliff.review import automatic
+from bayeliff.review import policy, sanctions
 from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
@@ -15,7 +15,6 @@ from bayeliff.store.connection import Connection
 from bayeliff.store.rulings import Ruling
 
 REPEAT_SECONDS = 5 * 60
-RAID_ACCOUNTS = 3
 # For this long, a verdict on a crowd, a spree or a pattern holds for its later messages.
 VERDICT_SECONDS = 3600
 # Past this many cards in a minute, distress shares a card, and so do a webhook's names.
@@ -80,7 +79,8 @@ async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
     if case.reason == "spree":  # its card may be decided already
         await rulings.settle(tx, [card_id])
         (case,) = await cases.with_ids(tx, [case.id])
-    await cards.note_case(tx, case, automatic=await automatic.plan(tx, settings, case))
+    await cards.note_case(tx, case)
+    await sanctions.plan(tx, settings, case)
     if case.kind == "distress" or case.traits & Trait.DISTRESS:
         await cards.touch_author(tx, case)
     return case
@@ -140,7 +140,7 @@ async def _card_of_edit(tx: Connection, case: Case, earlier: Sequence[Case]) -> 
 
 async def _card_of_raid(tx: Connection, case: Case) -> int | None:
     """Accounts that joined in one wave share a card, which takes in those they had before."""
-    if case.kind == "distress" or not (wave := await cases.wave(tx, case)):
+    if not (wave := (await policy.wave_of(tx, [case])).cases):
         return None
     theirs = [
         card
@@ -210,8 +210,8 @@ async def _join_group(tx: Connection, settings: Settings, known: Case, case: Cas
         elif alone and reason != "model":
             await cards.set_source(tx, own.id, _source_of(known))
     (known,) = await cases.with_ids(tx, [known.id])
-    acts = reason == "spree" and await automatic.plan(tx, settings, known)
-    await cards.note_case(tx, known._replace(created_at=case.created_at), automatic=acts)
+    await cards.note_case(tx, known._replace(created_at=case.created_at))
+    await sanctions.plan(tx, settings, known)
     return known
 
 
@@ -240,5 +240,5 @@ async def _is_banter(tx: Connection, case: Case) -> bool:
         and not (card.automatic or card.warns_of_distress)
         and await cases.all_have(tx, card.id, Trait.BANTER)
         and not await cases.reports(tx, card.id)
-        and (await cases.totals(tx, card.id)).accounts < RAID_ACCOUNTS
+        and (await cases.totals(tx, card.id)).accounts < policy.RAID_ACCOUNTS
     )

@@ -1,98 +1,211 @@
-"""The ladder of timeouts, and the record of what was done to whom."""
+"""Asking for actions, for a moderator or for the bot, and keeping how they went.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+Every action is stored in the transaction of its cause. `cog/desk/action_runner.py` then does it.
+"""
 
-from bayeliff.review.caution import with_caution
-from bayeliff.review.voice import with_voice
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from bayeliff.errors import BayeliffError
+from bayeliff.review import policy
+from bayeliff.review.policy import Account
+from bayeliff.settings import Settings
 from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
-from bayeliff.store import actions, cards, cases, records
-from bayeliff.store.actions import Action, ActionCount
-from bayeliff.store.cards import Card
-from bayeliff.store.cases import DOUBTFUL, Case, Trait
+from bayeliff.store import actions, cards, cases, records, rulings
+from bayeliff.store.actions import Action, ActionKind
+from bayeliff.store.cases import NO_MESSAGE, Case, Trait
+from bayeliff.store.connection import Connection
 
 TIMEOUTS = {600: "10 minutes", 3600: "1 hour", DAY: "1 day", 7 * DAY: "1 week", 28 * DAY: "28 days"}
 # A first case gets the first; each earlier one moves a step along. Longer ones take a choice.
 LADDER = tuple(TIMEOUTS)[:3]
 
-DELETIONS_AT_ONCE = 100
-MEMBERS_AT_ONCE = 10
-BANS_AT_ONCE = 200
-
-
-class RecordEntry(NamedTuple):
-    """One card in a member's record."""
-
-    card: Card
-    case: Case
-    actions: list[ActionCount]
+OVERTURNS = 3
+VERDICTS_WATCHED = 10
+CASES_PREVIEWED = 2000
 
 
 def next_timeout(strikes: int) -> int:
     return LADDER[min(strikes, len(LADDER) - 1)]
 
 
-async def fitting_timeout(app: App, case: Case) -> int | None:
-    """For a case that may not be filed yet. None for a webhook, or if they may be the victim."""
-    if with_caution(with_voice(case)).traits & (DOUBTFUL | Trait.WEBHOOK):
+async def fitting_timeout(db: Connection, case: Case) -> int | None:
+    """The author's next step on the ladder. None for a webhook, or if they may be the victim."""
+    (facts,) = await records.facts(db, [case])
+    if case.traits & Trait.WEBHOOK or policy.protection(case, facts) not in (None, "staff"):
         return None
-    filed = await cases.of_message(app.db.reader, case.server_id, case.message_id)
-    own = case._replace(card_id=filed[-1].card_id) if filed else case
-    _, strikes = await records.earlier_cards(app.db.reader, own)
+    _, strikes = await records.earlier_cards(db, case)
     return next_timeout(strikes)
 
 
-async def has_timeout(app: App, server: Server, message_id: int) -> bool:
-    """Whether one that a moderator gave its author, from the message's card, still runs."""
-    for case in await cases.of_message(app.db.reader, server.id, message_id):
-        running = await to_lift(app, case.card_id, manual_since=0)
-        if any(lift.case.author_id == case.author_id for lift in running):
-            return True
-    return False
+async def plan(tx: Connection, settings: Settings, case: Case) -> None:
+    """Queue what follows from a new case without a click. It may reveal a wave's earlier ones."""
+    now = case.created_at
+    if case.reason == "spree" and (by := await actions.spree_deleted_by(tx, case)):
+        await actions.add(tx, [Action(case, "delete", now, by)])
+        return
+    if settings.auto_action == "off":
+        return
+    wave = await policy.wave_of(tx, [case])
+    raiders = [each for each in wave.cases if each.author_id in wave.raiders and each.id != case.id]
+    fresh = [c for c in (*raiders, case) if not c.verdict and c.created_at >= settings.auto_since]
+    done = await actions.having(tx, fresh, actions.AUTOMATIC)
+    waiting = [each for each in fresh if each.id not in done]
+    for each, facts in zip(waiting, await records.facts(tx, waiting), strict=True):
+        if signs := policy.automatic_signs(each, facts, wave, settings):
+            deletion = Action(each, "delete", now, automatic=True, signs=",".join(signs))
+            due = [deletion]
+            if settings.auto_action == "timeout" and not each.traits & Trait.WEBHOOK:
+                _, strikes = await records.earlier_cards(tx, each)
+                due.append(deletion._replace(kind="timeout", seconds=next_timeout(strikes)))
+            await actions.add(tx, due)
+            await cards.mark_automatic(tx, each.card_id)
 
 
-async def record(app: App, server: Server, tried: Sequence[Action]) -> None:
-    """Store how actions went, a moderator's or the bot's, and have their cards say so."""
-    now, changed = app.now(), [action.case.id for action in tried]
+async def preview(app: App, server: Server, settings: Settings) -> tuple[int, Counter[str | None]]:
+    """How many decided cases were looked at, and the verdicts of those that would be hit."""
+    decided = await records.decided(app.db.reader, server.id, CASES_PREVIEWED)
+    wave, known = policy.joined(policy.waves(decided)), await records.facts(app.db.reader, decided)
+    return len(decided), Counter(
+        case.verdict
+        for case, facts in zip(decided, known, strict=True)
+        if policy.automatic_signs(case, facts, wave, settings)
+    )
+
+
+async def stop_if_overturned(app: App, server: Server) -> None:
+    if server.settings.auto_action == "off":
+        return
+    since = server.settings.auto_since
+    states = await actions.recent_automatic_states(
+        app.db.reader, server.id, since, VERDICTS_WATCHED
+    )
+    if states.count("fine") < OVERTURNS:
+        return
+    await app.configure(server.id, auto_action="off")
     async with app.change(server) as tx:
-        for case, deed, _, until, problem in tried:
-            if problem == "" and deed in ("timeout", "lift"):
-                end = until if until and deed == "timeout" else now
-                changed += await actions.end_timeouts(tx, server.id, case.author_id, end)
-        await actions.save(tx, tried, now)
-        await cards.touch_cases(tx, changed)
+        notice = (
+            f"**Automatic actions have switched themselves off:** moderators overturned "
+            f"{states.count('fine')} of the last {len(states)}. Cards still come. "
+            "`/bayeliff-admin actions` turns them on again."
+        )
+        await cards.add_notice(tx, server.id, notice)
 
 
-async def record_lift(app: App, server: Server, member_id: int, by: int) -> None:
-    """A member's timeout was lifted, whichever cards gave it."""
-    async with app.change(server) as tx:
-        ended = await actions.end_timeouts(tx, server.id, member_id, app.now())
-        lifts = [Action(case, "lift", by, problem="") for case in await cases.with_ids(tx, ended)]
-        await actions.save(tx, lifts, app.now())
-        await cards.touch_cases(tx, ended)
-
-
-async def to_lift(app: App, card_id: int, *, manual_since: float | None = None) -> list[Action]:
-    """The card's timeouts that still run; or only those that moderators gave since then."""
-    return await actions.running(app.db.reader, card_id, app.now(), manual_since=manual_since)
-
-
-async def record_size(app: App, server: Server, member_id: int) -> tuple[int, int]:
-    """How many confirmed cases the member has, and how many entries their record."""
-    return await records.count(app.db.reader, server.id, member_id)
-
-
-async def record_page(
-    app: App, server: Server, member_id: int, limit: int, offset: int
-) -> list[RecordEntry]:
-    db = app.db.reader
+async def applicable(db: Connection, found: Sequence[Case], kind: ActionKind) -> list[Case]:
+    """The cases that this action can still be done to."""
+    found = [case for case in found if case.verdict != "fine" and case.kind != "distress"]
+    if kind != "delete":
+        return [case for case in found if not case.traits & Trait.WEBHOOK]
+    done = await actions.having(db, found, actions.DELETED)
     return [
-        RecordEntry(card, case, await actions.counts(db, card.id, member_id))
-        for case in await records.page(db, server.id, member_id, limit, offset)
-        if (card := await cards.get(db, server.id, case.card_id))
+        case
+        for case in found
+        if case.id not in done
+        and not case.traits & NO_MESSAGE
+        # A split text counts as deleted when any one of its pieces is.
+        and (not case.deleted or case.traits & Trait.SPLIT)
     ]
 
 
-async def message_ids(app: App, of: Sequence[Case]) -> list[int]:
-    return await cases.message_ids(app.db.reader, of)
+async def punish(tx: Connection, found: Sequence[Case], like: Action) -> None:
+    """Queue an action `like` this for each message, or once for each member."""
+    subjects = await applicable(tx, found, like.kind)
+    if like.kind != "delete":
+        subjects = list({case.author_id: case for case in reversed(subjects)}.values())
+    await _queue(tx, [like._replace(case=case) for case in await _stored(tx, subjects)])
+
+
+async def delete_and_time_out(
+    tx: Connection, found: Sequence[Case], by: int, seconds: int, now: float
+) -> None:
+    """One click, for one member. Its timeout never shortens one that is running."""
+    if len({case.author_id for case in found if not case.traits & Trait.WEBHOOK}) > 1:
+        raise BayeliffError("Another account has just joined this card. Look again.")
+    await punish(tx, found, Action(found[0], "delete", now, by))
+    if seconds:
+        await punish(tx, found, Action(found[0], "timeout", now, by, seconds=seconds))
+
+
+async def take_back(tx: Connection, card_id: int, by: int, now: float, since: float = 0) -> None:
+    """Lift a card's timeouts that moderators have given since then, and call off what waits."""
+    timed_out = await actions.timed_out_by_card(tx, card_id, now, manual_since=since)
+    await actions.cancel(tx, card_id, since=since)
+    await lift(tx, timed_out, by, now)
+
+
+async def lift(
+    tx: Connection, timed_out: Iterable[Case], by: int, now: float, *, any_timeout: bool = False
+) -> None:
+    await _queue(tx, [Action(case, "lift", now, by, replaces=any_timeout) for case in timed_out])
+
+
+async def choose(tx: Connection, listed: Sequence[Account], ticked: bool | None) -> None:
+    """Keep a moderator's choice for the card. None leaves it to the signs again."""
+    if ticked:
+        await _stored(tx, [account.cases[0] for account in listed])
+    if listed:
+        await records.set_ticked(tx, listed[0].cases[0].card_id, [a.id for a in listed], ticked)
+
+
+async def _stored(tx: Connection, found: Sequence[Case]) -> list[Case]:
+    """A wave's unflagged message gets a case, with no text, once a moderator picks its author."""
+    stored, new = [case for case in found if case.id], [case for case in found if not case.id]
+    for case in new:
+        known = await cases.of_message(tx, case.server_id, case.message_id)
+        on_card = next((each for each in known if each.card_id == case.card_id), None)
+        stored.append(on_card or await cases.add(tx, case))
+    await rulings.settle(tx, {case.card_id for case in new})
+    return stored
+
+
+async def _queue(tx: Connection, due: Sequence[Action]) -> None:
+    await actions.add(tx, due)
+    await cards.touch(tx, {action.case.card_id for action in due})
+
+
+async def next_due(app: App, server: Server, sizes: Mapping[ActionKind, int]) -> list[Action]:
+    """The next batch that is still wanted. The bot makes amends before anything else."""
+    db = app.db.reader
+    if wronged := await actions.wrongly_timed_out(db, server.id, app.now()):
+        async with app.db.write() as tx:
+            await _queue(tx, [Action(case, "lift", app.now(), automatic=True) for case in wronged])
+    while due := await actions.due(db, server.id, app.now(), sizes):
+        overturned = await actions.overturned(db, due)
+        unwanted = [each for each in due if not _is_wanted(app, server.settings, each, overturned)]
+        if not unwanted:
+            break
+        async with app.db.write() as tx:
+            await actions.drop(tx, unwanted)
+            await cards.touch(tx, {action.case.card_id for action in unwanted})
+        app.on_change(server.id)
+    return due
+
+
+def _is_wanted(app: App, settings: Settings, action: Action, overturned: set[int]) -> bool:
+    case = action.case
+    if action.kind == "lift":
+        return action.replaces or action.until is not None
+    if not action.automatic:
+        return case.verdict != "fine" and case.kind != "distress"
+    late = action.kind == "timeout" and action.created_at + action.seconds <= app.now()
+    enabled = settings.auto_action in ("timeout", action.kind)
+    cleared = action.action_id in overturned or case.verdict not in (None, "abusive")
+    return enabled and not (late or cleared)
+
+
+async def record(app: App, server: Server, tried: Sequence[Action]) -> None:
+    """Store how a batch went, and have its cards say so."""
+    now, changed = app.now(), [action.case.id for action in tried]
+    worked = [action for action in tried if action.problem == ""]
+    async with app.db.write() as tx:  # not `app.change`, which would wait for the model
+        for action in worked:
+            if action.kind in ("timeout", "lift"):
+                end = action.until if action.kind == "timeout" else None
+                changed += await actions.end_timeouts(tx, action.case, now, end or now)
+        await actions.save(tx, tried)
+        banned = [action.case.author_id for action in worked if action.kind == "ban"]
+        await actions.cancel_for_banned(tx, server.id, banned)
+        await cards.touch_cases(tx, changed)
+    app.on_change(server.id)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.review.filing import RAID_ACCOUNTS, REPEAT_SECONDS
-from bayeliff.review.sanctions import next_timeout
+from bayeliff.review.filing import REPEAT_SECONDS
+from bayeliff.review.policy import RAID_ACCOUNTS
+from bayeliff.review.sanctions import fitting_timeout
 from bayeliff.state.app import DAY, App
 from bayeliff.state.server import Server
 from bayeliff.store import actions, cards, cases, records
@@ -65,7 +66,7 @@ class Summary(NamedTuple):
 
     def has_timeout(self, now: float) -> bool:
         """Whether one that was given from this card still runs."""
-        given = (each for each in self.actions if each.deed == "timeout" and each.problem == "")
+        given = (each for each in self.actions if each.kind == "timeout" and each.problem == "")
         return any((each.until or 0) > now for each in given)
 
 
@@ -94,11 +95,11 @@ async def load(app: App, card: Card) -> Summary:
     )
     if summary.is_distress or not summary.has_one_author:
         return summary
-    earlier, strikes = await records.earlier_cards(db, shown[0])
+    earlier, _ = await records.earlier_cards(db, shown[0])
     summary = summary._replace(
         earlier=earlier, distress_card=await cards.open_distress(db, shown[0])
     )
-    return summary._replace(next_timeout=_timeout(summary, strikes))
+    return summary._replace(next_timeout=await _timeout(app, summary))
 
 
 async def samples(app: App, card: Card, texts: Sequence[Text]) -> list[Case]:
@@ -124,14 +125,14 @@ async def _exchange(app: App, card: Card, shown: Sequence[Case]) -> list[Line]:
     return [line for line in once.values() if line.message_id not in own][:LINES_SHOWN]
 
 
-def _timeout(summary: Summary, strikes: int) -> int | None:
+async def _timeout(app: App, summary: Summary) -> int | None:
     card = summary.card
     if card.source == "spree":
         return SPREE_TIMEOUT
-    borrowed = all(case.traits & BORROWED for case in summary.samples)
-    if borrowed or card.warns_of_distress or summary.distress_card or card.source == "grooming":
+    if card.warns_of_distress or summary.distress_card or card.source == "grooming":
         return None
-    return next_timeout(strikes)
+    own = min(reversed(summary.samples), key=lambda case: bool(case.traits & BORROWED))
+    return await fitting_timeout(app.db.reader, own)
 
 
 async def redraw_if_changed(app: App, server: Server, drawn: Card) -> None:

@@ -7,14 +7,14 @@ from collections.abc import Callable, Collection, Sequence
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
-from bayeliff.review import filing
+from bayeliff.review import filing, policy, sanctions
 from bayeliff.review.summary import GoneError
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import cards, cases, rulings
+from bayeliff.store import cards, cases, records, rulings
 from bayeliff.store import labels as ledger
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import NEWCOMER_SECONDS, PATTERNS, Case
+from bayeliff.store.cases import PATTERNS, Case
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Selection
 from bayeliff.store.rulings import Ruling, Verdict
@@ -55,11 +55,12 @@ async def decide(
             raise BayeliffError(NOT_AN_ACCUSATION)
         unseen = {text.case_id for text in await cases.texts(tx, card_id) if not text.decided}
         unseen -= {case.id for case in shown}
-        spared = await _bystanders(tx, card) if verdict == "abusive" else []
+        if verdict == "abusive":
+            shown = await policy.spare_bystanders(tx, card_id, shown)
         ruling, turn, written = Ruling(card_id, verdict, by, app.now()), [], []
         for case in shown:
             own = ruling._replace(case_id=case.id) if verdict == "fine" and unseen else ruling
-            if verdict != "dismissed" and case.id not in spared and _teaches(app, case, threshold):
+            if verdict != "dismissed" and _teaches(app, case, threshold):
                 label = _label(case, verdict, by, threshold(case))
                 written.append(new := await labels.write(tx, app, server, label))
                 # A label that was already there is not this click's, so its Undo must leave it.
@@ -67,21 +68,20 @@ async def decide(
             turn.append(own)
         # A ruling falls with its label. One without a label would then keep the card decided.
         turn = [each for each in turn if each != ruling] or [ruling]
-        turn += [Ruling(card_id, "dismissed", by, app.now(), case_id=each) for each in spared]
         await rulings.add(tx, turn)
+        if timeout_seconds:
+            found = await cases.all_of_card(tx, card_id)
+            await sanctions.delete_and_time_out(tx, found, by, timeout_seconds, app.now())
+        elif verdict == "fine" and not unseen:
+            await sanctions.take_back(tx, card_id, by, app.now())
         if card.warns_of_distress and shown:
             await cards.touch_author(tx, shown[0])
         if card.kind == "distress":
+            await records.note_distress(tx, card_id)
             await cases.delete_harmless(tx, card_id, THRESHOLD)
     if card.kind == "distress":
         await app.db.scrub()
     return [labels.outcome(server, each) for each in written]
-
-
-async def _bystanders(tx: Connection, card: Card) -> list[int]:
-    if card.source in PATTERNS or (await cases.totals(tx, card.id)).accounts < 2:
-        return []
-    return await cases.settled_bystanders(tx, card.id, NEWCOMER_SECONDS)
 
 
 def _teaches(app: App, case: Case, threshold: Callable[[Case], float | None]) -> bool:
@@ -96,10 +96,16 @@ def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> La
 
 
 async def undo(app: App, server: Server, card_id: int, by: int, *, owner: bool = False) -> None:
-    """Take back the card's last decision, and the labels that came with it."""
+    """Take back the card's last decision, and the labels that came with it.
+
+    One member's timeout goes with it too. Freeing a raid takes Lift timeout.
+    """
     async with app.change(server) as tx:
-        if (await _live_card(tx, server, card_id, by, owner)).state == "open":
+        card = await _live_card(tx, server, card_id, by, owner)
+        if card.state == "open":
             raise AlreadyDoneError("That decision has already been undone.")
+        if card.state == "abusive" and (await cases.totals(tx, card_id)).accounts <= 1:
+            await sanctions.take_back(tx, card_id, by, app.now(), since=card.decided_at or 0)
         for label_id in await rulings.withdraw_last_turn(tx, card_id, by, app.now()):
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
 
@@ -111,6 +117,8 @@ async def change_kind(
     async with app.change(server) as tx:
         card = await _open_card(tx, server, case.card_id, by, owner)
         await _set_kind(tx, card.id, kind, None if "distress" in (kind, card.kind) else case.key)
+        if kind == "distress":
+            await sanctions.take_back(tx, card.id, by, app.now())
 
 
 async def _set_kind(tx: Connection, card_id: int, kind: str, key: str | None = None) -> None:
@@ -167,9 +175,16 @@ async def label_message(
 
 
 async def file_labelled(
-    app: App, server: Server, found: Case, label_id: int, by: int, *, owner: bool = False
+    app: App,
+    server: Server,
+    found: Case,
+    label_id: int,
+    by: int,
+    timeout_seconds: int,
+    *,
+    owner: bool = False,
 ) -> Case:
-    """Give a message that was labelled abusive a confirmed case, which falls with the label."""
+    """Punish a message that was labelled abusive. It gets a case, which falls with the label."""
     async with app.change(server) as tx:
         standing = await ledger.standing(tx, server.id, found.key)
         overturned = standing and standing.id > label_id and not standing.abusive
@@ -180,6 +195,7 @@ async def file_labelled(
         if (await _live_card(tx, server, case.card_id, by, owner)).kind == "distress":
             raise BayeliffError("Its author may be in distress, so nothing was done.")
         await rulings.add(tx, [Ruling(case.card_id, "abusive", by, app.now(), label_id, case.id)])
+        await sanctions.delete_and_time_out(tx, [case], by, timeout_seconds, app.now())
     return case
 
 

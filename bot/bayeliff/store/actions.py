@@ -1,130 +1,255 @@
-"""Deletions, timeouts and bans: those that were tried, and automatic ones that are still due."""
+"""Deletions, timeouts, lifts and bans: the queue of those that wait, and how the rest went."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from bayeliff.store import cases
 from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection
+from bayeliff.store.records import HAS_RECORD, IN_DISTRESS, TARGETED
 
-Deed = Literal["delete", "timeout", "lift", "ban"]
+ActionKind = Literal["delete", "timeout", "lift", "ban"]
 
 _RUNNING = "actions.kind = 'timeout' AND problem = '' AND until > :now"
+_WAITING = "actions.server_id = :server AND problem IS NULL"
+_WITH_CASE = "actions CROSS JOIN cases AS this ON this.id = case_id"
+# The grounds for an automatic action have gone, or its member has since become protected.
+_OVERTURNED = f"""(this.verdict IS 'fine' OR this.ticked IS 0 OR {IN_DISTRESS} OR {TARGETED}
+    OR signs LIKE '%record' AND NOT {HAS_RECORD})"""
 
 
 class Action(NamedTuple):
-    case: Case
-    deed: Deed
-    moderator_id: int | None = None  # None when the bot acts by itself
-    until: float | None = None
-    problem: str | None = None  # None until it is tried, then "" if it worked
+    case: Case  # blank but for its server and author, to lift a timeout that no card gave
+    kind: ActionKind
+    created_at: float
+    moderator_id: int | None = None  # None for the bot, or a moderator who was erased
+    automatic: bool = False
+    seconds: int = 0  # a timeout's length
+    signs: str = ""  # why the bot acted, with commas between
+    mass: bool = False  # one of a list's
+    replaces: bool = False  # whether it overrides any other timeout
+    until: float | None = None  # the end of the timeout that it gave, or is to lift
+    problem: str | None = None  # None while it waits, then "" if it worked
+    retry_at: float | None = None
+    action_id: int | None = None
 
 
 class ActionCount(NamedTuple):
-    """Like actions on one card."""
+    """Like actions, counted together."""
 
-    deed: Deed
+    kind: ActionKind
     automatic: bool
     moderator_id: int | None
     problem: str | None
     messages: int
     accounts: int
     until: float | None
+    signs: str
 
 
-async def save(tx: Connection, actions: Iterable[Action], now: float) -> None:
-    """A failure never replaces an earlier success. A case erased meanwhile is skipped."""
+_COLUMNS = ", ".join(Action._fields[1:])
+
+
+async def add(tx: Connection, actions: Sequence[Action]) -> None:
+    """Queue actions, in place of like ones that failed or wait. A timeout cancels a lift."""
     await tx.run_many(
-        "INSERT INTO actions (case_id, kind, automatic, moderator_id, until, problem, created_at) "
-        "SELECT id, ?2, ?3 IS NULL, ?3, ?4, ?5, ?6 FROM cases WHERE id = ?1 "
-        "ON CONFLICT DO UPDATE SET moderator_id = ?3, until = ?4, problem = ?5, created_at = ?6 "
-        "WHERE ?5 = '' OR problem IS NOT ''",
-        [(action.case.id, *action[1:], now) for action in actions],
+        "DELETE FROM actions WHERE server_id = ?1 AND member_id = ?2 AND problem IS NOT '' AND "
+        "(case_id IS ?3 AND kind = ?4 AND automatic = ?5 "
+        "OR kind = 'lift' AND ?4 = 'timeout' AND NOT ?5 AND problem IS NULL)",
+        [(*_subject(each), each.kind, each.automatic) for each in actions],
+    )
+    await save(tx, actions)
+
+
+async def save(tx: Connection, actions: Iterable[Action]) -> None:
+    """One that was cancelled on its way to Discord comes back. One whose case is gone does not."""
+    await tx.run_many(
+        f"INSERT OR REPLACE INTO actions (server_id, member_id, case_id, {_COLUMNS}) "
+        f"SELECT ?, ?, ?{', ?' * (len(Action._fields) - 1)} "
+        "WHERE ?3 IS NULL OR EXISTS (SELECT 1 FROM cases WHERE id = ?3)",
+        [(*_subject(each), *each[1:]) for each in actions],
     )
 
 
-async def end_timeouts(tx: Connection, server_id: int, member_id: int, at: float) -> list[int]:
+def _subject(action: Action) -> tuple[int, int, int | None]:
+    return action.case.server_id, action.case.author_id, action.case.id or None
+
+
+async def due(
+    db: Connection, server_id: int, now: float, sizes: Mapping[ActionKind, int]
+) -> list[Action]:
+    """The next batch of like actions.
+
+    Lifts come first and the bot's own last. One click never waits behind a list's hundreds.
+    """
+    running = f"(SELECT max(until) FROM actions WHERE case_id = due.case_id AND {_RUNNING})"
+    columns = _COLUMNS.replace("until", f"iif(kind = 'lift', {running}, NULL)")
+    rows = await db.all(
+        f"SELECT case_id, member_id, {columns} FROM actions AS due "
+        "WHERE server_id = :server AND problem IS NULL AND coalesce(retry_at, 0) <= :now "
+        "ORDER BY kind != 'lift', automatic, mass, kind != 'delete', kind, moderator_id, replaces, "
+        "action_id LIMIT :limit",
+        {"server": server_id, "now": now, "limit": max(sizes.values())},
+    )
+    if not rows:
+        return []
+    rows = rows[: sizes[rows[0][2]]]
+    found = {case.id: case for case in await cases.with_ids(db, {row[0] for row in rows})}
+    queued = [
+        Action(found.get(case_id) or blank_case(server_id, member_id), *fields)
+        for case_id, member_id, *fields in rows
+    ]
+    return list(takewhile(lambda action: _batch_key(action) == _batch_key(queued[0]), queued))
+
+
+def _batch_key(action: Action) -> tuple[object, ...]:
+    return action.kind, action.moderator_id, action.automatic, action.mass, action.replaces
+
+
+def blank_case(server_id: int, member_id: int) -> Case:
+    return Case(server_id, 0, 0, member_id, "", 0.0, "")
+
+
+async def any_untried(db: Connection, server_id: int, moderator_id: int, since: float) -> bool:
+    sql = f"""SELECT 1 FROM actions INDEXED BY actions_due WHERE {_WAITING}
+        AND moderator_id = :by AND created_at >= :since AND retry_at IS NULL LIMIT 1"""
+    return bool(await db.value(sql, {"server": server_id, "by": moderator_id, "since": since}))
+
+
+async def next_retry(db: Connection, server_id: int) -> float | None:
+    sql = f"SELECT min(retry_at) FROM actions INDEXED BY actions_due WHERE {_WAITING}"
+    at: float | None = await db.value(sql, {"server": server_id})
+    return at
+
+
+async def overturned(db: Connection, of: Sequence[Action]) -> set[int]:
+    """The ids of those automatic actions whose grounds have gone."""
+    rows = await db.all(
+        f"SELECT action_id FROM {_WITH_CASE} WHERE action_id {IN_LIST} AND automatic "
+        f"AND {_OVERTURNED}",
+        (listed(action.action_id or 0 for action in of),),
+    )
+    return {action_id for (action_id,) in rows}
+
+
+async def drop(tx: Connection, actions: Iterable[Action]) -> None:
+    await tx.run_many("DELETE FROM actions WHERE action_id = ?", [(a.action_id,) for a in actions])
+
+
+async def cancel(
+    tx: Connection, card_id: int, kind: ActionKind | None = None, since: float = 0
+) -> None:
+    """Call off a card's punishments that still wait: all that were asked since then, or a kind."""
+    await tx.run(
+        "DELETE FROM actions WHERE problem IS NULL AND kind != 'lift' AND kind = coalesce(?, kind) "
+        "AND created_at >= ? AND case_id IN (SELECT id FROM cases WHERE card_id = ?)",
+        (kind, since, card_id),
+    )
+
+
+async def cancel_for_banned(tx: Connection, server_id: int, member_ids: Collection[int]) -> None:
+    await tx.run(
+        f"DELETE FROM actions WHERE server_id = ? AND member_id {IN_LIST} AND problem IS NULL "
+        "AND kind IN ('timeout', 'ban')",
+        (server_id, listed(member_ids)),
+    )
+
+
+async def end_timeouts(tx: Connection, case: Case, now: float, end: float) -> list[int]:
     """A member has one timeout, so a new end is the end of them all. Returns their cases."""
     rows = await tx.all(
-        f"UPDATE actions SET until = :now WHERE {_RUNNING} AND case_id IN "
-        "(SELECT id FROM cases WHERE server_id = :server AND author_id = :member) "
-        "RETURNING case_id",
-        {"now": at, "server": server_id, "member": member_id},
+        "UPDATE actions SET until = :end WHERE server_id = :server AND member_id = :member "
+        f"AND {_RUNNING} RETURNING case_id",
+        {"now": now, "end": end, "server": case.server_id, "member": case.author_id},
     )
     return [case_id for (case_id,) in rows]
 
 
-async def due(db: Connection, server_id: int, deed: Deed, limit: int) -> list[Action]:
-    rows = await db.all(
-        "SELECT case_id, until FROM actions CROSS JOIN cases ON id = case_id "
-        "WHERE problem IS NULL AND actions.kind = ? AND server_id = ? ORDER BY case_id LIMIT ?",
-        (deed, server_id, limit),
-    )
-    return await _with_cases(db, deed, dict(rows))
-
-
-async def cancel(tx: Connection, actions: Sequence[Action]) -> None:
-    sql = "DELETE FROM actions WHERE case_id = ? AND kind = ? AND problem IS NULL"
-    await tx.run_many(sql, [(action.case.id, action.deed) for action in actions])
-
-
-async def to_lift(db: Connection, server_id: int, now: float, limit: int) -> list[Action]:
-    """Automatic timeouts that still run, although the message was found fine or a cry for help.
+async def wrongly_timed_out(db: Connection, server_id: int, now: float) -> list[Case]:
+    """Cases whose automatic timeout still runs, although its grounds have gone.
 
     Where a moderator has given one too, it takes a moderator's rights to lift.
     """
-    rows = await db.all(
-        f"""SELECT case_id, until FROM actions CROSS JOIN cases ON id = case_id
-        WHERE automatic AND {_RUNNING} AND server_id = :server
-            AND (verdict = 'fine' OR cases.kind = 'distress')
+    return await cases.select(
+        db,
+        f"""id IN (SELECT case_id FROM {_WITH_CASE}
+        WHERE actions.server_id = :server AND automatic AND {_RUNNING} AND {_OVERTURNED}
             AND NOT EXISTS (
-                SELECT 1 FROM actions WHERE case_id = id AND automatic AND kind = 'lift')
-            AND NOT EXISTS (
-                SELECT 1 FROM cases AS theirs CROSS JOIN actions ON case_id = theirs.id
-                WHERE theirs.server_id = :server AND theirs.author_id = cases.author_id
-                    AND +theirs.card_id = cases.card_id AND NOT automatic AND {_RUNNING})
-        LIMIT :limit""",
-        {"now": now, "server": server_id, "limit": limit},
+                SELECT 1 FROM actions WHERE case_id = this.id AND automatic AND kind = 'lift')
+            AND NOT EXISTS (SELECT 1 FROM actions WHERE server_id = :server
+                AND member_id = this.author_id AND NOT automatic AND {_RUNNING}))""",
+        {"now": now, "server": server_id},
     )
-    return await _with_cases(db, "lift", dict(rows))
 
 
-async def running(
-    db: Connection, card_id: int, now: float, *, manual_since: float | None = None
-) -> list[Action]:
-    """A lift for each member whose timeout from this card still runs.
+async def timed_out_by_card(
+    db: Connection, card_id: int, now: float, manual_since: float | None = None
+) -> list[Case]:
+    """A case for each member whose timeout from this card runs, or waits to be given.
 
-    With `manual_since`, only for those whom a moderator has timed out since then.
+    With `manual_since`, only those whom a moderator has timed out since then.
     """
-    rows = await db.all(
-        "SELECT case_id, max(until) FROM cases JOIN actions ON case_id = id "
-        f"WHERE card_id = :card AND {_RUNNING} GROUP BY author_id HAVING :since IS NULL "
-        "OR max(NOT automatic AND coalesce(actions.created_at, 0) >= :since)",
+    return await cases.select(
+        db,
+        f"""id IN (SELECT max(case_id) FROM {_WITH_CASE} WHERE card_id = :card
+        AND ({_RUNNING} OR actions.kind = 'timeout' AND problem IS NULL AND NOT automatic)
+        AND (:since IS NULL OR NOT automatic AND actions.created_at >= :since)
+        GROUP BY member_id)""",
         {"now": now, "card": card_id, "since": manual_since},
     )
-    return await _with_cases(db, "lift", dict(rows))
 
 
-async def _with_cases(db: Connection, deed: Deed, ends: dict[int, float | None]) -> list[Action]:
-    return [Action(case, deed, until=ends[case.id]) for case in await cases.with_ids(db, ends)]
+async def timeouts_of(db: Connection, server_id: int, member_id: int, now: float) -> list[Case]:
+    """The cases of a member's timeouts that still run."""
+    running = f"""SELECT case_id FROM actions
+        WHERE server_id = :server AND member_id = :member AND {_RUNNING}"""
+    values = {"now": now, "server": server_id, "member": member_id}
+    return await cases.select(db, f"id IN ({running})", values)
 
 
-async def done(db: Connection, of: Sequence[Case], deed: Deed) -> set[int]:
-    """Which of these cases have had that action."""
-    rows = await db.all(
-        f"SELECT case_id FROM actions WHERE case_id {IN_LIST} AND kind = ? AND problem = ''",
-        (listed(case.id for case in of), deed),
+async def having(db: Connection, of: Iterable[Case], condition: str) -> set[int]:
+    """The ids of those cases that have an action which meets the condition."""
+    sql = f"SELECT case_id FROM actions WHERE case_id {IN_LIST} AND {condition}"
+    return {case_id for (case_id,) in await db.all(sql, (listed(case.id for case in of),))}
+
+
+AUTOMATIC = "automatic"
+DELETED = "kind = 'delete' AND problem = ''"
+
+
+async def spree_deleted_by(db: Connection, case: Case) -> int | None:
+    """The moderator who has confirmed this spree and had its earlier copies deleted."""
+    moderator_id: int | None = await db.value(
+        f"SELECT moderator_id FROM {_WITH_CASE} WHERE actions.server_id = ? AND member_id = ? "
+        "AND actions.kind = 'delete' AND NOT automatic AND crowd = ? AND verdict = 'abusive' "
+        "ORDER BY action_id DESC LIMIT 1",
+        (case.server_id, case.author_id, case.crowd),
     )
-    return {case_id for (case_id,) in rows}
+    return moderator_id
 
 
-async def counts(db: Connection, card_id: int, author_id: int | None = None) -> list[ActionCount]:
+async def counts(db: Connection, card_id: int, member_id: int | None = None) -> list[ActionCount]:
+    """What was done from a card, to everyone or to one member."""
+    condition = "card_id = ? AND member_id = coalesce(?, member_id)"
+    return await _counts(db, condition, (card_id, member_id))
+
+
+async def asked_by(
+    db: Connection, server_id: int, moderator_id: int, since: float
+) -> list[ActionCount]:
+    condition = "+actions.server_id = ? AND moderator_id = ? AND actions.created_at >= ?"
+    return await _counts(db, condition, (server_id, moderator_id, since))
+
+
+async def _counts(db: Connection, condition: str, values: Sequence[object]) -> list[ActionCount]:
+    """Failures come last."""
     rows = await db.all(
         "SELECT actions.kind, automatic, moderator_id, problem, count(DISTINCT message_id), "
-        "count(DISTINCT author_id), max(until) FROM cases JOIN actions ON case_id = id "
-        "WHERE card_id = ? AND author_id = coalesce(?, author_id) "
-        "GROUP BY 1, 2, 3, 4 ORDER BY problem != '', max(actions.created_at)",
-        (card_id, author_id),
+        "count(DISTINCT member_id), max(until), group_concat(DISTINCT signs) "
+        f"FROM actions LEFT JOIN cases ON id = case_id WHERE {condition} "
+        "GROUP BY 1, 2, 3, 4 ORDER BY problem IS NOT '', problem IS NOT NULL, max(action_id)",
+        values,
     )
     return [ActionCount(*row) for row in rows]
 

@@ -75,17 +75,21 @@ async def add(tx: Connection, server_id: int, source: Source, now: float) -> int
     return int(await tx.value(f"{sql} RETURNING id", (server_id, source, now, now)))
 
 
-async def note_case(tx: Connection, case: Case, *, automatic: bool) -> None:
+async def note_case(tx: Connection, case: Case) -> None:
     """Keep a card's score, kind and urgency in step with a case that is new on it."""
     await tx.run(
-        f"""UPDATE cards SET revision = revision + 1, last_at = max(last_at, ?3),
+        f"""UPDATE cards SET revision = revision + 1, last_at = max(last_at, ?2),
             score = max(cards.score, cases.score), urgency = max(urgency, {_CASE_URGENCY}),
             kind = iif({_rank("cases.kind", GRAVITY)} > {_rank("cards.kind", GRAVITY)},
-                       cases.kind, cards.kind),
-            automatic = automatic OR ?2
+                       cases.kind, cards.kind)
         FROM cases WHERE cases.id = ?1 AND cards.id = card_id""",
-        (case.id, automatic, case.created_at),
+        (case.id, case.created_at),
     )
+
+
+async def mark_automatic(tx: Connection, card_id: int) -> None:
+    sql = "UPDATE cards SET automatic = 1, revision = revision + 1 WHERE id = ?"
+    await tx.run(sql, (card_id,))
 
 
 async def recount(tx: Connection, card_id: int) -> None:
@@ -152,11 +156,11 @@ async def count_unposted(db: Connection, server_id: int) -> int:
 
 
 async def servers_with_work(db: Connection) -> list[int]:
-    """Servers that have something to post, to do automatically or to erase."""
+    """Servers that have something to post, to do or to erase."""
     rows = await db.all(
         "SELECT server_id FROM cards WHERE shown < revision UNION SELECT server_id FROM notices "
         "UNION SELECT server_id FROM cases WHERE erasing UNION SELECT server_id FROM actions "
-        "CROSS JOIN cases ON id = case_id WHERE problem IS NULL"
+        "WHERE problem IS NULL"
     )
     return [server_id for (server_id,) in rows]
 

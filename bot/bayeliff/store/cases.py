@@ -1,6 +1,7 @@
 """Cases: the evidence against one message, or one text split over several, and its reports."""
 
 import json
+import math
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntFlag, auto
 from typing import Literal, NamedTuple
@@ -36,8 +37,6 @@ class Trait(IntFlag):
 
 # The words may be someone else's, as when a member shows what was sent to them.
 BORROWED = Trait.QUOTED | Trait.FORWARDED
-# The sender may be the one who is hurt.
-DOUBTFUL = BORROWED | Trait.RETOLD | Trait.ABOUT_SELF | Trait.DISTRESS
 # The text is not a message's, though the case has a message's id.
 NO_MESSAGE = Trait.TITLE | Trait.NAME
 
@@ -131,9 +130,7 @@ class Report(NamedTuple):
     reason: str | None
 
 
-NEWCOMER_SECONDS = 86_400
-# Each takes a ruling of its own, and every case is checked against every ruling.
-MOST_BYSTANDERS = 50
+NEWCOMER_SECONDS = 86_400  # the index `cases_of_newcomers` has the same number
 
 # A list as one parameter, since SQLite limits how many a statement may have.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -177,19 +174,6 @@ async def holding(db: Connection, message_id: int) -> list[Case]:
     return await select(db, _OF_MESSAGES, (listed([message_id]),))
 
 
-async def wave(db: Connection, case: Case) -> list[Case]:
-    """The latest cases of newcomers who joined with this one's author, if they are many."""
-    if (case.joined_at or 0) <= case.created_at - NEWCOMER_SECONDS:
-        return []
-    found = await select(
-        db,
-        "card_id IN (SELECT id FROM cards WHERE server_id = ?1 AND created_at > ?2 - 3600) "
-        "AND created_at > ?2 - 300 AND abs(joined_at - ?3) < 3600 ORDER BY id DESC LIMIT 50",
-        (case.server_id, case.created_at, case.joined_at),
-    )
-    return found if len({each.author_id for each in found} | {case.author_id}) > 7 else []
-
-
 async def of_name(db: Connection, case: Case) -> list[Case]:
     """The cases that this member has had for this display name."""
     condition = f"server_id = ? AND author_id = ? AND +key = ? AND traits & {Trait.NAME:d}"
@@ -203,7 +187,7 @@ async def of_card(
     return await select(db, condition, (card_id, after, limit, offset))
 
 
-async def all_of_card(db: Connection, card_id: int, up_to_id: int) -> list[Case]:
+async def all_of_card(db: Connection, card_id: int, up_to_id: float = math.inf) -> list[Case]:
     """In pieces, so that a raid's thousands never stall the loop."""
     found: list[Case] = []
     while batch := await of_card(db, card_id, limit=CHUNK_ROWS, after=found[-1].id if found else 0):
@@ -285,24 +269,6 @@ async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int
         (listed(deleted_ids), NO_MESSAGE),
     )
     return [card_id for (card_id,) in rows]
-
-
-async def settled_bystanders(db: Connection, card_id: int, newcomer: float) -> list[int]:
-    """Cases in which a member, here for longer than that, may be asking for help.
-
-    Or they named a crowd's link in their own words, while the crowd had a script.
-    Not where others sent the same words.
-    """
-    rows = await db.all(
-        """SELECT min(id) FROM cases WHERE card_id = ?1 GROUP BY key
-        HAVING count(DISTINCT author_id) = 1 AND min(coalesce(joined_at, 0) <= created_at - ?3)
-            AND min(traits & ?2 != 0 OR crowd IS NOT NULL AND EXISTS (
-                SELECT 1 FROM cases WHERE card_id = ?1
-                GROUP BY key HAVING count(DISTINCT author_id) > 1))
-        LIMIT ?4""",
-        (card_id, DOUBTFUL, newcomer, MOST_BYSTANDERS),
-    )
-    return [case_id for (case_id,) in rows]
 
 
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:

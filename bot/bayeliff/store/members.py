@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from bayeliff.store import labels, phrases
+from bayeliff.store import labels, phrases, records
 from bayeliff.store.connection import Connection
 from bayeliff.store.records import COUNTED
 
@@ -53,9 +53,13 @@ _EXPORTS = {
     "phrases_you_changed": f"""
         SELECT json_object('phrase', text, 'changed_at', {_UTC.format("created_at")})
         FROM phrase_log WHERE server_id = ?1 AND ?2 IN (moderator_id, withdrawn_by) ORDER BY id""",
+    "closed_distress_cards": f"""
+        SELECT json_object('stored_at', {_UTC.format("created_at")})
+        FROM closed_distress WHERE server_id = ?1 AND member_id = ?2""",
     "actions_you_took": """
         SELECT json_object('card', card_id, 'action', actions.kind)
-        FROM actions JOIN cases ON id = case_id WHERE server_id = ?1 AND moderator_id = ?2""",
+        FROM actions LEFT JOIN cases ON id = case_id
+        WHERE actions.server_id = ?1 AND moderator_id = ?2""",
 }
 
 # Each statement takes the server and the member, and gives the cards that named the member.
@@ -74,7 +78,7 @@ _MENTIONS = (
         f"RETURNING {_CARD_OF_CASE}"
     ),
     (
-        f"UPDATE actions SET moderator_id = NULL WHERE moderator_id = ?2 AND +case_id {_IN_SERVER} "
+        "UPDATE actions SET moderator_id = NULL WHERE moderator_id = ?2 AND +server_id = ?1 "
         f"RETURNING {_CARD_OF_CASE}"
     ),
     "UPDATE cards SET decided_by = NULL WHERE server_id = ?1 AND decided_by = ?2 RETURNING id",
@@ -137,6 +141,7 @@ async def link_imported(tx: Connection, server_id: int, author_id: int | None = 
 
 async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set[int]:
     """Remove the member from other people's cases. Returns the cards that changed."""
+    await records.forget(tx, server_id, member_id)
     return {card for sql in _MENTIONS for (card,) in await tx.all(sql, (server_id, member_id))}
 
 

@@ -1,107 +1,172 @@
-"""What stands against one member, and whether a case may be acted on automatically."""
+"""What is known about a member: their record, and the facts that the policy rests on."""
 
 import json
-from collections.abc import Collection
-from typing import Any, NamedTuple
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from bayeliff.store import cases
-from bayeliff.store.cases import BORROWED, DOUBTFUL, Case, Trait
+from bayeliff.store.cases import BORROWED, IN_LIST, NEWCOMER_SECONDS, Case, Trait, listed
 from bayeliff.store.connection import Connection
 
-# A verdict on a whole card says little about a quote or a stray flag that nobody was shown.
-_CONFIRMED = f"""verdict = 'abusive' AND (
-    NOT traits & {BORROWED:d} AND (SELECT source FROM cards WHERE id = card_id) != 'flood'
-    OR author_id IN (SELECT labels.author_id FROM rulings JOIN labels ON labels.id = label_id
-                     WHERE rulings.card_id = cases.card_id AND rulings.withdrawn_at IS NULL))"""
-_ACTED_ON = "EXISTS (SELECT 1 FROM actions WHERE case_id = cases.id AND {})"
-_UNCLEARED = f"verdict IS NULL AND kind IS NOT 'distress' AND {_ACTED_ON.format('automatic')}"
+DISTRESS_SECONDS = 86400
+
+# Words that the member may not have chosen, or did not send as a message.
+_NOT_OWN = BORROWED | Trait.DISTRESS | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME
+
+_CONFIRMED = f"""verdict IS 'abusive'
+    AND coalesce(ticked, NOT (bystander OR traits & {BORROWED:d} OR reason = 'wave'))"""
+_ACTED_ON = "kind IS NOT 'distress' AND EXISTS (SELECT 1 FROM actions WHERE case_id = id AND {})"
+_UNCLEARED = f"verdict IS NULL AND {_ACTED_ON.format('automatic')}"
 _PUNISHED = _ACTED_ON.format("problem = ''")
-COUNTED = f"({_CONFIRMED} OR kind IS NOT 'distress' AND {_PUNISHED})"
-_ON_RECORD = f"""SELECT min(id) FROM cases WHERE server_id = ? AND author_id = ?
-    AND {COUNTED} GROUP BY card_id"""
+COUNTED = f"({_CONFIRMED} OR {_PUNISHED})"
 
-_FLAGGED = """{0}.reason NOT IN ('crowd', 'copy')
-    AND (SELECT source FROM cards WHERE id = {0}.card_id) IN ('flag', 'flood')"""
-# Two lines of banter prove no more than one. But a stolen account posts one scam in every channel,
-# and a webhook, which has one id for all the names that it posts under, is no member.
-_SPREADING = f"""(cases.traits & {Trait.WEBHOOK:d}
-    OR cases.kind = 'scam' AND earlier.key = cases.key
-        AND earlier.channel_id != cases.channel_id)"""
-_OFFENDED_BEFORE = f"""EXISTS (
-    SELECT 1 FROM cases AS earlier
-    WHERE earlier.server_id = cases.server_id AND earlier.author_id = cases.author_id
-        AND earlier.id < cases.id AND earlier.message_id != cases.message_id
-        AND (NOT cases.traits & {Trait.WEBHOOK:d} OR earlier.author_name = cases.author_name)
-        AND NOT earlier.traits & {DOUBTFUL | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME:d}
-        AND (EXISTS (SELECT 1 FROM cases WHERE id = earlier.id AND {_CONFIRMED})
-            OR earlier.verdict IS NULL AND {_SPREADING}
-            AND earlier.created_at > cases.created_at - :lately
-            AND {_FLAGGED.format("earlier")}))"""
-_IN_REACH = f"""score > :score AND NOT traits & :spared AND {_FLAGGED.format("cases")}
-    AND coalesce(kind, 'insult') IN (SELECT value FROM json_each(:kinds))
-    AND (:languages = 'null'
-        OR coalesce(language, 'en') IN (SELECT value FROM json_each(:languages)))
-    AND (joined_at > created_at - :settled OR {_OFFENDED_BEFORE})"""
+_CASE_OF_LABEL = """SELECT 1 FROM case_messages CROSS JOIN cases ON id = case_id
+    WHERE case_messages.message_id = labels.message_id"""
+# A message that was labelled abusive counts as a confirmed case, though it may have no card.
+_LABELLED = f"""labels INDEXED BY labels_by_author
+    WHERE abusive AND withdrawn_at IS NULL AND message_id IS NOT NULL
+    AND NOT EXISTS ({_CASE_OF_LABEL} AND ({_CONFIRMED} OR ticked = 0))
+    AND NOT EXISTS (SELECT 1 FROM labels AS later
+        WHERE later.server_id = labels.server_id AND later.key = labels.key
+            AND later.id > labels.id AND later.withdrawn_at IS NULL AND NOT later.abusive)"""
 
-
-class Coverage(NamedTuple):
-    """Which cases automatic actions hit. One from before there were kinds is an English insult."""
-
-    score: float
-    kinds: Collection[str]
-    languages: Collection[str] | None  # None for all
-    spared: int  # traits
-    settled: float  # seconds after joining, from when it takes an earlier offence
-    lately: float  # seconds for which an undecided flag shows that a scam is spreading
-
-    def parameters(self) -> dict[str, Any]:
-        languages = self.languages and list(self.languages)
-        lists = {"kinds": json.dumps(list(self.kinds)), "languages": json.dumps(languages)}
-        return self._asdict() | lists
+# The facts are conditions on `this`, a case, which need not be stored.
+_THEIRS = "server_id = this.server_id AND author_id = this.author_id"
+_ON_THIS_MEMBER = "server_id = this.server_id AND member_id = this.author_id"
+_EARLIER = f"{_THEIRS} AND created_at <= this.created_at AND message_id != this.message_id"
+_THAT_DAY = f"abs(created_at - this.created_at) < {DISTRESS_SECONDS}"
+# A spree was a thief's, and a webhook has one id for all the names that it posts under.
+HAS_RECORD = f"""(EXISTS (
+    SELECT 1 FROM cases WHERE {_EARLIER} AND card_id != this.card_id AND {_CONFIRMED}
+        AND NOT traits & {_NOT_OWN:d} AND reason != 'spree'
+        AND (NOT traits & {Trait.WEBHOOK:d} OR author_name = this.author_name))
+    OR NOT this.traits & {Trait.WEBHOOK:d} AND EXISTS (
+    SELECT 1 FROM {_LABELLED} AND {_EARLIER} AND NOT borrowed AND NOT EXISTS ({_CASE_OF_LABEL})))"""
+IN_DISTRESS = f"""(
+    EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND kind = 'distress' AND {_THAT_DAY})
+    OR EXISTS (SELECT 1 FROM closed_distress WHERE {_ON_THIS_MEMBER} AND {_THAT_DAY}))"""
+# A pattern's cases name their target.
+TARGETED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id
+    AND target_id = this.author_id AND reason = 'pile-on' AND {_THAT_DAY})"""
+_BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'ban'
+    AND coalesce(problem, '') = '' AND created_at >= this.created_at)"""
+_CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"
+_SOURCE = "(SELECT source FROM cards WHERE id = this.card_id)"
+_UNFLAGGED = "('report', 'near', 'random')"
+_THIS = "server_id", "author_id", "author_name", "message_id", "card_id", "created_at", "traits"
 
 
-async def in_reach(db: Connection, case: Case, reach: Coverage) -> bool:
-    sql = f"SELECT {_IN_REACH} FROM cases WHERE id = :id"
-    return bool(await db.value(sql, reach.parameters() | {"id": case.id}))
+class Facts(NamedTuple):
+    """About a case's author, at the time of the case."""
+
+    has_record: bool = False  # a moderator has confirmed an earlier case
+    in_distress: bool = False
+    targeted: bool = False  # by a pile-on
+    banned: bool = False
+    choice: bool | None = None  # whether a moderator has ticked or unticked them on this card
+    unflagged: bool = False  # its card is a member's report or a spot check
 
 
-async def verdicts_in_reach(
-    db: Connection, server_id: int, reach: Coverage
-) -> dict[str, tuple[int, int]]:
-    """For each verdict: how many cases had it, and how many of those the bot would have hit."""
+async def facts(db: Connection, of: Sequence[Case]) -> list[Facts]:
+    columns = ", ".join(f"json_extract(value, '$[{i}]') AS {name}" for i, name in enumerate(_THIS))
     rows = await db.all(
-        f"SELECT verdict, count(*), count(*) FILTER (WHERE {_IN_REACH}) FROM cases "
-        "WHERE server_id = :server_id AND verdict IS NOT NULL GROUP BY verdict",
-        reach.parameters() | {"server_id": server_id},
+        f"WITH this AS MATERIALIZED (SELECT key AS position, {columns} FROM json_each(?)) "
+        f"SELECT {HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {_BANNED}, {_CHOICE}, "
+        f"{_SOURCE} IN {_UNFLAGGED} FROM this ORDER BY position",
+        (json.dumps([[getattr(case, name) for name in _THIS] for case in of]),),
     )
-    return {verdict: (decided, hit) for verdict, decided, hit in rows}
+    return [Facts(*row) for row in rows]
+
+
+async def flagged_newcomers(
+    db: Connection, server_id: int, since: float, until: float, limit: int
+) -> list[Case]:
+    """The newest cases that the bot flagged, of members who had joined that day."""
+    return await cases.select(
+        db,
+        f"server_id = ? AND created_at BETWEEN ? AND ? AND joined_at > created_at - "
+        f"{NEWCOMER_SECONDS} AND (SELECT source FROM cards WHERE id = card_id) NOT IN {_UNFLAGGED} "
+        "ORDER BY created_at DESC LIMIT ?",
+        (server_id, since, until, limit),
+    )
+
+
+async def decided(db: Connection, server_id: int, limit: int) -> list[Case]:
+    """The newest cases that moderators have decided."""
+    condition = "server_id = ? AND verdict IN ('abusive', 'fine', 'dismissed') AND reason != 'wave'"
+    return await cases.select(db, f"{condition} ORDER BY id DESC LIMIT ?", (server_id, limit))
+
+
+async def set_ticked(
+    tx: Connection, card_id: int, member_ids: Collection[int], ticked: bool | None
+) -> None:
+    sql = f"UPDATE cases SET ticked = ? WHERE card_id = ? AND author_id {IN_LIST}"
+    await tx.run(sql, (ticked, card_id, listed(member_ids)))
+
+
+async def set_bystanders(tx: Connection, card_id: int, member_ids: Collection[int]) -> None:
+    sql = f"UPDATE cases SET bystander = author_id {IN_LIST} WHERE card_id = ?"
+    await tx.run(sql, (listed(member_ids), card_id))
+
+
+async def note_borrowed(tx: Connection, label_id: int) -> None:
+    await tx.run("UPDATE labels SET borrowed = 1 WHERE id = ?", (label_id,))
+
+
+async def note_distress(tx: Connection, card_id: int) -> None:
+    """Remember whom a distress card was about, before its cases are deleted."""
+    await tx.run(
+        "INSERT OR REPLACE INTO closed_distress SELECT server_id, author_id, max(created_at) "
+        "FROM cases WHERE card_id = ? GROUP BY author_id",
+        (card_id,),
+    )
 
 
 async def earlier_cards(db: Connection, case: Case) -> tuple[int, int]:
-    """On how many other cards the author was confirmed; and that, or acted on and not cleared."""
-    ((confirmed, counted),) = await db.all(
-        f"SELECT count(DISTINCT card_id) FILTER (WHERE {_CONFIRMED}), "
+    """How often the author was confirmed before; and that, or acted on and not cleared."""
+    earlier = """server_id = :server_id AND author_id = :author_id
+        AND created_at <= :created_at AND message_id != :message_id"""
+    ((labelled, confirmed, counted),) = await db.all(
+        f"SELECT (SELECT count(DISTINCT message_id) FROM {_LABELLED} AND {earlier}), "
+        f"count(DISTINCT card_id) FILTER (WHERE {_CONFIRMED}), "
         f"count(DISTINCT card_id) FILTER (WHERE {_CONFIRMED} OR {_UNCLEARED}) FROM cases "
-        "WHERE server_id = ? AND author_id = ? AND card_id != ? AND created_at <= ?",
-        (case.server_id, case.author_id, case.card_id, case.created_at),
+        f"WHERE {earlier} AND card_id != :card_id",
+        case._asdict(),
     )
-    return confirmed, counted
+    return labelled + confirmed, labelled + counted
 
 
-async def count(db: Connection, server_id: int, member_id: int) -> tuple[int, int]:
-    """The cards on which the member was confirmed; and those, or acted on."""
-    ((confirmed, listed),) = await db.all(
-        f"SELECT count(DISTINCT card_id) FILTER (WHERE {_CONFIRMED}), "
-        f"count(DISTINCT card_id) FILTER (WHERE {COUNTED}) FROM cases "
-        "WHERE server_id = ? AND author_id = ?",
-        (server_id, member_id),
+async def of_member(db: Connection, server_id: int, member_id: int) -> tuple[int, list[Case]]:
+    """How many of a member's cases are confirmed, and their record, newest first.
+
+    That is a case for each card on which they were confirmed or acted on, and for each label.
+    """
+    theirs, member = "server_id = ? AND author_id = ?", (server_id, member_id)
+    rows = await db.all(
+        f"SELECT min(id), max({_CONFIRMED}) FROM cases WHERE {theirs} AND {COUNTED} "
+        "GROUP BY card_id",
+        member,
     )
-    return confirmed, listed
+    record = await cases.with_ids(db, [case_id for case_id, _ in rows])
+    labelled = await db.all(
+        f"SELECT channel_id, message_id, max(created_at), text, kind FROM {_LABELLED} "
+        f"AND {theirs} GROUP BY message_id",
+        member,
+    )
+    for channel_id, message_id, at, text, kind in labelled:
+        case = Case(server_id, channel_id, message_id, member_id, "", at, text, Trait.PRIVATE)
+        record.append(case._replace(kind=kind, verdict="abusive"))
+    record.sort(key=lambda case: case.created_at, reverse=True)
+    return len(labelled) + sum(confirmed for _, confirmed in rows), record
 
 
-async def page(
-    db: Connection, server_id: int, member_id: int, limit: int, offset: int
-) -> list[Case]:
-    """One case for each card on which the member was confirmed or acted on, newest first."""
-    condition = f"id IN ({_ON_RECORD}) ORDER BY id DESC LIMIT ? OFFSET ?"
-    return await cases.select(db, condition, (server_id, member_id, limit, offset))
+async def forget(tx: Connection, server_id: int, member_id: int) -> None:
+    """Erase what is kept of a member apart from cases."""
+    for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
+        await tx.run(f"DELETE FROM {rows} server_id = ? AND member_id = ?", (server_id, member_id))
+
+
+async def prune(tx: Connection, now: float) -> None:
+    """Delete the same, of anyone, once it is a day old."""
+    for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
+        await tx.run(f"DELETE FROM {rows} created_at < ?", (now - DISTRESS_SECONDS,))

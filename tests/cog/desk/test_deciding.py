@@ -160,7 +160,7 @@ async def test_a_distress_card_accuses_nobody_and_keeps_nothing(community, db_pa
 
 async def test_calling_a_card_distress_lifts_an_automatic_timeout(community):
     await community.app.configure(community.guild.id, auto_action="timeout")
-    await post(community, community.member, score=0.999, kind="insult", language="en")
+    await post(community, community.member, reason="trap")
     assert timeout_left(community, community.member) == 10
     await community.mod.select(answer(await press(community, "Change kind")), ["distress"])
     assert timeout_left(community, community.member) is None

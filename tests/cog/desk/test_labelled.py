@@ -38,6 +38,27 @@ async def test_undo_on_its_card_takes_back_the_label_and_the_timeout(community):
     assert not await rows(community, "SELECT 1 FROM labels WHERE withdrawn_at IS NULL")
 
 
+@pytest.mark.parametrize("punished", [False, True])
+async def test_a_labelled_message_is_one_confirmed_case_until_the_label_goes(community, punished):
+    async def record():
+        return said(await community.moderate("member", member=community.member))
+
+    _, offer = await offered(community)
+    if punished:
+        await community.mod.click(offer, label="Delete")
+    assert "1 confirmed case" in await record()
+    assert (await record()).count(MISSED.split()[2]) == 1
+    await community.moderate("undo")
+    assert "0 confirmed cases" in await record()
+
+
+async def test_labelling_what_a_victim_quoted_is_no_sign_against_them(community):
+    await community.app.configure(community.guild.id, auto_action="delete", auto_threshold=0.5)
+    await offered(community, f"> {MISSED}")
+    await community.member.send(community.chat, ABUSE)
+    assert len(community.chat.history()) == 2
+
+
 async def test_the_timeout_climbs_the_ladder(community):
     await community.mod.click((await offered(community))[1], label="Delete")
     _, offer = await offered(community, "and a zanzibork besides")
@@ -54,7 +75,7 @@ async def test_nobody_else_on_its_card_is_hit(community):
 
 
 async def test_no_timeout_is_offered_for_someone_who_may_be_the_victim(community):
-    _, offer = await offered(community, f"he said {ABUSE}")
+    _, offer = await offered(community, f"> {ABUSE}")
     assert "Delete" in str(offer.components)
     assert "time out" not in str(offer.components)
 

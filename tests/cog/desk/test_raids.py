@@ -43,7 +43,9 @@ async def test_a_raid_makes_few_cards_and_loses_no_case(db_path, monkeypatch, ac
 async def test_replays_and_retried_requests_double_no_card_or_action(db_path):
     async with serving(db_path) as place:
         stage = place.stage
-        await place.app.configure(place.server.id, auto_action="timeout", auto_threshold=0.5)
+        await place.app.configure(
+            place.server.id, auto_action="timeout", trap_channel_ids=frozenset({place.chat.id})
+        )
         # The first post arrives but its answer is lost, as when a proxy times out.
         stage.fail("POST /channels/*/messages", 502, applied=True)
         stage.fail("DELETE /channels/*", 429)

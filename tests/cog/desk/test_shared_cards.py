@@ -17,12 +17,12 @@ from tests.support.desk import (
 
 
 async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
-    raiders = [community.join(f"raider{number}") for number in range(2)]
+    raiders = [community.join(f"raider{number}") for number in range(3)]
     for raider in raiders:
         await raider.send(community.chat, ABUSE)
     await community.member.send(community.chat, f"> {ABUSE}")
     question = await press(community, "Ban all")
-    assert "Ban 2 of 3 accounts?" in said(question)
+    assert "Ban 3 of 4 accounts" in said(question)
     assert "**member** · only quoted or forwarded it" in said(question)
     await community.mod.click(answer(question), label="Ban")
     assert all(community.guild.get_ban(raider) for raider in raiders)
@@ -72,7 +72,7 @@ async def test_a_member_who_warns_of_a_scam_is_neither_ticked_nor_confirmed(comm
         await community.join(f"bot{number}").send(community.chat, scam)
     await helper.send(community.chat, f"DO NOT CLICK {link} free nitro is a scam")
     question = await press(community, "Ban all")
-    assert "Ban 5 of 6 accounts?" in said(question)
+    assert "Ban 5 of 6 accounts" in said(question)
     await press(community, "Abusive")
     assert await labels_in_force(community) == [(scam, 1)]
     assert "0 confirmed cases" in said(await community.moderate("member", member=helper))
@@ -85,10 +85,10 @@ async def test_a_mild_crowds_verdict_passes_over_members_who_only_named_its_link
         await community.join(f"bot{number}").send(community.chat, f"look {link}")
     await settled(community, "helper").send(community.chat, f"ignore {link} it is fake")
     await press(community, "Abusive")
-    cleared = "SELECT author_name FROM cases WHERE verdict = 'dismissed' ORDER BY 1"
+    cleared = "SELECT author_name FROM cases WHERE bystander ORDER BY 1"
     assert await rows(community, cleared) == [("curious",), ("helper",)]
     assert not any("ignore" in text for text, _ in await labels_in_force(community))
-    assert "Ban 5 of 7 accounts?" in said(await press(community, "Ban all"))
+    assert "Ban 5 of 7 accounts" in said(await press(community, "Ban all"))
 
 
 async def test_confirming_a_raid_keeps_a_member_whom_a_colleague_has_cleared(community):

@@ -9,11 +9,10 @@ import discord
 from bayeliff import privacy
 from bayeliff.cog.access import find_channel
 from bayeliff.cog.context import CallContext
-from bayeliff.cog.desk.enforcement import act_automatically
+from bayeliff.cog.desk.action_runner import run_due
 from bayeliff.cog.desk.publisher import Publisher, review_channel
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.listening.listener import Listener
-from bayeliff.review import automatic
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
@@ -79,11 +78,7 @@ class Desk:
     async def _follow_up(self, server_id: int) -> None:
         if (server := self._app.servers.get(server_id)) is None:
             return
-        while True:
-            await automatic.stop_if_overturned(self._app, server)
-            if not await act_automatically(self._app, self._client, server):
-                break
-            self.publishing.wake(server_id)
+        await run_due(self._app, self._client, server)
         # Last, so that a timeout is lifted before the record of it goes.
         await privacy.finish_erasing(self._app, server)
         self.publishing.wake(server_id)

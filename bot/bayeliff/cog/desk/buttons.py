@@ -8,17 +8,15 @@ from typing import Any, NamedTuple, Self
 import discord
 
 from bayeliff.cog import display, teaching
-from bayeliff.cog.access import is_veiled, places
-from bayeliff.cog.desk import cards, details, practice, publisher, punishing
-from bayeliff.cog.desk.action_text import describe_tried
-from bayeliff.cog.desk.ranks import is_owner
+from bayeliff.cog.access import is_owner, is_veiled, places
+from bayeliff.cog.desk import action_buttons, cards, details, practice, publisher
+from bayeliff.cog.desk.action_runner import describe_counts, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review import verdicts
 from bayeliff.review.summary import GoneError, Summary
-from bayeliff.store.actions import Action
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
 from bayeliff.teaching.labels import Outcome
@@ -76,10 +74,11 @@ async def _answer(interaction: discord.Interaction, press: Press) -> None:
     answered_privately = {
         "show": details.show,
         "kind": _ask_kind,
-        "delete": punishing.delete,
-        "timeout": punishing.time_out,
-        "ban": punishing.ban,
-        "lift": punishing.lift,
+        "delete": action_buttons.delete,
+        "timeout": action_buttons.time_out,
+        "ban": action_buttons.ban,
+        "lift": action_buttons.lift,
+        "invites": action_buttons.pause_invites,
     }
     if press.card_id == practice.CARD_ID:
         await practice.explain(await begin(interaction, "moderator"), press.verb)
@@ -105,12 +104,9 @@ async def _pressed(call: Call, card_id: int) -> Summary:
 
 
 async def _undo(call: Call, summary: Summary) -> None:
-    """A timeout that came with the verdict goes with it. Freeing a raid takes Lift timeout."""
-    card, member = summary.card, call.member
+    card, member, since = summary.card, call.member, call.app.now()
     await verdicts.undo(call.app, call.server, card.id, member.id, owner=is_owner(member))
-    freed = card.state == "abusive" and summary.totals.accounts == 1
-    tried = await punishing.lift_given(call, card.id, card.decided_at or 0) if freed else []
-    await _conclude(call, card.id, tried, [])
+    await _conclude(call, card.id, since, [])
 
 
 async def _decide(call: Call, summary: Summary, press: Press) -> None:
@@ -119,12 +115,13 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
     if not shown and (verdict != "dismissed" or summary.is_distress):
         raise BayeliffError(UNREADABLE)
     if press.verb == "punish":
-        punishing.require(call, "timeout", "Abusive alone confirms the card.")
+        action_buttons.require(call, "timeout", "Abusive alone confirms the card.")
 
     def threshold(case: Case) -> float:
         channel = call.guild.get_channel_or_thread(case.channel_id)
         return call.settings.threshold(places(channel) if channel else [case.channel_id])
 
+    since = call.app.now()
     taught = await verdicts.decide(
         call.app,
         call.server,
@@ -136,12 +133,7 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
         timeout_seconds=press.timeout,
         threshold=threshold,
     )
-    tried: list[Action] = []
-    if press.verb == "punish":
-        tried = await punishing.delete_and_time_out(call, summary, press.timeout)
-    elif verdict == "fine" and len(shown) == len(summary.texts):
-        tried = await punishing.lift_given(call, card.id, since=0)
-    await _conclude(call, card.id, tried, taught, _what_remains(call, summary, verdict, shown))
+    await _conclude(call, card.id, since, taught, _what_remains(call, summary, verdict, shown))
 
 
 async def _seen(call: Call, summary: Summary, press: Press) -> list[Case]:
@@ -164,7 +156,7 @@ def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Ca
         return ""
     if verdict == "fine" and len(shown) < len(summary.texts):
         return "Fine cleared the texts that you saw. The card stays open for the others."
-    if any(each.deed == "ban" and each.problem == "" for each in summary.actions):
+    if any(each.kind == "ban" and each.problem == "" for each in summary.actions):
         return "That does not lift a ban. Do it in Server Settings, under Bans."
     if verdict == "dismissed" and summary.has_timeout(call.app.now()):
         how = "`/bayeliff member`" if summary.is_distress else "Lift timeout"
@@ -173,17 +165,17 @@ def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Ca
 
 
 async def _conclude(
-    call: Call, card_id: int, tried: list[Action], taught: list[Outcome], note: str = ""
+    call: Call, card_id: int, since: float, taught: list[Outcome], note: str = ""
 ) -> None:
     """The card shows what worked. Anything else is said in private."""
+    notes = [await action_buttons.unfinished(call, since), note]
     await _redraw(call, card_id)
-    notes = [describe_tried([action for action in tried if action.problem]), note]
     notes.append(next(filter(None, map(teaching.contradiction, taught)), ""))
     if any(notes):
         await tell(call.interaction, "\n".join(filter(None, notes)))
-    for outcome in taught:
-        if view := teaching.confirmation(call, outcome):
-            await tell(call.interaction, teaching.describe(outcome), view=view)
+    for label in taught:
+        if view := teaching.confirmation(call, label):
+            await tell(call.interaction, teaching.describe(label), view=view)
 
 
 async def _ask_kind(call: Call, summary: Summary) -> None:
@@ -202,13 +194,13 @@ async def _ask_kind(call: Call, summary: Summary) -> None:
 
 
 async def _change_kind(case: Case, call: Call, values: list[str]) -> None:
-    (kind,), member = values, call.member
+    (kind,), member, since = values, call.member, call.app.now()
     await verdicts.change_kind(call.app, call.server, case, kind, member.id, owner=is_owner(member))
     teaches = kind != "distress" and call.app.learns(call.server)
     then = " Abusive will teach the bot that." if teaches else ""
-    lifts = await punishing.lift_given(call, case.card_id, 0) if kind == "distress" else []
+    lifts = describe_counts(await outcome(call, since))
     changed = f"Card {case.card_id} now calls that **{display.kind(kind)}**.{then}"
-    await call.reply(f"{changed}\n{describe_tried(lifts)}".strip())
+    await call.reply(f"{changed}\n{lifts}".strip())
 
 
 async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> None:

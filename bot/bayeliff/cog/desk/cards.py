@@ -10,7 +10,7 @@ from discord import ButtonStyle
 from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
-from bayeliff.cog.desk.action_text import describe_counts
+from bayeliff.cog.desk.action_runner import describe_counts
 from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT, plural
 from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import PING_SCORE, Summary
@@ -391,6 +391,7 @@ def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, Cont
         ("delete", "Delete" + " all" * (totals.messages > 1)): accused and _can_delete(summary),
         ("timeout", f"Time out{everyone}"): accused and totals.accounts,
         ("ban", f"Ban{everyone}"): accused and totals.accounts,
+        ("invites", "Pause invites"): summary.is_raid and guild.me.guild_permissions.manage_guild,
         ("lift", "Lift timeout"): summary.has_timeout(now),
     }
     return ((verb, Control(verb, label)) for (verb, label), applies in offered.items() if applies)

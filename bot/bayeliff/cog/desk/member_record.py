@@ -1,27 +1,37 @@
-"""One member's confirmed cases and what was done about them, with a way to lift their timeout."""
+"""`/bayeliff member`: one member's confirmed cases and what was done, and lifting their timeout."""
 
 import discord
+from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
-from bayeliff.cog.desk import ranks
-from bayeliff.cog.desk.action_text import describe_counts
+from bayeliff.cog.declaring import command
+from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
 from bayeliff.cog.desk.cards import card_link, quoted
-from bayeliff.cog.desk.enforcement import check_may_time_out, problem_of
 from bayeliff.cog.display import DOT, LONGEST_NAME
-from bayeliff.cog.interactions import Call
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Pages
-from bayeliff.errors import BayeliffError
 from bayeliff.review import sanctions
-from bayeliff.review.sanctions import RecordEntry
+from bayeliff.store import actions, cards, records
+from bayeliff.store.cases import Case
 
 ENTRIES_A_PAGE = 4
 ROOM_FOR_TEXT = 100
 
 
+@command(description="A member's confirmed cases and what was done; lifts their timeout")
+@app_commands.describe(member="Who to look up")
+async def member(interaction: discord.Interaction, member: discord.User) -> None:
+    await from_menu(interaction, member)
+
+
+async def from_menu(interaction: discord.Interaction, user: discord.User) -> None:
+    await show(await begin(interaction, "moderator"), user.id, user.name)
+
+
 async def show(call: Call, member_id: int, name: str) -> None:
-    confirmed, entries = await sanctions.record_size(call.app, call.server, member_id)
-    member = await ranks.fetch(call.guild, member_id)
+    confirmed, record = await records.of_member(call.app.db.reader, call.server.id, member_id)
+    member = (await look_up(call.guild, [member_id])).get(member_id)
     until = member.timed_out_until if member and member.is_timed_out() else None
     facts = [f"<@{member_id}>", display.plural(confirmed, "confirmed case")]
     if until:
@@ -30,38 +40,35 @@ async def show(call: Call, member_id: int, name: str) -> None:
         facts.append("not in this server")
 
     async def draw_page(call: Call, page: int) -> discord.Embed:
-        listed = await sanctions.record_page(
-            call.app, call.server, member_id, ENTRIES_A_PAGE, page * ENTRIES_A_PAGE
-        )
-        parts = [DOT.join(facts), *[await _describe(call, entry) for entry in listed]]
+        # Read again, since an entry may have been erased meanwhile.
+        _, record = await records.of_member(call.app.db.reader, call.server.id, member_id)
+        listed = record[page * ENTRIES_A_PAGE :][:ENTRIES_A_PAGE]
+        parts = [DOT.join(facts), *[await _describe(call, case) for case in listed]]
         title = f"Record of {display.one_line(name, LONGEST_NAME)}"
         return discord.Embed(title=title, description="\n\n".join(parts))
 
     async def lift(call: Call) -> str:
-        if problem := await problem_of(_lift(call, member_id)):
-            return f"**Could not lift the timeout:** {problem}"
-        await sanctions.record_lift(call.app, call.server, member_id, call.member.id)
-        return f"<@{member_id}> is no longer timed out."
+        now, server_id = call.app.now(), call.server.id
+        async with call.app.db.write() as tx:
+            given = await actions.timeouts_of(tx, server_id, member_id, now)
+            timed_out = given or [actions.blank_case(server_id, member_id)]
+            await sanctions.lift(tx, timed_out, call.member.id, now, any_timeout=True)
+        failed = [count for count in await outcome(call, now) if count.problem != ""]
+        return describe_counts(failed) or f"<@{member_id}> is no longer timed out."
 
-    view = Pages(call, entries, ENTRIES_A_PAGE, draw_page)
+    view = Pages(call, len(record), ENTRIES_A_PAGE, draw_page)
     if until:
         view.add_answer("Lift timeout", lift)
     await view.show(call)
 
 
-async def _describe(call: Call, entry: RecordEntry) -> str:
-    card, case, actions = entry
-    facts = [card_link(card), f"<t:{case.created_at:.0f}:d>", case.verdict or "open"]
-    facts += [display.kind(case.kind)] if case.kind else []
+async def _describe(call: Call, case: Case) -> str:
+    db = call.app.db.reader
+    card = await cards.get(db, case.server_id, case.card_id)
+    facts = [card_link(card) if card else "Labelled", f"<t:{case.created_at:.0f}:d>"]
+    facts += [case.verdict or "open", *([display.kind(case.kind)] if case.kind else [])]
     readable = await can_read_case(call.member, call.settings, case)
     text = quoted(case, ROOM_FOR_TEXT) if readable else display.HIDDEN
-    done = describe_counts([count for count in actions if count.problem == ""])
+    counts = await actions.counts(db, case.card_id, case.author_id)
+    done = describe_counts([count for count in counts if count.problem == ""])
     return f"{DOT.join(facts)}\n> {text}\n{done}".strip()
-
-
-async def _lift(call: Call, member_id: int) -> None:
-    member, by = await ranks.fetch(call.guild, member_id), call.member
-    if member is None:
-        raise BayeliffError("they have left the server.")
-    check_may_time_out(member, by)
-    await member.timeout(None, reason=f"Bayeliff: by {by.name} ({by.id})")

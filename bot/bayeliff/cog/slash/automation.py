@@ -13,7 +13,7 @@ from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import HARMS
-from bayeliff.review import automatic
+from bayeliff.review import policy, sanctions
 from bayeliff.settings import Settings
 
 LOWEST_SCORE, HIGHEST_SCORE = 90.0, 99.99
@@ -21,21 +21,18 @@ ENOUGH_CASES = 20
 
 Mode = Literal["off", "delete", "timeout"]
 
-_DEEDS = {
+_ACTIONS = {
     "delete": "delete messages",
     "timeout": "delete messages and time out their authors (10 minutes, then an hour, then a day)",
 }
 _SAFEGUARDS = (
-    "I never act on moderators, distress, quotes, talk about oneself or what someone else said, "
-    f"nor on someone who has been here for {automatic.SETTLED_DAYS} days, unless moderators "
-    "have confirmed an earlier case or they post one scam in several channels. "
-    "Each action leaves a card, whose Fine lifts the timeout; a deleted message cannot be "
-    f"restored. I stop by myself when {automatic.OVERTURNS} of the last "
-    f"{automatic.VERDICTS_WATCHED} verdicts on such cards are Fine."
-)
-_EARLY = (
-    " They were turned on before the bot knew other kinds and languages, and do not touch those. "
-    "Run `/bayeliff-admin actions` with a mode to choose."
+    "A score is never enough. It takes a second sign too: an earlier confirmed case, joining in a "
+    "wave of flagged accounts, or carrying on when asked to stop. A copy of confirmed abuse needs "
+    "no score, and a spree or a post in a trap channel needs nothing else. I never act on "
+    "moderators, quotes, forwards, the target of a pile-on, or anyone who was in distress that "
+    "day. Each action leaves a card, whose Fine lifts the timeout; a deleted message cannot be "
+    f"restored. I stop by myself when {sanctions.OVERTURNS} of the last "
+    f"{sanctions.VERDICTS_WATCHED} verdicts on such cards are Fine."
 )
 
 
@@ -62,19 +59,13 @@ async def actions(
         now,
         auto_action=mode or now.auto_action,
         auto_threshold=score / 100 if score else now.auto_threshold,
-        auto_kinds=_parsed(kinds) if kinds else _usual_kinds(now),
+        auto_kinds=_parsed(kinds) if kinds else now.auto_kinds,
     )
     if mode is None:
         unchanged = " Nothing was changed: give a `mode` too." if score or kinds else ""
         await call.reply(f"{current(now)}{unchanged}\n\n{await _preview(call, proposed)}")
     else:
         await _offer(call, proposed)
-
-
-def _usual_kinds(settings: Settings) -> frozenset[str]:
-    """Changing only the score or the mode never adds a kind."""
-    never_on = settings.auto_kinds is None and settings.auto_action == "off"
-    return frozenset(HARMS if never_on else automatic.reach(settings).kinds)
 
 
 def _parsed(typed: str) -> frozenset[str]:
@@ -91,18 +82,17 @@ def _parsed(typed: str) -> frozenset[str]:
 def current(settings: Settings) -> str:
     if settings.auto_action == "off":
         return "Automatic actions are **off**."
-    early = _EARLY if settings.auto_kinds is None else ""
-    return f"Automatic actions are **on**: I {_rule(settings)}.{early}"
+    return f"Automatic actions are **on**: I {_rule(settings)}."
 
 
 def _rule(settings: Settings) -> str:
-    return f"{_DEEDS[settings.auto_action]} for {_scope(settings)}"
+    return f"{_ACTIONS[settings.auto_action]} for {_scope(settings)}, given a second sign"
 
 
 def _scope(settings: Settings) -> str:
-    chosen = automatic.reach(settings).kinds
-    kinds = ", ".join(display.kind(kind) for kind in HARMS if kind in chosen)
-    return f"**{kinds}** above **{100 * settings.auto_threshold:g}%**"
+    kinds = ", ".join(display.kind(kind) for kind in HARMS if kind in settings.auto_kinds)
+    usual, in_wave = 100 * settings.auto_threshold, 100 * policy.wave_threshold(settings)
+    return f"**{kinds}** above **{usual:g}%** (in a raid, {in_wave:.3g}%)"
 
 
 async def _offer(call: Call, proposed: Settings) -> None:
@@ -123,14 +113,15 @@ async def _offer(call: Call, proposed: Settings) -> None:
 
 
 async def _preview(call: Call, proposed: Settings) -> str:
-    decided, abusive, fine, dismissed = await automatic.preview(call.app, call.server, proposed)
+    decided, hit = await sanctions.preview(call.app, call.server, proposed)
+    abusive, fine, dismissed = hit["abusive"], hit["fine"], hit["dismissed"]
     if not decided:
         return (
             "Nothing has been decided here yet, so I cannot say how often I would be wrong. "
             "Decide cards for a week or two first."
         )
     return (
-        f"Moderators have decided {display.plural(decided, 'message')} here. Acting on "
+        f"Of the last {display.plural(decided, 'message')} that moderators decided, acting on "
         f"{_scope(proposed)} would have hit {abusive:,} that they confirmed, "
         f"**{fine:,} that they found fine** and {dismissed:,} that they dismissed. "
         f"{_advice(abusive, fine)}"

@@ -6,10 +6,9 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display, messages, posts
-from bayeliff.cog.access import can_read, places
+from bayeliff.cog.access import can_read, is_owner, places
 from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
-from bayeliff.cog.desk import labelled
-from bayeliff.cog.desk.ranks import is_owner
+from bayeliff.cog.desk import action_buttons
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
 from bayeliff.cog.views import PrivateView
@@ -82,7 +81,7 @@ async def undo(
         f"Withdrew {cite(entry)}.",
         await quote(call, entry),
         f"For that text {now}. It scores {display.percent(after.probability)} and {fate}.",
-        await labelled.still_punished(call, entry),
+        await action_buttons.still_punished(call, entry),
     ]
     await call.reply("\n".join(filter(None, lines)))
 
@@ -116,7 +115,7 @@ async def _label_message(
         more = display.plural(copies, "more time")
         lines.append(f"It was posted {more} in the last few minutes; they go on one card.")
     elif abusive:
-        view = await labelled.offer(call, message, entry, view)
+        view = await action_buttons.offer(call, message, entry, view)
     else:
-        lines.append(await labelled.still_punished(call, entry))
+        lines.append(await action_buttons.still_punished(call, entry))
     await call.reply("\n".join(filter(None, lines)), view=view)

@@ -3,11 +3,10 @@
 import discord
 
 from bayeliff.cog import display
-from bayeliff.cog.access import can_read_case
+from bayeliff.cog.access import can_read_case, is_owner
 from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.buttons import reply_with_card
 from bayeliff.cog.desk.cards import card_link, quoted, why_flagged
-from bayeliff.cog.desk.ranks import is_owner
 from bayeliff.cog.display import DOT
 from bayeliff.cog.interactions import Call, begin, tell
 from bayeliff.cog.views import Confirm, Pages

@@ -9,6 +9,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog.declaring import Callback, Subcommand, answering
+from bayeliff.cog.desk import member_record
 from bayeliff.cog.interactions import explain_error
 from bayeliff.cog.slash import (
     automation,
@@ -18,7 +19,6 @@ from bayeliff.cog.slash import (
     history,
     insight,
     labelling,
-    member,
     onboarding,
     phrases,
     privacy,
@@ -57,7 +57,7 @@ def build() -> list[TopCommand]:
         check.check,
         insight.retrain,
         queue.queue,
-        member.member,
+        member_record.member,
         history.history,
         insight.words,
         phrases.phrases,
@@ -87,7 +87,7 @@ def build() -> list[TopCommand]:
         _menu("Report to moderators", reporting.report, None),
         _menu("Label abusive", labelling.label_abusive, _MODERATORS),
         _menu("Label fine", labelling.label_fine, _MODERATORS),
-        _menu("Bayeliff record", member.show_record, _MODERATORS),
+        _menu("Bayeliff record", member_record.from_menu, _MODERATORS),
     ]
 
 

@@ -5,6 +5,8 @@ from datetime import timedelta
 import discord
 import pytest
 
+from bayeliff.model.kinds import HARMS
+from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -14,6 +16,7 @@ from tests.support.desk import (
     counts,
     labels_in_force,
     notices,
+    post,
     press,
     requests,
     settled,
@@ -29,10 +32,10 @@ async def time_out(community, length, label="Time out"):
 
 @pytest.fixture
 async def automated(community):
-    """Every flag is above the threshold, whatever the starter model makes of the text."""
-    offer = await community.administer("actions", mode="timeout", score=90.0)
+    """The chat is a trap channel, so that every post there has its signs."""
+    offer = await community.administer("actions", mode="timeout")
     await community.admin.click(answer(offer), label="Turn on")
-    await community.app.configure(community.guild.id, auto_threshold=0.5)
+    await community.administer("channel", channel=community.chat, trap=True)
     return community
 
 
@@ -43,8 +46,7 @@ async def test_delete_removes_a_message_once_and_teaches_nothing(community):
     assert "Deleted 1 message" in said(await press(community, "Delete"))
     assert len(requests(community, "DELETE", f"/messages/{message.id}")) == 1
     assert f"Deleted 1 message, by {community.mod.mention}" in shown(community)
-    assert buttons(card(community))[-3:] == ["Time out", "Ban", "Show"]
-    assert "Delete" not in buttons(card(community))
+    assert "Delete" not in buttons(answer(await press(community, "Show")))
     assert not await labels_in_force(community)
     assert await counts(community) == untaught
 
@@ -106,9 +108,8 @@ async def test_a_raid_takes_one_verdict_one_ping_and_one_list_for_each_action(co
 
 
 async def test_automatic_actions_wait_for_a_confirmation_after_a_preview(community):
-    await community.member.send(community.chat, ABUSE)
+    await post(community, community.member, score=0.999, traits=Trait.AFTER_OBJECTION)
     await press(community, "Fine")
-    await community.app.configure(community.guild.id, auto_threshold=0.5)
     offer = await community.administer("actions", mode="delete")
     assert "would have hit 0 that they confirmed, **1 that they found fine**" in said(offer)
     assert "raise `score`" in said(offer)
@@ -148,15 +149,37 @@ async def test_moderators_quotes_and_forwards_are_never_hit(automated):
     assert not requests(automated, "PATCH", "/members/")
 
 
-async def test_a_settled_member_is_hit_only_once_a_moderator_has_confirmed_a_case(automated):
-    regular = settled(automated, "regular")
+@pytest.mark.parametrize("undone_by", ["Undo", "command"])
+async def test_a_confirmed_case_is_a_second_sign_until_it_is_undone(community, undone_by):
+    await community.app.configure(community.guild.id, auto_action="timeout", auto_threshold=0.5)
+    regular = settled(community, "regular")
     for text in (ABUSE, THREAT):
-        await regular.send(automated.chat, text)
-    assert timeout_left(automated, regular) is None
-    assert len(automated.chat.history()) == 2
-    await press(automated, "Abusive")
-    await regular.send(automated.chat, THREAT)
-    assert timeout_left(automated, regular) == 60
+        await regular.send(community.chat, text)
+    assert len(community.chat.history()) == 2
+    first = card(community)
+    await press(community, "Abusive")
+    await regular.send(community.chat, "you are a pathetic worthless loser")
+    assert timeout_left(community, regular) == 60
+    assert "Signs: a very high score; an earlier confirmed case" in text_of(cards(community)[-1])
+    if undone_by == "Undo":
+        await community.mod.click(first, label="Undo")
+    else:
+        await community.moderate("undo")
+        await community.moderate("undo")
+    assert timeout_left(community, regular) is None
+
+
+async def test_one_click_deletes_a_sprees_later_copies_until_it_is_undone(community):
+    channels = [community.guild.create_text_channel(f"room{number}") for number in range(5)]
+    for channel in channels[:3]:
+        await community.member.send(channel, "https://gifts.example/claim")
+    await press(community, "Abusive + delete + time out 1 day")
+    assert timeout_left(community, community.member) == 1440
+    await press(community, "Lift timeout")
+    await community.member.send(channels[3], "https://gifts.example/claim")
+    await press(community, "Undo")
+    await community.member.send(channels[4], "https://gifts.example/claim")
+    assert [len(channel.history()) for channel in channels] == [0, 0, 0, 0, 1]
 
 
 async def test_a_cards_only_channel_gets_only_cards(automated):
@@ -165,32 +188,27 @@ async def test_a_cards_only_channel_gets_only_cards(automated):
     assert "Actions" not in shown(automated)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "i'm a worthless stupid piece of shit and i should kill myself",
-        "my dad said you are a disgusting faggot and kicked me out",
-    ],
-)
-async def test_one_who_may_be_the_victim_is_hit_neither_unasked_nor_in_one_click(automated, text):
-    await automated.member.send(automated.chat, text)
-    assert timeout_left(automated, automated.member) is None
-    assert automated.chat.history(viewer=automated.member)
-    assert not any("+" in label for each in cards(automated) for label in buttons(each))
+async def test_a_member_in_distress_is_hit_neither_unasked_nor_in_one_click(community):
+    await community.app.configure(community.guild.id, auto_action="timeout")
+    await post(community, community.member, "help", kind="distress")
+    await press(community, "Close")
+    await post(community, community.member, score=0.999, traits=Trait.AFTER_OBJECTION)
+    assert timeout_left(community, community.member) is None
+    assert not any("+" in label for each in cards(community) for label in buttons(each))
 
 
 @pytest.mark.parametrize(
-    ("before", "kinds", "after"),
+    ("kinds", "after"),
     [
-        ("off", None, {"insult", "hate", "threat", "sexual", "scam"}),
-        ("delete", None, {"insult", "hate"}),
-        ("delete", "Scam, threat", {"scam", "threat"}),
-        ("off", "distress", None),
-        ("off", "spam", None),
+        (None, {"hate"}),
+        ("Scam, threat", {"scam", "threat"}),
+        ("all", set(HARMS)),
+        ("distress", {"hate"}),
+        ("spam", {"hate"}),
     ],
 )
-async def test_choosing_kinds(community, before, kinds, after):
-    await community.app.configure(community.guild.id, auto_action=before)
+async def test_choosing_kinds(community, kinds, after):
+    await community.app.configure(community.guild.id, auto_kinds=frozenset({"hate"}))
     options = {"kinds": kinds} if kinds else {}
     offer = answer(await community.administer("actions", mode="delete", **options))
     if offer.components:

@@ -1,0 +1,197 @@
+"""The list before a mass action: whom it will hit and why, for the moderator to change."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from functools import partial
+
+import discord
+
+from bayeliff.cog import display
+from bayeliff.cog.access import can_read, can_read_case, find_channel
+from bayeliff.cog.desk.action_runner import SIGNS
+from bayeliff.cog.desk.cards import quoted
+from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT
+from bayeliff.cog.interactions import Call
+from bayeliff.cog.posts import text_of
+from bayeliff.cog.views import Pages
+from bayeliff.review import policy, sanctions
+from bayeliff.review.policy import Account, Protection
+from bayeliff.review.summary import Summary
+from bayeliff.store import cases
+from bayeliff.store.actions import ActionKind
+from bayeliff.store.cases import Case
+
+ACCOUNTS_A_PAGE = 10
+ROOM_FOR_TEXT = 70
+LEFT_OUT_NAMED = 10
+MENU = "Tick or untick accounts"
+
+TICKED = "\N{WHITE HEAVY CHECK MARK}"
+UNTICKED = "\N{WHITE LARGE SQUARE}"
+
+_PROTECTIONS: dict[Protection, str] = {
+    "staff": "a moderator, who cannot be ticked",
+    "target": "the target of a pile-on, who cannot be ticked",
+    "distress": "may be in distress",
+    "quoted": "only quoted or forwarded it",
+}
+
+# Acts on these cases, and says how it went.
+Act = Callable[[Call, Sequence[Case]], Awaitable[str]]
+
+
+async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Account]:
+    """Everyone on the card, or who joined with its wave and has spoken, that the action can hit."""
+    db, card = call.app.db.reader, summary.card
+    found = await cases.all_of_card(db, card.id, summary.totals.last_id)
+    wave = await policy.wave_of(db, found)
+    if wave.cases:
+        known = {case.message_id for case in (*found, *wave.cases)}
+        spoke = call.context.listener.newcomers(call.server, call.guild, *wave.joins)
+        found += [case._replace(card_id=card.id) for case in spoke if case.message_id not in known]
+    left = {case.message_id for case in await sanctions.applicable(db, found, kind)}
+    listed = [each for each in await policy.accounts(db, found, wave) if not each.facts.banned]
+    return [
+        account._replace(cases=theirs)
+        for account in listed
+        if (theirs := [case for case in account.cases if case.message_id in left])
+    ]
+
+
+class AccountList(Pages):
+    def __init__(
+        self,
+        call: Call,
+        summary: Summary,
+        kind: ActionKind,
+        listed: Sequence[Account],
+        question: str,
+        choices: Mapping[str, Act],
+    ) -> None:
+        """`question` has a place for how many are ticked."""
+        super().__init__(call, len(listed), ACCOUNTS_A_PAGE, self._draw_page)
+        self._reload = partial(accounts_of, summary=summary, kind=kind)
+        self._question = question
+        self._accounts = {account.id: account for account in listed}
+        self._on_page: list[Account] = []
+        self._fetched: dict[int, str] = {}
+        self._has_wave = any(account.in_wave for account in listed)
+        self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
+        self._clear = self.add_button("Untick all", self._untick_or_reset)
+        self.add_answer("Cancel", _cancel)
+        self._menu = self.add_select(MENU, self._tick_page, row=1)
+        self._choices = [
+            self.add_answer(label, partial(self._act, act), discord.ButtonStyle.danger, row=2)
+            for label, act in choices.items()
+        ]
+
+    def _ticked(self) -> list[Account]:
+        return [account for account in self._accounts.values() if account.ticked]
+
+    def _rest(self) -> tuple[str, list[Account]]:
+        """Whom one click ticks. Those who may be victims take a second, if a raid poses as them."""
+        undecided = [a for a in self._accounts.values() if not a.ticked and a.facts.choice is None]
+        if not self._has_wave:
+            return "Tick the rest", [each for each in undecided if not each.protection]
+        wave = [each for each in undecided if each.in_wave and each.protection in (None, "quoted")]
+        plain = [each for each in wave if not (each.protection or each.answering)]
+        if plain or len(wave) < policy.WAVE_ACCOUNTS:
+            return "Tick the rest of the wave", plain
+        return "Tick those who quoted or replied", wave
+
+    async def _act(self, act: Act, call: Call) -> str:
+        """A colleague may have acted, or unticked someone, while the list stood."""
+        shown = {account.id for account in self._ticked()}
+        chosen = [each for each in await self._reload(call) if each.ticked and each.id in shown]
+        return await act(call, [case for account in chosen for case in account.cases])
+
+    async def _choose(self, call: Call, *choices: tuple[Sequence[Account], bool | None]) -> None:
+        async with call.app.db.write() as tx:
+            for listed, ticked in choices:
+                await sanctions.choose(tx, listed, ticked)
+        for listed, ticked in choices:
+            for each in listed:
+                self._accounts[each.id] = each._replace(facts=each.facts._replace(choice=ticked))
+        await self.show(call, self.page)
+
+    async def _tick_the_rest(self, call: Call) -> None:
+        await self._choose(call, (self._rest()[1], True))
+
+    async def _untick_or_reset(self, call: Call) -> None:
+        await self._choose(call, ([*self._accounts.values()], False if self._ticked() else None))
+
+    async def _tick_page(self, call: Call, values: list[str]) -> None:
+        """The menu's checked boxes are the page's ticks."""
+        changed = [each for each in self._on_page if each.ticked != (str(each.id) in values)]
+        on, off = [a for a in changed if not a.ticked], [a for a in changed if a.ticked]
+        await self._choose(call, (on, True), (off, False))
+
+    async def _draw_page(self, call: Call, page: int) -> discord.Embed:
+        every, ticked = [*self._accounts.values()], len(self._ticked())
+        listed = every[page * ACCOUNTS_A_PAGE :][:ACCOUNTS_A_PAGE]
+        self._on_page = [account for account in listed if not account.locked]
+        options = [_option(account) for account in self._on_page]
+        self._menu.options = options or [discord.SelectOption(label="None")]
+        self._menu.min_values, self._menu.max_values = 0, max(len(options), 1)
+        self._menu.disabled = not options
+        self._tick_rest.label, rest = self._rest()
+        self._tick_rest.disabled = not rest
+        self._clear.label = "Untick all" if ticked else "Tick by the signs"
+        for button in self._choices:
+            button.disabled = not ticked
+        entries = await asyncio.gather(*(self._entry(call, account) for account in listed))
+        title = self._question.format(f"{ticked:,} of {display.plural(len(every), 'account')}")
+        embed = discord.Embed(title=title, description="\n".join(entries))
+        if left_out := [_name(each) for each in every if not each.ticked]:
+            embed.add_field(name="Left out", value=display.listing(left_out, LEFT_OUT_NAMED))
+        return embed
+
+    async def _entry(self, call: Call, account: Account) -> str:
+        case, box = account.cases[0], TICKED if account.ticked else UNTICKED
+        if case.reason == "wave":
+            text = self._fetched.get(case.message_id) or await _fetch_text(call, case)
+            self._fetched[case.message_id] = text
+        elif await can_read_case(call.member, call.settings, case):
+            text = quoted(case, ROOM_FOR_TEXT)
+        else:
+            text = display.HIDDEN
+        return f"{box} **{_name(account)}**{DOT}{_why(account)}\n> {text}"
+
+
+async def _fetch_text(call: Call, case: Case) -> str:
+    """The bot keeps no unflagged text, so it asks Discord for this one answer."""
+    try:
+        channel = await find_channel(call.guild, case.channel_id)
+        readable = await can_read(call.member, case.channel_id)
+        if not (readable and isinstance(channel, discord.abc.Messageable)):
+            return display.HIDDEN
+        message = await channel.fetch_message(case.message_id)
+    except discord.HTTPException:
+        return "*Deleted, or Discord did not give it to me.*"
+    return display.excerpt(text_of(message), (), ROOM_FOR_TEXT) or NO_TEXT
+
+
+async def _cancel(_: Call) -> str:
+    return "Nothing was done."
+
+
+def _option(account: Account) -> discord.SelectOption:
+    name = account.cases[0].author_name[:LONGEST_NAME]
+    return discord.SelectOption(label=name, value=str(account.id), default=account.ticked)
+
+
+def _name(account: Account) -> str:
+    return display.one_line(account.cases[0].author_name, LONGEST_NAME)
+
+
+def _why(account: Account) -> str:
+    if account.protection:
+        return _PROTECTIONS[account.protection]
+    first = SIGNS[account.first] if account.first else "not flagged"
+    if account.second:
+        return f"{first}, {SIGNS[account.second[0]]}"
+    if account.answering:
+        return f"{first}, but only answered the raid"
+    if account.in_wave:
+        return f"{first}, joined during the raid"
+    return f"{first}, but no second sign"

@@ -1,0 +1,201 @@
+"""The buttons that punish: on a card, and under the answer to Label abusive. None teaches."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+import discord
+
+from bayeliff.cog import posts
+from bayeliff.cog.access import is_owner, outranks
+from bayeliff.cog.desk.account_list import AccountList, Act, accounts_of
+from bayeliff.cog.desk.action_runner import (
+    PERMISSIONS,
+    describe_counts,
+    moment,
+    outcome,
+    problem_of,
+)
+from bayeliff.cog.display import plural
+from bayeliff.cog.interactions import Call
+from bayeliff.cog.views import Confirm, PrivateView
+from bayeliff.errors import BayeliffError
+from bayeliff.review import sanctions, verdicts
+from bayeliff.review.sanctions import TIMEOUTS
+from bayeliff.review.summary import Summary
+from bayeliff.review.verdicts import NOT_AN_ACCUSATION
+from bayeliff.state.app import DAY
+from bayeliff.store import actions, cases, records
+from bayeliff.store.actions import Action, ActionKind
+from bayeliff.store.cases import BORROWED, Case, Trait
+from bayeliff.store.labels import Entry
+
+NOTHING_LEFT = "That has already been done."
+MANY_CASES = 50
+INVITE_PAUSES = {"1 hour": 3600, "1 day": DAY - 60}  # Discord allows up to a day
+
+_QUESTIONS: dict[ActionKind, str] = {
+    "delete": "Delete the messages of {}?",
+    "timeout": "Time out {}?",
+    "ban": "Ban {}, and remove their recent messages?",
+}
+
+
+def require(call: Call, kind: ActionKind, otherwise: str = "") -> None:
+    """Deleting is checked for each channel instead."""
+    if kind in PERMISSIONS and not getattr(call.member.guild_permissions, PERMISSIONS[kind][0]):
+        need = f"You need the {PERMISSIONS[kind][1]} permission for that. {otherwise}"
+        raise BayeliffError(need.strip())
+
+
+async def delete(call: Call, summary: Summary) -> None:
+    if found := await _list_or_cases(call, summary, "delete", {"Delete": 0}):
+        await call.reply(await _punish("delete", 0, False, call, found))
+
+
+async def time_out(call: Call, summary: Summary) -> None:
+    lengths = {label: seconds for seconds, label in TIMEOUTS.items()}
+    if found := await _list_or_cases(call, summary, "timeout", lengths):
+        view = PrivateView(call)
+        for label, seconds in lengths.items():
+            view.add_answer(label, partial(_punish, "timeout", seconds, False, found=found))
+        who = f"<@{found[0].author_id}>"
+        question = f"Time out {who} for how long? It replaces any timeout that they have."
+        await call.reply(question, view=view)
+
+
+async def ban(call: Call, summary: Summary) -> None:
+    if found := await _list_or_cases(call, summary, "ban", {"Ban": 0}):
+        view = Confirm(call, "Ban", partial(_punish, "ban", 0, False, found=found))
+        await call.reply(f"Ban <@{found[0].author_id}>?", view=view)
+
+
+async def _list_or_cases(
+    call: Call, summary: Summary, kind: ActionKind, choices: Mapping[str, int]
+) -> list[Case]:
+    """Show a shared card's list, and return nothing. For one account, return its cases."""
+    if summary.is_distress:
+        raise BayeliffError(NOT_AN_ACCUSATION)
+    require(call, kind)
+    db, card = call.app.db.reader, summary.card
+    found = await cases.all_of_card(db, card.id, summary.totals.last_id)
+    if len({case.author_id for case in found}) > 1:
+        acts: dict[str, Act] = {
+            label: partial(_punish, kind, seconds, True) for label, seconds in choices.items()
+        }
+        if listed := await accounts_of(call, summary, kind):
+            await AccountList(call, summary, kind, listed, _QUESTIONS[kind], acts).show(call)
+            return []
+    elif found := await sanctions.applicable(db, found, kind):
+        return found
+    raise BayeliffError(NOTHING_LEFT)
+
+
+async def _punish(
+    kind: ActionKind, seconds: int, mass: bool, call: Call, found: Sequence[Case]
+) -> str:
+    require(call, kind)
+    now = call.app.now()
+    # A ban's own removal of messages can miss the newest.
+    kinds: list[ActionKind] = ["delete", kind] if mass and kind == "ban" else [kind]
+    async with call.app.db.write() as tx:
+        for each in kinds if found else ():
+            like = Action(found[0], each, now, call.member.id, seconds=seconds)
+            await sanctions.punish(tx, found, like._replace(mass=mass, replaces=True))
+    if len(found) > MANY_CASES:
+        await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
+    done = describe_counts(await outcome(call, now))
+    return done or "Nothing was done: the card has changed, so look again."
+
+
+async def lift(call: Call, summary: Summary) -> None:
+    async def act(call: Call) -> str:
+        require(call, "lift")
+        now = call.app.now()
+        async with call.app.db.write() as tx:
+            timed_out = await actions.timed_out_by_card(tx, summary.card.id, now)
+            await actions.cancel(tx, summary.card.id, "timeout")
+            await sanctions.lift(tx, timed_out, call.member.id, now)
+        done = describe_counts(await outcome(call, now))
+        return done or "No timeout from this card is still running."
+
+    require(call, "lift")
+    timed_out = await actions.timed_out_by_card(call.app.db.reader, summary.card.id, call.app.now())
+    if len(timed_out) > 1:
+        question = f"Lift the timeouts of {plural(len(timed_out), 'member')}?"
+        await call.reply(question, view=Confirm(call, "Lift", act))
+    else:
+        await call.reply(await act(call))
+
+
+async def unfinished(call: Call, since: float) -> str:
+    """Wait for the actions that came with a verdict. The card shows those that worked."""
+    return describe_counts([count for count in await outcome(call, since) if count.problem != ""])
+
+
+async def pause_invites(call: Call, _: Summary) -> None:
+    async def pause(seconds: int, call: Call) -> str:
+        _require_manage_server(call)
+        until = moment(call.app.now() + seconds) if seconds else None
+        # None resumes them, as discord.py documents, though its hint leaves that out.
+        edit = call.guild.edit(invites_disabled_until=until)  # type: ignore[arg-type]
+        problem = await problem_of(edit)
+        if problem != "":
+            return f"**Could not change that:** {problem or 'Discord did not answer. Try again.'}"
+        if until is None:
+            return "Invites work again."
+        return f"Invites are paused until {discord.utils.format_dt(until)}."
+
+    _require_manage_server(call)
+    view = PrivateView(call)
+    for label, seconds in (INVITE_PAUSES | {"Resume invites": 0}).items():
+        view.add_answer(label, partial(pause, seconds))
+    await call.reply("Pause invites for how long? Nobody can join meanwhile.", view=view)
+
+
+def _require_manage_server(call: Call) -> None:
+    if not call.member.guild_permissions.manage_guild:
+        raise BayeliffError("You need the Manage Server permission for that.")
+
+
+async def offer(
+    call: Call, message: discord.Message, entry: Entry, view: PrivateView | None
+) -> PrivateView | None:
+    """The view with buttons to delete a labelled message, and to time out its author too."""
+    post = posts.read(message)
+    if post is None or post.author_id == call.member.id:
+        return view
+    case, author = await call.context.listener.reported(call.server, message)
+    if case.traits & BORROWED:
+        async with call.app.db.write() as tx:
+            await records.note_borrowed(tx, entry.id)
+    if author and outranks(author, call.member):
+        return view
+    # The moderator chooses the punishment, so the bot adds none.
+    case = case._replace(reason="copy", traits=case.traits | Trait.CARDS_ONLY)
+    view, act = view or PrivateView(call), partial(_punish_labelled, case, entry)
+    seconds = await sanctions.fitting_timeout(call.app.db.reader, case)
+    if seconds and call.member.guild_permissions.moderate_members:
+        label = f"Delete + time out {TIMEOUTS[seconds]}"
+        view.add_answer(label, partial(act, seconds), discord.ButtonStyle.danger)
+    view.add_answer("Delete", partial(act, 0))
+    return view
+
+
+async def _punish_labelled(case: Case, entry: Entry, seconds: int, call: Call) -> str:
+    by, now = call.member, call.app.now()
+    call.context.intake.watch(case)
+    filed = await verdicts.file_labelled(
+        call.app, call.server, case, entry.id, by.id, seconds, owner=is_owner(by)
+    )
+    done = describe_counts(await outcome(call, now))
+    return f"{done}\nIt is on card {filed.card_id}, and on the author's record."
+
+
+async def still_punished(call: Call, entry: Entry) -> str:
+    """Whoever clears a message, or withdraws its label, expects its punishment to end."""
+    db = call.app.db.reader
+    for case in await cases.of_message(db, call.server.id, entry.message_id or 0):
+        timed_out = await actions.timed_out_by_card(db, case.card_id, call.app.now(), 0)
+        if any(each.author_id == case.author_id for each in timed_out):
+            return f"<@{case.author_id}> is still timed out for it. `/bayeliff member` ends that."
+    return ""
