@@ -103,7 +103,9 @@ class Connection:
     async def run_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         """`rows` is consumed on the connection's thread, so a generator costs the loop nothing."""
         with self._in_use():
-            await self.sqlite.executemany(sql, rows)
+            cursor = await self.sqlite.executemany(sql, rows)
+            # Left to the collector, it would reset its cached statement in the middle of a reuse.
+            await cursor.close()
 
     @asynccontextmanager
     async def in_bulk(self) -> AsyncIterator[None]:
