@@ -14,7 +14,7 @@ from bayeliff.store import cards, members, records, retention, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold
 from bayeliff.store.retention import Cutoffs
-from bayeliff.teaching.ledger import changing
+from bayeliff.teaching.labels import changing
 
 HOLD_DAYS = 7
 CARDS_NAMED = 20

@@ -11,8 +11,12 @@ import pytest
 from bayeliff.files import Row
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judge
+from bayeliff.state import judges
+from bayeliff.state.app import App
 from bayeliff.store import counts, phrases
 from bayeliff.store.connection import StoreError
+from bayeliff.store.labels import Label
+from bayeliff.teaching import labels
 from bayeliff.teaching.imports import import_rows
 from tests.support.community import CALM
 
@@ -119,4 +123,27 @@ async def test_counts_load_whole_in_pieces_of_any_size(app, server, monkeypatch,
     monkeypatch.setattr(counts, "CHUNK_ROWS", rows_at_once)
     given = [(text, text in INSULTS, None) for text in [*INSULTS[:20], *CHAT[:20], "小明 😀 4.5"]]
     await import_rows(app, server.id, [Row(0, *label) for label in given], name="labels")
+    assert await app.learner.layer(server) == Layer.of(app.starter, given)
+
+
+async def test_a_recount_leaves_the_writer_free_and_misses_no_label(app, server, monkeypatch):
+    monkeypatch.setattr(judges, "CHUNK_ROWS", 50)
+    await taught(app, server, INSULTS[:40])
+    other, gather, countings = await App.open(app.config), app.learner.gather, []
+
+    async def interrupted(*arguments):
+        await gather(*arguments)
+        countings.append(arguments)
+        if len(countings) == 1:
+            async with asyncio.timeout(5):
+                await app.configure(2, learn=True)  # which needs the writer
+                await labels.record(other, other.servers[server.id], Label(CALM, True))
+
+    async with app.db.write() as tx:
+        await tx.run("INSERT INTO counts VALUES (?, 'zebra', 'stale', 1, 0, 1, 0)", (server.id,))
+    with monkeypatch.context() as patch:
+        patch.setattr(app.learner, "gather", interrupted)
+        await app.learner.prepare(server, recount=True)
+    await other.close()
+    given = [(text, True, None) for text in [*INSULTS[:40], CALM]]
     assert await app.learner.layer(server) == Layer.of(app.starter, given)

@@ -4,10 +4,12 @@ import re
 
 import discord
 
-from bayeliff.cog.access import can_read, find_channel, is_hidden
+from bayeliff.cog.access import can_read, find_channel, is_hidden, places
 from bayeliff.cog.interactions import Call
-from bayeliff.cog.posts import text_of
+from bayeliff.cog.posts import author_of, fingerprints, text_of
 from bayeliff.errors import BayeliffError
+from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.rules import Rules
 
 LARGEST_ID = 2**63 - 1
 
@@ -46,9 +48,24 @@ async def fetch(call: Call, reference: str) -> discord.Message:
         raise BayeliffError("I need View Channel and Read Message History there.") from None
 
 
-def required_text(call: Call, message: discord.Message) -> str:
-    if text := text_of(message):
-        return text
-    if call.interaction.client.intents.message_content:
-        raise BayeliffError("I see no text in that message.")
-    raise BayeliffError("I see no text in that message: the bot lacks the Message Content intent.")
+def readable_text(call: Call, message: discord.Message) -> str:
+    """It may be empty, as a picture's is. Without the intent, Discord empties every message."""
+    text = text_of(message)
+    if not (text or message.attachments or call.interaction.client.intents.message_content):
+        raise BayeliffError(
+            "I see no text in that message: the bot lacks the Message Content intent."
+        )
+    return text
+
+
+async def judged(call: Call, message: discord.Message) -> Judgement:
+    """As its channel's rules judge it now, whether or not the channel is scanned."""
+    rules, text = Rules.of(call.settings, places(message.channel)), readable_text(call, message)
+    judge, files = await judge_of(call), fingerprints(message)
+    return judge.judge(text, rules.threshold, rules.ignored, author_of(message).id, files)
+
+
+async def judge_of(call: Call) -> Judge:
+    """The starter, on a server that is not set up."""
+    server = call.app.servers.get(call.guild.id)
+    return await call.app.judge(server) if server else Judge(call.app.starter)

@@ -36,10 +36,7 @@ def read(message: discord.Message) -> Post | None:
         post.traits |= Trait.POLL.value if message.poll is not None else 0
     if message.attachments or message.stickers or message.message_snapshots:
         post.attachments = tuple(files_of(message))
-        post.files = tuple(
-            fingerprint(file.size, file.width, file.height, file.content_type)
-            for file in _attachments(message)
-        )
+        post.files = fingerprints(message)
     if message.type is _REPLY and message.reference:
         post.reply_to = message.reference.message_id or 0
         if replied := replied_to(message):
@@ -102,6 +99,13 @@ def files_of(message: discord.Message) -> list[tuple[str, str]]:
     """The name and link of each attachment and sticker, forwarded ones included."""
     files = [(file.title or file.filename, file.url) for file in _attachments(message)]
     return files + [(each.name, each.url) for part in _parts(message) for each in part.stickers]
+
+
+def fingerprints(message: discord.Message) -> tuple[str, ...]:
+    files = _attachments(message)
+    return tuple(
+        fingerprint(each.size, each.width, each.height, each.content_type) for each in files
+    )
 
 
 def _attachments(message: discord.Message) -> list[discord.Attachment]:

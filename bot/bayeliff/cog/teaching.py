@@ -4,7 +4,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Confirm
-from bayeliff.scanning.judge import Judgement
+from bayeliff.scanning.judge import is_of_files
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.labels import Entry
 from bayeliff.teaching import labels
@@ -18,12 +18,15 @@ EVERYDAY_TALK = (
     "Those words are everyday talk: flagging every copy would flag many members who mean no harm. "
     "Do that only if they are always abuse here."
 )
+READS_AS_ABUSE = "From anyone else it reads as abuse, and is still flagged."
 LONGEST_QUOTE = 200
 
 
 def describe(outcome: labels.Outcome) -> str:
     """What a label did, for the moderator who gave it."""
     entry = outcome.written.entry
+    if not entry.key:
+        return f"Labelled {_verdict(entry)} (label {entry.id}), for this message only."
     if entry.reach == "message":
         but = "for this message only" if entry.message_id else "but nothing is flagged for it yet"
         return f"Labelled {_verdict(entry)}, {but}. {EVERYDAY_TALK}"
@@ -31,9 +34,7 @@ def describe(outcome: labels.Outcome) -> str:
         return f"You had already labelled this {_verdict(entry)}, and it counts once."
     lines = [
         f"Labelled {_verdict(entry)} (label {entry.id}). {_from_now_on(entry)}",
-        _score_change(outcome.written.before, outcome.after)
-        if entry.teaches
-        else "Learning is off, so the label is recorded and teaches nothing about other texts.",
+        _lesson(outcome),
         contradiction(outcome),
     ]
     return "\n".join(filter(None, lines))
@@ -46,37 +47,46 @@ def _verdict(entry: Entry) -> str:
 
 
 def _from_now_on(entry: Entry) -> str:
+    same = "the same file" if is_of_files(entry.key) else "the same text"
     if entry.abusive:
         where = f", wherever {display.kind(entry.kind)} is watched" if entry.kind else ""
-        return f"From now on the same text is flagged at any score{where}."
+        return f"From now on {same} is flagged at any score{where}."
     stricter = [name for name, value in THRESHOLDS.items() if value < (entry.threshold or 0)]
     but = f", except where the sensitivity is {' or '.join(stricter)}" if stricter else ""
-    return f"From now on the same text passes{but}."
+    if entry.reach == "member":
+        return f"From now on {same} passes from <@{entry.author_id}> only{but}. {READS_AS_ABUSE}"
+    return f"From now on {same} passes{but}."
 
 
-def _score_change(before: Judgement, after: Judgement) -> str:
-    was, now = display.percent(before.probability), display.percent(after.probability)
+def _lesson(outcome: labels.Outcome) -> str:
+    entry = outcome.written.entry
+    if is_of_files(entry.key):
+        return "A label on a file teaches no words."
+    if not entry.teaches:
+        return "Learning is off, so the label is recorded and teaches nothing about other texts."
+    was, now = (display.percent(x.probability) for x in (outcome.written.before, outcome.after))
     return f"Its score stays {now}." if was == now else f"Its score went from {was} to {now}."
 
 
 def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
-    """The buttons that go with `describe`, when a label on everyday talk awaits a choice."""
+    """The buttons that go with `describe`, when a label could decide every copy but does not."""
     entry = outcome.written.entry
 
     async def widen(call: Call) -> str:
         return describe(await labels.confirm(call.app, call.server, entry.id))
 
-    if entry.reach != "message":
+    if entry.reach == "text" or not entry.key:
         return None
-    return Confirm(
-        call, "Flag every copy", widen, declined="Other copies of that text are left alone."
-    )
+    name = "Flag every copy" if entry.abusive else "Fine for everyone"
+    return Confirm(call, name, widen, declined="Other copies of that text are left as they were.")
 
 
 def contradiction(outcome: labels.Outcome) -> str | None:
-    entry, replaced, _, contradicts = outcome.written
+    entry, replaced, before, contradicts = outcome.written
     if replaced and replaced.abusive != entry.abusive:
         return f"This contradicts and replaces {cite(replaced)}."
+    if entry.reach == "member" and before.reason == "label" and before.flagged:
+        return "This contradicts an earlier label, which still holds for everyone else."
     if contradicts:
         return "This contradicts earlier labels on similar texts; see `/bayeliff words`."
     return None
@@ -89,7 +99,8 @@ def cite(entry: Entry) -> str:
 
 async def quote(call: Call, entry: Entry) -> str:
     readable = await can_read(call.member, entry.channel_id)
-    return f"> {display.one_line(entry.text, LONGEST_QUOTE) if readable else display.HIDDEN}"
+    text = display.one_line(entry.text, LONGEST_QUOTE) if entry.text else "*No text*"
+    return f"> {text if readable else display.HIDDEN}"
 
 
 async def entry_lines(call: Call, entry: Entry) -> str:
@@ -114,4 +125,6 @@ def _standing(entry: Entry) -> str | None:
         return "for its message only"
     if not entry.stands:
         return "since replaced"
+    if entry.reach == "member":
+        return "for its author only"
     return None if entry.teaches else "does not teach"

@@ -60,7 +60,7 @@ async def decide(
         ruling, turn, written = Ruling(card_id, verdict, by, app.now()), [], []
         for case in shown:
             own = ruling._replace(case_id=case.id) if verdict == "fine" and unseen else ruling
-            if verdict != "dismissed" and _teaches(app, case, threshold):
+            if verdict != "dismissed" and _teaches(case, threshold):
                 label = _label(case, verdict, by, threshold(case))
                 written.append(new := await labels.write(tx, app, server, label))
                 # A label that was already there is not this click's, so its Undo must leave it.
@@ -84,15 +84,15 @@ async def decide(
     return [labels.outcome(server, each) for each in written]
 
 
-def _teaches(app: App, case: Case, threshold: Callable[[Case], float | None]) -> bool:
+def _teaches(case: Case, threshold: Callable[[Case], float | None]) -> bool:
     mild = case.reason in _CONDUCT and case.score <= (threshold(case) or THRESHOLD)
-    return not mild and bool(app.key(case.text))
+    return not mild and bool(case.key)
 
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:
     abusive, origin = verdict == "abusive", (case.author_id, case.channel_id, case.message_id)
     kind = case.kind if abusive else None
-    return Label(case.text, abusive, by, *origin, kind=kind, threshold=threshold)
+    return Label(case.text, abusive, by, *origin, kind=kind, threshold=threshold, key=case.key)
 
 
 async def undo(app: App, server: Server, card_id: int, by: int, *, owner: bool = False) -> None:

@@ -1,18 +1,23 @@
 """A server's answer to a text: its labels first, then its phrases, then its model."""
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from operator import attrgetter
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 from bayeliff.model import Classifier, Result
 from bayeliff.model.kinds import HARMS
-from bayeliff.model.layer import Layer
 from bayeliff.scanning.phrases import Match, Phrasebook, blanked
-from bayeliff.scanning.precedents import Precedent
 from bayeliff.text.links import key_of
+
+if TYPE_CHECKING:  # `bayeliff check` starts quicker without numpy and the database's libraries
+    from bayeliff.model.layer import Layer
+    from bayeliff.store.labels import Given
 
 SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
 
@@ -25,6 +30,62 @@ _WORD_CLASSES = {
 }
 
 
+def key_of_files(files: Iterable[str]) -> str:
+    """The identity of a post without words or links: each file's fingerprint, on a line."""
+    return "\n".join(sorted({f"{{{file}}}" for file in files}))
+
+
+def is_of_files(key: str) -> bool:
+    return key.startswith("{")
+
+
+def files_in(key: str) -> tuple[str, ...]:
+    return tuple(line[1:-1] for line in key.split("\n") if is_of_files(line))
+
+
+class Precedent(NamedTuple):
+    """What labels have settled about a text or a file.
+
+    It passes wherever the threshold is at least `passes_from`.
+    """
+
+    passes_from: float = math.inf
+    abusive: bool = False  # whether it is flagged everywhere else; otherwise its score decides
+    kind: str | None = None
+    members: tuple[tuple[int, float], ...] = ()  # those with a `passes_from` of their own
+
+    def passes(self, threshold: float, author_id: int) -> bool:
+        own = (least for member, least in self.members if member == author_id)
+        return threshold >= min([self.passes_from, *own])
+
+
+_UNSETTLED = Precedent()
+
+
+def follow(precedents: dict[str, Precedent], labels: Iterable["Given"]) -> None:
+    """Take in labels, oldest first."""
+    for _, key, abusive, threshold, kind, reach, author_id in labels:
+        for each in key.split("\n"):
+            earlier = precedents.get(each, _UNSETTLED)
+            if reach == "text":
+                precedents[each] = _settled(earlier, abusive, threshold, kind)
+            elif reach == "member":
+                members = (*earlier.members, (author_id or -1, threshold or 0.0))
+                precedents[each] = earlier._replace(members=members)
+            elif earlier.passes_from < math.inf:
+                del precedents[each]  # it flags no copy, but it does overturn a Fine label
+
+
+@lru_cache  # a million texts share a few precedents
+def _settled(
+    earlier: Precedent, abusive: bool, threshold: float | None, kind: str | None
+) -> Precedent:
+    """The precedent after one more label, given in a channel with that threshold."""
+    if abusive:
+        return Precedent(math.inf, True, kind or earlier.kind)
+    return earlier._replace(passes_from=min(earlier.passes_from, threshold or 0.0))
+
+
 class Judgement(msgspec.Struct, frozen=True, gc=False):
     text: str
     result: Result  # the model's score and evidence, with spans into the text as given
@@ -33,6 +94,8 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     matches: tuple[Match, ...] = ()  # every phrase that applied
     ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
     labelled: str | None = None  # the kind that a label on the same text names
+    files: tuple[str, ...] = ()  # the post's fingerprints, or those that a label flagged it for
+    by_file: bool = False
 
     @property
     def kind(self) -> str | None:
@@ -66,8 +129,9 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def key(self) -> str:
-        """The text's identity. Never-flag phrases, which the result leaves out, are part of it."""
-        return key_of(self.text, Classifier.starter().key(self.text))
+        """What a label on it would be about. Never-flag phrases are part of a text's key."""
+        words = Classifier.starter().key(self.text) if self.matches else self.result.key
+        return (not self.by_file and key_of(self.text, words)) or key_of_files(self.files)
 
 
 class Judge:
@@ -81,7 +145,7 @@ class Judge:
         precedents: dict[str, Precedent] | None = None,
         phrases: Mapping[str, bool] | None = None,
         revision: int = 0,
-        layer: Layer | None = None,
+        layer: "Layer | None" = None,
     ) -> None:
         self.classifier = classifier
         self.layer = layer  # the counts behind the classifier
@@ -91,7 +155,36 @@ class Judge:
         self.phrases = Phrasebook(phrases or {})
 
     def judge(
-        self, text: str, threshold: float, ignored: frozenset[str] = frozenset()
+        self,
+        text: str,
+        threshold: float,
+        ignored: frozenset[str] = frozenset(),
+        author_id: int = 0,
+        files: tuple[str, ...] = (),
+    ) -> Judgement:
+        judgement = self._of_text(text, threshold, ignored, author_id)
+        return self._with_files(judgement, threshold, files) if files else judgement
+
+    def _with_files(
+        self, of_text: Judgement, threshold: float, files: tuple[str, ...]
+    ) -> Judgement:
+        """A file that was labelled abusive is flagged whatever is written beside it."""
+        known = {file: self.precedents.get(key_of_files([file]), _UNSETTLED) for file in files}
+        unsettled = {file: each for file, each in known.items() if threshold < each.passes_from}
+        abusive = {
+            file: each.kind
+            for file, each in unsettled.items()
+            if each.abusive and each.kind not in of_text.ignored
+        }
+        if abusive and not of_text.flagged:
+            kind = next(iter(abusive.values()))
+            found = replace(of_text, files=tuple(abusive), by_file=True)
+            return replace(found, flagged=True, reason="label", labelled=kind)
+        cleared = not unsettled and not of_text.key
+        return replace(of_text, files=files, reason="label" if cleared else of_text.reason)
+
+    def _of_text(
+        self, text: str, threshold: float, ignored: frozenset[str], author_id: int
     ) -> Judgement:
         result = self.classifier.classify(text)
         precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None
@@ -100,11 +193,11 @@ class Judge:
         if matches and (never := [match for match in matches if not match.flag]):
             result = self.classifier.classify(scored := blanked(text, never))
         if precedent:
-            passes = threshold >= precedent.passes_from
+            passes = precedent.passes(threshold, author_id)
             if passes or (precedent.abusive and precedent.kind not in ignored):
                 kind = precedent.kind
                 return Judgement(text, result, not passes, "label", matches, ignored, kind)
-            # Fine in a laxer channel must not let it pass here through the counts either.
+            # Fine for someone else, or in a laxer channel, must not pass it by its counts either.
             result = max(result, Classifier.starter().classify(scored), key=attrgetter("log_odds"))
         if matches and any(match.flag for match in matches):
             return Judgement(text, result, True, "phrase", matches, ignored)

@@ -9,6 +9,7 @@ import msgspec
 
 from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.post import Post
 from bayeliff.settings import THRESHOLDS, Settings
 from bayeliff.store.cases import Source
 
@@ -43,6 +44,10 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
 
     def judge(self, judge: Judge, text: str) -> Judgement:
         return judge.judge(text, self.threshold, self.ignored)
+
+    def judge_post(self, judge: Judge, post: Post) -> Judgement:
+        """A label may be about its author, or about one of its files."""
+        return judge.judge(post.text, self.threshold, self.ignored, post.author_id, post.files)
 
 
 def watched_probability(judgement: Judgement) -> float:

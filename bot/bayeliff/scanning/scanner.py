@@ -53,7 +53,7 @@ class Scanner:
         self.recent.add(post)
         if post.joined_at and post.tenure < NEWCOMER_SECONDS:
             self.newcomers.add(post)
-        judgement = judgement or rules.judge(judge, post.text)
+        judgement = judgement or rules.judge_post(judge, post)
         if post.text:
             band = int(watched_probability(judgement) * SCORE_BANDS)
             self.tally[post.places[-2] or 0, band] += 1
@@ -69,14 +69,14 @@ class Scanner:
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         """The same for text that is no new message: an edit, or a thread's title."""
-        judgement = rules.judge(judge, post.text)
+        judgement = rules.judge_post(judge, post)
         if judgement.kind:
             return [Hit.of(post, judgement)]
         return in_attachments_and_emoji(post, judge, rules)
 
     def copies(self, post: Post, judge: Judge, rules: Rules, present_id: int) -> list[Hit]:
         """The posts of this text, or these files, in the last few minutes, if it has company."""
-        judgement, oldest = rules.judge(judge, post.text), present_id - RECENT_SECONDS * SECOND
+        judgement, oldest = rules.judge_post(judge, post), present_id - RECENT_SECONDS * SECOND
         digest = _digest(post, judgement, find_links(post.text))
         same = (each for each in self.recent.posts if each.digest == digest and each.id >= oldest)
         posts = {each.id: each for each in (*same, post)}
@@ -129,7 +129,7 @@ def _digest(post: Post, judgement: Judgement, links: list[Link]) -> int:
 def _hits_of(group: Group, latest: Post, judge: Judge, rules: Rules) -> list[Hit]:
     hits = []
     for post in (*group.earlier, latest):
-        judgement = rules.judge(judge, post.text)
+        judgement = rules.judge_post(judge, post)
         # One of a crowd that is flagged by itself keeps that reason.
         reason = None if group.reason == "crowd" and judgement.kind else group.reason
         hits.append(Hit.of(post, judgement)._replace(reason=reason, crowd=group.id))

@@ -12,11 +12,10 @@ from bayeliff.model import Classifier
 from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import LEAST_PAIR_LABELS, Layer
-from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.judge import Judge, Precedent, follow, is_of_files
 from bayeliff.scanning.phrases import Phrasebook
-from bayeliff.scanning.precedents import Precedent, follow
 from bayeliff.state.server import Server
-from bayeliff.store import counts, labels, phrases, servers, standing
+from bayeliff.store import counts, labels, phrases, servers
 from bayeliff.store.connection import CHUNK_ROWS, Connection, StoreError
 from bayeliff.store.counts import DamagedCountsError
 from bayeliff.store.database import Database
@@ -53,7 +52,7 @@ class Learner:
         self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int
     ) -> None:
         """Add or subtract what the labels on these keys teach."""
-        async for taught in standing.taught(tx, server.id, keys):
+        async for taught in labels.taught(tx, server.id, keys):
             await asyncio.to_thread(into.add, taught, sign)
 
     async def store(
@@ -61,7 +60,8 @@ class Learner:
     ) -> None:
         """Write a change of the counts, and note its keys, if given, for the next `refresh`."""
         revision = await servers.revise(tx, server.id)
-        if keys is None or len(keys) > MOST_PATCHED:
+        # A file may be in several labels' keys, so its precedent cannot be patched from one.
+        if keys is None or len(keys) > MOST_PATCHED or any(map(is_of_files, keys)):
             await counts.add(tx, server.id, change.rows())
             return
         rows = await asyncio.to_thread(list, change.rows())
@@ -190,7 +190,7 @@ class Learner:
             return False
         keys = list({key for each in done for key in each.keys})
         names = {name for each in done for name in each.rows}
-        pieces = [rows async for rows in standing.given(self._db.reader, server.id, keys)]
+        pieces = [rows async for rows in labels.given(self._db.reader, server.id, keys)]
         judge.layer.update(await counts.named(self._db.reader, server.id, names))
         for key in keys:
             judge.precedents.pop(key, None)
@@ -202,7 +202,7 @@ class Learner:
     async def _load(self, server: Server, revision: int) -> Judge:
         db, layer = self._db.reader, await self._read_layer(server)
         precedents: dict[str, Precedent] = {}
-        async for given in standing.all_given(db, server.id):
+        async for given in labels.all_given(db, server.id):
             follow(precedents, given)
         whole = await self._holds_newest(server) and await asyncio.to_thread(layer.adds_up)
         # The pieces may come from before and after a change, and then need not add up.

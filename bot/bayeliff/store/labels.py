@@ -1,9 +1,14 @@
-"""The ledger of labels. For each key, the newest label that is not withdrawn stands."""
+"""The ledger of labels. For each key, the newest label that is not withdrawn stands.
+
+Long results are read in pieces, so that the event loop never waits on one.
+"""
 
 import hashlib
-from collections.abc import AsyncIterator, Iterable
-from typing import Literal, NamedTuple
+import json
+from collections.abc import AsyncIterator, Iterable, Sequence
+from typing import Any, Literal, NamedTuple
 
+from bayeliff.model.counts import Taught
 from bayeliff.store.cases import IN_LIST, listed
 from bayeliff.store.connection import CHUNK_ROWS, Connection
 
@@ -13,8 +18,11 @@ KEYED_TABLES = ("labels", "cases")
 
 Keyed = tuple[int, str, str]  # an id, a text and its key
 
-# What a label decides: every copy of its text, nothing though it may teach, or its own message.
-Reach = Literal["text", "counts", "message"]
+# What a label decides: every copy of its text, its author's copies, nothing though it may teach,
+# or its own message.
+Reach = Literal["text", "member", "counts", "message"]
+# A label's id, key, verdict, threshold, kind, reach and author.
+Given = tuple[int, str, bool, float | None, str | None, Reach, int | None]
 
 
 class Label(NamedTuple):
@@ -29,6 +37,7 @@ class Label(NamedTuple):
     kind: str | None = None
     threshold: float | None = None  # its channel's; a Fine label holds nowhere stricter
     reach: Reach = "text"
+    key: str = ""  # if it is that of files, the label is about them and not about the text
 
 
 class Entry(NamedTuple):
@@ -79,14 +88,31 @@ _CONDITIONS = {
 }
 
 _IN_FORCE = "server_id = :server AND withdrawn_at IS NULL"
-_GENERAL = f"{_IN_FORCE} AND reach != 'message'"
+# Fine for one member overturns only a label on the very same message.
+_DECIDES = """withdrawn_at IS NULL AND reach != 'message' AND key != '' AND (
+    message_id IS NULL OR NOT abusive OR NOT EXISTS (
+        SELECT 1 FROM labels AS cleared WHERE server_id = {0}.server_id AND key = {0}.key
+        AND withdrawn_at IS NULL AND id > {0}.id AND message_id = {0}.message_id
+        AND reach = 'member'))""".format
+_GENERAL = f"server_id = :server AND reach != 'member' AND {_DECIDES('labels')}"
+_OF_TEXT = "key NOT LIKE '{%'"  # and not of files
+_GIVEN = "labels.id, labels.key, abusive, threshold, kind, reach, author_id"
+_WITH_KEYS = f"""(SELECT value FROM json_each(?2)) CROSS JOIN labels
+    WHERE server_id = ?1 AND key = value AND {_DECIDES("labels")}"""
+# A later label ends a lesson by teaching in its place, or by overturning it while learning is off.
+# One for everyone ranks above any for one member.
+_TEACHES = f"""teaches AND {_OF_TEXT} AND NOT EXISTS (
+    SELECT 1 FROM labels AS later WHERE server_id = ?1 AND key = labels.key
+    AND (reach != 'member', id) > (labels.reach != 'member', labels.id)
+    AND (teaches OR abusive != labels.abusive) AND {_DECIDES("later")})"""
 
-_ENTRIES = """
+_ENTRIES = f"""
     SELECT id, key, text, abusive, teaches, created_at, moderator_id, import_id, author_id,
         channel_id, message_id, kind, threshold, reach, withdrawn_at, withdrawn_by,
         (SELECT abusive FROM labels AS earlier WHERE earlier.id = labels.replaces),
-        id IS (SELECT max(id) FROM labels AS rival WHERE rival.server_id = labels.server_id
-               AND rival.key = labels.key AND rival.withdrawn_at IS NULL AND reach != 'message')
+        {_DECIDES("labels")} AND NOT EXISTS (
+            SELECT 1 FROM labels AS later WHERE server_id = labels.server_id AND key = labels.key
+            AND id > labels.id AND reach != 'member' AND {_DECIDES("later")})
     FROM labels
 """
 
@@ -113,18 +139,33 @@ async def add(
         "INSERT INTO labels (server_id, key, teaches, created_at, import_id, text, abusive, "
         "moderator_id, author_id, channel_id, message_id, kind, threshold, reach, replaces) "
         "VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?14, (SELECT max(id) FROM labels "
-        "WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL "
-        "AND 'message' NOT IN (reach, ?14)))",
-        ((server_id, key, teaches, now, import_id, *label) for key, label in keyed),
+        "WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL AND reach != 'member' "
+        "AND 'message' NOT IN (reach, ?14) AND (?14 != 'member' OR message_id = ?11)))",
+        ((server_id, key, teaches, now, import_id, *label[:-1]) for key, label in keyed),
     )
 
 
 async def standing(db: Connection, server_id: int, key: str) -> Entry | None:
+    """The label that decides for everyone."""
     row = await db.one(
         f"{_ENTRIES} WHERE {_GENERAL} AND key = :key ORDER BY id DESC LIMIT 1",
         {"server": server_id, "key": key},
     )
     return Entry(*row) if row else None
+
+
+async def members_cleared(
+    db: Connection, server_id: int, key: str, label: Label, after: int
+) -> int:
+    """How many members' copies this label and those after `after` clear, its own card's too."""
+    sql = f"""SELECT count(*) FROM (
+        SELECT :author UNION SELECT author_id FROM labels
+        WHERE {_IN_FORCE} AND key = :key AND reach = 'member' AND id > :after
+        UNION SELECT author_id FROM cases WHERE server_id = :server AND key = :key AND card_id IN (
+            SELECT card_id FROM cases WHERE server_id = :server AND key = :key
+            AND message_id = :message))"""
+    origin = {"author": label.author_id, "message": label.message_id}
+    return int(await db.value(sql, {"server": server_id, "key": key, "after": after} | origin))
 
 
 async def entries(
@@ -160,8 +201,49 @@ async def keys(db: Connection, server_id: int, selection: Selection) -> list[str
     return [key for (key,) in await db.all(sql, values)]
 
 
+async def _by_keys(
+    db: Connection, sql: str, server_id: int, keys: Sequence[str]
+) -> AsyncIterator[list[Any]]:
+    for start in range(0, len(keys), CHUNK_ROWS):
+        listed = json.dumps(keys[start : start + CHUNK_ROWS], ensure_ascii=False)
+        if rows := await db.all(sql, (server_id, listed)):
+            yield rows
+
+
+def taught(db: Connection, server_id: int, keys: Sequence[str]) -> AsyncIterator[list[Taught]]:
+    """For each of these distinct keys, the one label that teaches, if any does."""
+    sql = f"SELECT text, abusive, kind FROM {_WITH_KEYS} AND {_TEACHES}"
+    return _by_keys(db, sql, server_id, keys)
+
+
+async def verdicts(
+    db: Connection, server_id: int, keys: Sequence[str]
+) -> dict[str, tuple[bool, bool, str | None]]:
+    """For those of the keys that have a label: is it abusive, does it teach, and its kind."""
+    # With max(), SQLite takes the other columns from the row that holds the maximum.
+    sql = f"""SELECT key, abusive, teaches, kind, max(id) FROM {_WITH_KEYS}
+        AND reach != 'member' GROUP BY key"""
+    pieces = _by_keys(db, sql, server_id, keys)
+    return {row[0]: row[1:4] async for rows in pieces for row in rows}
+
+
+def given(db: Connection, server_id: int, keys: Sequence[str]) -> AsyncIterator[list[Given]]:
+    """The labels in force on these distinct keys; each key's oldest first."""
+    return _by_keys(db, f"SELECT {_GIVEN} FROM {_WITH_KEYS} ORDER BY labels.id", server_id, keys)
+
+
+async def all_given(db: Connection, server_id: int) -> AsyncIterator[list[Given]]:
+    """Every label in force, oldest first."""
+    source = f"""(SELECT {_GIVEN} FROM labels WHERE server_id = ? AND id > ?
+        AND {_DECIDES("labels")} ORDER BY id LIMIT ?) AS labels"""
+    after = 0
+    while rows := sorted(await db.packed(_GIVEN, source, (server_id, after, CHUNK_ROWS))):
+        yield rows
+        after = rows[-1][0]
+
+
 async def widen(tx: Connection, label_id: int, replaces: int | None) -> None:
-    sql = "UPDATE labels SET reach = 'text', replaces = ? WHERE id = ? AND reach = 'message'"
+    sql = "UPDATE labels SET reach = 'text', replaces = ? WHERE id = ? AND reach != 'text'"
     await tx.run(sql, (replaces, label_id))
 
 
@@ -171,7 +253,8 @@ async def standing_texts(
     """The text, verdict, channel and kind of each label that stands, oldest first."""
     return await db.all(
         "SELECT text, abusive, channel_id, kind FROM labels WHERE id IN "
-        f"(SELECT max(id) FROM labels WHERE {_GENERAL} GROUP BY key) ORDER BY id",
+        f"(SELECT max(id) FROM labels WHERE {_GENERAL} AND {_OF_TEXT} GROUP BY key) "
+        "ORDER BY id",
         {"server": server_id},
     )
 
@@ -237,7 +320,7 @@ async def let_teach(tx: Connection, server_id: int) -> int:
 async def keyed(db: Connection, table: str, server_id: int) -> AsyncIterator[list[Keyed]]:
     """The server's rows of one of the `KEYED_TABLES`, in pieces. One without text is left out."""
     source = f"""(SELECT id, text, key FROM {table} WHERE server_id = ? AND id > ? AND text != ''
-        ORDER BY id LIMIT ?)"""
+        AND {_OF_TEXT} ORDER BY id LIMIT ?)"""
     after = 0
     while rows := await db.packed("id, text, key", source, (server_id, after, CHUNK_ROWS)):
         yield rows

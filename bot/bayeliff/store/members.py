@@ -106,7 +106,8 @@ _DUE_CASES = f"""{_CASES} AND NOT ({_HELD} AND erase_at > :now)
 _DUE_LABELS = f"""{_LABELS} AND (erase_at <= :now OR NOT abusive OR withdrawn_at IS NOT NULL
     OR EXISTS (SELECT 1 FROM labels AS later WHERE later.server_id = :server
                AND later.key = labels.key AND later.withdrawn_at IS NULL
-               AND later.id > labels.id AND NOT later.abusive))"""
+               AND later.id > labels.id AND NOT later.abusive
+               AND (later.reach != 'member' OR later.message_id = labels.message_id)))"""
 # A label may be given after the request, on a case that was still open.
 _LATER_LABELS = f"""{_MARKED} JOIN rulings USING (card_id) JOIN labels ON labels.id = label_id
     WHERE erasing AND marked.server_id = :server AND labels.author_id = marked.author_id

@@ -13,10 +13,11 @@ from bayeliff.scanning.judge import Judge
 from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import labels, standing
+from bayeliff.store import labels
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Reach, Selection
-from bayeliff.teaching.everyday import is_everyday
+from bayeliff.teaching.labels import is_everyday
+from bayeliff.text.shapes import hide_details
 
 ROWS_READ_AT_ONCE = 500
 LABELS_STORED_AT_ONCE = 5000
@@ -89,8 +90,8 @@ class _Votes:
                 self._report.unlabelled += 1
             elif self._judges and self._is_left_out(row):
                 continue
-            elif key := self._app.key(row.text):
-                self._vote(key.encode(), bytes([row.label]) + row.text.encode(), row.kind)
+            elif key := self._app.key(text := hide_details(row.text)):
+                self._vote(key.encode(), bytes([row.label]) + text.encode(), row.kind)
             else:
                 self._report.wordless += 1
 
@@ -173,7 +174,7 @@ async def import_rows(
         if server:
             await app.learner.prepare(server)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
-            known = await standing.verdicts(app.db.reader, server_id, list(batch))
+            known = await labels.verdicts(app.db.reader, server_id, list(batch))
             _drop_known(batch, known, report)
         return report
     server = server or await app.configure(server_id)
@@ -182,7 +183,7 @@ async def import_rows(
         # A file's keys are distinct, so only labels from before it can be replaced.
         any_earlier = await labels.entries(tx, server_id, Selection(), limit=1, in_force=True)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
-            known = await standing.verdicts(tx, server_id, list(batch)) if any_earlier else {}
+            known = await labels.verdicts(tx, server_id, list(batch)) if any_earlier else {}
             replaced = _drop_known(batch, known, report)
             if batch and not report.import_id:
                 report.import_id = await labels.add_import(tx, server_id, name, now)

@@ -4,18 +4,28 @@ The functions that take a transaction run inside `app.change`, so that a caller 
 together with changes of its own.
 """
 
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
-from bayeliff.scanning.judge import Judgement
+from bayeliff.model import Classifier
+from bayeliff.model.counts import Counts, is_coined
+from bayeliff.scanning.judge import Judgement, files_in, is_of_files
+from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
 from bayeliff.store import labels, rulings
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import Entry, Label, Selection
-from bayeliff.teaching.everyday import is_everyday
-from bayeliff.teaching.ledger import changing
+from bayeliff.store.labels import Entry, Label, Reach, Selection
+from bayeliff.text.shapes import hide_details
 
+MOST_EVERYDAY_WORDS = 4
+# From this score of the starter's, Fine on a message clears its text for that member only,
+# until this many members' copies are cleared.
+SURE_SCORE = 0.9
+MEMBERS_FOR_EVERYONE = 3
 # This far on the other side, and moved there by labels, is a disagreement worth mentioning.
 CONTRADICTION_SHIFT = 0.25
 DISTRESS_IS_NOT_TAUGHT = (
@@ -26,7 +36,7 @@ ABOUT_YOU = "That label is about your own message. Ask another moderator."
 
 class WordlessError(BayeliffError):
     def __init__(self) -> None:
-        super().__init__("That has no words or links to label: mentions and pictures are not read.")
+        super().__init__("That has no words or links to label.")
 
 
 class Written(NamedTuple):
@@ -45,6 +55,19 @@ class Outcome(NamedTuple):
     after: Judgement
 
 
+@asynccontextmanager
+async def changing(
+    tx: Connection, app: App, server: Server, keys: Collection[str]
+) -> AsyncIterator[None]:
+    """Around any change to the labels with these keys, so that the counts follow it."""
+    distinct, change = list(set(keys)), Counts(app.starter)
+    await app.learner.gather(tx, server, distinct, change, -1)
+    yield
+    if distinct:
+        await app.learner.gather(tx, server, distinct, change, 1)
+        await app.learner.store(tx, server, distinct, change)
+
+
 async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> Outcome:
     async with app.change(server) as tx:
         if not owner:
@@ -54,13 +77,16 @@ async def record(app: App, server: Server, label: Label, *, owner: bool = False)
 
 
 async def write(tx: Connection, app: App, server: Server, label: Label) -> Written:
-    """Add to the ledger. An abusive label on everyday talk waits for `confirm`."""
-    key = _checked_key(app, label)
+    """Add to the ledger. One that does not decide every copy at once waits for `confirm`."""
+    label, key = _checked(app, label)
     previous = await labels.standing(tx, server.id, key)
-    confirmed = previous is not None and previous.abusive and previous.reach == "text"
-    if label.abusive and not confirmed and is_everyday(app.starter, label.text, key):
-        label, previous = label._replace(reach="message"), None
-    before, teaches = _judged(server, label.text, label.threshold), app.learns(server)
+    label = label._replace(reach=await _reach(tx, app, server, label, key, previous))
+    if label.reach != "text":
+        own = Selection(message_id=label.message_id or 0)
+        earlier = await labels.entries(tx, server.id, own, in_force=True)
+        previous = next((each for each in earlier if each.key == key), None)
+    before = _judged(server, label, key)
+    teaches = app.learns(server) or is_of_files(key)  # which teach no words in any case
     if previous and _repeats(previous, label, teaches):
         return Written(previous, previous, before, False)
     async with changing(tx, app, server, [key]):
@@ -69,14 +95,47 @@ async def write(tx: Connection, app: App, server: Server, label: Label) -> Writt
     return Written(entry, previous, before, _contradicts(app, label, before))
 
 
-def _checked_key(app: App, label: Label) -> str:
+def _checked(app: App, label: Label) -> tuple[Label, str]:
+    """The label as it is kept, without anyone's address or number, and its key."""
     if label.kind == "distress":
         raise BayeliffError(DISTRESS_IS_NOT_TAUGHT)
     if label.kind and not label.abusive:
         raise BayeliffError("Only an abusive label has a kind. Leave the kind out for a fine one.")
-    if not (key := app.key(label.text)):
+    if is_of_files(label.key):
+        return label._replace(text=""), label.key
+    label = label._replace(text=hide_details(label.text))
+    if not (key := app.key(label.text)) and not label.message_id:
         raise WordlessError
-    return key
+    return label, key
+
+
+async def _reach(
+    tx: Connection, app: App, server: Server, label: Label, key: str, standing: Entry | None
+) -> Reach:
+    """Less than every copy where that would flag the innocent, or let abuse through."""
+    if not key:
+        return "message"
+    agrees = standing and standing.abusive == label.abusive and standing.reach == "text"
+    if agrees or is_of_files(key):
+        return "text"
+    if label.abusive:
+        return "message" if is_everyday(app.starter, label.text, key) else "text"
+    if label.author_id is None or app.starter.classify(label.text).probability < SURE_SCORE:
+        return "text"
+    cleared = await labels.members_cleared(
+        tx, server.id, key, label, standing.id if standing else 0
+    )
+    return "member" if cleared < MEMBERS_FOR_EVERYONE else "text"
+
+
+def is_everyday(starter: Classifier, text: str, key: str) -> bool:
+    """A few common words and no link, which the starter passes at any sensitivity: "gg"."""
+    words = key.split()
+    if len(set(words)) > MOST_EVERYDAY_WORDS or key.endswith(">"):
+        return False
+    if any(is_coined(starter, term) for term in (*words, *map(" ".join, pairwise(words)))):
+        return False
+    return not starter.classify(text).exceeds(THRESHOLDS["strict"])
 
 
 def _repeats(previous: Entry, label: Label, teaches: bool) -> bool:
@@ -95,24 +154,26 @@ def _contradicts(app: App, label: Label, before: Judgement) -> bool:
     return before.flagged != label.abusive and against > CONTRADICTION_SHIFT
 
 
-def _judged(server: Server, text: str, threshold: float | None) -> Judgement:
+def _judged(server: Server, label: Label | Entry, key: str) -> Judgement:
     assert server.judge is not None  # `app.change` loads it
-    return server.judge.judge(text, threshold or server.settings.threshold())
+    threshold = label.threshold or server.settings.threshold()
+    author_id = label.author_id or 0
+    return server.judge.judge(label.text, threshold, author_id=author_id, files=files_in(key))
 
 
 def outcome(server: Server, written: Written) -> Outcome:
     """How the text is judged now that its change is committed."""
-    return Outcome(written, _judged(server, written.entry.text, written.entry.threshold))
+    return Outcome(written, _judged(server, written.entry, written.entry.key))
 
 
 async def confirm(app: App, server: Server, label_id: int) -> Outcome:
-    """Let a label on everyday talk flag every copy of its text, and teach."""
+    """Let a label that was for one message, or for one member, decide every copy of its text."""
     async with app.change(server) as tx:
         found = await labels.entries(tx, server.id, Selection(label_id), in_force=True)
         if not found:
             raise BayeliffError("That label has been withdrawn.")
         (entry,) = found
-        before = _judged(server, entry.text, entry.threshold)
+        before = _judged(server, entry, entry.key)
         previous = await labels.standing(tx, server.id, entry.key)
         if previous and previous.id > entry.id:
             raise BayeliffError(f"That text has been labelled again since, as label {previous.id}.")
@@ -177,14 +238,14 @@ async def undo(
             raise BayeliffError(ABOUT_YOU)
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
         standing = await labels.standing(tx, server.id, entry.key)
-    return Undone(entry, standing, _judged(server, entry.text, entry.threshold))
+    return Undone(entry, standing, _judged(server, entry, entry.key))
 
 
 async def refuse_clearing_own(tx: Connection, app: App, server: Server, label: Label) -> None:
     """A fine label would replace a colleague's verdict as surely as `undo` would."""
     if label.abusive or label.moderator_id is None:
         return
-    standing = await labels.standing(tx, server.id, app.key(label.text))
+    standing = await labels.standing(tx, server.id, _checked(app, label)[1])
     if standing and standing.abusive and await _concerns(tx, standing, label.moderator_id):
         raise BayeliffError(ABOUT_YOU)
 

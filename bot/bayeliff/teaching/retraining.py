@@ -11,7 +11,7 @@ from bayeliff.model.counts import ALL, Taught
 from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
-from bayeliff.store import counts, labels, standing
+from bayeliff.store import counts, labels
 from bayeliff.store.labels import Selection
 
 FOLDS = 5
@@ -75,7 +75,7 @@ async def retrain(app: App, server: Server) -> RetrainReport:
     ((_, _, abusive, fine, *_),) = await counts.named(app.db.reader, server.id, [("labels", ALL)])
     seconds = time.perf_counter() - started
     keys = await labels.keys(app.db.reader, server.id, Selection())
-    pieces = standing.taught(app.db.reader, server.id, keys[:: 1 + len(keys) // MOST_VALIDATED])
+    pieces = labels.taught(app.db.reader, server.id, keys[:: 1 + len(keys) // MOST_VALIDATED])
     taught = [label async for piece in pieces for label in piece]
     measured = await asyncio.to_thread(cross_validate, app.starter, taught)
     return RetrainReport(abusive + fine, abusive, seconds, measured)

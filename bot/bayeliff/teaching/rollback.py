@@ -7,8 +7,7 @@ from bayeliff.state.server import Server
 from bayeliff.store import labels, phrases, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Selection
-from bayeliff.teaching.labels import mark_withdrawn
-from bayeliff.teaching.ledger import changing
+from bayeliff.teaching.labels import changing, mark_withdrawn
 
 
 class Scope(NamedTuple):

@@ -109,7 +109,6 @@ async def test_a_learned_word_can_be_blocked_and_no_other(admin):
     assert "that is neither" in (await admin.ask("block", lines.MADE_UP)).text
     for line in (*lines.LESSONS, f"your goalkeeper is a {lines.MADE_UP}"):
         await admin.run("bayeliff teach", text=line, verdict="abusive")
-    assert "goalkeeper" in (await admin.run("bayeliff words")).text
     assert await admin.suggested("block") == [lines.MADE_UP]
     await admin.do("block", lines.MADE_UP)
     assert admin.blocked(lines.UNSEEN)

@@ -111,7 +111,7 @@ class Listener:
         if message.guild is None or (post := posts.read(message)) is None:
             raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
         rules = Rules.of(server.settings, post.places)
-        judgement = rules.judge(server.judge or await self._judge(server), post.text)
+        judgement = rules.judge_post(server.judge or await self._judge(server), post)
         hit = Hit.of(post, judgement)._replace(source="report")
         author = await _fetch_author(message.guild, post)
         return case_of(server, hit, message.channel, author, self._app.now()), author

@@ -6,9 +6,9 @@ from discord import app_commands
 from bayeliff.cog import display, messages
 from bayeliff.cog.access import places
 from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import begin
+from bayeliff.cog.interactions import Call, begin
 from bayeliff.model.layer import Layer
-from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.judge import Judgement, is_of_files
 from bayeliff.scanning.rules import Rules
 
 PUSHES_EACH_WAY = 5
@@ -19,17 +19,26 @@ PHRASES_NAMED = 4
 @app_commands.describe(text="Any text, judged as in this channel, or a message's link")
 async def check(interaction: discord.Interaction, text: str) -> None:
     call = await begin(interaction, "moderator")
-    channel: object = interaction.channel
+    judge, where = await messages.judge_of(call), places(interaction.channel)
     if messages.is_reference(text):
         message = await messages.fetch(call, text)
-        text, channel = messages.required_text(call, message), message.channel
-    server = call.app.servers.get(call.guild.id)
-    judge = await call.app.judge(server) if server else Judge(call.app.starter)
-    rules = Rules.of(call.settings, places(channel))
-    judgement = rules.judge(judge, text)
-    level = call.settings.level(places(channel))
-    setting = f"The channel's sensitivity is {level}: it flags above {rules.threshold:.0%}."
-    await call.reply(embed=_working(judgement, setting, judge.layer))
+        judgement, where = await messages.judged(call, message), places(message.channel)
+    else:
+        judgement = Rules.of(call.settings, where).judge(judge, text)
+    level, threshold = call.settings.level(where), call.settings.threshold(where)
+    setting = f"The channel's sensitivity is {level}: it flags above {threshold:.0%}."
+    embed = _working(judgement, setting, judge.layer)
+    if reason := _why_unscanned(call, where):
+        embed.title, embed.colour = f"Would not be scanned: {reason}", discord.Colour.light_grey()
+        embed.set_footer(text=f"If it were scanned: {_fate(judgement).lower()}.")
+    await call.reply(embed=embed)
+
+
+def _why_unscanned(call: Call, where: tuple[int | None, ...]) -> str | None:
+    settings = call.settings
+    if not settings.exempt_channel_ids.isdisjoint(where):
+        return "the channel is exempt"
+    return "scanning is paused" if (settings.paused_until or 0) > call.app.now() else None
 
 
 def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord.Embed:
@@ -61,7 +70,8 @@ def _overrides(judgement: Judgement) -> list[str]:
     unwatched = judgement.labelled in judgement.ignored
     if judgement.reason == "label":
         verdict = display.verdict(judgement.flagged or unwatched)
-        lines.append(f"A moderator labelled this text {verdict}.")
+        what = "file" if is_of_files(judgement.key) else "text"
+        lines.append(f"A moderator labelled this {what} {verdict}.")
     if judgement.ignored:
         names = ", ".join(map(display.kind, sorted(judgement.ignored)))
         lines.append(f"The channel does not watch for: {names}.")

@@ -12,6 +12,7 @@ from bayeliff.cog.desk import action_buttons
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
 from bayeliff.cog.views import PrivateView
+from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label
@@ -19,6 +20,10 @@ from bayeliff.teaching import history, labels
 
 LabelChoice = Literal["abusive", "fine"]
 KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
+READS_AS_DISTRESS = (
+    "That message reads as distress, which accuses nobody, so no label was stored. "
+    "If it is abuse after all, use `/bayeliff label` and name its kind."
+)
 
 
 @command(description="Label a message, flagged or not")
@@ -61,7 +66,8 @@ async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, int]]:
 
 
 def _suggestion(entry: Entry, readable: bool) -> str:
-    text = " ".join(entry.text.split()) if readable else "from a channel that you cannot read"
+    text = " ".join(entry.text.split()) or "no text"
+    text = text if readable else "from a channel that you cannot read"
     return f"{entry.id}, {display.verdict(entry.abusive)}: {text}"
 
 
@@ -101,10 +107,14 @@ async def _mark_distress(call: Call, message: discord.Message) -> None:
 async def _label_message(
     call: Call, message: discord.Message, abusive: bool, kind: Kind | None = None
 ) -> None:
-    text = messages.required_text(call, message)
-    author = posts.author_of(message)
-    given = Label(text, abusive, call.member.id, author.id, message.channel.id, message.id)
-    given = given._replace(kind=kind, threshold=call.settings.threshold(places(message.channel)))
+    judgement = await messages.judged(call, message)
+    # A closed distress card keeps nothing, so only the text can tell.
+    if abusive and not kind and judgement.result.distress and not judgement.result.flagged:
+        raise BayeliffError(READS_AS_DISTRESS)
+    origin = posts.author_of(message).id, message.channel.id, message.id
+    threshold = call.settings.threshold(places(message.channel))
+    given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
+    given = given._replace(key=judgement.key)
     outcome = await verdicts.label_message(
         call.app, call.server, given, owner=is_owner(call.member)
     )
