@@ -5,7 +5,7 @@ import contextlib
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 
-from bayeliff.cog.desk import practice
+from bayeliff.cog.slash.onboarding import PRACTICE_TITLE
 from bayeliff.demo.standin import Message, Reply, Value
 from scripts.harness.launcher import launched
 from scripts.harness.standin import StandIn
@@ -30,7 +30,7 @@ class Place:
         """Without the practice card, so that the review channel starts empty."""
         setup = "bayeliff-admin setup"
         reply = await self.command(setup, review_channel=self.review, learn=True, **options)
-        for card in [each for each in self.review.messages if practice.TITLE in each.text]:
+        for card in [each for each in self.review.messages if PRACTICE_TITLE in each.text]:
             self.stage.state.delete(card)
         return reply
 

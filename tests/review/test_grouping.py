@@ -31,6 +31,12 @@ async def test_a_raids_card_holds_the_raid_and_nothing_else(app, server):
         await verdicts.decide(app, server, 2, "abusive", 9, [])
 
 
+async def test_a_cry_for_help_in_a_crowd_never_turns_a_raid_into_a_distress_card(app, server):
+    raid = await file_raid(app, server)
+    await file(app, server, 1, "help", at=1e9, joined_at=1e9, kind="distress", reason="crowd")
+    assert await open_cards(app) == [[1], raid]
+
+
 async def test_a_busy_minute_among_settled_members_is_no_raid(app, server):
     for number in range(12):
         await file(app, server, number, f"fool {number}", author_id=number, at=1e9, joined_at=1e6)

@@ -4,7 +4,7 @@ import discord
 import simcord
 from discord.ext import commands
 
-from bayeliff.cog.desk import practice
+from bayeliff.cog.slash.onboarding import PRACTICE_TITLE
 
 ABUSE = "you are a worthless idiot"
 CALM = "what time is the raid tonight"
@@ -67,7 +67,7 @@ class Community:
         review = options.setdefault("review_channel", self.review)
         reply = await self.administer("setup", learn=learn, **options)
         for message in review.history():
-            if message.embeds and message.embeds[0].title == practice.TITLE:
+            if message.embeds and message.embeds[0].title == PRACTICE_TITLE:
                 self.env.backend.delete_message(review.id, message.id)
         return reply
 

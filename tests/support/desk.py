@@ -7,8 +7,8 @@ from unittest.mock import patch
 import discord
 from simcord.backend import serializers
 
+from bayeliff.cog.listening.cases import with_evidence
 from bayeliff.review import filing
-from bayeliff.review.evidence import with_evidence
 from bayeliff.scanning.judge import Judge
 from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 import discord
 
 from bayeliff.model import Evidence, Result
-from bayeliff.review.evidence import MOST_DRIVERS
 from bayeliff.text.shapes import DETAILS, shapes
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
@@ -16,6 +15,7 @@ NO_TEXT = "*(no text)*"
 NO_PINGS = discord.AllowedMentions.none()
 ARROW = "\N{RIGHTWARDS ARROW}"
 LEAST_PUSH = 0.05  # anything less would be shown as 0.0
+MOST_DRIVERS = 5
 LONGEST_WORD = 30
 LONGEST_NAME = 40
 FIELD_LIMIT = 1024

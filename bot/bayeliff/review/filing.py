@@ -9,7 +9,7 @@ from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
 from bayeliff.store import cards, cases, rulings
-from bayeliff.store.cards import SAME_ACCOUNT, SAME_AUTHOR, SAME_CROWD, SAME_TEXT
+from bayeliff.store.cards import SAME_ACCOUNT, SAME_AUTHOR, SAME_CROWD, SAME_TEXT, Card
 from bayeliff.store.cases import PATTERNS, Case, Line, Source, Trait
 from bayeliff.store.connection import Connection
 from bayeliff.store.rulings import Ruling
@@ -140,7 +140,7 @@ async def _card_of_edit(tx: Connection, case: Case, earlier: Sequence[Case]) -> 
 
 async def _card_of_raid(tx: Connection, case: Case) -> int | None:
     """Accounts that joined in one wave share a card, which takes in those they had before."""
-    if not (wave := (await policy.wave_of(tx, [case])).cases):
+    if case.kind == "distress" or not (wave := (await policy.wave_of(tx, [case])).cases):
         return None
     theirs = [
         card
@@ -193,52 +193,67 @@ async def _join_group(tx: Connection, settings: Settings, known: Case, case: Cas
     """A message that has a case turns out to be part of a crowd, a spree or a pattern."""
     if case.crowd is None or known.crowd is not None or known.kind == "distress":
         return known
-    group_card = await _card_of_group(tx, case._replace(kind=known.kind))
     # A crowd is no better a reason than the one for which the message was flagged.
-    reason = case.reason if case.reason in (*PATTERNS, "spree") else known.reason
-    exchange = json.dumps(known.lines + case.lines)
+    reason = known.reason if case.reason not in (*PATTERNS, "spree") else case.reason
     known = known._replace(
-        crowd=case.crowd, reason=reason, target_id=case.target_id, exchange=exchange
+        crowd=case.crowd,
+        reason=reason,
+        target_id=case.target_id,
+        exchange=json.dumps(known.lines + case.lines),
+        traits=known.traits | case.traits & Trait.AFTER_OBJECTION,
     )
-    await cases.update(tx, known, "crowd", "reason", "target_id", "exchange")
     for own in await cards.open_among(tx, [known.card_id]):
-        alone = (await cases.totals(tx, own.id)).accounts <= 1
-        if own.source not in _PERSONAL or not (alone or case.target_id is None):
-            continue
-        if group_card:
-            await cards.merge(tx, [own.id], group_card)
-        elif alone and reason != "model":
-            await cards.set_source(tx, own.id, _source_of(known))
+        if own.source in _PERSONAL:
+            await _move_to_group(tx, known, case.created_at)
+    await cases.update(tx, known, "crowd", "reason", "target_id", "exchange", "traits")
     (known,) = await cases.with_ids(tx, [known.id])
     await cards.note_case(tx, known._replace(created_at=case.created_at))
     await sanctions.plan(tx, settings, known)
     return known
 
 
+async def _move_to_group(tx: Connection, case: Case, now: float) -> None:
+    """With its whole card, unless that would put other members into a pattern."""
+    card_id, source = await _card_of_group(tx, case._replace(created_at=now)), _source_of(case)
+    shared = (await cases.totals(tx, case.card_id)).accounts > 1
+    if shared and source in PATTERNS:
+        await cards.move(tx, case, card_id or await cards.add(tx, case.server_id, source, now))
+    elif card_id:
+        await cards.merge(tx, [case.card_id], card_id)
+    elif not shared:
+        await cards.set_source(tx, case.card_id, source)
+
+
 async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
-    """The card shows it. Once the targets of all its messages have laughed, it closes itself."""
+    """The card shows it, and closes itself if the answers were all laughter."""
     line = Line(*answer.line)
     if line in case.lines or case.kind == "distress" or case.traits & Trait.NAME:
         return
-    excused = answer.laughed and case.kind in BANTER_KINDS and case.reason in ("model", "label")
     case = case._replace(
         exchange=json.dumps([*case.lines, line]),
-        traits=case.traits | Trait.BANTER if excused else case.traits & ~Trait.BANTER,
+        traits=case.traits | Trait.LAUGHED if answer.laughed else case.traits & ~Trait.LAUGHED,
     )
     await cases.update(tx, case, "exchange", "traits")
     await cards.touch(tx, [case.card_id])
-    if excused and await _is_banter(tx, case):
-        await rulings.add(tx, [Ruling(case.card_id, "banter", None, case.created_at)])
+    for card in await cards.open_among(tx, [case.card_id]) if answer.laughed else ():
+        if await _is_banter(tx, card):
+            await rulings.add(tx, [Ruling(card.id, "banter", None, case.created_at)])
 
 
-async def _is_banter(tx: Connection, case: Case) -> bool:
-    """Whether the case's card is an ordinary one, on which every message was laughed at."""
-    card = await cards.get(tx, case.server_id, case.card_id)
-    return (
-        card is not None
-        and (card.state, card.source) == ("open", "flag")
-        and not (card.automatic or card.warns_of_distress)
-        and await cases.all_have(tx, card.id, Trait.BANTER)
-        and not await cases.reports(tx, card.id)
-        and (await cases.totals(tx, card.id)).accounts < policy.RAID_ACCOUNTS
-    )
+async def _is_banter(tx: Connection, card: Card) -> bool:
+    if card.source not in ("flag", "pile-on") or card.automatic or await cases.reports(tx, card.id):
+        return False
+    found = await cases.all_of_card(tx, card.id)
+    raid = card.source == "flag" and len({c.author_id for c in found}) >= policy.RAID_ACCOUNTS
+    return not raid and all(map(_is_excused, found))
+
+
+def _is_excused(case: Case) -> bool:
+    """A pile-on's mild line needs no laugh of its own, but any other answer counts against it."""
+    roles = {line.role for line in case.lines}
+    if "request" in roles or case.traits & (Trait.AFTER_OBJECTION | Trait.DISTRESS):
+        return False
+    mild = case.reason == "pile-on" and case.kind is None
+    if case.traits & Trait.LAUGHED:
+        return mild or (case.kind in BANTER_KINDS and case.reason in ("model", "label", "pile-on"))
+    return mild and "answer" not in roles

@@ -103,11 +103,12 @@ async def load(app: App, card: Card) -> Summary:
 
 
 async def samples(app: App, card: Card, texts: Sequence[Text]) -> list[Case]:
-    """The gravest text, the newest, the most posted, one of each kind, then the next gravest."""
+    """The gravest text, the newest, the most posted, one in distress, and one of each kind."""
     ranked = sorted(texts, key=lambda text: (-GRAVITY.get(text.kind or "", 0), -text.score))
+    distress = [text for text in ranked if text.traits & Trait.DISTRESS][:1]
     most_posted = sorted(ranked, key=lambda text: -text.senders)[:1]
     of_each_kind = {text.kind: text for text in reversed(ranked)}.values()
-    wanted = [*ranked[:1], *texts[-1:], *most_posted, *reversed(of_each_kind), *ranked]
+    wanted = [*ranked[:1], *texts[-1:], *most_posted, *distress, *reversed(of_each_kind), *ranked]
     limit = PATTERN_TEXTS_SHOWN if card.source in PATTERNS else TEXTS_SHOWN
     chosen = list(dict.fromkeys(text.case_id for text in wanted))[:limit]
     return sorted(await cases.with_ids(app.db.reader, chosen), key=lambda case: case.id)

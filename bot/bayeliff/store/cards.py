@@ -294,8 +294,8 @@ async def merge(tx: Connection, card_ids: Collection[int], into: int) -> None:
     await recount(tx, into)
 
 
-async def move(tx: Connection, case: Case, into: int, trait: int) -> None:
-    """Take one case off its decided card, undecided and with a further trait."""
+async def move(tx: Connection, case: Case, into: int, trait: int = 0) -> None:
+    """Take one case off its card, undecided, and perhaps with a further trait."""
     await tx.run(
         "UPDATE cases SET card_id = ?, verdict = NULL, traits = traits | ? WHERE id = ?",
         (into, trait, case.id),
@@ -306,6 +306,7 @@ async def move(tx: Connection, case: Case, into: int, trait: int) -> None:
         "WHERE id = ?",
         (into, case.card_id),
     )
+    await recount(tx, case.card_id)
     await recount(tx, into)
 
 

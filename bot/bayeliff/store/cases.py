@@ -32,7 +32,7 @@ class Trait(IntFlag):
     FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
     UNSEEN = auto()  # reported from a channel that is hidden from the bot
     AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
-    BANTER = auto()  # its target laughed
+    LAUGHED = auto()  # its target answered by laughing
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
@@ -106,6 +106,7 @@ class Text(NamedTuple):
     case_id: int
     kind: str | None
     score: float
+    traits: int
     senders: int
     decided: bool
 
@@ -198,7 +199,7 @@ async def all_of_card(db: Connection, card_id: int, up_to_id: float = math.inf) 
 async def texts(db: Connection, card_id: int) -> list[Text]:
     """In the order in which they came. Those who only joined with a raid have none."""
     rows = await db.all(
-        "SELECT min(id), kind, score, count(DISTINCT author_id), count(verdict) = count(*) "
+        "SELECT min(id), kind, score, traits, count(DISTINCT author_id), count(verdict) = count(*) "
         "FROM cases WHERE card_id = ? AND reason != 'wave' GROUP BY key ORDER BY 1",
         (card_id,),
     )
@@ -229,15 +230,6 @@ async def update(tx: Connection, case: Case, *fields: str) -> None:
     """Store these fields of the case."""
     changes = ", ".join(f"{name} = :{name}" for name in fields)
     await tx.run(f"UPDATE cases SET {changes} WHERE id = :id", case._asdict())
-
-
-async def all_have(db: Connection, card_id: int, trait: Trait) -> bool:
-    sql = "SELECT min(traits & ? != 0) FROM cases WHERE card_id = ?"
-    return bool(await db.value(sql, (trait, card_id)))
-
-
-async def count(db: Connection, card_id: int) -> int:
-    return int(await db.value("SELECT count(*) FROM cases WHERE card_id = ?", (card_id,)))
 
 
 async def message_ids(db: Connection, of: Sequence[Case]) -> list[int]:

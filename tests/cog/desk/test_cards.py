@@ -9,7 +9,7 @@ from bayeliff.cog.desk import cards
 from bayeliff.files.reader import storable
 from bayeliff.model import Evidence
 from bayeliff.review import summary
-from bayeliff.store import cards as stored_cards
+from bayeliff.store import cases
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
 from tests.support.desk import file
@@ -39,17 +39,29 @@ def test_a_repeated_word_is_listed_once():
 
 
 @pytest.mark.parametrize("filler", ["*", "@", "\N{PILE OF POO}", "a\n", "\ud83d"])
-@pytest.mark.parametrize("texts", [1, 9])
-async def test_the_fullest_card_fits(app, server, filler, texts):
+@pytest.mark.parametrize(("texts", "reason"), [(1, "model"), (9, "trap"), (12, "grooming")])
+async def test_the_fullest_card_fits(app, server, filler, texts, reason):
     big, noise = 2**63 - 99, storable(filler * 1900)
-    every_tag = ~(Trait.TITLE | Trait.WEBHOOK | Trait.DISTRESS)
+    every_tag = ~(Trait.TITLE | Trait.WEBHOOK | Trait.NAME)
     extras = {"reply_author_id": big, "reply_text": noise, "edited": True, "deleted": True}
     extras |= {"author_id": big, "channel_id": big, "author_name": noise, "traits": every_tag}
     extras["attachments"] = json.dumps([[noise, "https://" + "x" * 330]] * 10)
-    extras |= {"joined_at": 2e9, "kind": "sexual"}
+    roles = ["request", "request", *["earlier"] * 5, "answer"]
+    extras["exchange"] = json.dumps([[r, big, big, big - n, noise] for n, r in enumerate(roles, 1)])
+    extras |= {"joined_at": 1e6, "at": 2e9, "kind": "sexual", "reason": reason, "crowd": 1}
     for number in range(texts):
-        await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
-    card = await stored_cards.get(app.db.reader, server.id, 1)
-    embed = cards.embed_of(await summary.load(app, card))
-    assert len(embed.description.encode("utf-16-le")) // 2 <= 4096
-    assert len(embed) <= 6000
+        case = await file(app, server, big + number, f"{noise} {ABUSE} {number} {noise}", **extras)
+    async with app.db.write() as tx:
+        for reporter_id in range(3):
+            await cases.add_report(tx, case.id, reporter_id)
+            await cases.explain_report(tx, case.id, reporter_id, noise)
+        await tx.run("UPDATE cases SET traits = traits & ~?", (Trait.STAFF,))
+    embed = cards.embed_of(await summary.find(app, server, 1))
+    assert units(embed.description) <= 4096
+    assert all(units(field.value) <= 1024 for field in embed.fields)
+    # Room is left for the lines of actions.
+    assert sum(units(each.value) for each in embed.fields) + units(embed.description) <= 5200
+
+
+def units(text):
+    return len(text.encode("utf-16-le")) // 2

@@ -158,6 +158,7 @@ async def test_a_laugh_closes_the_card_until_someone_reports_the_message(communi
         {"reason": "hounding", "crowd": GROUP},
         {"source": "report"},
         {"traits": Trait.DISTRESS},
+        {"traits": Trait.AFTER_OBJECTION},
     ],
     ids=str,
 )
@@ -174,6 +175,25 @@ async def test_a_card_stays_open_unless_every_message_on_it_was_laughed_at(commu
     await reply(community, community.mod2, first)
     await reply(community, community.admin, second, laughed=False)
     assert "Fine" in buttons(card(community))
+
+
+@pytest.mark.parametrize(("laughs", "state"), [((True, True), "banter"), ((False, True), "open")])
+async def test_three_friends_roasting_a_fourth_who_laughs(community, laughs, state):
+    pattern = {"reason": "pile-on", "crowd": GROUP, "target_id": community.mod2.id}
+    lines = [("nice circle", None), ("so round", None), ("you glorp", "insult")]
+    sent = [await post(community, settled(community, t), t, kind=k, **pattern) for t, k in lines]
+    for message, laughed in zip(sent[1:], laughs, strict=True):
+        await reply(community, community.mod2, message, laughed=laughed)
+    assert await rows(community, "SELECT state FROM cards") == [(state,)]
+
+
+async def test_a_pile_on_in_the_same_words_leaves_their_shared_card(community):
+    *sent, elsewhere = [await post(community, settled(community, name)) for name in "abcd"]
+    for message in sent:
+        await refile(community, message, reason="pile-on", crowd=GROUP, target_id=5)
+    left, pattern = map(text_of, cards(community))
+    assert elsewhere.jump_url in left
+    assert "Pile-on: 3 messages" in pattern
 
 
 async def test_a_laugh_does_not_close_a_reported_card(community):

@@ -9,7 +9,7 @@ import discord
 
 from bayeliff.cog import display, teaching
 from bayeliff.cog.access import is_owner, is_veiled, places
-from bayeliff.cog.desk import action_buttons, cards, details, practice, publisher
+from bayeliff.cog.desk import action_buttons, cards, details, publisher
 from bayeliff.cog.desk.action_runner import describe_counts, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.cog.views import PrivateView
@@ -22,6 +22,7 @@ from bayeliff.store.rulings import Verdict
 from bayeliff.teaching.labels import Outcome
 from bayeliff.text.shapes import hide_details
 
+PRACTICE_CARD = 0  # no stored card has this number
 UNREADABLE = "You cannot read that channel, so someone who can must judge this."
 MOST_MENUS = 5  # in one message
 ROOM_IN_MENU = 60
@@ -39,6 +40,21 @@ _KINDS = {
     "sexual": "Sexual harassment or grooming",
     "scam": "Phishing, fake gifts, unasked advertising",
     "distress": "They may harm themselves. Not an accusation",
+}
+# What the practice card answers.
+_EXPLANATIONS = {
+    "punish": (
+        "This does everything in one click: it confirms the card, deletes the message and times "
+        "out its author. The timeout grows with their earlier cases."
+    ),
+    "abusive": "Abusive confirms the card and punishes nobody. The same text is flagged again.",
+    "fine": "Fine says that the bot was wrong. The same text passes from then on.",
+    "dismiss": "Dismiss closes a card and teaches nothing. Use it when you are unsure.",
+    "show": (
+        "Show more privately gives the whole message, the talk around it and who reported it, "
+        "with four more buttons. Change kind corrects what the card is about. Delete, Time out "
+        "and Ban punish, and decide nothing."
+    ),
 }
 
 
@@ -80,8 +96,8 @@ async def _answer(interaction: discord.Interaction, press: Press) -> None:
         "lift": action_buttons.lift,
         "invites": action_buttons.pause_invites,
     }
-    if press.card_id == practice.CARD_ID:
-        await practice.explain(await begin(interaction, "moderator"), press.verb)
+    if press.card_id == PRACTICE_CARD:
+        await _explain(await begin(interaction, "moderator"), press.verb)
     elif handler := answered_privately.get(press.verb):
         call = await begin(interaction, "moderator")
         await handler(call, await _pressed(call, press.card_id))
@@ -90,6 +106,13 @@ async def _answer(interaction: discord.Interaction, press: Press) -> None:
         summary = await _pressed(call, press.card_id)
         with contextlib.suppress(verdicts.AlreadyDoneError):
             await (_undo(call, summary) if press.verb == "undo" else _decide(call, summary, press))
+
+
+async def _explain(call: Call, verb: str) -> None:
+    if verb == "dismiss" and call.interaction.message:
+        with contextlib.suppress(discord.NotFound):
+            await call.interaction.message.delete()
+    await call.reply(_EXPLANATIONS.get(verb, _EXPLANATIONS["show"]))
 
 
 async def _pressed(call: Call, card_id: int) -> Summary:

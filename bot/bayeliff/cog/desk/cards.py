@@ -25,7 +25,7 @@ MOST_BUTTONS = 5
 ROOM_FOR_ONE = 700
 ROOM_FOR_SEVERAL = 100
 ROOM_FOR_LINE = 80
-ROOM_FOR_REASON = 150
+ROOM_FOR_REASON = 120
 REASONS_SHOWN = 3
 ROOM_FOR_LINK = 330
 
@@ -203,11 +203,13 @@ def describe_case(
     place = f"{sender} in <#{case.channel_id}>"
     if case.joined_at and senders == 1 and case.kind != "distress":
         place += f", joined <t:{case.joined_at:.0f}:R>"
-    # Alone on its card, a text has its kind in the title.
-    kind = display.kind(case.kind) if case.kind and room < ROOM_FOR_ONE else None
+    several = room < ROOM_FOR_ONE  # of one text alone, the card's title says these things
+    kind = display.kind(case.kind) if case.kind and several else None
     lines = [DOT.join(filter(None, [place, kind, _jump(case)]))]
     lines += [hidden_note] if hidden_note else _content(case, room, details)
     tags = [tag for trait, tag in _TAGS.items() if case.traits & trait]
+    tags += ["may be in distress"] * (several and bool(case.traits & Trait.DISTRESS))
+    tags += ["in the trap channel"] * (several and case.reason == "trap")
     tags += ["edited since; this is what it said"] * case.edited + ["deleted"] * case.deleted
     return "\n".join([*lines, f"*{DOT.join(tags)}*"] if tags else lines)
 
@@ -276,7 +278,8 @@ def _advice(summary: Summary) -> Iterator[str]:
         yield f"This is not an accusation. {REACH_OUT}"
     elif card.warns_of_distress:
         yield f"This reads as both abuse and distress. {REACH_OUT}"
-        yield "If the hard words are about themselves, Change kind to distress."
+        if summary.has_one_author:
+            yield "If the hard words are about themselves, Change kind to distress."
     if summary.distress_card:
         yield f"**They may be in distress:** {card_link(summary.distress_card)} is open."
     if card.source in _ADVICE:

@@ -8,11 +8,15 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.declaring import command
-from bayeliff.cog.desk import practice
+from bayeliff.cog.desk import cards
+from bayeliff.cog.desk.buttons import PRACTICE_CARD
 from bayeliff.cog.interactions import Call, begin
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.review import summary
+from bayeliff.review.sanctions import LADDER
+from bayeliff.store.cards import Card
+from bayeliff.store.cases import Case, Extent
 from bayeliff.teaching import labels
 
 LEARN_OPTION = (
@@ -23,6 +27,12 @@ MODERATOR_ROLE_DUTY = (
     "allow it under Server Settings, Integrations"
 )
 INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and in the bot's code."
+PRACTICE_TITLE = "Practice card"
+PRACTICE_TEXT = (
+    "A flagged message will look like this, with the suspect words in bold:\n"
+    "> nobody asked, you **worthless idiot**\n"
+    "Try the buttons. Here they only explain themselves: nobody is punished, and nothing is taught."
+)
 
 
 @command(description="Choose where cards go and whether to learn, and start scanning")
@@ -63,8 +73,13 @@ async def _practise(review: discord.TextChannel) -> list[str]:
     """Posting a card proves the permissions. `faults` names any that are known to be missing."""
     if missing_permissions(review)[0]:
         return []
+    blank = Card(PRACTICE_CARD, 0, "flag", 0, 0), [Case(0, 0, 0, 0, "", 0, "")]
+    usual = summary.Summary(*blank, [], Extent(messages=1, accounts=1), next_timeout=LADDER[0])
+    embed = discord.Embed(title=PRACTICE_TITLE, description=PRACTICE_TEXT)
     try:
-        card = await practice.post(review)
+        card = await review.send(
+            embed=embed, view=cards.view_of(usual, review.guild), allowed_mentions=display.NO_PINGS
+        )
     except discord.HTTPException as error:
         refused = f"**Discord refused my practice card** (code {error.code})."
         return [refused, "Check the channel's permissions, and exempt it from AutoMod."]

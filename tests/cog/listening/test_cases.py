@@ -1,7 +1,7 @@
 import pytest
 
+from bayeliff.cog.listening.cases import is_quoted
 from bayeliff.model import Evidence
-from bayeliff.review.evidence import is_quoted
 
 
 @pytest.mark.parametrize(
