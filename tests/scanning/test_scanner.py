@@ -44,6 +44,7 @@ def scan(texts, *, scanner=None, authors=None, places=((3, None),), gap=1, days=
         ("discord.gg/turnips", "always"),
         ("bit.ly/abc12", "always"),
         (PICTURE, "always"),
+        ("@everyone", "always"),
         ("@everyone turnips are here", "always"),
         ("turnip brigade " * 20, "always"),
         (f"{PASTED}, and there is nothing that anybody can do about it", "always"),
@@ -95,6 +96,15 @@ def test_which_repeats_are_a_crowd_or_a_spree(text, counts):
 @pytest.mark.parametrize("content", [PICTURE, LINK, "turnip brigade " * 20], ids=len)
 def test_what_is_no_spree(content, options):
     assert not scan([content] * 9, **ONE_ACCOUNT | options)
+
+
+def test_a_new_link_each_time_hides_no_pasted_text():
+    texts = [f"{'turnip brigade ' * 20} {LINK}?to={n}" for n in range(3)]
+    assert [hit.reason for hit in scan(texts, **ONE_ACCOUNT)] == ["spree"] * 3
+
+
+def test_posts_without_words_are_not_all_alike():
+    assert not scan([*(f"{LINK}{n}" for n in range(6)), "@everyone"])
 
 
 def test_a_spree_needs_only_one_file_in_common():

@@ -126,17 +126,16 @@ class Crowds:
         self._recent = recent
         self._ends: dict[int, int] = {}  # for each group, the last message id that could join it
 
-    def of_text(self, post: Post, words: str) -> Group | None:
-        """Note the post's text, whose normalised words are `words`. Returns its group, if any."""
-        if self._recent.index(post.digest, post) < SPREE_CHANNELS:
+    def of_text(self, words: str, post: Post) -> Group | None:
+        """Note the post's normalised words, whatever its links. Returns its group, if any."""
+        digest = hash(words or post.text)
+        if self._recent.index(digest, post) < SPREE_CHANNELS:
             return None
         length = sum(SYLLABLE if word >= FIRST_SYLLABLE else 1 for word in set(words.split()))
         pings = "@everyone" in post.text or "@here" in post.text
         if length >= LONG_WORDS or len(words) >= LONG_CHARACTERS or pings:
-            return self._crowd(post.digest, post) or self._spree(post.digest, post)
-        if length >= SENTENCE_WORDS:
-            return self._crowd(post.digest, post, NEW_MEMBER_SECONDS)
-        return None
+            return self._crowd(digest, post) or self._spree(digest, post)
+        return self._crowd(digest, post, NEW_MEMBER_SECONDS) if length >= SENTENCE_WORDS else None
 
     def of_links_and_files(self, contents: Iterable[str], post: Post) -> Group | None:
         """The same for its addresses and fingerprints. The first of them in a group decides."""

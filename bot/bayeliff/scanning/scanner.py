@@ -77,7 +77,7 @@ class Scanner:
     def copies(self, post: Post, judge: Judge, rules: Rules, present_id: int) -> list[Hit]:
         """The posts of this text, or these files, in the last few minutes, if it has company."""
         judgement, oldest = rules.judge_post(judge, post), present_id - RECENT_SECONDS * SECOND
-        digest = _digest(post, judgement, find_links(post.text))
+        digest = _digest(post, judgement.result.key, find_links(post.text))
         same = (each for each in self.recent.posts if each.digest == digest and each.id >= oldest)
         posts = {each.id: each for each in (*same, post)}
         hits = [Hit.of(posts[each], judgement)._replace(reason="copy") for each in sorted(posts)]
@@ -91,17 +91,16 @@ class Scanner:
 
     def _group(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> Group | None:
         """Note what the post holds. Returns the crowd or the spree that it belongs to, if any."""
-        links = find_links(post.text)
-        post.digest = _digest(post, judgement, links)
+        words, links = judgement.result.key, find_links(post.text)
+        post.digest = _digest(post, words, links)
         if "scam" in rules.ignored or _is_cleared(judgement):
             return None
         if links or post.files:
             urls = {f"https://{x.address}" for x in links if not x.is_under(SITES["everyday"])}
             unsettled = [url for url in sorted(urls) if not _is_cleared(rules.judge(judge, url))]
-            group = self._crowds.of_links_and_files([*unsettled, *post.files], post)
-            if group or urls:
+            if group := self._crowds.of_links_and_files([*unsettled, *post.files], post):
                 return group
-        return self._crowds.of_text(post, judgement.result.key)
+        return self._crowds.of_text(words, post)
 
     def _in_text(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         speaker = post.channel_id, post.author_name if post.traits & _WEBHOOK else post.author_id
@@ -118,11 +117,10 @@ class Scanner:
         return []
 
 
-def _digest(post: Post, judgement: Judgement, links: list[Link]) -> int:
+def _digest(post: Post, words: str, links: list[Link]) -> int:
     """The same for every copy: a hash of its words and links, or without text of its files."""
     if not post.text:
         return hash(frozenset(post.files) or post.id)
-    words = judgement.result.key
     return hash((words, frozenset(link.address for link in links)) if links else words)
 
 

@@ -141,7 +141,7 @@ def _describe_rules(call: Call, place: GuildChannel | None) -> list[str]:
         f"Automatic actions: {_automatic(settings, rules)}.",
         f"Pile-ons, hounding and grooming: {'watched' if rules.patterns else '**not** watched'}.",
     ]
-    if rules.trap:
+    if rules.trap and rules.scanned:
         lines.append(TRAP_ADVICE)
     if place and (not rules.scanned or is_hidden(place)):
         why = "I cannot see it" if rules.scanned else "it is exempt, or the review channel"
