@@ -4,7 +4,7 @@ import discord
 import pytest
 from discord import app_commands
 
-from bayeliff.cog.declaring import command, suggesting
+from bayeliff.cog.interactions import command, suggesting
 from bayeliff.cog.slash.tree import group
 from bayeliff.errors import BayeliffError
 from bayeliff.store.labels import Label

@@ -149,7 +149,7 @@ def _overwrites(channel: discord.abc.GuildChannel) -> dict[int, tuple[int, int]]
     return {each: (allowed.value, denied.value) for each, (allowed, denied) in pairs.items()}
 
 
-def is_veiled(guild: discord.Guild, case: Case, review_id: int | None) -> bool:
+def must_hide_text(guild: discord.Guild, case: Case, review_id: int | None) -> bool:
     """Whether a card in that channel must keep the case's text behind its Show button."""
     channel = guild.get_channel_or_thread(case.channel_id)
     return bool(case.traits & Trait.PRIVATE) or (bool(channel) and may_leak(channel, review_id))
@@ -159,7 +159,7 @@ async def can_read_case(member: discord.Member, settings: Settings, case: Case) 
     """The member reads the case's channel, or else a card that is meant to show its text."""
     review_id = settings.review_channel_id
     # Nobody can be shown to read a channel that is hidden from the bot, so the report decides.
-    shared = case.traits & Trait.UNSEEN or not is_veiled(member.guild, case, review_id)
+    shared = case.traits & Trait.UNSEEN or not must_hide_text(member.guild, case, review_id)
     if shared and await can_read(member, review_id):
         return True
     return await can_read(member, case.channel_id)

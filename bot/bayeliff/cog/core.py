@@ -10,10 +10,9 @@ from discord.ext import commands, tasks
 
 from bayeliff import privacy
 from bayeliff.cog import posts
-from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.background import Desk
 from bayeliff.cog.desk.buttons import CardButton
-from bayeliff.cog.interactions import COG_NAME
+from bayeliff.cog.interactions import COG_NAME, CallContext
 from bayeliff.cog.slash import tree
 from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config

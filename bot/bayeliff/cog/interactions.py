@@ -1,9 +1,11 @@
-"""One interaction: acknowledging it, checking who made it, and answering in private."""
+"""Commands and buttons: declaring one, checking who used it, and answering in private."""
 
+import functools
+import itertools
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, cast
 
 import discord
@@ -11,18 +13,42 @@ from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.access import is_moderator
-from bayeliff.cog.context import CallContext
+from bayeliff.cog.demonstration.live import LiveDemos
 from bayeliff.cog.display import NO_PINGS
+from bayeliff.cog.listening.listener import Listener
 from bayeliff.errors import BayeliffError
+from bayeliff.review.intake import Intake
+from bayeliff.review.reports import Reports
 from bayeliff.settings import Settings
 from bayeliff.state.app import App
 from bayeliff.state.server import Server
+from bayeliff.state.worker import Worker
 
 log = logging.getLogger(__name__)
 
 COG_NAME = "Bayeliff"
 
-Clearance = Literal["member", "moderator", "admin"]
+Role = Literal["member", "moderator", "admin"]
+
+MOST_CHOICES = 25
+LONGEST_CHOICE = 100
+
+Callback = Callable[..., Coroutine[Any, Any, None]]
+Suggester = Callable[["Call", str], Awaitable[Iterable[tuple[str, str | int]]]]
+Choices = list[app_commands.Choice[Any]]
+
+
+@dataclass(frozen=True, slots=True)
+class CallContext:
+    """What handlers may reach: the running parts of the bot, and never the cog itself."""
+
+    app: App
+    listener: Listener
+    intake: Intake
+    reports: Reports
+    publishing: Worker
+    following_up: Worker
+    demos: LiveDemos = field(default_factory=LiveDemos)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +56,7 @@ class Call:
     interaction: discord.Interaction
     context: CallContext
     member: discord.Member
-    role: Clearance
+    role: Role
 
     @property
     def app(self) -> App:
@@ -72,9 +98,7 @@ class Call:
         )
 
 
-async def begin(
-    interaction: discord.Interaction, role: Clearance, *, in_place: bool = False
-) -> Call:
+async def begin(interaction: discord.Interaction, role: Role, *, in_place: bool = False) -> Call:
     """Check the caller and acknowledge at once, since Discord waits only 3 seconds.
 
     The answer is a new private message, or with `in_place` an edit of the button's own.
@@ -84,7 +108,7 @@ async def begin(
     return call
 
 
-def check(interaction: discord.Interaction, role: Clearance) -> Call:
+def check(interaction: discord.Interaction, role: Role) -> Call:
     """Discord's own command permissions can be handed on, and do not cover buttons."""
     cog = cast("commands.Bot", interaction.client).get_cog(COG_NAME)
     context: CallContext | None = getattr(cog, "context", None)
@@ -129,3 +153,50 @@ async def explain_error(interaction: discord.Interaction, error: Exception) -> N
         await tell(interaction, sentence[:2000])
     except discord.HTTPException as failure:
         log.warning("Could not answer an interaction: %s", failure)
+
+
+class Subcommand(app_commands.Command[Any, ..., None]):
+    """A command that answers its own errors."""
+
+
+def command(*, description: str, name: str | None = None) -> Callable[[Callback], Subcommand]:
+    """Use this in place of `app_commands.command`."""
+
+    def declare(callback: Callback) -> Subcommand:
+        return Subcommand(
+            name=name or callback.__name__, description=description, callback=answering(callback)
+        )
+
+    return declare
+
+
+def answering(callback: Callback) -> Callback:
+    """An error that left the callback would also reach the host's handler, and be told twice."""
+
+    @functools.wraps(callback)
+    async def answer(interaction: discord.Interaction, /, *target: Any, **options: Any) -> None:
+        async with explaining(interaction):
+            await callback(interaction, *target, **options)
+
+    return answer
+
+
+def suggesting(
+    role: Role, suggest: Suggester
+) -> Callable[[discord.Interaction, str], Coroutine[Any, Any, Choices]]:
+    """An autocomplete callback. `suggest` gives names and values for what is typed so far.
+
+    Suggestions reveal data, so only callers with the role get any.
+    """
+
+    async def complete(interaction: discord.Interaction, typed: str) -> Choices:
+        try:
+            found = await suggest(check(interaction, role), str(typed))
+        except BayeliffError:
+            return []
+        return [
+            app_commands.Choice(name=name[:LONGEST_CHOICE], value=value)
+            for name, value in itertools.islice(found, MOST_CHOICES)
+        ]
+
+    return complete

@@ -8,10 +8,10 @@ import discord
 
 from bayeliff import privacy
 from bayeliff.cog.access import find_channel
-from bayeliff.cog.context import CallContext
 from bayeliff.cog.desk.action_runner import run_due
 from bayeliff.cog.desk.publisher import Publisher, review_channel
 from bayeliff.cog.display import NO_PINGS
+from bayeliff.cog.interactions import CallContext
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import discord
 
 from bayeliff.cog import display, teaching
-from bayeliff.cog.access import is_owner, is_veiled, places
+from bayeliff.cog.access import is_owner, must_hide_text, places
 from bayeliff.cog.desk import action_buttons, cards, details, publisher
 from bayeliff.cog.desk.action_runner import describe_counts, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
@@ -232,7 +232,7 @@ async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> Non
         shown = await details.readable(call, summary.samples)
     else:
         here = call.interaction.channel_id
-        shown = [case for case in summary.samples if not is_veiled(call.guild, case, here)]
+        shown = [case for case in summary.samples if not must_hide_text(call.guild, case, here)]
     hidden = [case for case in summary.samples if case not in shown]
     embed = await publisher.draw(call.interaction.client, summary, hidden)
     await call.reply(embed=embed, view=cards.view_of(summary, call.guild))

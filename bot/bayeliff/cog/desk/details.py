@@ -8,7 +8,7 @@ import discord
 from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
-from bayeliff.cog.access import can_read, can_read_case, find_channel, is_veiled
+from bayeliff.cog.access import can_read, can_read_case, find_channel, must_hide_text
 from bayeliff.cog.desk import cards, member_record
 from bayeliff.cog.display import LONGEST_NAME, NO_TEXT
 from bayeliff.cog.interactions import Call
@@ -93,7 +93,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
     if not case.traits & Trait.TITLE:
         for name, value in (await _talk_around(call, case)).items():
             embed.add_field(name=name, value=value, inline=False)
-    if is_veiled(call.guild, case, call.settings.review_channel_id):
+    if must_hide_text(call.guild, case, call.settings.review_channel_id):
         embed.set_footer(text=WHY_HIDDEN)
     whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")
     await call.reply(

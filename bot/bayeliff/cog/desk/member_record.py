@@ -5,11 +5,10 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
-from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
 from bayeliff.cog.desk.cards import card_link, quoted
 from bayeliff.cog.display import DOT, LONGEST_NAME
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.views import Pages
 from bayeliff.review import sanctions
 from bayeliff.store import actions, cards, records

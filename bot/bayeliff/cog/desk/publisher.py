@@ -12,7 +12,7 @@ import aiohttp
 import discord
 from discord.ext import commands
 
-from bayeliff.cog.access import is_veiled, missing_permissions
+from bayeliff.cog.access import missing_permissions, must_hide_text
 from bayeliff.cog.desk import cards as drawing
 from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
@@ -131,7 +131,7 @@ class Publisher:
         role = role if role and await summaries.deserves_ping(self._app, summary) else None
         place = card.channel_id if card.state != "open" else None
         place = place or server.settings.review_channel_id
-        hidden = [case for case in summary.samples if is_veiled(guild, case, place)]
+        hidden = [case for case in summary.samples if must_hide_text(guild, case, place)]
         try:
             card = await self._send(guild, server, summary, role, hidden)
         except discord.HTTPException as error:

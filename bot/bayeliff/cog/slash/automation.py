@@ -8,8 +8,7 @@ import msgspec
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import HARMS

@@ -13,8 +13,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command, suggesting
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command, suggesting
 from bayeliff.cog.slash.insight import learned_words
 from bayeliff.cog.slash.phrases import wildcard_warning
 from bayeliff.cog.views import Confirm

@@ -5,8 +5,7 @@ from discord import app_commands
 
 from bayeliff.cog import display, messages
 from bayeliff.cog.access import places
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judgement, is_of_files
 from bayeliff.scanning.rules import Rules

@@ -8,10 +8,9 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
-from bayeliff.cog.declaring import command
 from bayeliff.cog.demonstration import embeds
 from bayeliff.cog.demonstration.live import LiveDemo, vote_button
-from bayeliff.cog.interactions import Call, begin, explaining
+from bayeliff.cog.interactions import Call, begin, command, explaining
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError

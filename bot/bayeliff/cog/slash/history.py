@@ -4,8 +4,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.slash.phrases import change_text
 from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Pages

@@ -6,8 +6,7 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.teaching import retraining
 from bayeliff.teaching.words import TaughtWord, of_server, sources
 

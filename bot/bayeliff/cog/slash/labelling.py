@@ -7,9 +7,8 @@ from discord import app_commands
 
 from bayeliff.cog import display, messages, posts
 from bayeliff.cog.access import can_read, is_owner, places
-from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
 from bayeliff.cog.desk import action_buttons
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, suggesting
 from bayeliff.cog.teaching import cite, confirmation, describe, quote
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError

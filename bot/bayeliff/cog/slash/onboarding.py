@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.declaring import command
+from bayeliff.cog.interactions import command
 from bayeliff.cog.desk import cards
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
 from bayeliff.cog.interactions import Call, begin

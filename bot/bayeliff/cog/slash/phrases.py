@@ -7,8 +7,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command, suggesting
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command, suggesting
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
 from bayeliff.scanning.phrases import Phrase, everyday_words, parse

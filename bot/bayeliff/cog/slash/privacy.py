@@ -7,9 +7,8 @@ from asyncio import to_thread
 import discord
 
 from bayeliff import privacy
-from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.views import Confirm
 from bayeliff.privacy import HOLD_DAYS, confirmed_days
 

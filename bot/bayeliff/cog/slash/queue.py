@@ -4,11 +4,10 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case, is_owner
-from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.buttons import reply_with_card
 from bayeliff.cog.desk.cards import card_link, quoted, why_flagged
 from bayeliff.cog.display import DOT
-from bayeliff.cog.interactions import Call, begin, tell
+from bayeliff.cog.interactions import Call, begin, command, tell
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.review import summary, verdicts
 from bayeliff.review.summary import Backlog, Summary

@@ -7,8 +7,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.declaring import MOST_CHOICES, command, suggesting
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, suggesting
 from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError

@@ -9,8 +9,7 @@ from discord.abc import GuildChannel
 
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import KINDS
 from bayeliff.review import statistics

@@ -8,9 +8,8 @@ from discord import app_commands
 
 from bayeliff import charts
 from bayeliff.cog import display
-from bayeliff.cog.declaring import command
 from bayeliff.cog.display import plural
-from bayeliff.cog.interactions import begin
+from bayeliff.cog.interactions import begin, command
 from bayeliff.review import statistics
 from bayeliff.review.statistics import DAYS_KEPT, Share, Statistics
 from bayeliff.store.cases import PATTERNS

@@ -6,10 +6,9 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
-from bayeliff.cog.declaring import command
 from bayeliff.cog.desk.background import storing_troubles
 from bayeliff.cog.desk.publisher import review_channel
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.settings import exempted, own_rules, watched_kinds
 from bayeliff.errors import BayeliffError

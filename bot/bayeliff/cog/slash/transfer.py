@@ -11,8 +11,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
-from bayeliff.cog.declaring import command
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Upload, read_lessons
 from bayeliff.files.phrases import read_phrases

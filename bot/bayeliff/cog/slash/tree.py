@@ -8,9 +8,8 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bayeliff.cog.declaring import Callback, Subcommand, answering
 from bayeliff.cog.desk import member_record
-from bayeliff.cog.interactions import explain_error
+from bayeliff.cog.interactions import Callback, Subcommand, answering, explain_error
 from bayeliff.cog.slash import (
     automation,
     automod,
