@@ -8,8 +8,7 @@ import msgspec
 
 from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import cards, members, records, retention, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold

@@ -19,10 +19,13 @@ async def test_an_expected_error_is_answered_once_and_never_reaches_the_host(com
     async def hosts_handler(interaction, error):
         reached.append(error)
 
-    picture = await community.member.send(community.chat, attachments=[("a.png", b"x")])
+    robot = community.guild.add_member(community.env.create_user("robot", bot=True))
+    by_bot = await robot.send(community.chat, CALM)
     replies = {
         "not a message link": await community.moderate("label", message="x", verdict="fine"),
-        "no text": await community.mod.context_menu(community.chat, "Label fine", picture),
+        "Only members": await community.mod.context_menu(
+            community.chat, "Report to moderators", by_bot
+        ),
     }
     for cause, reply in replies.items():
         assert cause in said(reply)

@@ -11,8 +11,7 @@ import msgspec
 from bayeliff.cli.options import Target
 from bayeliff.config import Config, load_config
 from bayeliff.errors import BayeliffError
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 
 MAX_SERVERS_SHOWN = 5
 

@@ -22,8 +22,8 @@ from bayeliff.files.writer import replacing
 
 if TYPE_CHECKING:
     from bayeliff.demo.terminal import Voice
+    from bayeliff.state.app import Server
     from bayeliff.state.health import Remark
-    from bayeliff.state.server import Server
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 MAX_SHARDS = 2**16

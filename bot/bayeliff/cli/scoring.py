@@ -38,8 +38,7 @@ from bayeliff.text import MAX_LENGTH
 if TYPE_CHECKING:
     from bayeliff.evaluation.comparison import Comparison, Measures, Mistake
     from bayeliff.scanning.replaying import Pattern
-    from bayeliff.state.app import App
-    from bayeliff.state.server import Server
+    from bayeliff.state.app import App, Server
 
 # A long file has more words than the bot keeps in memory.
 FILE_CACHE_ENTRIES = 400_000

@@ -70,7 +70,7 @@ def _import_labels(
 
 def _import_phrases(file: Path, reading: ReadOptions, target: Target, *, dry_run: bool) -> Printout:
     from bayeliff.settings import Settings
-    from bayeliff.state.server import Server
+    from bayeliff.state.app import Server
     from bayeliff.teaching.phrases import PhraseReport, import_phrases
 
     found, server_id = read_phrases(file, reading), target.server or 0

@@ -20,8 +20,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review.intake import Intake
 from bayeliff.review.reports import Reports
 from bayeliff.settings import Settings
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.state.worker import Worker
 
 log = logging.getLogger(__name__)

@@ -17,8 +17,7 @@ from typing import Any, NamedTuple, get_args
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing
 from bayeliff.review.filing import Event
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.state.worker import Worker
 from bayeliff.store import cases
 from bayeliff.store.cases import Case

@@ -2,8 +2,7 @@
 
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import cards, cases
 from bayeliff.store.cases import Case, Trait
 

@@ -10,8 +10,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review import policy
 from bayeliff.review.policy import Account
 from bayeliff.settings import Settings
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import actions, cards, cases, records, rulings
 from bayeliff.store.actions import Action, ActionKind
 from bayeliff.store.cases import NO_MESSAGE, Case, Trait

@@ -12,8 +12,7 @@ from bayeliff.charts import Chart, Series
 from bayeliff.review import summary
 from bayeliff.scanning.scanner import SCORE_BANDS
 from bayeliff.settings import THRESHOLDS, Sensitivity
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import statistics
 from bayeliff.store.connection import StoreError
 

@@ -7,8 +7,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import REPEAT_SECONDS
 from bayeliff.review.policy import RAID_ACCOUNTS
 from bayeliff.review.sanctions import fitting_timeout
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import GRAVITY, Card

@@ -9,8 +9,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.review import filing, policy, sanctions
 from bayeliff.review.summary import GoneError
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import cards, cases, records, rulings
 from bayeliff.store import labels as ledger
 from bayeliff.store.cards import Card

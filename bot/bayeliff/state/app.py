@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import msgspec
@@ -12,9 +13,9 @@ import msgspec
 from bayeliff.config import Config
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.scanner import Scanner
 from bayeliff.settings import Settings
 from bayeliff.state.judges import Learner
-from bayeliff.state.server import Server
 from bayeliff.store import servers
 from bayeliff.store.connection import Connection, StoreError
 from bayeliff.store.database import Database
@@ -24,6 +25,19 @@ log = logging.getLogger(__name__)
 DAY = 86_400
 
 Clock = Callable[[], float]
+
+
+@dataclass(slots=True, eq=False)
+class Server:
+    """What a process keeps in memory for one server."""
+
+    id: int
+    settings: Settings
+    judge: Judge | None = None  # loaded on first use: `server.judge or await app.judge(server)`
+    rebuilding: asyncio.Lock = field(default_factory=asyncio.Lock)
+    acting: asyncio.Lock = field(default_factory=asyncio.Lock)  # held for one batch of actions
+    next_retry: asyncio.TimerHandle | None = None  # for the actions that Discord did not answer
+    scanner: Scanner = field(default_factory=Scanner)
 
 
 class App:

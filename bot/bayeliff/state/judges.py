@@ -1,11 +1,13 @@
 """Keeping each server's counts, and its live model, in step with its ledger."""
 
+from __future__ import annotations
+
 import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
@@ -14,13 +16,15 @@ from bayeliff.model.counts import Counts
 from bayeliff.model.layer import LEAST_PAIR_LABELS, Layer
 from bayeliff.scanning.judge import Judge, Precedent, follow, is_of_files
 from bayeliff.scanning.phrases import Phrasebook
-from bayeliff.state.server import Server
 from bayeliff.store import counts, labels, phrases, servers
 from bayeliff.store.connection import CHUNK_ROWS, Connection, StoreError
 from bayeliff.store.counts import DamagedCountsError
 from bayeliff.store.database import Database
 from bayeliff.store.labels import Selection
 from bayeliff.text import links
+
+if TYPE_CHECKING:
+    from bayeliff.state.app import Server
 
 log = logging.getLogger(__name__)
 

@@ -4,8 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from bayeliff.files.writer import Table, label_table, phrase_table
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store.labels import standing_texts
 from bayeliff.store.phrases import every
 

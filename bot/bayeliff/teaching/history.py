@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels
 from bayeliff.store.history import Act as Act
 from bayeliff.store.history import History, phrase_change

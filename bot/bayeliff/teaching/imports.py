@@ -11,8 +11,7 @@ from bayeliff.files.rows import quote
 from bayeliff.model.counts import Counts
 from bayeliff.scanning.judge import Judge
 from bayeliff.settings import THRESHOLDS
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Reach, Selection

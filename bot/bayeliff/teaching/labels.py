@@ -14,8 +14,7 @@ from bayeliff.model import Classifier
 from bayeliff.model.counts import Counts, is_coined
 from bayeliff.scanning.judge import Judgement, files_in, is_of_files
 from bayeliff.settings import THRESHOLDS
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Reach, Selection

@@ -9,8 +9,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import PhraseList
 from bayeliff.files.rows import quote
 from bayeliff.scanning.phrases import parse
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels, phrases
 from bayeliff.store.phrases import Change
 

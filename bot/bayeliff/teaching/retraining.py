@@ -9,8 +9,7 @@ from bayeliff.evaluation.metrics import Confusion, confusion
 from bayeliff.model import Classifier
 from bayeliff.model.counts import ALL, Taught
 from bayeliff.model.layer import Layer
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import counts, labels
 from bayeliff.store.labels import Selection
 

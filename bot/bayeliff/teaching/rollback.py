@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels, phrases, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Selection

@@ -9,8 +9,7 @@ from typing import NamedTuple
 from bayeliff.model import Classifier
 from bayeliff.model.counts import is_syllables, rarity
 from bayeliff.model.layer import FLOOR, LESSON_LABELS, Layer
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import labels
 
 MOST_CANDIDATES = 1500  # of the words in most labels

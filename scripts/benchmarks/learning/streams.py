@@ -11,8 +11,7 @@ from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
 from bayeliff.evaluation.metrics import confusion, roc_auc
 from bayeliff.files import Row
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
 from bayeliff.teaching.imports import import_rows

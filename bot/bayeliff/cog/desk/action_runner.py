@@ -16,8 +16,7 @@ from bayeliff.cog.interactions import Call
 from bayeliff.errors import BayeliffError
 from bayeliff.review import sanctions
 from bayeliff.review.policy import Sign
-from bayeliff.state.app import DAY, App
-from bayeliff.state.server import Server
+from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import actions, cases
 from bayeliff.store.actions import Action, ActionCount, ActionKind
 from bayeliff.store.cases import Case, Trait

@@ -18,8 +18,7 @@ from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review.summary import Summary
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.store import cards
 from bayeliff.store.cards import Card
 from bayeliff.store.cases import Case

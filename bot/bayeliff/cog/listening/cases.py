@@ -13,7 +13,7 @@ from bayeliff.model import Evidence, Result
 from bayeliff.scanning.judge import SUSPECT_SCORE, Judgement
 from bayeliff.scanning.post import Hit
 from bayeliff.scanning.rules import watched_probability
-from bayeliff.state.server import Server
+from bayeliff.state.app import Server
 from bayeliff.store.cases import Case, Trait
 
 LONGEST_REPLY = 200

@@ -18,8 +18,7 @@ from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
-from bayeliff.state.app import App
-from bayeliff.state.server import Server
+from bayeliff.state.app import App, Server
 from bayeliff.state.worker import Worker
 from bayeliff.store.cases import Case, Trait
 

@@ -7,10 +7,9 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.interactions import command
 from bayeliff.cog.desk import cards
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
-from bayeliff.cog.interactions import Call, begin
+from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.review import summary

@@ -13,8 +13,8 @@ import discord
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.errors import BayeliffError
+from bayeliff.state.app import Server
 from bayeliff.state.health import Remark
-from bayeliff.state.server import Server
 
 log = logging.getLogger(__name__)
 
