@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from http import HTTPStatus
 
 from aiohttp import web
-from discord import Permissions
+from discord import AutoModRuleTriggerType, Permissions
 from discord.utils import utcnow
 
-from bayeliff.demo.standin.rest import API, APPLICATION, KEYWORD, ApiError, Rest, respond
-from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Member
+from bayeliff.demo.standin.rest import API, APPLICATION, BLOCK, ApiError, Rest, respond
+from bayeliff.demo.standin.world import BOT_ID, Channel, Guild, Json, Member, new_id
 from scripts.harness.gateway import ShardedState, is_hidden
 from scripts.harness.limits import invalid, sent_json
 
@@ -21,6 +21,26 @@ LONGEST_TIMEOUT = timedelta(days=28)
 LONGEST_INVITE_PAUSE = timedelta(days=1)
 ENTRY_POINT = 4  # The type of the command that comes with Activities.
 MAX_KEYWORD_RULES = 6
+KEYWORD = AutoModRuleTriggerType.keyword.value
+
+
+def add_rule(server: Guild, creator_id: int, body: Json) -> Json:
+    """An AutoMod rule that someone made in Server Settings."""
+    rule_id = new_id()
+    rule = {
+        "id": str(rule_id),
+        "guild_id": str(server.id),
+        "creator_id": str(creator_id),
+        "event_type": 1,
+        "trigger_type": KEYWORD,
+        "trigger_metadata": {},
+        "actions": [{"type": BLOCK, "metadata": {}}],
+        "enabled": False,
+        "exempt_roles": [],
+        "exempt_channels": [],
+    } | body
+    server.rules[rule_id] = rule
+    return rule
 
 
 def require(allowed: bool) -> None:
@@ -56,17 +76,14 @@ class StrictRest(Rest):
             web.get(API + r"/channels/{channel:\d+}", self.get_channel),
             web.get(server, self.get_server),
             web.get(server + "/channels", self.get_channels),
-            web.patch(server, self.get_server),  # discord.py sends an empty edit with the next
-            web.put(server + "/incident-actions", self.pause_invites),
         ]
 
     async def pause_invites(self, request: web.Request) -> web.Response:
         require(self._rights(request).manage_guild)
-        body = await request.json()
-        until = body["invites_disabled_until"]
+        until = (await request.json())["invites_disabled_until"]
         if until and datetime.fromisoformat(until) > utcnow() + LONGEST_INVITE_PAUSE:
             raise invalid("invites are paused for a day at most")
-        return respond(body)
+        return await super().pause_invites(request)
 
     async def get_gateway(self, _: web.Request) -> web.Response:
         limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
@@ -78,9 +95,6 @@ class StrictRest(Rest):
 
     async def get_channel(self, request: web.Request) -> web.Response:
         return respond(self._channel(request).payload())
-
-    async def get_server(self, request: web.Request) -> web.Response:
-        return respond(self._server(request).payload())
 
     async def get_channels(self, request: web.Request) -> web.Response:
         return respond([each.payload() for each in self._server(request).channels])

@@ -202,16 +202,20 @@ async def test_a_changed_card_is_revealed_and_a_punished_member_is_refused(brows
 async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(browser):
     async with visit(browser) as me:
         await me.button("A raid").click()
+        await me.button("Pause invites", me.card("25 accounts")).click()
+        await me.button("1 hour").click()
+        await expect(me.review.locator(".private")).to_contain_text("paused")
         await me.button("Ban all", me.card("25 accounts")).click()
-        await expect(me.button("Dismiss", me.review)).to_be_in_viewport(ratio=1)
+        await expect(me.button("Ban", me.review)).to_be_in_viewport(ratio=1)
         await me.review.locator("summary").click()
-        for name in ("Cleo", "Dev"):
-            await me.review.get_by_label(f"Untick {name}", exact=True).check()
-        await me.button("Apply").click()
-        await expect(me.review).to_contain_text("Ban 23 of 25")
+        for left, name in [(24, "Cleo"), (23, "Dev")]:
+            await me.review.get_by_label(name, exact=True).click()
+            await expect(me.review).to_contain_text(f"Ban {left} of 25")
+        await me.button("Ban", me.review).click()
+        await expect(me.said(lines.RAID).locator("header b")).to_have_text(["Cleo", "Dev"])
         await me.said(lines.RAID).last.press("Enter")
         await me.button("Bayeliff record", me.menu).click()
-        await expect(me.reply).to_contain_text("Record of Cleo3")
+        await expect(me.reply).to_contain_text("Record of Dev")
 
 
 async def test_a_demonstration_ends_with_its_chart(browser, monkeypatch):
@@ -309,7 +313,7 @@ async def test_on_a_phone_the_chat_a_raids_card_and_its_list_can_be_read(browser
         card = me.card("25 accounts")
         await expect(card.locator("h3")).to_be_in_viewport(ratio=1)
         await me.button("Ban all", card).tap()
-        await expect(me.button("Dismiss", me.review)).to_be_in_viewport(ratio=1)
+        await expect(me.button("Ban", me.review)).to_be_in_viewport(ratio=1)
         assert await height(me.review.locator(".replies")) > screen / 2
         assert await height(me.review.locator(".private .embed")) > screen / 4
 

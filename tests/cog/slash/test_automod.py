@@ -5,10 +5,10 @@ import copy
 import pytest
 
 from bayeliff.demo.community import temporary_community
-from bayeliff.demo.standin.rest import add_rule
 from bayeliff.demo.standin.world import BOT_ID
 from bayeliff.errors import BayeliffError
 from bayeliff.teaching.blocking import Keywords, with_phrase
+from scripts.harness.rest import add_rule
 from scripts.harness.standin import StandIn
 from tests.support import lines
 

@@ -108,11 +108,7 @@ def menu_data(state: State, command: Command, target: Message | Member) -> Json:
 
 
 def _identity(command: Command) -> Json:
-    return {
-        "id": command.path[0]["id"],
-        "name": command.path[0]["name"],
-        "type": command.type.value,
-    }
+    return {key: command.path[0][key] for key in ("id", "name", "type")}
 
 
 def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
@@ -189,7 +185,6 @@ class Interactions:
             web.post(API + "/interactions/{id}/{token}/callback", self.callback),
             web.post(webhook, self.follow_up),
             web.patch(webhook + "/messages/{message}", self.patch_answer),
-            web.delete(webhook + "/messages/{message}", self.delete_answer),
         ]
 
     def start(self, reply: Reply, kind: InteractionType, data: Json) -> None:
@@ -239,10 +234,6 @@ class Interactions:
         body, uploads = await read_body(request, self._state)
         message = self._edit(self._reply(request), self._answer(request), body, uploads)
         return respond(self._state.payload(message))
-
-    async def delete_answer(self, request: web.Request) -> web.Response:
-        self._state.delete(self._answer(request))
-        return respond()
 
     def _reply(self, request: web.Request) -> Reply:
         return self._replies[request.match_info["token"]]

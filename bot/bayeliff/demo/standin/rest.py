@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from discord import ApplicationFlags, AutoModRuleActionType, AutoModRuleTriggerType, MessageFlags
+from discord import ApplicationFlags, AutoModRuleActionType, MessageFlags
 from discord.utils import time_snowflake, utcnow
 
 from bayeliff.demo.standin.gateway import State
@@ -31,7 +31,6 @@ from bayeliff.demo.standin.world import (
 
 API = "/api/v10"
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
-KEYWORD = AutoModRuleTriggerType.keyword.value
 BLOCK = AutoModRuleActionType.block_message.value
 APPLICATION = user_payload() | {
     "name": "Bayeliff",
@@ -124,6 +123,8 @@ class Rest:
             web.patch(server + r"/members/{member:\d+}", self.time_out),
             web.put(server + r"/bans/{member:\d+}", self.ban),
             web.post(server + "/bulk-ban", self.ban_many),
+            web.put(server + "/incident-actions", self.pause_invites),
+            web.patch(server, self.get_server),  # discord.py follows a pause with an empty edit.
             web.get(rules, self.get_rules),
             web.post(rules, self.post_rule),
             web.patch(rules + r"/{rule:\d+}", self.patch_rule),
@@ -211,11 +212,21 @@ class Rest:
             own = (each for each in channel.stored.values() if each.author.id == member_id)
             self.state.delete_many([message for message in own if message.id > since])
 
+    async def pause_invites(self, request: web.Request) -> web.Response:
+        return respond(await request.json())
+
+    async def get_server(self, request: web.Request) -> web.Response:
+        return respond(self._server(request).payload())
+
     async def get_rules(self, request: web.Request) -> web.Response:
         return respond(list(self._server(request).rules.values()))
 
     async def post_rule(self, request: web.Request) -> web.Response:
-        return respond(add_rule(self._server(request), BOT_ID, await request.json()))
+        server, rule_id = self._server(request), new_id()
+        ids = {"id": str(rule_id), "guild_id": str(server.id), "creator_id": str(BOT_ID)}
+        defaults: Json = {"exempt_roles": [], "exempt_channels": []}
+        server.rules[rule_id] = ids | defaults | await request.json()
+        return respond(server.rules[rule_id])
 
     async def patch_rule(self, request: web.Request) -> web.Response:
         rule = find(request, "rule", self._server(request).rules)
@@ -239,24 +250,6 @@ class Rest:
 
     def _message(self, request: web.Request) -> Message:
         return find(request, "message", self._channel(request).stored)
-
-
-def add_rule(server: Guild, creator_id: int, body: Json) -> Json:
-    rule_id = new_id()
-    rule = {
-        "id": str(rule_id),
-        "guild_id": str(server.id),
-        "creator_id": str(creator_id),
-        "event_type": 1,
-        "trigger_type": KEYWORD,
-        "trigger_metadata": {},
-        "actions": [{"type": BLOCK, "metadata": {}}],
-        "enabled": False,
-        "exempt_roles": [],
-        "exempt_channels": [],
-    } | body
-    server.rules[rule_id] = rule
-    return rule
 
 
 def automod_blocks(member: Member, channel: Channel, text: str) -> bool:

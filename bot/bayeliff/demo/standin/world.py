@@ -160,12 +160,8 @@ class Guild:
 
     def find(self, wanted: str) -> Channel | Role | Member | None:
         """Whichever has this id."""
-        things: list[Channel | Role | Member] = [
-            *self.channels,
-            *self.roles,
-            *self.members.values(),
-            *self.banned,
-        ]
+        members = [*self.members.values(), *self.banned]
+        things: list[Channel | Role | Member] = [*self.channels, *self.roles, *members]
         return next((thing for thing in things if str(thing.id) == wanted), None)
 
     def add_channel(self, name: str, *, private: bool = False) -> Channel:

@@ -112,10 +112,10 @@ function drawSelect(select, click) {
   if (disabled) return button(placeholder, () => {}, { disabled });
   const choices = element("div", { className: "choices" }, (max_values > 1 ? several : one)(select, pick));
   const node = element("details", { className: "select" }, element("summary", {}, placeholder), choices);
-  node.ontoggle = () => node.open && choices.scrollIntoView({ block: "nearest" });
+  node.firstChild.onclick = () => requestAnimationFrame(() => choices.scrollIntoView({ block: "nearest" }));
   function pick(values) {
-    node.open = false;
-    click(placeholder, values);
+    node.open = max_values > 1;
+    return click(placeholder, values);
   }
   return node;
 }
@@ -126,11 +126,16 @@ function one({ options }, pick) {
   return options.map((option) => button(described(option), () => pick([option.value])));
 }
 
+// Each change is sent at once, so that no button can act on a choice that the bot has not seen.
 function several({ options, min_values = 1, max_values }, pick) {
   const boxes = options.map(({ value, default: checked }) => element("input", { type: "checkbox", value, checked }));
-  const values = () => boxes.filter(({ checked }) => checked).map(({ value }) => value);
-  const apply = button("Apply", () => pick(values()), { className: "primary" });
-  const check = () => (apply.disabled = values().length < min_values || values().length > max_values);
-  check();
-  return [...boxes.map((box, index) => element("label", { onchange: check }, box, described(options[index]))), apply];
+  const list = element("fieldset", {}, boxes.map((box, index) => element("label", {}, box, described(options[index]))));
+  list.onchange = async () => {
+    const values = boxes.filter(({ checked }) => checked).map(({ value }) => value);
+    if (values.length < min_values || values.length > max_values) return;
+    list.disabled = true;
+    await pick(values);
+    list.disabled = false;
+  };
+  return list;
 }

@@ -63,11 +63,13 @@ export class Pane {
     if (!message.author.bot) this.attachMenus(node, message);
     if (message.only_for) node.append(this.closer(message.id));
     const focused = old?.contains(document.activeElement);
+    const choosing = old?.querySelector("details[open]") && node.querySelector("details:has(fieldset)");
+    if (choosing) choosing.open = true;
     if (old) old.replaceWith(node);
     else if (message.only_for) this.replies.prepend(node);
     else this.log.append(node);
     if (focused) node.focus({ preventScroll: true });
-    if (message.only_for) return void (this.replies.scrollTop = 0);
+    if (message.only_for) return void (choosing || (this.replies.scrollTop = 0));
     if (news) this.unread.add(message.id);
     if (news || !old) this.pin(message);
     if (old && !focused) node.classList.add("changed");
