@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bayeliff import privacy
 from bayeliff.cog.desk import action_runner, publisher
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
@@ -89,6 +90,24 @@ async def test_automatic_actions_and_their_lift_outlast_errors(place):
         place.stage.fail(TIME_OUT, 503, times=3)
         await press(place, card, "Fine")
         await place.card("Lifted the timeout")
+        assert not place.member.timed_out
+
+
+async def test_erasure_waits_for_a_lift_that_discord_has_not_answered(place):
+    async with started(place):
+        await place.set_up()
+        _, card = await flagged(place)
+        await press(place, card, "Abusive +")
+        await place.stage.until(lambda: "Undo" in card.controls and place.member.timed_out)
+        place.stage.fail(TIME_OUT, 503, times=10**6)
+        await press(place, card, "Undo")
+        await place.stage.until(lambda: "Fine" in card.controls)
+        await press(place, card, "Fine")
+        await place.stage.until(lambda: "Undo" in card.controls)
+        app = place.bot.cog.app
+        await privacy.erase(app, app.servers[place.server.id], place.member.id)
+        place.stage.recover()
+        await place.card("no longer kept")
         assert not place.member.timed_out
 
 

@@ -136,10 +136,21 @@ async def test_distress_protects_for_a_day_even_once_its_card_is_closed(
     assert bool(await signs(app, await post(app, server, **OBJECTED))) == hit
 
 
-async def test_the_target_of_a_pile_on_is_never_hit(app, server):
+@pytest.mark.parametrize(("verdict", "hit"), [(None, False), ("abusive", True)])
+async def test_distress_beside_abuse_protects_unless_a_moderator_saw_only_abuse(app, server, verdict, hit):
+    both = await post(app, server, 1, "you moron", traits=Trait.DISTRESS, **EARLIER)
+    if verdict:
+        await verdicts.decide(app, server, both.card_id, verdict, MODERATOR, [both])
+    assert bool(await signs(app, await post(app, server, **OBJECTED))) == hit
+
+
+@pytest.mark.parametrize("verdict", [None, "abusive", "dismissed", "fine"])
+async def test_the_target_of_a_pile_on_is_not_hit_unless_it_was_none(app, server, verdict):
     pile_on = {"reason": "pile-on", "source": "pile-on", "crowd": 5, "target_id": MEMBER}
-    await post(app, server, 1, "nobody asked", author_id=8, score=0.1, **pile_on)
-    assert not await signs(app, await post(app, server, **OBJECTED))
+    case = await post(app, server, 1, "nobody asked", author_id=8, score=0.1, **pile_on)
+    if verdict:
+        await verdicts.decide(app, server, case.card_id, verdict, MODERATOR, [case])
+    assert bool(await signs(app, await post(app, server, **OBJECTED))) == (verdict == "fine")
 
 
 async def test_a_wave_is_stopped_from_its_first_message(app, server):

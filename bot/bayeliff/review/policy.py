@@ -73,7 +73,7 @@ class Account(NamedTuple):
     @property
     def locked(self) -> bool:
         """Whether not even a moderator can tick it."""
-        return self.protection in ("staff", "target")
+        return self.protection == "staff"
 
     @property
     def has_two_signs(self) -> bool:
@@ -280,19 +280,15 @@ def _account(
     raid_texts: set[str],
     confirmed: bool,
 ) -> Account:
-    def first_sign(case: Case) -> Sign | None:
-        if _is_flagged(case):
-            return "flagged"
-        return (
-            "copy" if case.reason == "crowd" and (confirmed or case.verdict == "abusive") else None
-        )
-
     def account_by(case: Case) -> Account:
+        first: Sign | None = "flagged" if _is_flagged(case) else None
+        if case.reason == "crowd" and (confirmed or case.verdict == "abusive"):
+            first = "copy"
         second = second_signs(case, facts, wave, raid_text=case.key in raid_texts)
         in_wave = joins is not None and joins[0] <= (case.joined_at or 0) <= joins[1]
         answering = case.author_id in wave.answering
         spared = protection(case, facts)
-        return Account([case], first_sign(case), second, spared, facts, in_wave, answering)
+        return Account([case], first, second, spared, facts, in_wave, answering)
 
     # An account is judged by the case that says most against it.
     worst = max(

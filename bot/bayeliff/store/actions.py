@@ -186,16 +186,15 @@ async def wrongly_timed_out(db: Connection, server_id: int, now: float) -> list[
 async def timed_out_by_card(
     db: Connection, card_id: int, now: float, manual_since: float | None = None
 ) -> list[Case]:
-    """A case for each member whose timeout from this card runs, or waits to be given.
+    """The card's cases whose timeout runs, or waits to be given.
 
-    With `manual_since`, only those whom a moderator has timed out since then.
+    With `manual_since`, only where a moderator has asked for it since then.
     """
     return await cases.select(
         db,
-        f"""id IN (SELECT max(case_id) FROM {_WITH_CASE} WHERE card_id = :card
+        f"""id IN (SELECT case_id FROM {_WITH_CASE} WHERE card_id = :card
         AND ({_RUNNING} OR actions.kind = 'timeout' AND problem IS NULL AND NOT automatic)
-        AND (:since IS NULL OR NOT automatic AND actions.created_at >= :since)
-        GROUP BY member_id)""",
+        AND (:since IS NULL OR NOT automatic AND actions.created_at >= :since))""",
         {"now": now, "card": card_id, "since": manual_since},
     )
 

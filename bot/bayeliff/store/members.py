@@ -100,8 +100,10 @@ _LABELS = "labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL AND serve
 # Not a bystander who only shared a card with abuse.
 _NEWLY_CONFIRMED = f"{_CASES} AND verdict = 'abusive' AND erase_at IS NULL AND {COUNTED}"
 _HELD = "verdict IS 'abusive' AND erase_at IS NOT NULL"
+# A case takes its actions with it, so it stays while one waits, such as the lift of a timeout.
 _DUE_CASES = f"""{_CASES} AND NOT ({_HELD} AND erase_at > :now)
-    AND (SELECT state FROM cards WHERE cards.id = card_id) != 'open'"""
+    AND (SELECT state FROM cards WHERE cards.id = card_id) != 'open'
+    AND NOT EXISTS (SELECT 1 FROM actions WHERE case_id = cases.id AND problem IS NULL)"""
 # Were an overturned label held, it would stand again once the Fine label over it had gone.
 _DUE_LABELS = f"""{_LABELS} AND (erase_at <= :now OR NOT abusive OR withdrawn_at IS NOT NULL
     OR EXISTS (SELECT 1 FROM labels AS later WHERE later.server_id = :server

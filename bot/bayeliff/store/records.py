@@ -11,7 +11,7 @@ from bayeliff.store.connection import Connection
 DISTRESS_SECONDS = 86400
 
 # Words that the member may not have chosen, or did not send as a message.
-_NOT_OWN = BORROWED | Trait.DISTRESS | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME
+_NOT_OWN = BORROWED | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME
 
 _CONFIRMED = f"""verdict IS 'abusive'
     AND coalesce(ticked, NOT (bystander OR traits & {BORROWED:d} OR reason = 'wave'))"""
@@ -42,12 +42,13 @@ HAS_RECORD = f"""(EXISTS (
         AND (NOT traits & {Trait.WEBHOOK:d} OR author_name = this.author_name))
     OR NOT this.traits & {Trait.WEBHOOK:d} AND EXISTS (
     SELECT 1 FROM {_LABELLED} AND {_EARLIER} AND NOT borrowed AND NOT EXISTS ({_CASE_OF_LABEL})))"""
-IN_DISTRESS = f"""(
-    EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND kind = 'distress' AND {_THAT_DAY})
+IN_DISTRESS = f"""(EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND {_THAT_DAY}
+        AND (kind = 'distress' OR traits & {Trait.DISTRESS:d} AND NOT ({_CONFIRMED})))
     OR EXISTS (SELECT 1 FROM closed_distress WHERE {_ON_THIS_MEMBER} AND {_THAT_DAY}))"""
 # A pattern's cases name their target.
 TARGETED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id
-    AND target_id = this.author_id AND reason = 'pile-on' AND {_THAT_DAY})"""
+    AND target_id = this.author_id AND reason = 'pile-on' AND {_THAT_DAY}
+    AND coalesce(verdict, '') NOT IN ('fine', 'banter'))"""
 _BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'ban'
     AND coalesce(problem, '') = '' AND created_at >= this.created_at)"""
 _CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"

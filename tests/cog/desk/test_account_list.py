@@ -102,6 +102,15 @@ async def test_a_choice_lasts_for_the_card_and_the_banned_drop_out(place):
     assert "0 confirmed cases" in await place.command("bayeliff member", member=sam)
 
 
+async def test_a_newcomer_whom_a_colleague_has_cleared_is_not_listed(place):
+    (cleared,) = raids.say_each(place, "defender", ["fuck off you stupid fucking idiots"])
+    place.stage.say(cleared.author, place.chat, "sorry about that")
+    raids.say_each(place, "raider", [f"{ABUSE}. {number}" for number in range(5)])
+    card = next(each for each in await place.card("6 accounts") if each.embeds)
+    await place.stage.menu(place.server.owner, cleared, "Label fine")
+    assert "Ban 5 of 5 accounts" in (await click(place, card, "Ban all")).text
+
+
 async def test_untick_all_can_be_taken_back(place):
     _, card = await raid(place, 5)
     listing = await click(place, await click(place, card, "Ban all"), "Untick all")

@@ -120,8 +120,8 @@ async def lift(call: Call, summary: Summary) -> None:
 
     require(call, "lift")
     timed_out = await actions.timed_out_by_card(call.app.db.reader, summary.card.id, call.app.now())
-    if len(timed_out) > 1:
-        question = f"Lift the timeouts of {plural(len(timed_out), 'member')}?"
+    if (members := len({case.author_id for case in timed_out})) > 1:
+        question = f"Lift the timeouts of {plural(members, 'member')}?"
         await call.reply(question, view=Confirm(call, "Lift", act))
     else:
         await call.reply(await act(call))
