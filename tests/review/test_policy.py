@@ -137,7 +137,9 @@ async def test_distress_protects_for_a_day_even_once_its_card_is_closed(
 
 
 @pytest.mark.parametrize(("verdict", "hit"), [(None, False), ("abusive", True)])
-async def test_distress_beside_abuse_protects_unless_a_moderator_saw_only_abuse(app, server, verdict, hit):
+async def test_distress_beside_abuse_protects_unless_a_moderator_saw_only_abuse(
+    app, server, verdict, hit
+):
     both = await post(app, server, 1, "you moron", traits=Trait.DISTRESS, **EARLIER)
     if verdict:
         await verdicts.decide(app, server, both.card_id, verdict, MODERATOR, [both])

@@ -49,7 +49,11 @@ async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Ac
         known = {case.message_id for case in (*found, *wave.cases)}
         cleared = {case.author_id for case in found if case.verdict == "fine"}
         spoke = call.context.listener.newcomers(call.server, call.guild, *wave.joins)
-        found += [case._replace(card_id=card.id) for case in spoke if case.message_id not in known and case.author_id not in cleared]
+        found += [
+            case._replace(card_id=card.id)
+            for case in spoke
+            if case.message_id not in known and case.author_id not in cleared
+        ]
     left = {case.message_id for case in await sanctions.applicable(db, found, kind)}
     listed = [each for each in await policy.accounts(db, found, wave) if not each.facts.banned]
     return [
