@@ -8,7 +8,7 @@ from bayeliff.review.filing import REPEAT_SECONDS
 from bayeliff.review.policy import RAID_ACCOUNTS
 from bayeliff.review.sanctions import fitting_timeout
 from bayeliff.state.app import DAY, App, Server
-from bayeliff.store import actions, cards, cases, records
+from bayeliff.store import actions, cards, cases, records, rulings
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import GRAVITY, Card
 from bayeliff.store.cases import BORROWED, PATTERNS, Case, Extent, Line, Report, Text, Trait
@@ -40,6 +40,7 @@ class Summary(NamedTuple):
     reports: Sequence[Report] = ()
     exchange: Sequence[Line] = ()  # of a pattern
     successor: Card | None = None  # the card that took its cases
+    personal_labels: Sequence[int] = ()  # Fine, but for their authors only
     # The rest is for a card with one author.
     earlier: int = 0  # their confirmed cases
     next_timeout: int | None = None  # for the one click, in seconds; None if it needs more thought
@@ -91,6 +92,7 @@ async def load(app: App, card: Card) -> Summary:
         await cases.reports(db, card.id),
         await _exchange(app, card, shown) if card.source in PATTERNS else (),
         await cards.get(db, card.server_id, card.moved_to) if card.moved_to else None,
+        await rulings.labels_for_one_member(db, card.id) if card.state == "fine" else (),
     )
     if summary.is_distress or not summary.has_one_author:
         return summary

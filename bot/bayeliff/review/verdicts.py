@@ -109,6 +109,17 @@ async def undo(app: App, server: Server, card_id: int, by: int, *, owner: bool =
             await labels.mark_withdrawn(tx, app, server, Selection(label_id), by)
 
 
+async def clear_for_everyone(
+    app: App, server: Server, card_id: int, by: int, *, owner: bool = False
+) -> None:
+    """Let the card's Fine labels hold for every member, and not only for their authors."""
+    await _live_card(app.db.reader, server, card_id, by, owner)
+    for label_id in await rulings.labels_for_one_member(app.db.reader, card_id):
+        await labels.confirm(app, server, label_id)
+    async with app.change(server) as tx:
+        await cards.touch(tx, [card_id])
+
+
 async def change_kind(
     app: App, server: Server, case: Case, kind: str, by: int, *, owner: bool = False
 ) -> None:
@@ -116,6 +127,7 @@ async def change_kind(
     async with app.change(server) as tx:
         card = await _open_card(tx, server, case.card_id, by, owner)
         await _set_kind(tx, card.id, kind, None if "distress" in (kind, card.kind) else case.key)
+        await cards.touch_author(tx, case)
         if kind == "distress":
             await sanctions.take_back(tx, card.id, by, app.now())
 

@@ -161,6 +161,16 @@ async def roll_back(
     return restored + await _change(tx, withdraw, _TO_WITHDRAW, (*acts, now, by))
 
 
+async def labels_for_one_member(db: Connection, card_id: int) -> list[int]:
+    """The card's Fine labels that clear a text for its author only."""
+    rows = await db.all(
+        "SELECT label_id FROM rulings JOIN labels ON labels.id = label_id "
+        "WHERE card_id = ? AND rulings.withdrawn_at IS NULL AND reach = 'member'",
+        (card_id,),
+    )
+    return [label_id for (label_id,) in rows]
+
+
 async def label_concerns(db: Connection, label_id: int, member_id: int) -> bool:
     """Whether the label decides a card that holds one of the member's messages."""
     return bool(

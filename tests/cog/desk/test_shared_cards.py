@@ -57,11 +57,16 @@ async def test_a_card_closes_although_every_text_it_shows_was_labelled_already(c
     assert "Undo" in buttons(card(community))
 
 
-async def test_a_quote_warns_that_fine_would_clear_its_words(community):
-    await community.member.send(community.chat, f"> {ABUSE}")
-    assert "To clear only the sender, Dismiss" in shown(community)
-    await press(community, "Dismiss")
-    assert "Before you decide" not in shown(community)
+async def test_fine_on_a_quoted_insult_clears_its_sender_until_asked_for_everyone(community):
+    quote = f"> {ABUSE}"
+    await community.member.send(community.chat, quote)
+    assert "may not be their own words" in shown(community)
+    assert not (await press(community, "Fine")).followups
+    assert "for this sender only" in shown(community)
+    await press(community, "Fine for everyone")
+    assert buttons(card(community)) == ["Undo", "Show more"]
+    await community.join("other").send(community.chat, quote)
+    assert len(cards(community)) == 1
 
 
 async def test_a_member_who_warns_of_a_scam_is_neither_ticked_nor_confirmed(community):

@@ -4,7 +4,7 @@ import pytest
 
 from bayeliff.files import Row
 from bayeliff.teaching.imports import import_rows
-from tests.support.community import ABUSE, CALM, answer, said
+from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import labels_in_force, press, rows
 from tests.support.teaching import checked, teach
 
@@ -101,7 +101,7 @@ async def cleared_for(community, name):
 @pytest.mark.parametrize("text", [QUOTED, f"{QUOTED} lol"])
 async def test_fine_on_a_victims_quotation_arms_nobody_else(community, text, restart):
     victim, reply = await cleared_for(community, "victim")
-    assert f"passes from {victim.mention} only" in said(reply)
+    assert "for this sender only" in text_of(answer(reply))
     if restart:
         await community.restart()
     assert not await makes_a_case(community, victim, QUOTED)

@@ -148,7 +148,8 @@ async def test_erasing_reaches_a_label_that_came_back_from_an_export(
     community, db_path, days_later
 ):
     await community.member.send(community.chat, ABUSE)
-    await community.mod.click(answer(await press(community, "Fine")), label="Fine for everyone")
+    await press(community, "Fine")
+    await press(community, "Fine for everyone")
     (saved,) = answer(await community.administer("export")).attachments
     await community.admin.click(answer(await community.administer("reset")), label="Withdraw")
     await community.administer("import", file=(saved.filename, await saved.read()))

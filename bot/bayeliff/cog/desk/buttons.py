@@ -105,7 +105,10 @@ async def _answer(interaction: discord.Interaction, press: Press) -> None:
         call = await begin(interaction, "moderator", in_place=True)
         summary = await _pressed(call, press.card_id)
         with contextlib.suppress(verdicts.AlreadyDoneError):
-            await (_undo(call, summary) if press.verb == "undo" else _decide(call, summary, press))
+            if press.verb in _VERDICTS:
+                await _decide(call, summary, press)
+            else:
+                await {"undo": _undo, "everyone": _clear_for_everyone}[press.verb](call, summary)
 
 
 async def _explain(call: Call, verb: str) -> None:
@@ -130,6 +133,16 @@ async def _undo(call: Call, summary: Summary) -> None:
     card, member, since = summary.card, call.member, call.app.now()
     await verdicts.undo(call.app, call.server, card.id, member.id, owner=is_owner(member))
     await _conclude(call, card.id, since, [])
+
+
+async def _clear_for_everyone(call: Call, summary: Summary) -> None:
+    if await details.readable(call, summary.samples) != summary.samples:
+        raise BayeliffError(UNREADABLE)
+    member = call.member
+    await verdicts.clear_for_everyone(
+        call.app, call.server, summary.card.id, member.id, owner=is_owner(member)
+    )
+    await _redraw(call, summary.card.id)
 
 
 async def _decide(call: Call, summary: Summary, press: Press) -> None:
@@ -197,7 +210,8 @@ async def _conclude(
     if any(notes):
         await tell(call.interaction, "\n".join(filter(None, notes)))
     for label in taught:
-        if view := teaching.confirmation(call, label):
+        # The card itself offers to widen a Fine label.
+        if label.written.entry.abusive and (view := teaching.confirmation(call, label)):
             await tell(call.interaction, teaching.describe(label), view=view)
 
 

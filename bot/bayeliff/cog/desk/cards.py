@@ -16,7 +16,7 @@ from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import PING_SCORE, Summary
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import BORROWED, NO_MESSAGE, PATTERNS, Case, Line, Trait
+from bayeliff.store.cases import NO_MESSAGE, PATTERNS, Case, Line, Trait
 
 BUTTON_PREFIX = "bayeliff:card"
 MOST_BUTTONS = 5
@@ -284,8 +284,6 @@ def _advice(summary: Summary) -> Iterator[str]:
         yield f"**They may be in distress:** {card_link(summary.distress_card)} is open."
     if card.source in _ADVICE:
         yield _ADVICE[card.source]
-    if not summary.is_distress and any(case.traits & BORROWED for case in summary.samples):
-        yield "These may be someone else's words. To clear only the sender, Dismiss."
     if summary.totals.erasing:
         yield (
             "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
@@ -322,6 +320,8 @@ def _decision(summary: Summary) -> str:
     if card.state == "banter":
         return "**Banter**: its target laughed. Nothing was learned."
     line = f"**{_outcome(summary)}**, by {display.moderator(card.decided_by)}"
+    if summary.personal_labels:
+        return f"{line}, for this sender only. From anyone else it is still flagged."
     kept = summary.is_distress and summary.samples
     return f"{line}. What was flagged as abuse is kept until it expires." if kept else line
 
@@ -367,6 +367,7 @@ def controls(summary: Summary, guild: discord.Guild) -> tuple[list[Control], lis
         front += _verdicts(summary)
     else:
         front = [Control("decided", _outcome(summary)), Control("undo", "Undo")]
+        front += [Control("everyone", "Fine for everyone")] if summary.personal_labels else []
         front += [actions.pop(verb) for verb in ("lift", "delete", "ban") if verb in actions]
     room = MOST_BUTTONS - 1
     return front[:room], [*front[room:], *actions.values()]
