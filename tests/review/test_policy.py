@@ -202,6 +202,12 @@ async def test_a_newcomer_who_is_unlike_the_wave_is_left_alone(app, server, fiel
     assert bool(await signs(app, case)) == hit
 
 
+async def test_a_newcomer_whom_the_wave_attacked_may_repeat_its_words(app, server):
+    await raid(app, server, reply_author_id=account(50))
+    victim = await post(app, server, text="mods, they call me that", author_id=account(50), **SLUR)
+    assert not await signs(app, victim)
+
+
 @pytest.mark.parametrize(("setting", "bar"), [(0.9, 0.5), (0.99, 0.5), (0.9999, 0.99)])
 async def test_the_admins_score_still_counts_in_a_wave(app, server, setting, bar):
     server = await app.configure(server.id, auto_threshold=setting)

@@ -46,7 +46,7 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 class Wave(NamedTuple):
     cases: Sequence[Case] = ()
     raiders: frozenset[int] = frozenset()  # those for whom having joined with it is a sign
-    answering: frozenset[int] = frozenset()  # those who spoke only to others in it
+    answering: frozenset[int] = frozenset()  # those who spoke only to it, or whom it attacked
 
     @property
     def joins(self) -> tuple[float, float]:
@@ -182,7 +182,7 @@ def _with_raiders(group: Sequence[Case]) -> Wave:
     """Someone may happen to join during a raid, and swear back.
 
     So it takes several who are alike, in the age of their accounts and in how grave their messages
-    are. And whoever only quoted the others, replied to them or mentioned them is not counted.
+    are. Not counted is whoever only quoted or addressed the others, or was attacked by them.
     """
     by_author = _by_author(group)
     answering = {
@@ -190,11 +190,13 @@ def _with_raiders(group: Sequence[Case]) -> Wave:
         for author, theirs in by_author.items()
         if all((to := _addressed(case)) and to <= by_author.keys() for case in theirs)
     }
+    answering.update(*(_addressed(case) for case in group if _gravity(case) == 2))
     likeness = {
         author: (theirs[0].created_at - made_at(author) < YOUNG_ACCOUNT, max(map(_gravity, theirs)))
         for author, theirs in by_author.items()
         if author not in answering and not all(case.traits & BORROWED for case in theirs)
     }
+    answering.update(*(_addressed(case) for case in group if _gravity(case) == 2))
     alike = Counter(likeness.values())
     raiders = (author for author, sort in likeness.items() if alike[sort] >= WAVE_ACCOUNTS)
     return Wave(group, frozenset(raiders), frozenset(answering))

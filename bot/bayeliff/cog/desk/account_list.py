@@ -196,7 +196,7 @@ def _why(account: Account) -> str:
     if account.second:
         return f"{first}, {SIGNS[account.second[0]]}"
     if account.answering:
-        return f"{first}, but only answered the raid"
+        return f"{first}, but may only be answering the raid"
     if account.in_wave:
         return f"{first}, joined during the raid"
     return f"{first}, but no second sign"
