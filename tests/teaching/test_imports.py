@@ -5,7 +5,7 @@ from bayeliff.files import Row
 from bayeliff.store.labels import standing_texts
 from bayeliff.teaching import imports
 from bayeliff.teaching.imports import import_rows
-from bayeliff.teaching.retraining import retrain
+from bayeliff.teaching.insight import retrain
 
 ROWS = [
     ("you grobnik", True),

@@ -9,7 +9,7 @@ from bayeliff.model.layer import Layer
 from bayeliff.state.app import App
 from bayeliff.store import servers
 from bayeliff.store.labels import Label, Selection
-from bayeliff.teaching import labels, phrases, retraining
+from bayeliff.teaching import insight, labels, phrases
 from tests.support.community import ABUSE, CALM
 
 TEXTS = [
@@ -66,7 +66,7 @@ async def test_counts_depend_only_on_the_labels_that_stand(app, server, seed):
             await labels.withdraw(app, server, Selection(moderator_id=moderator), by=9)
             given = [label for label in given if label[2] != moderator]
         else:
-            await retraining.retrain(app, server)
+            await insight.retrain(app, server)
         assert await counts(app, server) == rebuilt(app, {text: v for text, v, _ in given})
 
 

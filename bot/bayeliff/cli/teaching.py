@@ -142,9 +142,9 @@ def export(file: Path, what: str, target: Target, as_json: bool) -> None:
 def retrain(target: Target, as_json: bool) -> None:
     """Rebuild a server's model and measure it."""
     from bayeliff.cli.database import with_server
-    from bayeliff.teaching import retraining
+    from bayeliff.teaching import insight
 
-    report = with_server(target, retraining.retrain)
+    report = with_server(target, insight.retrain)
     if not as_json:
         print(*report.lines(), sep="\n")
         return

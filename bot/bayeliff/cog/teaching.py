@@ -1,14 +1,28 @@
-"""What the bot says about teaching: Discord's rule, and what a label did."""
+"""Labels in Discord: finding the message that is meant, and saying what its label did."""
+
+import re
+
+import discord
 
 from bayeliff.cog import display
-from bayeliff.cog.access import can_read
+from bayeliff.cog.access import can_read, find_channel, is_hidden, places
 from bayeliff.cog.interactions import Call
+from bayeliff.cog.posts import author_of, fingerprints, text_of
 from bayeliff.cog.views import Confirm
-from bayeliff.scanning.judge import is_of_files
+from bayeliff.errors import BayeliffError
+from bayeliff.scanning.judge import Judge, Judgement, is_of_files
+from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.labels import Entry
 from bayeliff.teaching import labels
 
+LARGEST_ID = 2**63 - 1
+
+# A link, `channel-message` or a bare id: the three forms that Discord copies.
+_REFERENCE = re.compile(
+    r"<?(?:https?://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?P<guild>\d+|@me)/)?"
+    r"(?:(?P<channel>\d{15,19})[/-])?(?P<message>\d{15,19})/?>?"
+)
 TRAINING_RULE = (
     "Discord's Developer Policy (rule 21) forbids training a model on message content unless "
     "Discord permits it, and names no exception for moderation. Choosing to learn here is not "
@@ -20,6 +34,57 @@ EVERYDAY_TALK = (
 )
 READS_AS_ABUSE = "From anyone else it reads as abuse, and is still flagged."
 LONGEST_QUOTE = 200
+
+
+def is_reference(text: str) -> bool:
+    return _REFERENCE.fullmatch(text.strip()) is not None
+
+
+async def fetch_message(call: Call, reference: str) -> discord.Message:
+    """The message, provided that it is in this server and the caller may read it."""
+    match = _REFERENCE.fullmatch(reference.strip())
+    if match is None or max(int(match["channel"] or 0), int(match["message"])) > LARGEST_ID:
+        raise BayeliffError("That is not a message link or id; use Copy Message Link.")
+    if match["guild"] not in (None, str(call.guild.id)):
+        raise BayeliffError("That message is not in this server.")
+    channel_id = int(match["channel"] or call.interaction.channel_id or 0)
+    channel = await find_channel(call.guild, channel_id)
+    if channel is not None and is_hidden(channel):
+        raise BayeliffError("I cannot see that channel. Right-click the message and choose Apps.")
+    if not isinstance(channel, discord.abc.Messageable) or not await can_read(
+        call.member, channel_id
+    ):
+        raise BayeliffError("That message is not in a channel of this server that you can read.")
+    try:
+        return await channel.fetch_message(int(match["message"]))
+    except discord.NotFound:
+        elsewhere = "" if match["channel"] else ", or is in another channel (use its link)"
+        raise BayeliffError(f"That message has been deleted{elsewhere}.") from None
+    except discord.Forbidden:
+        raise BayeliffError("I need View Channel and Read Message History there.") from None
+
+
+def _readable_text(call: Call, message: discord.Message) -> str:
+    """It may be empty, as a picture's is. Without the intent, Discord empties every message."""
+    text = text_of(message)
+    if not (text or message.attachments or call.interaction.client.intents.message_content):
+        raise BayeliffError(
+            "I see no text in that message: the bot lacks the Message Content intent."
+        )
+    return text
+
+
+async def judge_message(call: Call, message: discord.Message) -> Judgement:
+    """As its channel's rules judge it now, whether or not the channel is scanned."""
+    rules, text = Rules.of(call.settings, places(message.channel)), _readable_text(call, message)
+    judge, files = await judge_of(call), fingerprints(message)
+    return judge.judge(text, rules.threshold, rules.ignored, author_of(message).id, files)
+
+
+async def judge_of(call: Call) -> Judge:
+    """The starter, on a server that is not set up."""
+    server = call.app.servers.get(call.guild.id)
+    return await call.app.judge(server) if server else Judge(call.app.starter)
 
 
 def describe(outcome: labels.Outcome) -> str:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
-from bayeliff.teaching.words import taught_words
+from bayeliff.teaching.insight import taught_words
 from bayeliff.text import Word
 from bayeliff.text.characters import FIRST_SYLLABLE
 

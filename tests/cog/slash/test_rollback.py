@@ -4,9 +4,9 @@ import pytest
 
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
+from bayeliff.teaching.history import Scope, preview
 from bayeliff.teaching.imports import import_rows
 from bayeliff.teaching.labels import undo
-from bayeliff.teaching.rollback import Scope, preview
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import checked, teach
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeliff.cog.slash.rollback import parse_time
+from bayeliff.cog.slash.history import parse_time
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import INSULTS, checked, teach
 

@@ -1,28 +1,108 @@
-"""`/bayeliff retrain` and `words`: what a server's labels have taught."""
+"""Looking into the model: `/bayeliff check`, `words` and `retrain`."""
 
 from collections.abc import Sequence
 
 import discord
+from discord import app_commands
 
-from bayeliff.cog import display
-from bayeliff.cog.access import can_read
+from bayeliff.cog import display, teaching
+from bayeliff.cog.access import can_read, places
 from bayeliff.cog.interactions import Call, begin, command
-from bayeliff.teaching import retraining
-from bayeliff.teaching.words import TaughtWord, of_server, sources
+from bayeliff.model.layer import Layer
+from bayeliff.scanning.judge import Judgement, is_of_files
+from bayeliff.scanning.rules import Rules
+from bayeliff.teaching import insight
+from bayeliff.teaching.insight import TaughtWord
 
+PUSHES_EACH_WAY = 5
+PHRASES_NAMED = 4
 WORDS_EACH_WAY = 15
+
+
+@command(description="Score a text or a message, and see why")
+@app_commands.describe(text="Any text, judged as in this channel, or a message's link")
+async def check(interaction: discord.Interaction, text: str) -> None:
+    call = await begin(interaction, "moderator")
+    judge, where = await teaching.judge_of(call), places(interaction.channel)
+    if teaching.is_reference(text):
+        message = await teaching.fetch_message(call, text)
+        judgement, where = await teaching.judge_message(call, message), places(message.channel)
+    else:
+        judgement = Rules.of(call.settings, where).judge(judge, text)
+    level, threshold = call.settings.level(where), call.settings.threshold(where)
+    setting = f"The channel's sensitivity is {level}: it flags above {threshold:.0%}."
+    embed = _working(judgement, setting, judge.layer)
+    if reason := _why_unscanned(call, where):
+        embed.title, embed.colour = f"Would not be scanned: {reason}", discord.Colour.light_grey()
+        embed.set_footer(text=f"If it were scanned: {_fate(judgement).lower()}.")
+    await call.reply(embed=embed)
+
+
+def _why_unscanned(call: Call, where: tuple[int | None, ...]) -> str | None:
+    settings = call.settings
+    if not settings.exempt_channel_ids.isdisjoint(where):
+        return "the channel is exempt"
+    return "scanning is paused" if (settings.paused_until or 0) > call.app.now() else None
+
+
+def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord.Embed:
+    embed = discord.Embed(
+        title=_fate(judgement),
+        description=display.literal(judgement.text, 1000),
+        colour=discord.Colour.red() if judgement.flagged else discord.Colour.green(),
+    )
+    lines = [f"{display.percent(judgement.probability)}. {setting}", *_overrides(judgement)]
+    embed.add_field(name="Score", value=display.field(lines), inline=False)
+    pushes = display.summed(judgement.result.evidence)
+    for abusive in (True, False):
+        chosen = [(word, push) for word, push in pushes if (push > 0) == abusive]
+        lines = [_push(word, push, layer) for word, push in chosen[:PUSHES_EACH_WAY]]
+        embed.add_field(name=f"Toward {display.verdict(abusive)}", value=display.field(lines))
+    return embed
+
+
+def _fate(judgement: Judgement) -> str:
+    if judgement.flagged:
+        kind = judgement.named_kind
+        return f"Would be flagged, as {display.kind(kind)}" if kind else "Would be flagged"
+    return "Would make a distress card" if judgement.kind == "distress" else "Would pass"
+
+
+def _overrides(judgement: Judgement) -> list[str]:
+    """All that counted besides the score."""
+    lines = []
+    unwatched = judgement.labelled in judgement.ignored
+    if judgement.reason == "label":
+        verdict = display.verdict(judgement.flagged or unwatched)
+        what = "file" if is_of_files(judgement.key) else "text"
+        lines.append(f"A moderator labelled this {what} {verdict}.")
+    if judgement.ignored:
+        names = ", ".join(map(display.kind, sorted(judgement.ignored)))
+        lines.append(f"The channel does not watch for: {names}.")
+    phrases = dict.fromkeys((match.phrase.text, match.flag) for match in judgement.matches)
+    for phrase, flag in list(phrases)[:PHRASES_NAMED]:
+        rule = "always-flag phrase" if flag else "never-flag phrase, left out of the score"
+        lines.append(f"It holds the {rule}: {display.one_line(phrase, 150)}")
+    return lines
+
+
+def _push(word: str, push: float, layer: Layer | None) -> str:
+    line = display.weighed([(word, push)])
+    if layer and (count := layer.words.get(word)):
+        return f"{line}, {display.in_labels(count.abusive, count.fine)} here"
+    return line
 
 
 @command(description="Count this server's labels again, and measure what they teach")
 async def retrain(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    await call.reply("\n".join((await retraining.retrain(call.app, call.server)).lines()))
+    await call.reply("\n".join((await insight.retrain(call.app, call.server)).lines()))
 
 
 @command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    taught = await of_server(call.app, call.server, WORDS_EACH_WAY)
+    taught = await insight.words_of(call.app, call.server, WORDS_EACH_WAY)
     abusive, fine = [await _readable(call, side) for side in taught]
     if not (abusive or fine):
         await call.reply("No label that you can read has moved a word yet.")
@@ -43,7 +123,7 @@ def _taught_line(word: TaughtWord) -> str:
 
 async def learned_words(call: Call) -> list[str]:
     """Those that `words` shows the caller as more suspect, if they are flagged even alone."""
-    abusive, _ = await of_server(call.app, call.server, WORDS_EACH_WAY)
+    abusive, _ = await insight.words_of(call.app, call.server, WORDS_EACH_WAY)
     judge, threshold = await call.app.judge(call.server), call.settings.threshold(())
     texts = (word.text for word in await _readable(call, abusive))
     return [text for text in texts if judge.judge(text, threshold).flagged]
@@ -51,7 +131,7 @@ async def learned_words(call: Call) -> list[str]:
 
 async def _readable(call: Call, taught: Sequence[TaughtWord]) -> list[TaughtWord]:
     """A taught word can be a name or a whole phrase, known only from a private channel."""
-    origins = {word: await sources(call.app, call.server, word) for word in taught}
+    origins = {word: await insight.channels_of(call.app, call.server, word) for word in taught}
     channels = {channel for found in origins.values() for channel in found}
     readable = {channel for channel in channels if await can_read(call.member, channel)}
     return [word for word in taught if readable & origins[word]]

@@ -5,11 +5,11 @@ from typing import Literal
 import discord
 from discord import app_commands
 
-from bayeliff.cog import display, messages, posts
+from bayeliff.cog import display, posts
 from bayeliff.cog.access import can_read, is_owner, places
 from bayeliff.cog.desk import action_buttons
 from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, suggesting
-from bayeliff.cog.teaching import cite, confirmation, describe, quote
+from bayeliff.cog.teaching import cite, confirmation, describe, fetch_message, judge_message, quote
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import Kind
@@ -31,7 +31,7 @@ async def label(
     interaction: discord.Interaction, message: str, verdict: LabelChoice, kind: Kind | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
-    found = await messages.fetch(call, message)
+    found = await fetch_message(call, message)
     if kind == "distress":
         await _mark_distress(call, found)
     else:
@@ -106,7 +106,7 @@ async def _mark_distress(call: Call, message: discord.Message) -> None:
 async def _label_message(
     call: Call, message: discord.Message, abusive: bool, kind: Kind | None = None
 ) -> None:
-    judgement = await messages.judged(call, message)
+    judgement = await judge_message(call, message)
     # A closed distress card keeps nothing, so only the text can tell.
     if abusive and not kind and judgement.result.distress and not judgement.result.flagged:
         raise BayeliffError(READS_AS_DISTRESS)

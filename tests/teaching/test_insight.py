@@ -2,9 +2,8 @@ import pytest
 
 from bayeliff import Classifier
 from bayeliff.model.layer import Layer
-from bayeliff.teaching import retraining
-from bayeliff.teaching.retraining import FEWEST_OF_EACH, cross_validate
-from bayeliff.teaching.words import taught_words
+from bayeliff.teaching import insight
+from bayeliff.teaching.insight import FEWEST_OF_EACH, cross_validate, taught_words
 
 STARTER = Classifier.starter()
 
@@ -37,7 +36,7 @@ def test_no_label_is_judged_by_a_model_that_saw_it():
 
 
 def test_a_large_server_is_sampled_the_same_way_in_any_order(monkeypatch):
-    monkeypatch.setattr(retraining, "MOST_CHARACTERS", 1000)
+    monkeypatch.setattr(insight, "MOST_CHARACTERS", 1000)
     labels = numbered(12, 300)
     found = cross_validate(STARTER, labels)
     assert found == cross_validate(STARTER, labels[::-1])
