@@ -3,14 +3,16 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import msgspec
 
 from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.scanning.post import Post
 from bayeliff.settings import THRESHOLDS, Settings
+
+if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
+    from bayeliff.scanning.post import Post
 from bayeliff.store.cases import Source
 
 # A score above this share of the threshold is near it.
@@ -45,7 +47,7 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
     def judge(self, judge: Judge, text: str) -> Judgement:
         return judge.judge(text, self.threshold, self.ignored)
 
-    def judge_post(self, judge: Judge, post: Post) -> Judgement:
+    def judge_post(self, judge: Judge, post: "Post") -> Judgement:
         """A label may be about its author, or about one of its files."""
         return judge.judge(post.text, self.threshold, self.ignored, post.author_id, post.files)
 
