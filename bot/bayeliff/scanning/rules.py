@@ -13,7 +13,7 @@ from bayeliff.settings import THRESHOLDS, Settings
 
 if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
     from bayeliff.scanning.post import Post
-from bayeliff.store.cases import Source
+    from bayeliff.store.cases import Source
 
 # A score above this share of the threshold is near it.
 NEAR_SHARE = 0.5
@@ -74,7 +74,7 @@ class Sampler:
         self._today: Counter[Source] = Counter()
         self._yesterday: Counter[Source] = Counter()
 
-    def pick(self, a_day: int, judgement: Judgement, threshold: float) -> Source | None:
+    def pick(self, a_day: int, judgement: Judgement, threshold: float) -> "Source | None":
         if judgement.reason != "model" or not judgement.result.key:
             return None
         if self._draw("random", a_day):
