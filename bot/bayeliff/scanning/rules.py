@@ -18,7 +18,7 @@ if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libr
 # A score above this share of the threshold is near it.
 NEAR_SHARE = 0.5
 # On the first day nothing says how busy the server is: assume at least this many candidates.
-FEWEST_CANDIDATES: dict[Source, int] = {"near": 1, "random": 20}
+FEWEST_CANDIDATES: dict["Source", int] = {"near": 1, "random": 20}
 
 
 class Rules(msgspec.Struct, frozen=True, gc=False):
@@ -61,7 +61,7 @@ def watched_probability(judgement: Judgement) -> float:
     return result.probability
 
 
-def spot_check_quota(source: Source, a_day: int) -> int:
+def spot_check_quota(source: "Source", a_day: int) -> int:
     """Half are near the threshold, to learn from; half are random, to estimate what is missed."""
     return a_day // 2 if source == "near" else a_day - a_day // 2
 
@@ -86,7 +86,7 @@ class Sampler:
         if day != self._day:
             self._day, self._yesterday, self._today = day, self._today, Counter()
 
-    def _draw(self, source: Source, a_day: int) -> bool:
+    def _draw(self, source: "Source", a_day: int) -> bool:
         self._today[source] += 1
         expected = max(self._today[source], self._yesterday[source], FEWEST_CANDIDATES[source])
         return random.random() * expected < spot_check_quota(source, a_day)
