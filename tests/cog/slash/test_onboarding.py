@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import discord
 import pytest
@@ -71,7 +72,7 @@ async def test_the_cog_unloads_and_reloads_cleanly(community, monkeypatch):
     await bot.reload_extension("bayeliff.cog")
     assert {command.name for command in bot.tree.get_commands()} == names
     assert community.server.settings.review_channel_id == community.review.id
-    monkeypatch.setattr("bayeliff.cog.core.RELOAD_SECONDS", 0)
+    monkeypatch.setattr(sys.modules["bayeliff.cog.core"], "RELOAD_SECONDS", 0)
     await bot.unload_extension("bayeliff.cog")
     assert not bot.tree.get_commands()
     await asyncio.sleep(0.01)
