@@ -88,11 +88,11 @@ async def test_cases_outlive_a_lock_and_a_stop_and_moderators_are_told(place, db
             await place.stage.until(lambda: bot.cog.context.intake.storing.failures)
             assert spooled(db_path)  # so a kill would lose none either
             for _ in range(2):
-                bot.cog.desk.retry()
+                await bot.cog._sync()
                 assert len(await place.card("locked by another program")) == 1
             sent.append(place.say(ABUSE).id)
             await place.stage.caught_up()
-    assert not bot.cog.lost
+    assert not bot.cog.context.intake.lost
     assert {path.stat().st_mode & 0o777 for path in spooled(db_path)} == {0o600}
     async with place.stage.connected(new_bot()):
         await place.card("idiot")

@@ -1,5 +1,6 @@
 """Who may do what, and who may read where."""
 
+import aiohttp
 import discord
 
 from bayeliff.settings import Settings
@@ -74,6 +75,20 @@ async def find_channel(guild: discord.Guild, channel_id: int) -> GuildPlace | No
         return None
 
 
+async def is_private(client: discord.Client, server_id: int, channel_id: int) -> bool | None:
+    """As Discord's own Private switch means it. A channel that is gone may have been."""
+    guild = client.get_guild(server_id)
+    if guild is None or guild.unavailable:
+        return None
+    try:
+        channel = await find_channel(guild, channel_id)
+    except (discord.HTTPException, aiohttp.ClientError, OSError):
+        return None
+    if isinstance(channel, discord.Thread):
+        channel = None if channel.is_private() else channel.parent
+    return channel is None or channel.overwrites_for(guild.default_role).view_channel is False
+
+
 async def can_read(member: discord.Member, channel_id: int | None) -> bool:
     """Whether the member may see text from there. None stands for typed or imported text."""
     if channel_id is None or member.guild_permissions.administrator:
@@ -85,15 +100,10 @@ async def can_read(member: discord.Member, channel_id: int | None) -> bool:
     if not permissions >= _reading_rights(channel):
         return False
     if isinstance(channel, discord.Thread) and channel.is_private():
-        return permissions.manage_threads or await _has_joined(channel, member)
-    return True
-
-
-async def _has_joined(thread: discord.Thread, member: discord.Member) -> bool:
-    try:
-        await thread.fetch_member(member.id)
-    except (discord.NotFound, discord.Forbidden):
-        return False
+        try:
+            return permissions.manage_threads or bool(await channel.fetch_member(member.id))
+        except (discord.NotFound, discord.Forbidden):
+            return False
     return True
 
 

@@ -1,4 +1,4 @@
-"""The cog: its life cycle, listeners and timers. The work itself is done elsewhere."""
+"""The cog: its life cycle, listeners, timers and workers. The work itself is done elsewhere."""
 
 import asyncio
 import logging
@@ -10,21 +10,30 @@ from discord.ext import commands, tasks
 
 from bayeliff import privacy
 from bayeliff.cog import posts
-from bayeliff.cog.desk.background import Desk
+from bayeliff.cog.access import is_private
+from bayeliff.cog.desk.action_runner import run_due
 from bayeliff.cog.desk.buttons import CardButton
+from bayeliff.cog.desk.publisher import Publisher, review_channel
+from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.interactions import COG_NAME, CallContext
+from bayeliff.cog.listening.listener import Listener
 from bayeliff.cog.slash import tree
 from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.review import statistics
+from bayeliff.review.intake import Intake
+from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
+from bayeliff.state.worker import Worker
+from bayeliff.store import cards, members
 from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
 
 SYNC_SECONDS = 2
 UPKEEP_SECONDS = 60
+SENDING_TIMEOUT = 1.0  # at shutdown; what is not sent by then waits for the next start
 RELOAD_SECONDS = 30  # After this long, the cog was unloaded for good.
 
 
@@ -32,22 +41,28 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     """Flags likely abuse, and learns from moderators' verdicts."""
 
     app: App
-    desk: Desk
     context: CallContext
 
     def __init__(self, bot: commands.Bot, config: Config) -> None:
         self.bot = bot
         self._config = config
         self._commands = tree.build()
-        self.lost = 0  # once unloaded: the events that were neither stored nor written to a file
+        self._pruned_on: int | None = None
+        self._alerted: dict[int, list[str]] = {}
 
     async def cog_load(self) -> None:
-        self.app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
-        self.desk = Desk(self.app, self.bot)
-        self.context = self.desk.context
+        self.app = app = await App.open(self._config, lambda: discord.utils.utcnow().timestamp())
+        app.on_change = self._wake
+        intake = Intake(app, self._wake)
+        listener = Listener(app, self.bot, intake)
+        publishing = Worker(Publisher(app, self.bot).publish, app.now)
+        following_up = Worker(self._follow_up, app.now)
+        self._alerting = Worker(self._alert, app.now)
+        self._senders = publishing, following_up, self._alerting
+        self.context = CallContext(app, listener, intake, Reports(app), publishing, following_up)
         try:
-            await self.context.intake.load()
-            await self.context.listener.load_models()
+            await intake.load()
+            await listener.load_models()
             tree.add(self.bot.tree, self._commands)
         except BaseException:
             await self._close()
@@ -90,8 +105,9 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.context.demos.close()
         self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
-        await self.desk.close()
-        self.lost = self.context.intake.lost.total()
+        await self.context.listener.close()
+        await self.context.intake.close()
+        await asyncio.gather(*(worker.close(SENDING_TIMEOUT) for worker in self._senders))
         await logged(statistics.flush(self.app))
         await self.app.close()
 
@@ -117,12 +133,8 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.context.listener.deleted(event.guild_id, event.message_ids)
 
     @commands.Cog.listener()
+    @commands.Cog.listener("on_thread_join")  # how the renaming of an uncached thread arrives
     async def on_thread_create(self, thread: discord.Thread) -> None:
-        await self.context.listener.titled(thread)
-
-    @commands.Cog.listener()
-    async def on_thread_join(self, thread: discord.Thread) -> None:
-        """Renaming a thread that is not cached, as an archived one is not, arrives as this."""
         await self.context.listener.titled(thread)
 
     @commands.Cog.listener()
@@ -132,18 +144,26 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
-        await logged(self.desk.resume())
+        await logged(self._resume())
 
     @tasks.loop(seconds=SYNC_SECONDS)
     async def _sync(self) -> None:
-        self.desk.retry()
+        intake, listener = self.context.intake, self.context.listener
+        for worker in (listener.loading, intake.writing, intake.storing, *self._senders):
+            worker.retry()
+        for server_id in self.app.servers:
+            if intake.troubles(server_id) != self._alerted.get(server_id, []):
+                self._alerting.wake(server_id)
         await logged(self.app.sync())
         await logged(self.app.db.finish_scrub())
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _upkeep(self) -> None:
+        self.context.reports.forget_old()
         await logged(statistics.flush(self.app))
-        await logged(self.desk.upkeep())
+        await logged(self.context.intake.resume())
+        await logged(self._expire())
+        await logged(self._resume())
         await logged(privacy.forget_departed(self.app, self._is_in))
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
@@ -151,6 +171,40 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         """A timer of its own, so that a slow database never keeps text in memory for longer."""
         self.context.listener.forget_old()
         self.app.starter.forget()
+
+    def _wake(self, server_id: int) -> None:
+        self.context.publishing.wake(server_id)
+        self.context.following_up.wake(server_id)
+
+    async def _resume(self) -> None:
+        """Take up what was left undone, as by an earlier run."""
+        for find in (cards.servers_with_work, members.servers_with_marked_labels):
+            for server_id in await find(self.app.db.reader):
+                self._wake(server_id)
+
+    async def _follow_up(self, server_id: int) -> None:
+        if server := self.app.servers.get(server_id):
+            await run_due(self.app, self.bot, server)
+            # Last, so that a timeout is lifted before the record of it goes.
+            await privacy.finish_erasing(self.app, server)
+            self.context.publishing.wake(server_id)
+
+    async def _alert(self, server_id: int) -> None:
+        """Tell moderators, once, that cases cannot be stored. It must not need the database."""
+        troubles = self.context.intake.troubles(server_id)
+        news = [each for each in troubles if each not in self._alerted.get(server_id, ())]
+        guild, server = self.bot.get_guild(server_id), self.app.servers.get(server_id)
+        if news and guild and server:
+            text = " ".join([*news, "Please tell whoever runs the bot."])
+            await review_channel(guild, server).send(text, allowed_mentions=NO_PINGS)
+        self._alerted[server_id] = troubles
+
+    async def _expire(self) -> None:
+        await privacy.expire(self.app, partial(is_private, self.bot))
+        if self._pruned_on != self.app.today():
+            await privacy.prune(self.app)
+            self._pruned_on = self.app.today()
+            await self.app.db.rewrite()
 
     def _is_in(self, guild_id: int) -> bool | None:
         """None unless the server's shard is ours and ready. An outage leaves a server listed."""

@@ -34,6 +34,7 @@ LONGEST_CHOICE = 100
 
 Callback = Callable[..., Coroutine[Any, Any, None]]
 Suggester = Callable[["Call", str], Awaitable[Iterable[tuple[str, str | int]]]]
+Subcommand = app_commands.Command[Any, ..., None]
 Choices = list[app_commands.Choice[Any]]
 
 
@@ -154,19 +155,10 @@ async def explain_error(interaction: discord.Interaction, error: Exception) -> N
         log.warning("Could not answer an interaction: %s", failure)
 
 
-class Subcommand(app_commands.Command[Any, ..., None]):
-    """A command that answers its own errors."""
-
-
 def command(*, description: str, name: str | None = None) -> Callable[[Callback], Subcommand]:
-    """Use this in place of `app_commands.command`."""
-
-    def declare(callback: Callback) -> Subcommand:
-        return Subcommand(
-            name=name or callback.__name__, description=description, callback=answering(callback)
-        )
-
-    return declare
+    """Use this in place of `app_commands.command`, so that the command answers its own errors."""
+    declare = app_commands.command(name=name or discord.utils.MISSING, description=description)
+    return lambda callback: declare(answering(callback))
 
 
 def answering(callback: Callback) -> Callback:

@@ -35,29 +35,20 @@ def read(message: discord.Message) -> Post | None:
         post.traits |= Trait.FORWARDED.value if message.message_snapshots else 0
         post.traits |= Trait.POLL.value if message.poll is not None else 0
     if message.attachments or message.stickers or message.message_snapshots:
-        post.attachments = tuple(files_of(message))
+        post.attachments = tuple(_names_and_links(message))
         post.files = fingerprints(message)
+    addressed = message.mentions
     if message.type is _REPLY and message.reference:
         post.reply_to = message.reference.message_id or 0
-        if replied := replied_to(message):
+        if isinstance(replied := message.reference.resolved, discord.Message):
             post.reply_author_id, post.reply_text = replied.author.id, replied.content
-    if post.reply_to or message.mentions:
-        post.addressed = _addressed(message, author.id)
+            addressed = [author_of(replied), *addressed]
+    if addressed:
+        others = (user.id for user in addressed if not user.bot and user.id != author.id)
+        post.addressed = tuple(dict.fromkeys(others))
     if isinstance(author, discord.Member) and author.joined_at:
         post.joined_at = author.joined_at.timestamp()
     return post
-
-
-def replied_to(message: discord.Message) -> discord.Message | None:
-    """The message that it answers, unless that has been deleted."""
-    replied = message.reference.resolved if message.type is _REPLY and message.reference else None
-    return replied if isinstance(replied, discord.Message) else None
-
-
-def _addressed(message: discord.Message, author_id: int) -> tuple[int, ...]:
-    replied = replied_to(message)
-    users = [author_of(replied), *message.mentions] if replied else message.mentions
-    return tuple(dict.fromkeys(user.id for user in users if not user.bot and user.id != author_id))
 
 
 def _route(message: discord.Message) -> int:
@@ -95,10 +86,10 @@ def text_of(message: discord.Message) -> str:
     return "\n".join(filter(None, parts))[:MAX_LENGTH]
 
 
-def files_of(message: discord.Message) -> list[tuple[str, str]]:
-    """The name and link of each attachment and sticker, forwarded ones included."""
-    files = [(file.title or file.filename, file.url) for file in _attachments(message)]
-    return files + [(each.name, each.url) for part in _parts(message) for each in part.stickers]
+def _names_and_links(message: discord.Message) -> Iterator[tuple[str, str]]:
+    for part in _parts(message):
+        yield from ((file.title or file.filename, file.url) for file in part.attachments)
+        yield from ((sticker.name, sticker.url) for sticker in part.stickers)
 
 
 def fingerprints(message: discord.Message) -> tuple[str, ...]:

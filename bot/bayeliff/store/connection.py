@@ -19,8 +19,6 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 CHUNK_ROWS = 5000
 BULK_CACHE_KIB = 16_000
 OLDEST_SQLITE = (3, 35)  # for RETURNING
-# Otherwise sorts and VACUUM copy members' text into the system's temporary folder.
-NO_TEMPORARY_FILES = "PRAGMA temp_store = MEMORY"
 
 _DAMAGED = "is damaged or is not a database. It was left as it is; restore a backup"
 _UNWRITABLE = "cannot be written. Check the permissions of the file and its folder"

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import sqlite3
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path, PurePath
 from typing import Self
@@ -11,19 +11,15 @@ from urllib.parse import quote
 
 import aiosqlite
 
-from bayeliff.store.connection import (
-    NO_TEMPORARY_FILES,
-    Connection,
-    StoreError,
-    check_version,
-    explained,
-)
+from bayeliff.store.connection import Connection, StoreError, check_version, explained
 
 LOCK_WAIT_SECONDS = 10.0
 # Emptying the log waits for readers, and other writes wait for it.
 READER_WAIT_SECONDS = 1.0
 READER_RETRY_WAIT_SECONDS = 0.05
 
+# Otherwise sorts and VACUUM copy members' text into the system's temporary folder.
+NO_TEMPORARY_FILES = "PRAGMA temp_store = MEMORY"
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # a confirmed label must survive a power cut
@@ -164,47 +160,36 @@ async def _pending_migrations(db: Connection, path: Path) -> list[str]:
 
 
 async def _migrate(tx: Connection, path: Path) -> None:
+    statement = ""
     # Asked again inside the transaction: another process may just have migrated.
-    for script in await _pending_migrations(tx, path):
-        for statement in _statements(script):
+    for line in "".join(await _pending_migrations(tx, path)).splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):  # `executescript` would commit the transaction
             await tx.run(statement)
+            statement = ""
     await tx.run(f"PRAGMA application_id = {APPLICATION_ID}")
     await tx.run(f"PRAGMA user_version = {len(MIGRATIONS)}")
-
-
-def _statements(script: str) -> Iterator[str]:
-    """One at a time, since `executescript` would commit the transaction."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""
 
 
 async def verify(path: Path) -> int:
     """Read every page, and raise on any damage. Returns how many migrations the file lacks."""
     async with _read_only(path) as db:
-        return await _verify(db, path)
+        pending = await _pending_migrations(db, path)
+        if await db.value("PRAGMA integrity_check(1)") != "ok":
+            raise StoreError(f"The database {path.name} is damaged. Restore a backup.")
+        return len(pending)
 
 
 async def back_up(path: Path, target: Path) -> None:
     """Write one committed moment of a sound database into the empty file `target`."""
+    await verify(path)
     async with _read_only(path) as db:
-        await _verify(db, path)
         try:
             # Unlike a copy of the pages, this never starts over because the bot wrote meanwhile.
             await db.run("VACUUM INTO ?", (str(target),))
         except StoreError as error:
             advice = "Check the free space where it goes. The database is unharmed."
             raise StoreError(f"The backup could not be written. {advice}") from error
-
-
-async def _verify(db: Connection, path: Path) -> int:
-    pending = await _pending_migrations(db, path)
-    if await db.value("PRAGMA integrity_check(1)") != "ok":
-        raise StoreError(f"The database {path.name} is damaged. Restore a backup.")
-    return len(pending)
 
 
 def read_only_uri(path: PurePath) -> str:

@@ -61,8 +61,8 @@ async def test_an_export_holds_only_the_members_own_data(community):
 async def wait(community, days):
     later = community.app.now() + days * DAY
     community.app.now = lambda: later
-    desk = community.cog.desk
-    await desk.upkeep()  # what the timer calls, without the minute's other ticks
+    desk = community.cog.context
+    await community.cog._upkeep()  # one tick of the timer
     while running := [*desk.following_up._running.values(), *desk.publishing._running.values()]:
         await asyncio.wait(running)
 

@@ -105,7 +105,7 @@ async def test_the_limit_on_editing_old_cards_holds_up_no_new_one(community):
     assert "moron" in new
     assert "All is well" in said(await community.administer("status"))
     skip(community, 300)
-    await community.cog.desk.upkeep()
+    await community.cog._upkeep()
     await community.env.settle()
     assert "deleted" in text_of(cards(community)[0])
 

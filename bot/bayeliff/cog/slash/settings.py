@@ -1,7 +1,7 @@
 """What is scanned, and how: `/bayeliff-admin channel`, `sensitivity`, `exempt` and `pause`."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import discord
 from discord import app_commands
@@ -17,8 +17,8 @@ from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS, Sensitivity, Settings
 
 PLACES_NAMED = 25
-# Each is a setting of the server, with a `_overrides` setting for channels and categories.
-INHERITED = ("sensitivity", "automatic", "patterns")
+MOST_SPOT_CHECKS = 20
+LONGEST_PAUSE_MINUTES = 7 * 24 * 60
 TRAP_ADVICE = (
     "**It is a trap:** any post there, unless by staff, makes a card and can set off an automatic "
     "action. Stolen accounts post in every channel, so let everyone write there, and warn members "
@@ -26,14 +26,7 @@ TRAP_ADVICE = (
     "whoever posts there is taken for a spam bot."
 )
 
-T = TypeVar("T")
-
-MOST_SPOT_CHECKS = 20
-
 Level = Literal["relaxed", "balanced", "strict", "inherit"]
-
-LONGEST_PAUSE_MINUTES = 7 * 24 * 60
-EXEMPTIONS_SHOWN = 35
 
 
 @command(description="See or set what is watched in the server, a category or a channel")
@@ -70,64 +63,48 @@ async def channel(
     answers = zip(KINDS, (insult, hate, threat, sexual, scam, distress), strict=True)
     watched: dict[str, bool] = {kind: answer for kind, answer in answers if answer is not None}
     options = {"sensitivity": sensitivity, "automatic": automatic, "patterns": patterns}
-    given = {name: value for name, value in options.items() if value is not None}
-    if trap is not None:
-        _check_trap(call, channel, trap)
-    if reset or watched or given or trap is not None:
-        before = Settings() if reset else call.settings
-        changes = (
-            _for_place(call, before, channel.id, given, watched, trap)
-            if channel
-            else _for_server(before, given, watched)
-        )
-        await call.app.configure(call.server.id, **changes)
+    # None restores a default, or what is inherited.
+    changes: dict[str, object] = {k: v for k, v in options.items() if reset or v is not None}
+    if trap is not None and (channel is None or isinstance(channel, discord.CategoryChannel)):
+        raise BayeliffError("A trap is one channel: choose it with `channel`. Nothing was changed.")
+    if trap and channel and channel.id == call.settings.review_channel_id:
+        raise BayeliffError("The review channel cannot be a trap. Nothing was changed.")
+    before = Settings() if reset else call.settings
+    if (reset or watched) and channel:
+        changes["watched"] = before.watched_overrides.get(channel.id, {}) | watched or None
+    elif reset or watched:
+        every = dict.fromkeys(before.ignored_kinds, False) | watched
+        changes["ignored_kinds"] = frozenset(kind for kind, yes in every.items() if not yes)
+    await _configure(call, channel, changes)
+    if channel and (reset or trap is not None):
+        await _set_listed(call, "trap_channel_ids", channel.id, listed=bool(trap))
     await call.reply("\n".join(_describe_rules(call, channel)))
 
 
-def _check_trap(call: Call, place: GuildChannel | None, trap: bool) -> None:
-    if place is None or isinstance(place, discord.CategoryChannel):
-        raise BayeliffError("A trap is one channel: choose it with `channel`. Nothing was changed.")
-    if trap and place.id == call.settings.review_channel_id:
-        raise BayeliffError("The review channel cannot be a trap. Nothing was changed.")
+async def _configure(call: Call, place: GuildChannel | None, changes: Mapping[str, object]) -> None:
+    """Change the server's settings, or the `_overrides` that a channel or category has of them."""
+    fields: dict[str, object] = {}
+    for name, value in changes.items():
+        if place is None:
+            fields[name] = getattr(Settings(), name) if value is None else value
+            continue
+        every = getattr(call.settings, f"{name}_overrides") | {place.id: value}
+        # A deleted channel cannot be picked for a reset, so it goes here.
+        fields[f"{name}_overrides"] = {
+            each: own for each, own in every.items() if own is not None and _exists(call, each)
+        }
+    if fields:
+        await call.app.configure(call.server.id, **fields)
 
 
-def _for_server(
-    before: Settings, given: Mapping[str, object], watched: dict[str, bool]
-) -> dict[str, Any]:
-    kept = before.ignored_kinds - watched.keys()
-    changes = {name: given.get(name, getattr(before, name)) for name in INHERITED}
-    return changes | {"ignored_kinds": kept | {kind for kind, yes in watched.items() if not yes}}
+async def _set_listed(call: Call, field: str, target_id: int, *, listed: bool) -> None:
+    ids = frozenset(each for each in getattr(call.settings, field) if _exists(call, each))
+    changed = ids | {target_id} if listed else ids - {target_id}
+    await call.app.configure(call.server.id, **{field: changed})
 
 
-def _for_place(
-    call: Call,
-    before: Settings,
-    place: int,
-    given: Mapping[str, object],
-    watched: dict[str, bool],
-    trap: bool | None,
-) -> dict[str, Any]:
-    own = {
-        f"{name}_overrides": given.get(name, getattr(before, f"{name}_overrides").get(place))
-        for name in INHERITED
-    }
-    own["watched_overrides"] = before.watched_overrides.get(place, {}) | watched or None
-    changes: dict[str, Any] = {
-        field: _overridden(call.guild, getattr(call.settings, field), place, value)
-        for field, value in own.items()
-    }
-    is_trap = place in before.trap_channel_ids if trap is None else trap
-    traps = call.settings.trap_channel_ids
-    return changes | {"trap_channel_ids": traps | {place} if is_trap else traps - {place}}
-
-
-def _overridden(
-    guild: discord.Guild, overrides: Mapping[int, T], place: int, value: T | None
-) -> dict[int, T]:
-    """With that value, or none. A deleted channel cannot be picked for a reset, so it goes here."""
-    others = {each: own for each, own in overrides.items() if each != place}
-    kept = {each: own for each, own in others.items() if guild.get_channel(each)}
-    return kept if value is None else kept | {place: value}
+def _exists(call: Call, target_id: int) -> bool:
+    return bool(call.guild.get_channel(target_id) or call.guild.get_role(target_id))
 
 
 def _describe_rules(call: Call, place: GuildChannel | None) -> list[str]:
@@ -188,32 +165,20 @@ async def sensitivity(
     spot_checks: app_commands.Range[int, 0, MOST_SPOT_CHECKS] | None = None,
 ) -> None:
     call = await begin(interaction, "admin")
+    if level == "inherit" and channel is None:
+        raise BayeliffError("Name the channel or category that should inherit its level.")
     if level:
-        await _set_level(call, level, channel)
+        await _configure(call, channel, {"sensitivity": None if level == "inherit" else level})
     if spot_checks is not None:
         await call.app.configure(call.server.id, spot_checks=spot_checks)
-    await call.reply("\n".join([*_current_levels(call), "", *await _comparison(call, channel)]))
-
-
-async def _set_level(call: Call, level: Level, channel: GuildChannel | None) -> None:
-    if channel is None:
-        if level == "inherit":
-            raise BayeliffError("Name the channel or category that should inherit its level.")
-        await call.app.configure(call.server.id, sensitivity=level)
-        return
-    own = None if level == "inherit" else level
-    overrides = _overridden(call.guild, call.settings.sensitivity_overrides, channel.id, own)
-    await call.app.configure(call.server.id, sensitivity_overrides=overrides)
-
-
-def _current_levels(call: Call) -> list[str]:
     settings = call.settings
-    own = [f"<#{place}>: {level}" for place, level in settings.sensitivity_overrides.items()]
-    lines = [f"This server is **{settings.sensitivity}**.", *own[-PLACES_NAMED:]]
-    if len(own) > PLACES_NAMED:
-        lines.append(f"and {len(own) - PLACES_NAMED} more")
+    own = [f"<#{place}>: {each}" for place, each in settings.sensitivity_overrides.items()]
     spot = f"{settings.spot_checks} a day" if settings.spot_checks else "off"
-    return [*lines, f"Spot checks: {spot}."]
+    lines = [
+        f"This server is **{settings.sensitivity}**. {display.listing(own[::-1], PLACES_NAMED)}",
+        f"Spot checks: {spot}.\n",
+    ]
+    await call.reply("\n".join(lines + await _comparison(call, channel)))
 
 
 async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
@@ -224,15 +189,12 @@ async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
     if not messages:
         return [f"Nothing has been scanned {where} yet, so I cannot compare the levels."]
     basis = f"{display.plural(messages, 'message')} over {display.plural(days, 'day')}"
-    return [f"Going by {basis} {where}:"] + [
-        f"**{level}** (above {threshold:.0%}): about {_cards(cards[level])} a day"
-        for level, threshold in THRESHOLDS.items()
-    ]
-
-
-def _cards(number: float) -> str:
-    rounded = round(number, 1)
-    return "1 card" if rounded == 1 else f"{rounded:g} cards"
+    lines = [f"Going by {basis} {where}:"]
+    for level, threshold in THRESHOLDS.items():
+        rate = round(cards[level], 1)
+        noun = "card" if rate == 1 else "cards"
+        lines.append(f"**{level}** (above {threshold:.0%}): about {rate:g} {noun} a day")
+    return lines
 
 
 @command(description="See or change the roles, channels and categories left unscanned")
@@ -252,18 +214,14 @@ async def exempt(
         raise BayeliffError("To stop scanning everyone, use `/bayeliff-admin pause`.")
     for field, target in (("exempt_role_ids", role), ("exempt_channel_ids", channel)):
         if target:
-            ids = getattr(call.server.settings, field)
-            # A deleted role or channel cannot be picked for removal, so it goes here.
-            ids = frozenset(i for i in ids if call.guild.get_role(i) or call.guild.get_channel(i))
-            changed = ids - {target.id} if remove else ids | {target.id}
-            await call.app.configure(call.server.id, **{field: changed})
+            await _set_listed(call, field, target.id, listed=not remove)
     await call.reply(f"Exempt from scanning: {exempted(call.server.settings)}")
 
 
 def exempted(settings: Settings) -> str:
     names = [f"<@&{role_id}>" for role_id in sorted(settings.exempt_role_ids)]
     names += [f"<#{channel_id}>" for channel_id in sorted(settings.exempt_channel_ids)]
-    return display.listing(names, EXEMPTIONS_SHOWN) or "nothing"
+    return display.listing(names, PLACES_NAMED) or "nothing"
 
 
 @command(description="Stop scanning for a while")

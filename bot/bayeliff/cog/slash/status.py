@@ -6,7 +6,6 @@ import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
-from bayeliff.cog.desk.background import storing_troubles
 from bayeliff.cog.desk.publisher import review_channel
 from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.slash import automation, onboarding
@@ -22,7 +21,7 @@ CHANNELS_NAMED = 10
 async def status(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
     unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
-    problems = [*onboarding.blindness(call), *_storing(call), *_posting(call, unposted)]
+    problems = [*onboarding.blindness(call), *_faults(call, unposted)]
     gaps = list(_gaps(call))
     embed = discord.Embed(title="All is well", colour=discord.Colour.green())
     if problems:
@@ -35,13 +34,10 @@ async def status(interaction: discord.Interaction) -> None:
     await call.reply(embed=embed)
 
 
-def _storing(call: Call) -> Iterator[str]:
-    yield from storing_troubles(call.context.intake, call.guild.id)
+def _faults(call: Call, unposted: int) -> Iterator[str]:
+    yield from call.context.intake.troubles(call.guild.id)
     if failure := call.context.following_up.failures.get(call.guild.id):
         yield f"Automatic actions and erasures are held up. {failure.reason}"
-
-
-def _posting(call: Call, unposted: int) -> Iterator[str]:
     try:
         yield from onboarding.faults(call, review_channel(call.guild, call.server))
     except BayeliffError as error:

@@ -107,26 +107,19 @@ def remove(tree: app_commands.CommandTree[Any], commands: Sequence[TopCommand]) 
 
 
 def group(
-    name: str,
-    description: str,
-    permissions: discord.Permissions | None,
-    commands: Sequence[Subcommand],
-) -> app_commands.Group:
+    name: str, description: str, rights: discord.Permissions | None, commands: Sequence[Subcommand]
+) -> TopCommand:
     made = _Group(name=name, description=description)
-    _restrict(made, permissions)
     for command in commands:
         made.add_command(copy.copy(command))  # a command belongs to one group
-    return made
+    return _restricted(made, rights)
 
 
-def _menu(
-    name: str, callback: Callback, permissions: discord.Permissions | None
-) -> app_commands.ContextMenu:
-    menu = app_commands.ContextMenu(name=name, callback=answering(callback))
-    _restrict(menu, permissions)
-    return menu
+def _menu(name: str, callback: Callback, rights: discord.Permissions | None) -> TopCommand:
+    return _restricted(app_commands.ContextMenu(name=name, callback=answering(callback)), rights)
 
 
-def _restrict(command: TopCommand, permissions: discord.Permissions | None) -> None:
-    command.default_permissions, command.guild_only = permissions, True
+def _restricted(command: TopCommand, rights: discord.Permissions | None) -> TopCommand:
+    command.default_permissions, command.guild_only = rights, True
     command.allowed_contexts, command.allowed_installs = _CONTEXTS, _INSTALLS
+    return command

@@ -82,7 +82,7 @@ async def serve(bot: StandAloneBot, token: str) -> None:
             _cancel_on_signals(running)
             with contextlib.suppress(asyncio.CancelledError):
                 await running
-    if lost := bot.cog.lost:
+    if lost := bot.cog.context.intake.lost.total():
         raise BayeliffError(f"Stopped. Events that could not be stored and are lost: {lost:,}.")
     log.info("Stopped.")
 
