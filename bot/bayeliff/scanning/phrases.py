@@ -130,23 +130,14 @@ def blanked(text: str, matches: Iterable[Match | Word | Link]) -> str:
     return "".join(characters)
 
 
-class _Needles:
-    """Strings to look for, each with its phrases."""
-
-    def __init__(self, entries: Iterable[tuple[str, Phrase]]) -> None:
-        found: dict[str, list[Phrase]] = {}
-        for needle, phrase in entries:
-            if needle:
-                found.setdefault(needle, []).append(phrase)
-        self.any = bool(found)
-        self._automaton = ahocorasick.Automaton()
-        for needle, phrases in found.items():
-            self._automaton.add_word(needle, (needle, tuple(phrases)))
-        self._automaton.make_automaton()
-
-    def find(self, text: str) -> list[tuple[int, tuple[str, tuple[Phrase, ...]]]]:
-        """Each needle in the text, after the place of its last character."""
-        return list(self._automaton.iter(text))
+def _automaton(entries: Iterable[tuple[str, Phrase]]) -> ahocorasick.Automaton:
+    """Its `iter` gives the place of each needle's last character, the needle, and its phrases."""
+    automaton = ahocorasick.Automaton()
+    for needle, phrase in entries:
+        _, phrases = automaton.get(needle, ("", ()))
+        automaton.add_word(needle, (needle, (*phrases, phrase)))  # it skips an empty one
+    automaton.make_automaton()
+    return automaton
 
 
 class Phrasebook:
@@ -158,18 +149,18 @@ class Phrasebook:
     def __init__(self, rules: Mapping[str, bool]) -> None:
         self.rules = rules
         phrases = [phrase for text in rules if (phrase := parse(text)).core]
-        self._words = _Needles((needle, p) for p in phrases for needle in p.word_needles)
-        self._links = _Needles((phrase.core, phrase) for phrase in phrases if phrase.has_links)
-        self._typed = _Needles((phrase.typed_needle, phrase) for phrase in phrases)
+        self._words = _automaton((needle, p) for p in phrases for needle in p.word_needles)
+        self._links = _automaton((phrase.core, phrase) for phrase in phrases if phrase.has_links)
+        self._typed = _automaton((phrase.typed_needle, phrase) for phrase in phrases)
 
     def find(self, text: str, key: str) -> tuple[Match, ...]:
         """The phrases that apply to a text whose normalised words are `key`, in its order."""
         matches: list[Match] = []
-        if self._words.any and self._words.find(f" {key} "):
+        if self._words and any(self._words.iter(f" {key} ")):
             matches += self._among_words(text)
-        if self._links.any and (links := find_links(text, any_name=True)):
+        if self._links and (links := find_links(text, any_name=True)):
             matches += self._among_links(text, links)
-        if self._typed.any and self._typed.find(_typed(text)):
+        if self._typed and any(self._typed.iter(_typed(text))):
             matches += self._as_typed(text, {m.phrase for m in matches if m.phrase.has_links})
         return _settled(matches) if matches else ()
 
@@ -178,7 +169,7 @@ class Phrasebook:
         line = f" {' '.join(word.text for word in words)} "
         starts = list(itertools.accumulate((len(word.text) + 1 for word in words), initial=1))
         accents_in = functools.cache(lambda start, end: _accents(text[start:end]))
-        for last, (needle, phrases) in self._words.find(line):
+        for last, (needle, phrases) in self._words.iter(line):
             begin = last + 1 - len(needle.lstrip())
             stop = begin + len(needle.strip())
             start = words[bisect.bisect(starts, begin) - 1].start
@@ -212,8 +203,10 @@ class Phrasebook:
             flag = self.rules[phrase.text]
             if first < ends.get(phrase, 0) or phrase in found or (phrase.has_links and not flag):
                 continue
-            start = first - phrase.open_start * _letters(backwards, len(line) - first)
-            end = ends[phrase] = stop + phrase.open_end * _letters(line, stop)
+            before = _LETTERS.match(backwards, len(line) - first) if phrase.open_start else None
+            after = _LETTERS.match(line, stop) if phrase.open_end else None
+            start = len(line) - before.end() if before else first
+            end = ends[phrase] = after.end() if after else stop
             exact = (start, end) == (first, stop)
             yield Match(phrase, flag, spans[start][0], spans[end - 1][1], exact)
 
@@ -239,9 +232,9 @@ def _spans(text: str, links: Iterable[Link] = ()) -> list[tuple[int, int]]:
     return spans
 
 
-def _occurrences(needles: _Needles, line: str) -> Iterator[tuple[Phrase, int, int]]:
+def _occurrences(needles: ahocorasick.Automaton, line: str) -> Iterator[tuple[Phrase, int, int]]:
     """Each phrase in a typed form, with its span there, unless it runs into what is beside it."""
-    for last, (needle, phrases) in needles.find(line):
+    for last, (needle, phrases) in needles.iter(line):
         first, stop = last + 1 - len(needle), last + 1
         for phrase in phrases:
             before, after = _edges(phrase)
@@ -268,12 +261,6 @@ def _edges(phrase: Phrase) -> tuple[re.Pattern[str], re.Pattern[str]]:
     elif last[0].isdigit():  # 18+5 is a sum
         after = r"(?!\d)"
     return re.compile(before), re.compile(after)
-
-
-def _letters(text: str, at: int) -> int:
-    """How many letters follow in a row."""
-    found = _LETTERS.match(text, at)
-    return len(found[0]) if found else 0
 
 
 def _settled(matches: list[Match]) -> tuple[Match, ...]:

@@ -7,7 +7,7 @@ from bayeliff.store import servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Selection, alias
 
-TEXTS_SAMPLED = 200
+TEXTS_SAMPLED = 50
 
 _CHOSEN = """
     server_id = :server_id AND withdrawn_at IS NULL

@@ -1,9 +1,7 @@
 """Phrases as the keywords of an AutoMod rule, which Discord blocks before they are posted."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from itertools import takewhile
 from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
@@ -47,21 +45,21 @@ def keywords_of(text: str) -> list[str]:
     return [f"*{words}*" if _is_unspaced(words) else words]
 
 
-def typed_spellings(word: str, texts: Iterable[str]) -> list[str]:
+def typed_spellings(word: str, texts: list[str]) -> list[str]:
     """How members wrote a learned word in these texts, as far as AutoMod can be given it."""
-    book = Phrasebook({word: True})
-    sides: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+    book, spellings = Phrasebook({word: True}), []
     for text in texts:
-        for _, _, start, end, _ in _matches(text, book):
-            sides[text[start:end].lower()].append((text[:start][::-1], text[end:]))
-    spellings = []
-    for spelling, around in sides.items():
-        before = after = ""
-        # Without spaces, what is learned is a piece of a word, which other words share.
-        if _is_unspaced(spelling):
-            before, after = (_shared_letters(side) for side in zip(*around, strict=True))
-        spellings.append(before[::-1] + spelling + after)
-    return [each for each in spellings if "*" not in each and len(each) <= LONGEST_KEYWORD]
+        for match in _matches(text, book)[:1]:
+            start, end = match.start, match.end
+            # Without spaces, only a piece of a word is learned, which other words share. The
+            # word is as much as all of the texts have around that piece.
+            alike = [other for other in texts if text[start:end] in other]
+            while start and _is_shared(text[start - 1 : end], alike):
+                start -= 1
+            while end < len(text) and _is_shared(text[start : end + 1], alike):
+                end += 1
+            spellings.append(text[start:end].lower())
+    return [spelling for spelling in spellings if "*" not in spelling]
 
 
 def with_phrase(rule: Keywords, text: str, phrases: Mapping[str, bool]) -> Keywords:
@@ -74,8 +72,11 @@ def with_phrase(rule: Keywords, text: str, phrases: Mapping[str, bool]) -> Keywo
     new = keywords_of(text)
     if max(map(len, new)) > LONGEST_KEYWORD:
         raise BayeliffError(f"That is too long: AutoMod takes {LONGEST_KEYWORD} characters.")
-    allowed = [keyword for never in _exceptions(text, phrases) for keyword in keywords_of(never)]
-    fitting = [keyword for keyword in allowed if len(keyword) <= LONGEST_KEYWORD]
+    alone = Phrasebook({text: True})
+    caught = (never for never, flag in phrases.items() if not flag and _holds(never, alone))
+    excused = (each for each in caught if not _holds(each, Phrasebook({text: True, each: False})))
+    allowed = (k for each in excused if "*" not in parse(each).bare for k in keywords_of(each))
+    fitting = (word for word in allowed if len(word) <= LONGEST_KEYWORD)
     rule = Keywords(_joined(rule.blocked, new), _joined(rule.allowed, fitting))
     if len(rule.blocked) > MOST_KEYWORDS:
         raise BayeliffError(f"AutoMod takes {MOST_KEYWORDS:,} keywords a rule. Unblock one first.")
@@ -97,14 +98,6 @@ def without_phrase(rule: Keywords, text: str) -> Keywords:
     return Keywords(kept, tuple(needed))
 
 
-def _exceptions(text: str, phrases: Mapping[str, bool]) -> list[str]:
-    """The never-flag phrases that would be caught by `text`, and that excuse themselves from it."""
-    alone = Phrasebook({text: True})
-    nevers = (other for other, flag in phrases.items() if not flag and "*" not in parse(other).bare)
-    caught = [other for other in nevers if _holds(other, alone)]
-    return [other for other in caught if not _holds(other, Phrasebook({text: True, other: False}))]
-
-
 def _holds(text: str, book: Phrasebook) -> bool:
     return any(match.flag for match in _matches(parse(text).bare, book))
 
@@ -117,11 +110,9 @@ def _is_unspaced(words: str) -> bool:
     return words.isalpha() and not re.search(LETTER, words)
 
 
-def _shared_letters(texts: Iterable[str]) -> str:
-    """The letters that all of these texts begin with."""
-    columns = map(set, zip(*texts, strict=False))
-    shared = (column.pop() for column in takewhile(lambda column: len(column) == 1, columns))
-    return "".join(takewhile(str.isalpha, shared))
+def _is_shared(letters: str, texts: list[str]) -> bool:
+    fits = _is_unspaced(letters) and len(f"*{letters}*") <= LONGEST_KEYWORD
+    return fits and all(letters in text for text in texts)
 
 
 def _joined(old: Iterable[str], new: Iterable[str]) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ _LINK = re.compile(
 )
 _MASK = re.compile(r"\[([^\[\]]*)\]\(\s*$")
 _LONGEST_MASK = 300
+_LONGEST_HOST = 255
 _AFTER_A_LINK = ".,:;!?'\"]*_~"
 _INVITE = re.compile(
     r"(?i)(?:\w+\.)?discord(?:(?:app)?\.com/+invite\b|\.gg(?:/+invite\b)?(?=/))/*([\w-]*)"
@@ -57,12 +58,16 @@ class Link(NamedTuple):
         """The part of the host that somebody registered, such as `bbc.co.uk`."""
         return _suffixes().privatesuffix(self.host) or self.host
 
+    @property
+    def hosts(self) -> list[str]:
+        """The host, and each that it is a subdomain of."""
+        labels = self.host[-_LONGEST_HOST:].split(".")
+        return [".".join(labels[at:]) for at in range(len(labels))]
+
     def is_under(self, places: list[str]) -> bool:
         """Whether it leads to one of these hosts or folders, or to a subdomain of one."""
-        address = f"{self.address}/"
-        starts = [0, *(at + 1 for at, char in enumerate(self.host) if char == ".")]
         folders = tuple(f"{place}/" for place in places)
-        return any(address.startswith(folders, start) for start in starts)
+        return any(f"{host}{self.path}/".startswith(folders) for host in self.hosts)
 
 
 def find_links(text: str, *, any_name: bool = False) -> list[Link]:

@@ -106,8 +106,7 @@ def _link_shapes(link: Link) -> list[str]:
 
 def _owner(link: Link) -> str | None:
     """The main site of whoever owns the link's, if that is well known."""
-    labels = link.host.split(".")
-    hosts = [".".join(labels[at:]) for at in range(len(labels))]
+    hosts = link.hosts
     if regional := re.fullmatch(r"(\w+)\.(?:com|(?:com?\.)?\w\w)", link.site):
         hosts.append(f"{regional[1]}.*")
     return next((_OWNERS[host] for host in hosts if host in _OWNERS), None)

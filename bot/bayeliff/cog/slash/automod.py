@@ -5,9 +5,10 @@ All of a server's rules are read, and only the one that Bayeliff made is ever wr
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Sequence
-from contextlib import asynccontextmanager
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Final, Literal, NamedTuple
 
 import discord
 from discord import app_commands
@@ -31,16 +32,11 @@ KEYWORDS_SHOWN = 6
 LONGEST_REPORT = 1_500
 PERMISSION_ERRORS = 50001, 50013
 
+_BLOCK: Final = discord.AutoModRuleActionType.block_message
 _NO_PERMISSION = (
     "I need the Manage Server permission to use AutoMod, and my invite does not ask for it. "
     "To grant it, open Server Settings > Roles, choose my role, and turn on Manage Server under "
     "Permissions. You can turn it off again afterwards: rules and phrases stay."
-)
-_USAGE = (
-    "- `import` copies this server's AutoMod keywords into my phrases.\n"
-    "- `block` has Discord stop an always-flag phrase, or a word that I have learned, before it "
-    "is posted.\n"
-    "- `unblock` takes that back."
 )
 
 # Discord takes a rule's keywords whole, so two edits at once would lose one.
@@ -50,59 +46,10 @@ _last_seen: dict[int, Keywords] = {}
 
 
 class GuildRules(NamedTuple):
-    guild: discord.Guild
     own: discord.AutoModRule | None
     others: list[discord.AutoModRule]
-
-    @property
-    def keywords(self) -> Keywords:
-        if self.own is None:
-            return Keywords()
-        return Keywords(tuple(self.own.trigger.keyword_filter), tuple(self.own.trigger.allow_list))
-
-    @property
-    def blocking(self) -> bool:
-        """An admin can switch the rule off, or take its action away, in Discord's settings."""
-        return self.own is not None and self.own.enabled and any(map(_blocks, self.own.actions))
-
-    def check_room(self) -> None:
-        if self.own is None and sum(map(_has_keywords, self.others)) >= MOST_RULES:
-            raise BayeliffError(
-                f"Discord allows {MOST_RULES} keyword rules, and this server has them all. I never "
-                "change those. Merge two in Server Settings > AutoMod, then try again."
-            )
-
-    async def block(self, keywords: Keywords, reason: str) -> None:
-        action = discord.AutoModRuleAction(type=discord.AutoModRuleActionType.block_message)
-        if self.own is None:
-            self.check_room()
-            await self.guild.create_automod_rule(
-                name=RULE_NAME,
-                event_type=discord.AutoModRuleEventType.message_send,
-                trigger=self._trigger(keywords),
-                actions=[action],
-                enabled=True,
-                reason=reason,
-            )
-            return
-        actions = self.own.actions + [action] * (not any(map(_blocks, self.own.actions)))
-        trigger = self._trigger(keywords)
-        await self.own.edit(trigger=trigger, actions=actions, enabled=True, reason=reason)
-
-    async def keep_only(self, keywords: Keywords, reason: str) -> None:
-        """An empty rule is deleted, which gives the server its place back."""
-        if self.own and (keywords.blocked or self.own.trigger.regex_patterns):
-            await self.own.edit(trigger=self._trigger(keywords), reason=reason)
-        elif self.own:
-            await self.own.delete(reason=reason)
-
-    def _trigger(self, keywords: Keywords) -> discord.AutoModTrigger:
-        return discord.AutoModTrigger(
-            type=discord.AutoModRuleTriggerType.keyword,
-            keyword_filter=list(keywords.blocked),
-            allow_list=list(keywords.allowed),
-            regex_patterns=self.own.trigger.regex_patterns if self.own else [],
-        )
+    keywords: Keywords  # of its own rule
+    blocking: bool  # an admin can switch that rule off, or take its action away
 
 
 async def _suggest(call: Call, typed: str) -> Iterable[tuple[str, str]]:
@@ -115,7 +62,7 @@ async def _suggest(call: Call, typed: str) -> Iterable[tuple[str, str]]:
 
 @command(name="automod", description="Import AutoMod's keywords, or have it block a phrase")
 @app_commands.describe(
-    action="Each asks first. Leave this out to see what is blocked",
+    action="Import keywords as phrases, or block or unblock one. Leave out to see what is blocked",
     phrase="To block or unblock: an always-flag phrase, or a word that the bot has learned",
 )
 @app_commands.autocomplete(phrase=suggesting("admin", _suggest))
@@ -133,40 +80,27 @@ async def automod_(
     elif action == "import":
         await _offer_import(call, rules)
     else:
-        await call.reply(await _overview(rules))
-
-
-async def _overview(rules: GuildRules) -> str:
-    if blocked := await asyncio.to_thread(rules.keywords.phrases):
+        blocked = _shown(await asyncio.to_thread(rules.keywords.phrases), 15)
         state = "blocks" if rules.blocking else "is switched off. It holds"
-        own = f"My rule {state} {_shown(blocked, 15)}."
-    else:
-        own = "I block nothing through AutoMod."
-    others = display.plural(len(rules.others), "AutoMod rule")
-    return f"{own}\nThis server has {others} of its own, which I never change.\n{_USAGE}"
+        own = f"My rule {state} {blocked}." if blocked else "I block nothing through AutoMod."
+        others = display.plural(len(rules.others), "AutoMod rule")
+        await call.reply(f"{own}\nThis server has {others} of its own, which I never change.")
 
 
 async def _offer_import(call: Call, rules: GuildRules) -> None:
     if not rules.others:
         raise BayeliffError("This server has no AutoMod rule of its own to import.")
     found = await asyncio.to_thread(from_rules, [dict(rule.to_dict()) for rule in rules.others])
+    store = partial(
+        import_phrases, call.app, call.server, found, name="AutoMod", moderator_id=call.member.id
+    )
 
-    async def store(call: Call, *, dry_run: bool) -> PhraseReport:
-        return await import_phrases(
-            call.app,
-            call.server,
-            found,
-            name="AutoMod",
-            moderator_id=call.member.id,
-            dry_run=dry_run,
-        )
-
-    async def act(call: Call) -> str:
-        report = await store(call, dry_run=False)
+    async def act(_: Call) -> str:
+        report = await store()
         undo = f"\nTo undo it: `/bayeliff-admin rollback import_number:{report.import_id}`."
         return _report(report) + undo * bool(report.import_id)
 
-    preview = await store(call, dry_run=True)
+    preview = await store(dry_run=True)
     if not preview.changes:
         await call.reply(f"There is nothing new to import.\n{_report(preview)}")
         return
@@ -177,39 +111,35 @@ async def _offer_import(call: Call, rules: GuildRules) -> None:
 
 async def _offer_block(call: Call, rules: GuildRules, typed: str) -> None:
     text = await asyncio.to_thread(_same_as, typed, await _blockable(call))
-    phrases = await listed(call.app, call.server)
-    rules.check_room()
-    before = rules.keywords
-    after = await asyncio.to_thread(blocking.with_phrase, before, text, phrases)
+    if rules.own is None and sum(map(_has_keywords, rules.others)) >= MOST_RULES:
+        raise BayeliffError(
+            f"Discord allows {MOST_RULES} keyword rules, and this server has them all. I never "
+            "change those. Merge two in Server Settings > AutoMod, then try again."
+        )
+    change = partial(blocking.with_phrase, text=text, phrases=await listed(call.app, call.server))
+    before, after = rules.keywords, await asyncio.to_thread(change, rules.keywords)
     if after == before and rules.blocking:
         raise BayeliffError("My AutoMod rule already blocks that.")
 
     async def act(call: Call) -> str:
-        async with _editing(call.guild) as now:
-            wanted = await asyncio.to_thread(blocking.with_phrase, now.keywords, text, phrases)
-            await now.block(wanted, f"Blocked through Bayeliff by {call.member}")
-            _last_seen[call.guild.id] = wanted
-        return (
-            f"Discord now blocks {_shown([text])}. "
-            "To undo it: `/bayeliff-admin automod action:unblock`, with that phrase."
-        )
+        await _change_own_rule(call, change, switch_on=True)
+        return f"Discord now blocks {_shown([text])}. `unblock` takes that back."
 
-    allowed = _shown(after.allowed[len(before.allowed) :])
     keywords = _shown(blocking.keywords_of(text))
+    allowed = _shown(after.allowed[len(before.allowed) :])
+    held = display.plural(len(before.blocked), "keyword")
+    switch = f" This switches it on, with its {held}." * bool(rules.own and not rules.blocking)
     lines = [
         f"Have Discord block {_shown([text])} before it is posted?",
-        f"- It will match {_what_discord_matches(text)}",
-        wildcard_warning(parse(text)),
+        f"- It will match {_what_discord_matches(text)} {wildcard_warning(parse(text))}",
         f"- Keywords: {keywords}." + (allowed and f" Allowed: {allowed}."),
         "- It ignores capitals. Other spellings and disguises pass it, and I go on scanning those.",
-        f"- {_rule_change(rules)} No other rule is changed.",
+        f'- It goes into my own rule, "{RULE_NAME}", and no other is changed.{switch}',
         "- A blocked message makes no card, even if it was innocent.",
-        (
-            "- It applies in channels that I do not scan too. Discord spares members with Manage "
-            "Server; add other exemptions to the rule in Server Settings > AutoMod."
-        ),
+        "- It applies even where I do not scan. Discord spares members with Manage Server.",
+        "- Add other exemptions to the rule in Server Settings > AutoMod.",
     ]
-    await call.reply("\n".join(filter(None, lines)), view=Confirm(call, "Block", act))
+    await call.reply("\n".join(lines), view=Confirm(call, "Block", act))
 
 
 def _what_discord_matches(text: str) -> str:
@@ -229,23 +159,12 @@ def _what_discord_matches(text: str) -> str:
     return f"{_shown([bare])} {example[keyword.startswith('*'), keyword.endswith('*')]}."
 
 
-def _rule_change(rules: GuildRules) -> str:
-    if rules.own is None:
-        return f'I will make one rule, "{RULE_NAME}".'
-    if rules.blocking:
-        return "It goes into my own rule."
-    held = display.plural(len(rules.keywords.blocked), "keyword")
-    return f"My own rule is switched off. This switches it on, with the {held} in it."
-
-
 async def _offer_unblock(call: Call, rules: GuildRules, text: str) -> None:
-    await asyncio.to_thread(blocking.without_phrase, rules.keywords, text)  # refuse before asking
+    change = partial(blocking.without_phrase, text=text)
+    await asyncio.to_thread(change, rules.keywords)  # refuse before asking
 
     async def act(call: Call) -> str:
-        async with _editing(call.guild) as now:
-            keywords = await asyncio.to_thread(blocking.without_phrase, now.keywords, text)
-            await now.keep_only(keywords, f"Unblocked through Bayeliff by {call.member}")
-            _last_seen[call.guild.id] = keywords
+        await _change_own_rule(call, change, switch_on=False)
         return f"Took {_shown([text])} out of my AutoMod rule."
 
     question = f"Take {_shown([text])} out of my AutoMod rule? My own scanning stays as it is."
@@ -282,23 +201,49 @@ def _report(report: PhraseReport) -> str:
 
 
 async def _fetch(guild: discord.Guild) -> GuildRules:
-    async with _explained(guild):
+    with _refusals_explained(guild):
         rules = await guild.fetch_automod_rules()
-    own = next((rule for rule in rules if _is_own(rule)), None)
-    found = GuildRules(guild, own, [rule for rule in rules if rule is not own])
-    _last_seen[guild.id] = found.keywords
-    return found
+    own = next(filter(_is_own, rules), None)
+    trigger = own.trigger if own else discord.AutoModTrigger(keyword_filter=[])
+    keywords = Keywords(tuple(trigger.keyword_filter), tuple(trigger.allow_list))
+    _last_seen[guild.id] = keywords
+    blocks = own is not None and own.enabled and any(a.type is _BLOCK for a in own.actions)
+    return GuildRules(own, [rule for rule in rules if rule is not own], keywords, blocks)
 
 
-@asynccontextmanager
-async def _editing(guild: discord.Guild) -> AsyncIterator[GuildRules]:
-    """The rules as they stand now, for one change."""
-    async with _locks[guild.id], _explained(guild):
-        yield await _fetch(guild)
+async def _change_own_rule(
+    call: Call, change: Callable[[Keywords], Keywords], *, switch_on: bool
+) -> None:
+    """Change the rule as it stands now. Whatever else an admin has set on it stays."""
+    guild, reason = call.guild, f"Changed through Bayeliff by {call.member}"
+    async with _locks[guild.id]:
+        own, _, before, _ = await _fetch(guild)
+        after = await asyncio.to_thread(change, before)
+        trigger = discord.AutoModTrigger(
+            type=discord.AutoModRuleTriggerType.keyword,
+            keyword_filter=list(after.blocked),
+            allow_list=list(after.allowed),
+            regex_patterns=own.trigger.regex_patterns if own else [],
+        )
+        fields: dict[str, Any] = {"trigger": trigger, "reason": reason}
+        if switch_on:
+            actions = list(own.actions) if own else []
+            if not any(action.type is _BLOCK for action in actions):
+                actions.append(discord.AutoModRuleAction(type=_BLOCK))
+            fields |= {"actions": actions, "enabled": True}
+        with _refusals_explained(guild):
+            if own is None:
+                event = discord.AutoModRuleEventType.message_send
+                await guild.create_automod_rule(name=RULE_NAME, event_type=event, **fields)
+            elif after.blocked or trigger.regex_patterns:
+                await own.edit(**fields)
+            else:  # which gives the server its place for a rule back
+                await own.delete(reason=reason)
+        _last_seen[guild.id] = after
 
 
-@asynccontextmanager
-async def _explained(guild: discord.Guild) -> AsyncIterator[None]:
+@contextmanager
+def _refusals_explained(guild: discord.Guild) -> Iterator[None]:
     try:
         yield
     except discord.HTTPException as error:
@@ -315,7 +260,3 @@ def _is_own(rule: discord.AutoModRule) -> bool:
 
 def _has_keywords(rule: discord.AutoModRule) -> bool:
     return rule.trigger.type is discord.AutoModRuleTriggerType.keyword
-
-
-def _blocks(action: discord.AutoModRuleAction) -> bool:
-    return action.type is discord.AutoModRuleActionType.block_message
