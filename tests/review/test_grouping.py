@@ -4,10 +4,10 @@ import pytest
 
 from bayeliff.review import summary, verdicts
 from bayeliff.review.filing import MOST_CARDS_A_MINUTE
-from bayeliff.store import rulings
+from bayeliff.store import cards, rulings
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
-from tests.support.desk import file, file_raid
+from tests.support.desk import dismiss, file, file_raid
 
 
 async def open_cards(app):
@@ -50,12 +50,12 @@ async def test_a_crowd_takes_in_a_message_that_already_had_a_card(app, server):
     assert await open_cards(app) == [[1, 2, 3]]
 
 
-@pytest.mark.parametrize(("verdict", "cards"), [("fine", 0), ("dismissed", 0), ("abusive", 1)])
-async def test_a_crowd_that_was_let_pass_makes_no_new_card(app, server, verdict, cards):
+@pytest.mark.parametrize(("verdict", "count"), [("fine", 0), ("dismissed", 0), ("abusive", 1)])
+async def test_a_crowd_that_was_let_pass_makes_no_new_card(app, server, verdict, count):
     await file(app, server, 1, "the link", reason="crowd", crowd=5)
     await verdicts.decide(app, server, 1, verdict, 9, [])
     await file(app, server, 2, "the link", author_id=2, at=60, reason="crowd", crowd=5)
-    assert len(await open_cards(app)) == cards
+    assert len(await open_cards(app)) == count
 
 
 async def test_distress_never_shares_a_card_with_its_authors_abuse(app, server):
@@ -79,17 +79,22 @@ async def test_the_queue_goes_by_urgency_and_then_by_score(app, server):
     kinds = {"insult": 0.9, "scam": 0.99, "sexual": 0.7, "distress": 0.1, "threat": 0.6}
     for number, (kind, score) in enumerate(kinds.items()):
         await file(app, server, number, kind, author_id=number, kind=kind, score=score)
-    listed = await summary.backlog_page(app, server, await summary.backlog(app, server), 9, 0)
-    assert [each.card.kind for each in listed] == ["distress", "threat", "sexual", "scam", "insult"]
+    listed = await cards.open_ids(app.db.reader, server.id)
+    assert [list(kinds)[card_id - 1] for card_id in listed] == [
+        "distress",
+        "threat",
+        "sexual",
+        "scam",
+        "insult",
+    ]
 
 
 @pytest.mark.parametrize(("owner", "left"), [(False, [[1], [2]]), (True, [[2]])])
-@pytest.mark.parametrize("which", [3, [1, 2, 3]])
-async def test_a_sweep_leaves_distress_and_ones_own_cards(app, server, which, owner, left):
+async def test_a_sweep_leaves_distress_and_ones_own_cards(app, server, owner, left):
     await file(app, server, 1, ABUSE, author_id=9)
     await file(app, server, 2, "i give up", author_id=2, kind="distress")
     await file(app, server, 3, "fool", author_id=3)
-    assert await verdicts.dismiss(app, server, which, 9, owner=owner) == 3 - len(left)
+    assert await dismiss(app, server, [1, 2, 3], 9, owner=owner) == 3 - len(left)
     assert await open_cards(app) == left
     await verdicts.undo(app, server, 3, 8)
     assert [3] in await open_cards(app)
@@ -98,16 +103,16 @@ async def test_a_sweep_leaves_distress_and_ones_own_cards(app, server, which, ow
 async def test_a_sweep_touches_no_other_server(app, server):
     other = await app.configure(5, review_channel_id=6)
     await file(app, other, 1, server_id=5)
-    assert await verdicts.dismiss(app, server, 99, 9) == 0
+    assert await dismiss(app, server, [1], 9) == 0
 
 
 async def test_a_rollback_reverses_a_moderators_dismissals_and_undos(app, server):
     rogue, colleague = 8, 9
     for number in (1, 2, 3):
         await file(app, server, number, f"fool {number}", author_id=number)
-    await verdicts.dismiss(app, server, [1, 2], colleague)
+    await dismiss(app, server, [1, 2], colleague)
     await verdicts.undo(app, server, 2, rogue)
-    await verdicts.dismiss(app, server, 3, rogue)
+    await dismiss(app, server, [2, 3], rogue)
     acts = server.id, rogue, 0, app.now()
     assert await rulings.count_acts(app.db.reader, *acts) == 3
     async with app.change(server) as tx:

@@ -10,6 +10,7 @@ from simcord.backend import serializers
 from bayeliff.cog.listening.cases import with_evidence
 from bayeliff.review import filing
 from bayeliff.scanning.judge import Judge
+from bayeliff.store import rulings
 from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case
 from tests.support.community import ABUSE, answer, text_of
@@ -88,6 +89,11 @@ def finding(app, message_id, text=ABUSE, *, author_id=7, at=0.0, **fields):
     case = Case(1, 3, message_id, author_id, f"user{author_id}", at, text)
     case = with_evidence(case, Judge(app.starter).judge(text, 0.5))
     return case._replace(**fields)
+
+
+async def dismiss(app, server, card_ids, by, owner=False):
+    async with app.change(server) as tx:
+        return await rulings.dismiss(tx, server.id, card_ids, by, app.now(), own_too=owner)
 
 
 async def file_raid(app, server, count=RAIDERS, at=1e9, first=100):

@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import discord
 
-from bayeliff.model import Evidence, Result
+from bayeliff.model import Evidence
 from bayeliff.text.shapes import DETAILS, shapes
 
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
@@ -15,7 +15,6 @@ NO_TEXT = "*(no text)*"
 NO_PINGS = discord.AllowedMentions.none()
 ARROW = "\N{RIGHTWARDS ARROW}"
 LEAST_PUSH = 0.05  # anything less would be shown as 0.0
-MOST_DRIVERS = 5
 LONGEST_WORD = 30
 LONGEST_NAME = 40
 FIELD_LIMIT = 1024
@@ -144,6 +143,14 @@ def field(lines: Sequence[str]) -> str:
     return text.decode("utf-16-le") or "Nothing"
 
 
+def add_fields(embed: discord.Embed, fields: Mapping[str, str]) -> discord.Embed:
+    """Each on a row of its own. Those that are empty are left out."""
+    for name, value in fields.items():
+        if value:
+            embed.add_field(name=name, value=value, inline=False)
+    return embed
+
+
 def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:
     return separator.join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
 
@@ -155,9 +162,3 @@ def summed(evidence: Iterable[Evidence]) -> list[tuple[str, float]]:
         pushes[item.word] += item.weight
     felt = [(word, push) for word, push in pushes.items() if abs(push) >= LEAST_PUSH]
     return sorted(felt, key=lambda pair: -abs(pair[1]))
-
-
-def drivers(result: Result, *, abusive: bool = True) -> str:
-    """The words that pushed the score hardest one way, with their log-odds."""
-    chosen = [(word, push) for word, push in summed(result.evidence) if (push > 0) == abusive]
-    return weighed(chosen[:MOST_DRIVERS])

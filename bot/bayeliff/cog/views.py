@@ -126,22 +126,16 @@ class Pages(PrivateView):
         self.page = 0
         self._pages = max(1, -(-items // per_page))
         self._render = render
+        self._previous = self.add_button("Previous", lambda call: self.show(call, self.page - 1))
+        self._next = self.add_button("Next", lambda call: self.show(call, self.page + 1))
         if self._pages == 1:
-            self.remove_item(self.previous).remove_item(self.following)
+            self.clear_items()
 
     async def show(self, call: Call, page: int = 0) -> None:
         self.page = min(max(page, 0), self._pages - 1)
-        self.previous.disabled = self.page == 0
-        self.following.disabled = self.page == self._pages - 1
+        self._previous.disabled = self.page == 0
+        self._next.disabled = self.page == self._pages - 1
         embed = await self._render(call, self.page)
         if self._pages > 1:
             embed.set_footer(text=f"Page {self.page + 1} of {self._pages}")
         await call.reply(embed=embed, view=self if self.children else None)
-
-    @discord.ui.button(label="Previous")
-    async def previous(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        await self.show(await self.resume(interaction), self.page - 1)
-
-    @discord.ui.button(label="Next")
-    async def following(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        await self.show(await self.resume(interaction), self.page + 1)

@@ -1,4 +1,4 @@
-"""What a card shows, whether it deserves a ping, and the queue of open cards."""
+"""What a card shows, and whether it deserves a ping."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -137,20 +137,6 @@ async def _timeout(app: App, summary: Summary) -> int | None:
     return await fitting_timeout(app.db.reader, own)
 
 
-async def redraw_if_changed(app: App, server: Server, drawn: Card) -> None:
-    """A drawing made for a click may have landed on a newer one, such as that of an erased case."""
-    if await cards.get(app.db.reader, server.id, drawn.id) != drawn:
-        async with app.change(server) as tx:
-            await cards.touch(tx, [drawn.id])
-
-
-async def redraw_open(app: App, server: Server) -> None:
-    """Those that are not in the review channel, as after it was deleted, are posted again."""
-    async with app.db.write() as tx:
-        await cards.touch_open(tx, server.id)
-    app.on_change(server.id)
-
-
 async def deserves_ping(app: App, summary: Summary) -> bool:
     """An urgent card, a raid or a very high score that is still fresh, once a card.
 
@@ -163,21 +149,3 @@ async def deserves_ping(app: App, summary: Summary) -> bool:
         return False
     since = now - PING_COOL_DOWN
     return not await cards.pinged_since(app.db.reader, card.server_id, since, card.urgency)
-
-
-class Backlog(NamedTuple):
-    """The open cards. Those after `newest` are left out, so that nobody dismisses one unseen."""
-
-    size: int
-    newest: int
-
-
-async def backlog(app: App, server: Server) -> Backlog:
-    return Backlog(*await cards.open_totals(app.db.reader, server.id))
-
-
-async def backlog_page(
-    app: App, server: Server, backlog: Backlog, limit: int, offset: int
-) -> list[Summary]:
-    listed = await cards.most_urgent(app.db.reader, server.id, backlog.newest, limit, offset)
-    return [summary for card in listed if (summary := await load(app, card)).samples]

@@ -3,7 +3,7 @@
 Nobody but the server's owner decides a card about themselves: `owner` says whether `by` is that.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import THRESHOLD
@@ -221,20 +221,7 @@ async def mark_distress(
         withdrawn = await labels.mark_withdrawn(
             tx, app, server, Selection(message_id=message_id), by
         )
-        now_open = [
-            i for i in card_ids if (await _live_card(tx, server, i, by, owner)).state == "open"
-        ]
-        for card_id in now_open:
-            await _set_kind(tx, card_id, "distress")
+        now_open = await cards.open_among(tx, card_ids)
+        for card in now_open:
+            await _set_kind(tx, card.id, "distress")
     return len(now_open), withdrawn
-
-
-async def dismiss(
-    app: App, server: Server, which: Collection[int] | int, by: int, *, owner: bool = False
-) -> int:
-    """Dismiss the open cards in a list, or up to a number. Returns how many.
-
-    Cards that warn of distress stay, since each must be seen.
-    """
-    async with app.change(server) as tx, tx.in_bulk():
-        return await rulings.dismiss(tx, server.id, which, by, app.now(), own_too=owner)

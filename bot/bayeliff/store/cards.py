@@ -62,12 +62,12 @@ async def _select(db: Connection, condition: str, parameters: Parameters) -> lis
     return [Card(*row) for row in await db.all(sql, parameters)]
 
 
-async def first(db: Connection, condition: str, parameters: Parameters) -> Card | None:
+async def _first(db: Connection, condition: str, parameters: Parameters) -> Card | None:
     return next(iter(await _select(db, f"{condition} LIMIT 1", parameters)), None)
 
 
 async def get(db: Connection, server_id: int, card_id: int) -> Card | None:
-    return await first(db, "id = ? AND server_id = ?", (card_id, server_id))
+    return await _first(db, "id = ? AND server_id = ?", (card_id, server_id))
 
 
 async def add(tx: Connection, server_id: int, source: Source, now: float) -> int:
@@ -111,31 +111,22 @@ async def set_source(tx: Connection, card_id: int, source: Source) -> None:
     await tx.run("UPDATE cards SET source = ? WHERE id = ?", (source, card_id))
 
 
-async def touch_open(tx: Connection, server_id: int) -> None:
-    """Have all of a server's open cards drawn again."""
-    await tx.run(f"UPDATE cards SET revision = revision + 1 WHERE {_OPEN}", (server_id,))
-
-
-async def touch_author(tx: Connection, case: Case) -> None:
-    """Have the open cards of the case's author drawn again."""
-    await tx.run(
-        "UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN "
-        "(SELECT card_id FROM cases WHERE server_id = ? AND author_id = ?)",
-        (case.server_id, case.author_id),
-    )
-
-
-async def touch_cases(tx: Connection, case_ids: Collection[int]) -> None:
-    """Have the cards that now hold these cases drawn again."""
-    theirs = f"SELECT card_id FROM cases WHERE id {IN_LIST}"
-    sql = f"UPDATE cards SET revision = revision + 1 WHERE id IN ({theirs})"
-    await tx.run(sql, (listed(case_ids),))
+async def _touch(tx: Connection, condition: str, *parameters: int | str) -> None:
+    await tx.run(f"UPDATE cards SET revision = revision + 1 WHERE {condition}", parameters)
 
 
 async def touch(tx: Connection, card_ids: Collection[int]) -> None:
     """Have these cards drawn again."""
-    sql = f"UPDATE cards SET revision = revision + 1 WHERE id {IN_LIST}"
-    await tx.run(sql, (listed(card_ids),))
+    await _touch(tx, f"id {IN_LIST}", listed(card_ids))
+
+
+async def touch_cases(tx: Connection, case_ids: Collection[int]) -> None:
+    await _touch(tx, f"id IN (SELECT card_id FROM cases WHERE id {IN_LIST})", listed(case_ids))
+
+
+async def touch_author(tx: Connection, case: Case) -> None:
+    theirs = "SELECT card_id FROM cases WHERE server_id = ? AND author_id = ?"
+    await _touch(tx, f"+state = 'open' AND id IN ({theirs})", case.server_id, case.author_id)
 
 
 async def count_since(db: Connection, server_id: int, source: Source, since: float) -> int:
@@ -146,8 +137,8 @@ async def count_since(db: Connection, server_id: int, source: Source, since: flo
 async def next_stale(db: Connection, server_id: int) -> Card | None:
     """The most urgent card that is not posted, or else the newest that is out of date."""
     in_turn = "message_id IS NULL ORDER BY urgency DESC, id"
-    unposted = await first(db, f"{_STALE} AND {in_turn}", (server_id,))
-    return unposted or await first(db, f"{_STALE} ORDER BY message_id DESC", (server_id,))
+    unposted = await _first(db, f"{_STALE} AND {in_turn}", (server_id,))
+    return unposted or await _first(db, f"{_STALE} ORDER BY message_id DESC", (server_id,))
 
 
 async def count_unposted(db: Connection, server_id: int) -> int:
@@ -167,14 +158,9 @@ async def servers_with_work(db: Connection) -> list[int]:
 
 async def mark_shown(tx: Connection, card: Card) -> bool:
     """Record where the card is and what it shows. Returns whether it has changed again."""
-    return bool(
-        await tx.value(
-            "UPDATE cards SET shown = :revision, channel_id = :channel_id, "
-            "message_id = :message_id, pinged_at = :pinged_at WHERE id = :id "
-            "RETURNING shown < revision",
-            card._asdict(),
-        )
-    )
+    sql = """UPDATE cards SET shown = :revision, channel_id = :channel_id, message_id = :message_id,
+        pinged_at = :pinged_at WHERE id = :id RETURNING shown < revision"""
+    return bool(await tx.value(sql, card._asdict()))
 
 
 async def pinged_since(db: Connection, server_id: int, since: float, urgency: int) -> bool:
@@ -183,18 +169,10 @@ async def pinged_since(db: Connection, server_id: int, since: float, urgency: in
     return bool(await db.value(sql, (server_id, since, urgency)))
 
 
-async def open_totals(db: Connection, server_id: int) -> tuple[int, int]:
-    """How many cards are open, and the newest one's id."""
-    sql = f"SELECT count(*), coalesce(max(id), 0) FROM cards INDEXED BY cards_open WHERE {_OPEN}"
-    ((count, newest),) = await db.all(sql, (server_id,))
-    return count, newest
-
-
-async def most_urgent(
-    db: Connection, server_id: int, up_to_id: int, limit: int, offset: int = 0
-) -> list[Card]:
-    condition = f"{_OPEN} AND +id <= ? ORDER BY urgency DESC, score DESC, id LIMIT ? OFFSET ?"
-    return await _select(db, condition, (server_id, up_to_id, limit, offset))
+async def open_ids(db: Connection, server_id: int) -> list[int]:
+    """The most urgent first, and then the surest."""
+    sql = f"SELECT id FROM cards WHERE {_OPEN} ORDER BY urgency DESC, score DESC, id"
+    return [card_id for (card_id,) in await db.all(sql, (server_id,))]
 
 
 async def expire_empty(tx: Connection, card_ids: Collection[int]) -> None:
@@ -236,7 +214,7 @@ async def latest_with(
 
 async def reported_by(db: Connection, reporter_id: int, case: Case) -> Card | None:
     """The open card, about this author alone, on which the member has reported them before."""
-    return await first(
+    return await _first(
         db,
         """+state = 'open' AND source IN ('report', 'flag') AND kind IS NOT 'distress' AND id IN (
             SELECT card_id FROM cases JOIN reports ON case_id = cases.id
@@ -248,7 +226,7 @@ async def reported_by(db: Connection, reporter_id: int, case: Case) -> Card | No
 
 async def open_distress(db: Connection, case: Case) -> Card | None:
     """Another open card that says that the case's author may be in distress."""
-    return await first(
+    return await _first(
         db,
         """+state = 'open' AND id != ? AND id IN (SELECT card_id FROM cases
             WHERE server_id = ? AND author_id = ? AND (kind = 'distress' OR traits & ?))""",
@@ -268,7 +246,7 @@ async def crowd_was_cleared(db: Connection, case: Case, since: float) -> bool:
 
 async def latest_distress(db: Connection, server_id: int, since: float) -> Card | None:
     recent = "server_id = ? AND created_at >= ? AND source = 'distress' AND kind = 'distress'"
-    return await first(db, f"{recent} AND +state = 'open' ORDER BY id DESC", (server_id, since))
+    return await _first(db, f"{recent} AND +state = 'open' ORDER BY id DESC", (server_id, since))
 
 
 async def open_among(db: Connection, card_ids: Collection[int]) -> list[Card]:

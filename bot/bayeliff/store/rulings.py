@@ -65,45 +65,24 @@ async def add(tx: Connection, rulings: Sequence[Ruling]) -> None:
 
 
 async def dismiss(
-    tx: Connection,
-    server_id: int,
-    which: Collection[int] | int,
-    by: int,
-    now: float,
-    *,
-    own_too: bool,
+    tx: Connection, server_id: int, card_ids: Collection[int], by: int, now: float, *, own_too: bool
 ) -> int:
-    """Dismiss the open cards in a list, or up to a number, less distress. Returns how many.
-
-    It does what `add` would, in three statements however many cards there are.
-    """
-    among, limit = (
-        ("<= :which", which)
-        if isinstance(which, int)
-        else ("IN (SELECT value FROM json_each(:which))", listed(which))
+    """Dismiss those that are open, but for any that warn of distress. Returns how many."""
+    rows = await tx.all(
+        f"""INSERT INTO rulings (card_id, turn, verdict, moderator_id, created_at)
+        SELECT id, revision, 'dismissed', ?2, ?3 FROM cards
+        WHERE +server_id = ?1 AND +state = 'open' AND urgency < {URGENCY["distress"]}
+            AND (?4 OR id NOT IN
+                (SELECT card_id FROM cases WHERE server_id = ?1 AND author_id = ?2))
+            AND id {IN_LIST}
+        RETURNING card_id""",
+        (server_id, by, now, own_too, listed(card_ids)),
     )
-    chosen = f"""+server_id = :server AND +state = 'open' AND urgency < {URGENCY["distress"]}
-        AND id {among}
-        AND (:own_too OR id NOT IN
-            (SELECT card_id FROM cases WHERE server_id = :server AND author_id = :by))"""
-    values = {"server": server_id, "by": by, "now": now, "own_too": own_too, "which": limit}
-    newest = await tx.value("SELECT coalesce(max(id), 0) FROM rulings")
-    count = await tx.run(
-        "INSERT INTO rulings (card_id, turn, verdict, moderator_id, created_at) "
-        f"SELECT id, revision, 'dismissed', :by, :now FROM cards WHERE {chosen}",
-        values,
-    )
-    ruled = "SELECT card_id FROM rulings WHERE id > ?"
-    undecided = f"verdict IS NULL AND card_id IN ({ruled})"
-    await tx.run(f"UPDATE cases SET verdict = 'dismissed' WHERE {undecided}", (newest,))
+    await settle(tx, dismissed := [card_id for (card_id,) in rows])
     # A card that was never posted no longer needs to be.
-    await tx.run(
-        "UPDATE cards SET state = 'dismissed', decided_by = :by, decided_at = :now, "
-        "revision = revision + 1, shown = iif(message_id IS NULL AND NOT automatic, "
-        f"revision + 1, shown) WHERE {chosen}",
-        values,
-    )
-    return count
+    unposted = f"id {IN_LIST} AND message_id IS NULL AND NOT automatic"
+    await tx.run(f"UPDATE cards SET shown = revision WHERE {unposted}", (listed(dismissed),))
+    return len(dismissed)
 
 
 async def withdraw_last_turn(tx: Connection, card_id: int, by: int, now: float) -> list[int]:

@@ -1,26 +1,17 @@
 """Counting cards, verdicts and misses, and the histogram of scores."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
+from typing import Any
 
+from bayeliff.store.cases import IN_LIST, listed
 from bayeliff.store.connection import Connection
 
 
-async def cards_by_day(
-    db: Connection, server_id: int, since: float
-) -> list[tuple[int, str, str, int]]:
-    """How many cards there are of each day since 1970, source and state."""
+async def cards(db: Connection, server_id: int, since: float) -> list[Any]:
+    """How many cards there are of each day since 1970, source, kind and state."""
     return await db.all(
-        "SELECT CAST(created_at / 86400 AS INTEGER), source, state, count(*) FROM cards "
-        "WHERE server_id = ? AND created_at >= ? AND state != 'merged' GROUP BY 1, 2, 3",
-        (server_id, since),
-    )
-
-
-async def cards_by_kind(db: Connection, server_id: int, since: float) -> list[tuple[str, str, int]]:
-    """How many cards there are of each kind and state."""
-    return await db.all(
-        "SELECT kind, state, count(*) FROM cards WHERE server_id = ? AND created_at >= ? "
-        "AND kind IS NOT NULL AND state != 'merged' GROUP BY 1, 2",
+        "SELECT CAST(created_at / 86400 AS INTEGER), source, kind, state, count(*) FROM cards "
+        "WHERE server_id = ? AND created_at >= ? AND state != 'merged' GROUP BY 1, 2, 3, 4",
         (server_id, since),
     )
 
@@ -28,11 +19,9 @@ async def cards_by_kind(db: Connection, server_id: int, since: float) -> list[tu
 async def median_wait(db: Connection, server_id: int, since: float) -> float | None:
     """Seconds from a card to its decision."""
     wait: float | None = await db.value(
-        "WITH waits AS (SELECT decided_at - created_at AS wait FROM cards "
-        "WHERE server_id = ? AND created_at >= ? AND state NOT IN ('open', 'expired', 'banter') "
-        "AND decided_at IS NOT NULL) "
-        "SELECT avg(wait) FROM (SELECT wait FROM waits ORDER BY wait "
-        "LIMIT (SELECT 2 - count(*) % 2 FROM waits) OFFSET (SELECT (count(*) - 1) / 2 FROM waits))",
+        "WITH waits AS (SELECT decided_at - created_at AS wait FROM cards WHERE server_id = ? "
+        "AND created_at >= ? AND state IN ('abusive', 'fine', 'dismissed') AND wait IS NOT NULL) "
+        "SELECT wait FROM waits ORDER BY 1 LIMIT 1 OFFSET (SELECT (count(*) - 1) / 2 FROM waits)",
         (server_id, since),
     )
     return wait
@@ -54,39 +43,24 @@ async def misses(db: Connection, server_id: int, since: float) -> int:
     )
 
 
-async def add_scores(
-    tx: Connection, day: int, tallies: Mapping[int, Mapping[tuple[int, int], int]]
-) -> None:
-    """`tallies` maps a server to its number of messages for each (channel, band)."""
+async def add_scores(tx: Connection, day: int, rows: list[Any], first_day_kept: int) -> None:
+    """Each row has a server, a channel, a band of scores and its number of messages."""
     await tx.run_many(
-        "INSERT INTO scores (server_id, day, channel_id, band, messages) "
-        "SELECT id, ?, ?, ?, ? FROM servers WHERE id = ? "
+        "INSERT INTO scores (server_id, channel_id, band, messages, day) "
+        "SELECT id, ?2, ?3, ?4, ?5 FROM servers WHERE id = ?1 "
         "ON CONFLICT DO UPDATE SET messages = messages + excluded.messages",
-        (
-            (day, channel_id, band, messages, server_id)
-            for server_id, tally in tallies.items()
-            for (channel_id, band), messages in tally.items()
-        ),
+        [(*row, day) for row in rows],
     )
+    sql = "DELETE FROM scores WHERE server_id IN (SELECT id FROM servers) AND day < ?"
+    await tx.run(sql, (first_day_kept,))
 
 
-async def scanned_by_day(db: Connection, server_id: int, first_day: int) -> dict[int, int]:
-    rows = await db.all(
-        "SELECT day, sum(messages) FROM scores WHERE server_id = ? AND day >= ? GROUP BY day",
-        (server_id, first_day),
-    )
-    return dict(rows)
-
-
-async def scores(db: Connection, server_id: int, first_day: int) -> list[tuple[int, int, int]]:
+async def scores(
+    db: Connection, server_id: int, first_day: int, channel_ids: Collection[int] | None
+) -> list[tuple[int, int, int]]:
+    """For each day and band, the messages in those channels or in all."""
     return await db.all(
-        "SELECT channel_id, band, sum(messages) FROM scores WHERE server_id = ? AND day >= ? "
-        "GROUP BY channel_id, band",
-        (server_id, first_day),
-    )
-
-
-async def prune_scores(tx: Connection, first_day: int) -> None:
-    await tx.run(
-        "DELETE FROM scores WHERE server_id IN (SELECT id FROM servers) AND day < ?", (first_day,)
+        f"SELECT day, band, sum(messages * (?1 OR channel_id {IN_LIST})) FROM scores "
+        "WHERE server_id = ?3 AND day >= ?4 GROUP BY 1, 2",
+        (channel_ids is None, listed(channel_ids or ()), server_id, first_day),
     )

@@ -38,7 +38,7 @@ async def test_one_click_confirms_deletes_and_climbs_the_ladder(community):
         assert timeout_left(community, community.member) == minutes
         assert not community.chat.history(viewer=community.member)
     assert "Decision: **Abusive**" in text_of(cards(community)[-1])
-    assert "3 confirmed cases · </bayeliff member:" in text_of(cards(community)[-1])
+    assert "Earlier: 3 confirmed cases" in text_of(cards(community)[-1])
 
 
 async def test_one_click_never_shortens_a_timeout(community):

@@ -3,13 +3,13 @@
 import contextlib
 import re
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import discord
 
 from bayeliff.cog import display, teaching
 from bayeliff.cog.access import is_owner, must_hide_text, places
-from bayeliff.cog.desk import action_buttons, cards, details, publisher
+from bayeliff.cog.desk import action_buttons, cards, details
 from bayeliff.cog.desk.action_runner import describe_counts, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.cog.views import PrivateView
@@ -17,6 +17,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review import verdicts
 from bayeliff.review.summary import GoneError, Summary
+from bayeliff.store import cards as stored_cards
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
 from bayeliff.teaching.labels import Outcome
@@ -33,38 +34,6 @@ _VERDICTS: dict[str, Verdict] = {
     "fine": "fine",
     "dismiss": "dismissed",
 }
-_KINDS = {
-    "insult": "Name-calling, put-downs, calls to pile on",
-    "hate": "Slurs, or contempt for a group",
-    "threat": "Violence, blackmail, doxxing, urging self-harm",
-    "sexual": "Sexual harassment or grooming",
-    "scam": "Phishing, fake gifts, unasked advertising",
-    "distress": "They may harm themselves. Not an accusation",
-}
-# What the practice card answers.
-_EXPLANATIONS = {
-    "punish": (
-        "This does everything in one click: it confirms the card, deletes the message and times "
-        "out its author. The timeout grows with their earlier cases."
-    ),
-    "abusive": "Abusive confirms the card and punishes nobody. The same text is flagged again.",
-    "fine": "Fine says that the bot was wrong. The same text passes from then on.",
-    "dismiss": "Dismiss closes a card and teaches nothing. Use it when you are unsure.",
-    "show": (
-        "Show more privately gives the whole message, the talk around it and who reported it, "
-        "with four more buttons. Change kind corrects what the card is about. Delete, Time out "
-        "and Ban punish, and decide nothing."
-    ),
-}
-
-
-class Press(NamedTuple):
-    """A click, and what its card showed at the time."""
-
-    verb: str
-    card_id: int
-    texts: int
-    timeout: int
 
 
 class CardButton(
@@ -73,7 +42,9 @@ class CardButton(
 ):
     def __init__(self, match: re.Match[str]) -> None:
         super().__init__(discord.ui.Button(custom_id=match[0]))
-        self._press = Press(match[1], *(int(number or 0) for number in match.groups()[1:]))
+        # The number of texts and the timeout are what the card showed when it was pressed.
+        self.verb = match[1]
+        self.card_id, self.texts, self.seconds = (int(each or 0) for each in match.groups()[1:])
 
     @classmethod
     async def from_custom_id(
@@ -83,10 +54,10 @@ class CardButton(
 
     async def callback(self, interaction: discord.Interaction) -> None:
         async with explaining(interaction):  # discord.py would leave the click unanswered
-            await _answer(interaction, self._press)
+            await _answer(interaction, self)
 
 
-async def _answer(interaction: discord.Interaction, press: Press) -> None:
+async def _answer(interaction: discord.Interaction, press: CardButton) -> None:
     answered_privately = {
         "show": details.show,
         "kind": _ask_kind,
@@ -115,7 +86,7 @@ async def _explain(call: Call, verb: str) -> None:
     if verb == "dismiss" and call.interaction.message:
         with contextlib.suppress(discord.NotFound):
             await call.interaction.message.delete()
-    await call.reply(_EXPLANATIONS.get(verb, _EXPLANATIONS["show"]))
+    await call.reply(cards.WORDING["practice"].get(verb, cards.WORDING["practice"]["show"]))
 
 
 async def _pressed(call: Call, card_id: int) -> Summary:
@@ -145,7 +116,7 @@ async def _clear_for_everyone(call: Call, summary: Summary) -> None:
     await _redraw(call, summary.card.id)
 
 
-async def _decide(call: Call, summary: Summary, press: Press) -> None:
+async def _decide(call: Call, summary: Summary, press: CardButton) -> None:
     card, member, verdict = summary.card, call.member, _VERDICTS[press.verb]
     shown = await details.readable(call, await _seen(call, summary, press))
     if not shown and (verdict != "dismissed" or summary.is_distress):
@@ -166,13 +137,13 @@ async def _decide(call: Call, summary: Summary, press: Press) -> None:
         member.id,
         shown,
         owner=is_owner(member),
-        timeout_seconds=press.timeout,
+        timeout_seconds=press.seconds,
         threshold=threshold,
     )
     await _conclude(call, card.id, since, taught, _what_remains(call, summary, verdict, shown))
 
 
-async def _seen(call: Call, summary: Summary, press: Press) -> list[Case]:
+async def _seen(call: Call, summary: Summary, press: CardButton) -> list[Case]:
     """The cases that the card showed when it was pressed. If it has changed, nothing is decided."""
     card, texts = summary.card, summary.texts
     if card.state != "open":
@@ -225,7 +196,7 @@ async def _ask_kind(call: Call, summary: Summary) -> None:
         text = " ".join(hide_details(case.text).split())[:ROOM_IN_MENU]
         prompt = f"{display.kind(case.kind or 'No kind').capitalize()}: {text}"
         menu = view.add_select(prompt, partial(_change_kind, case), in_place=len(shown) == 1)
-        for kind, meaning in _KINDS.items():
+        for kind, meaning in cards.WORDING["kinds"].items():
             menu.add_option(label=display.kind(kind), value=kind, description=meaning)
     await call.reply(f"Choose the right kind on card {summary.card.id}.", view=view)
 
@@ -248,8 +219,7 @@ async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> Non
         here = call.interaction.channel_id
         shown = [case for case in summary.samples if not must_hide_text(call.guild, case, here)]
     hidden = [case for case in summary.samples if case not in shown]
-    embed = await publisher.draw(call.interaction.client, summary, hidden)
-    await call.reply(embed=embed, view=cards.view_of(summary, call.guild))
+    await call.reply(embed=cards.embed_of(summary, hidden), view=cards.view_of(summary, call.guild))
 
 
 async def _redraw(call: Call, card_id: int) -> None:
@@ -259,4 +229,7 @@ async def _redraw(call: Call, card_id: int) -> None:
     # The decision is stored either way, and the publisher draws the card again.
     with contextlib.suppress(discord.HTTPException):
         await reply_with_card(call, summary, private=bool(message and message.flags.ephemeral))
-    await summaries.redraw_if_changed(call.app, call.server, summary.card)
+    # This drawing may have landed on a newer one, such as that of an erased case.
+    if await stored_cards.get(call.app.db.reader, call.guild.id, card_id) != summary.card:
+        async with call.app.change(call.server) as tx:
+            await stored_cards.touch(tx, [card_id])

@@ -2,7 +2,9 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Iterator, Sequence
+from importlib.resources import files
 from typing import NamedTuple
 
 import discord
@@ -30,50 +32,10 @@ REASONS_SHOWN = 3
 ROOM_FOR_LINK = 330
 
 HIDDEN_HERE = "*The text is hidden here. Press Show more.*"
-MEMBER_COMMAND = "bayeliff member"
-SAFETY_PAGE = "https://discord.com/safety/360044103771-Mental-health-on-Discord"
-REPORTING_PAGE = "https://discord.com/safety/360044103651-reporting-abusive-behavior-to-discord"
-REACH_OUT = (
-    "Let one moderator reach out, privately and kindly, and point them to a crisis line. "
-    "If they may be in danger now, call the emergency services. "
-    f"[Discord's safety page]({SAFETY_PAGE}) says more."
+WORDING: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("wording.toml").read_text(encoding="utf-8")
 )
 
-_HEADINGS = {
-    "report": "Reported by a member",
-    "near": "Spot check: not flagged, but nearly",
-    "random": "Spot check: not flagged, picked at random",
-    "crowd": "Many posted the same",
-    "copies": "Labelled by a moderator",
-    "pile-on": "Pile-on",
-    "hounding": "Hounding",
-    "grooming": "Possible grooming",
-    "spree": "Spree",
-    "trap": "Posted in the trap channel",
-}
-_ADVICE = {
-    "grooming": "This is a pattern to look at, and no proof. If a child may be at risk, keep "
-    f"the messages and [report it to Discord]({REPORTING_PAGE}).",
-    "spree": "The same post in several channels at once: **this account may be stolen.**",
-    "crowd": "That alone is no proof of harm.",
-}
-_REASONS = {
-    "label": "labelled abusive before",
-    "copy": "labelled abusive before",
-    "phrase": "always-flag phrase",
-}
-_TAGS = {
-    Trait.TITLE: "thread title",
-    Trait.NAME: "their display name",
-    Trait.FILE_NAME: "in the name of a file, sticker or emoji",
-    Trait.APP: "sent through an app",
-    Trait.PROXIED: "reposted by a proxy",
-    Trait.EDITED: "edited in",
-    Trait.QUOTED: "quoted: may not be their own words",
-    Trait.FORWARDED: "forwarded: the writer is unknown",
-    Trait.POLL: "poll",
-    Trait.SPLIT: "split over several messages",
-}
 _COLOURS = {
     "open": discord.Colour.orange(),
     "abusive": discord.Colour.red(),
@@ -82,26 +44,26 @@ _COLOURS = {
 _URL = re.compile(rf"https?://[^\s()<>]{{1,{ROOM_FOR_LINK}}}")
 
 
-def embed_of(
-    summary: Summary, hidden: Sequence[Case] = (), command_id: int | None = None
-) -> discord.Embed:
-    """The texts of the `hidden` cases stay off the card. `command_id` is that of `/bayeliff`."""
-    card = summary.card
-    body = _body(summary, hidden) if summary.samples else _why_empty(summary)
-    embed = discord.Embed(title=title(summary), description=body, colour=_colour(summary))
+def embed_of(summary: Summary, hidden: Sequence[Case] = ()) -> discord.Embed:
+    """The texts of the `hidden` cases stay off the card."""
+    card, undecided = summary.card, summary.card.state == "open"
+    colour = _COLOURS.get(card.state, discord.Colour.light_grey())
+    embed = discord.Embed(
+        title=title(summary),
+        description=_body(summary, hidden) if summary.samples else _why_empty(summary),
+        colour=discord.Colour.blue() if summary.is_distress and undecided else colour,
+    )
     if summary.has_one_author:  # a phone often shows a mention in an embed as a bare number
         embed.set_author(name=summary.samples[0].author_name[:LONGEST_NAME])
+    embed.set_footer(text=DOT.join(filter(None, [f"Card {card.id}", why_flagged(summary)])))
     fields = {
-        "Before you decide": "\n".join(_advice(summary)) if card.state == "open" else "",
-        "Earlier": _earlier(summary, command_id),
+        "Before you decide": _advice(summary) if undecided else "",
+        "Earlier": plural(summary.earlier, "confirmed case") if summary.earlier else "",
         "Reports": _reports(summary, hidden),
         "Actions": describe_counts(summary.actions),
         "Decision": _decision(summary),
     }
-    for name, value in fields.items():
-        if value:
-            embed.add_field(name=name, value=value, inline=False)
-    return embed.set_footer(text=DOT.join(filter(None, [f"Card {card.id}", why_flagged(summary)])))
+    return display.add_fields(embed, fields)
 
 
 def title(summary: Summary) -> str:
@@ -111,7 +73,7 @@ def title(summary: Summary) -> str:
     if summary.is_distress:
         who = "A member" if totals.accounts < 2 else f"{totals.accounts:,} members"
         return f"{who} may be in distress"
-    heading = "Raid" if summary.is_raid else _HEADINGS.get(card.source, "Likely abuse")
+    heading = "Raid" if summary.is_raid else WORDING["headings"].get(card.source, "Likely abuse")
     if totals.messages > 1:
         heading += f": {totals.messages:,} messages"
     if totals.accounts > 1:
@@ -125,8 +87,8 @@ def why_flagged(summary: Summary) -> str:
     if not summary.samples or summary.is_distress:
         return ""
     worst = max(summary.samples, key=lambda case: case.score)
-    if worst.reason in _REASONS:
-        return _REASONS[worst.reason]
+    if reason := WORDING["reasons"].get(worst.reason):
+        return reason
     if worst.score > THRESHOLDS["relaxed"]:
         return "very sure" if worst.score > PING_SCORE else "fairly sure"
     return "unsure" if worst.kind else ""
@@ -136,12 +98,6 @@ def card_link(card: Card) -> str:
     name = f"Card {card.id}"
     posted = display.link(card.server_id, card.channel_id, card.message_id)
     return f"[{name}]({posted})" if card.message_id else name
-
-
-def _colour(summary: Summary) -> discord.Colour:
-    if summary.is_distress and summary.card.state == "open":
-        return discord.Colour.blue()
-    return _COLOURS.get(summary.card.state, discord.Colour.light_grey())
 
 
 def _why_empty(summary: Summary) -> str:
@@ -207,8 +163,7 @@ def describe_case(
     kind = display.kind(case.kind) if case.kind and several else None
     lines = [DOT.join(filter(None, [place, kind, _jump(case)]))]
     lines += [hidden_note] if hidden_note else _content(case, room, details)
-    tags = [tag for trait, tag in _TAGS.items() if case.traits & trait]
-    tags += ["may be in distress"] * (several and bool(case.traits & Trait.DISTRESS))
+    tags = [tag for name, tag in WORDING["tags"].items() if case.traits & Trait[name]]
     tags += ["in the trap channel"] * (several and case.reason == "trap")
     tags += ["edited since; this is what it said"] * case.edited + ["deleted"] * case.deleted
     return "\n".join([*lines, f"*{DOT.join(tags)}*"] if tags else lines)
@@ -232,11 +187,11 @@ def _content(case: Case, room: int, details: bool) -> Iterator[str]:
 
     if case.reply_author_id:
         yield f"In reply to <@{case.reply_author_id}>: {beside(case.reply_text)}"
-    files = _files(case, room)
-    if case.text.strip() or not files:
+    attached = _files(case, room)
+    if case.text.strip() or not attached:
         yield f"> {quoted(case, room, details=details)}"
-    if files:
-        yield f"Attached: {files}"
+    if attached:
+        yield f"Attached: {attached}"
     for line in [line for line in case.lines if line.role == "answer"][-1:]:
         said = beside(line.text) if line.channel_id == case.channel_id else "in another channel"
         yield f"<@{line.author_id}> answered: {said}"
@@ -270,32 +225,15 @@ def _extent(summary: Summary) -> str:
     return " ".join(facts)
 
 
-def _advice(summary: Summary) -> Iterator[str]:
-    card = summary.card
-    if not summary.samples:
-        return
-    if summary.is_distress:
-        yield f"This is not an accusation. {REACH_OUT}"
-    elif card.warns_of_distress:
-        yield f"This reads as both abuse and distress. {REACH_OUT}"
-        if summary.has_one_author:
-            yield "If the hard words are about themselves, Change kind to distress."
+def _advice(summary: Summary) -> str:
+    card, names = summary.card, []
+    if card.warns_of_distress:
+        names += ["only_distress" if summary.is_distress else "also_distress", "reach_out"]
+    names += [card.source, "erasing" if summary.totals.erasing else ""]
+    lines = [WORDING["advice"][name] for name in names if name in WORDING["advice"]]
     if summary.distress_card:
-        yield f"**They may be in distress:** {card_link(summary.distress_card)} is open."
-    if card.source in _ADVICE:
-        yield _ADVICE[card.source]
-    if summary.totals.erasing:
-        yield (
-            "A sender asked to be erased: a confirmed case is kept for 7 days, and any other goes "
-            "once it is decided."
-        )
-
-
-def _earlier(summary: Summary, command_id: int | None) -> str:
-    if not summary.earlier:
-        return ""
-    command = f"</{MEMBER_COMMAND}:{command_id}>" if command_id else f"`/{MEMBER_COMMAND}`"
-    return f"{plural(summary.earlier, 'confirmed case')}{DOT}{command}"
+        lines.append(f"**They may be in distress:** {card_link(summary.distress_card)} is open.")
+    return "\n".join(lines)
 
 
 def _reports(summary: Summary, hidden: Sequence[Case]) -> str:

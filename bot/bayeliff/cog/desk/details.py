@@ -91,8 +91,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
         view.add_button("Member's record", show_record)
     embed = discord.Embed(description=text)
     if not case.traits & Trait.TITLE:
-        for name, value in (await _talk_around(call, case)).items():
-            embed.add_field(name=name, value=value, inline=False)
+        display.add_fields(embed, await _talk_around(call, case))
     if must_hide_text(call.guild, case, call.settings.review_channel_id):
         embed.set_footer(text=WHY_HIDDEN)
     whole = discord.File(io.BytesIO(case.text.encode()), "message.txt")

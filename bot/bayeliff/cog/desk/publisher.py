@@ -3,14 +3,10 @@
 import asyncio
 import contextlib
 import hashlib
-from collections.abc import Awaitable
 from http import HTTPStatus
-from typing import cast
-from weakref import WeakKeyDictionary
 
 import aiohttp
 import discord
-from discord.ext import commands
 
 from bayeliff.cog.access import missing_permissions, must_hide_text
 from bayeliff.cog.desk import cards as drawing
@@ -32,12 +28,10 @@ HIDDEN_NAME = "name hidden"
 TOO_MANY_OLD_EDITS = 30046
 OLD_SECONDS = 3600
 OLD_EDITS_PAUSE_SECONDS = 5 * 60
-OLD_EDIT_TIMEOUT = 1.0
+OLD_EDIT_TIMEOUT = 6.0  # longer than the wait for an ordinary rate limit
 # The database has moved to another bot, which cannot edit the first one's cards.
 ANOTHER_ACCOUNTS_MESSAGE = 50005
 NETWORK_ERRORS = (OSError, aiohttp.ClientError)
-
-_command_ids: WeakKeyDictionary[discord.Client, int | None] = WeakKeyDictionary()
 
 
 class OldEditsLimitedError(Exception):
@@ -52,15 +46,6 @@ def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
     if missing := missing_permissions(review)[0]:
         raise BayeliffError(f"I lack {', '.join(missing)} in {review.mention}.")
     return review
-
-
-async def draw(client: discord.Client, summary: Summary, hidden: list[Case]) -> discord.Embed:
-    """Discord makes `/bayeliff` a link only when it is given its id, which is asked for once."""
-    if summary.earlier and client not in _command_ids:
-        with contextlib.suppress(discord.HTTPException):
-            synced = await cast("commands.Bot", client).tree.fetch_commands()
-            _command_ids[client] = next((c.id for c in synced if c.name == "bayeliff"), None)
-    return drawing.embed_of(summary, hidden, _command_ids.get(client))
 
 
 class Publisher:
@@ -151,7 +136,7 @@ class Publisher:
     ) -> Card:
         """An open card belongs in the review channel, and is posted again if it is not there."""
         card, view = summary.card, drawing.view_of(summary, guild)
-        embed, posted = await draw(self._client, summary, hidden), _message_of(guild, server, card)
+        embed, posted = drawing.embed_of(summary, hidden), _message_of(guild, server, card)
         moving = card.state == "open" and card.channel_id != server.settings.review_channel_id
         if posted and not moving and await self._edit(card, posted, embed, view):
             if role:
@@ -180,32 +165,21 @@ class Publisher:
         view: discord.ui.View,
     ) -> bool:
         """False if the card's message is gone, or another bot's."""
-        edit = posted.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
         try:
-            await (self._edit_old(card.server_id, edit) if self._is_old(card) else edit)
+            # discord.py would sleep through the limit on old edits, and hold up new cards.
+            async with asyncio.timeout(OLD_EDIT_TIMEOUT if self._is_old(card) else None):
+                await posted.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
+        except (TimeoutError, discord.RateLimited) as error:
+            if not self._is_old(card):
+                raise
+            raise OldEditsLimitedError from error
         except discord.HTTPException as error:
+            if error.code == TOO_MANY_OLD_EDITS and self._is_old(card):
+                raise OldEditsLimitedError from error
             if error.status != HTTPStatus.NOT_FOUND and error.code != ANOTHER_ACCOUNTS_MESSAGE:
                 raise
             return False
         return True
-
-    async def _edit_old(self, server_id: int, edit: Awaitable[object]) -> None:
-        """discord.py sleeps through the limit on old edits, which must hold up nothing new."""
-        editing = asyncio.ensure_future(edit)
-        try:
-            while not (await asyncio.wait([editing], timeout=OLD_EDIT_TIMEOUT))[0]:
-                card = await cards.next_stale(self._app.db.reader, server_id)
-                if card and not self._is_old(card):
-                    raise OldEditsLimitedError
-                if await cards.notices(self._app.db.reader, server_id):
-                    raise OldEditsLimitedError
-            editing.result()
-        except (discord.HTTPException, discord.RateLimited) as error:
-            if isinstance(error, discord.HTTPException) and error.code != TOO_MANY_OLD_EDITS:
-                raise
-            raise OldEditsLimitedError from error
-        finally:
-            editing.cancel()
 
 
 def _message_of(guild: discord.Guild, server: Server, card: Card) -> discord.PartialMessage | None:

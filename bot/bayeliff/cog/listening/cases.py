@@ -7,7 +7,6 @@ from collections.abc import Sequence
 import discord
 
 from bayeliff.cog.access import is_hidden, is_staff, may_leak
-from bayeliff.cog.display import MOST_DRIVERS
 from bayeliff.files.reader import storable
 from bayeliff.model import Evidence, Result
 from bayeliff.scanning.judge import SUSPECT_SCORE, Judgement
@@ -18,6 +17,7 @@ from bayeliff.store.cases import Case, Trait
 
 LONGEST_REPLY = 200
 UNKNOWN_NAME = "unknown"
+MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
 

@@ -14,7 +14,7 @@ from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.review import summary
 from bayeliff.review.sanctions import LADDER
-from bayeliff.store.cards import Card
+from bayeliff.store.cards import Card, open_ids, touch
 from bayeliff.store.cases import Case, Extent
 from bayeliff.teaching import labels
 
@@ -27,11 +27,6 @@ MODERATOR_ROLE_DUTY = (
 )
 INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and in the bot's code."
 PRACTICE_TITLE = "Practice card"
-PRACTICE_TEXT = (
-    "A flagged message will look like this, with the suspect words in bold:\n"
-    "> nobody asked, you **worthless idiot**\n"
-    "Try the buttons. Here they only explain themselves: nobody is punished, and nothing is taught."
-)
 
 
 @command(description="Choose where cards go and whether to learn, and start scanning")
@@ -54,7 +49,10 @@ async def setup(
     await call.app.configure(
         call.guild.id, review_channel_id=review_channel.id, learn=learn, left_at=None, **given
     )
-    await summary.redraw_open(call.app, call.server)
+    # Open cards that are not in the review channel, as after it was deleted, are posted again.
+    async with call.app.db.write() as tx:
+        await touch(tx, await open_ids(tx, call.guild.id))
+    call.app.on_change(call.guild.id)
     lines = [f"Scanning is {scanning(call)}, and cards go to {review_channel.mention}."]
     lines += [
         *_roles(call),
@@ -74,7 +72,7 @@ async def _practise(review: discord.TextChannel) -> list[str]:
         return []
     blank = Card(PRACTICE_CARD, 0, "flag", 0, 0), [Case(0, 0, 0, 0, "", 0, "")]
     usual = summary.Summary(*blank, [], Extent(messages=1, accounts=1), next_timeout=LADDER[0])
-    embed = discord.Embed(title=PRACTICE_TITLE, description=PRACTICE_TEXT)
+    embed = discord.Embed(title=PRACTICE_TITLE, description=cards.WORDING["practice"]["text"])
     try:
         card = await review.send(
             embed=embed, view=cards.view_of(usual, review.guild), allowed_mentions=display.NO_PINGS

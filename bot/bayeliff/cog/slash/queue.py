@@ -5,28 +5,17 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case, is_owner
 from bayeliff.cog.desk.buttons import reply_with_card
-from bayeliff.cog.desk.cards import card_link, quoted, why_flagged
-from bayeliff.cog.display import DOT
+from bayeliff.cog.desk.cards import card_link, quoted, title, why_flagged
+from bayeliff.cog.display import DOT, plural
 from bayeliff.cog.interactions import Call, begin, command, tell
 from bayeliff.cog.views import Confirm, Pages
-from bayeliff.review import summary, verdicts
-from bayeliff.review.summary import Backlog, Summary
+from bayeliff.review import summary
+from bayeliff.store import cards, rulings
 
 CARDS_A_PAGE = 8
 ROOM_FOR_TEXT = 100
 
 WHAT_STAYS = "Distress cards stay open, and so do cards about you."
-
-# The other sources go by their own names.
-_SOURCES = {
-    "flag": None,
-    "flood": None,
-    "distress": None,
-    "report": "reported",
-    "near": "spot check",
-    "random": "spot check",
-    "crowd": "many posted the same",
-}
 
 
 @command(description="Page through the open cards, most urgent first")
@@ -35,58 +24,52 @@ async def queue(interaction: discord.Interaction) -> None:
 
 
 async def _open(call: Call, page: int = 0) -> None:
-    waiting = await summary.backlog(call.app, call.server)
-    if waiting.size:
-        await Queue(call, waiting).show(call, page)
+    if card_ids := await cards.open_ids(call.app.db.reader, call.server.id):
+        await Queue(call, card_ids).show(call, page)
     else:
         await call.reply("There are no open cards.")
 
 
 class Queue(Pages):
-    def __init__(self, call: Call, waiting: Backlog) -> None:
-        super().__init__(call, waiting.size, CARDS_A_PAGE, self._draw_page)
-        self._backlog = waiting
-        self._card_ids: list[int] = []
-        self._page_button = self.add_button("Dismiss this page", self._dismiss_page)
+    """Cards that come later are left out, so that nobody dismisses one unseen."""
+
+    def __init__(self, call: Call, card_ids: list[int]) -> None:
+        super().__init__(call, len(card_ids), CARDS_A_PAGE, self._draw_page)
+        self._card_ids = card_ids
+        self.add_button("Dismiss this page", self._dismiss_page)
         self.add_button("Dismiss all", self._dismiss_all)
         self._menu = self.add_select("Open a card here", _open_card, in_place=False)
 
-    async def _draw_page(self, call: Call, page: int) -> discord.Embed:
-        listed = await summary.backlog_page(
-            call.app, call.server, self._backlog, CARDS_A_PAGE, page * CARDS_A_PAGE
+    def _on_page(self) -> list[int]:
+        return self._card_ids[self.page * CARDS_A_PAGE : (self.page + 1) * CARDS_A_PAGE]
+
+    async def _draw_page(self, call: Call, _: int) -> discord.Embed:
+        listed = self._on_page()
+        self._menu.options = [discord.SelectOption(label=f"Card {n}", value=str(n)) for n in listed]
+        return discord.Embed(
+            title=f"{plural(len(self._card_ids), 'open card')}, most urgent first",
+            description="\n\n".join([await _entry(call, card_id) for card_id in listed]),
         )
-        self._card_ids = [each.card.id for each in listed]
-        self._menu.options = [
-            discord.SelectOption(label=f"Card {card_id}", value=str(card_id))
-            for card_id in self._card_ids
-        ] or [discord.SelectOption(label="None")]
-        self._menu.disabled = self._page_button.disabled = not listed
-        lines = [await _entry(call, each) for each in listed]
-        title = f"{display.plural(self._backlog.size, 'open card')}, most urgent first"
-        return discord.Embed(title=title, description="\n\n".join(lines) or "All decided.")
 
     async def _dismiss_page(self, call: Call) -> None:
-        dismissed = await _dismiss(call, self._card_ids)
+        outcome = await _dismiss(call, self._on_page())
         await _open(call, self.page)
-        if dismissed < len(self._card_ids):
-            await tell(
-                call.interaction, f"Dismissed {display.plural(dismissed, 'card')}. {WHAT_STAYS}"
-            )
+        if WHAT_STAYS in outcome:
+            await tell(call.interaction, outcome)
 
     async def _dismiss_all(self, call: Call) -> None:
-        async def act(call: Call) -> str:
-            dismissed = await _dismiss(call, self._backlog.newest)
-            stays = f" {WHAT_STAYS}" if dismissed < self._backlog.size else ""
-            return f"Dismissed {display.plural(dismissed, 'card')}.{stays}"
-
-        cards = display.plural(self._backlog.size, "open card")
-        question = f"Dismiss {cards}? That teaches nothing. {WHAT_STAYS}"
-        await call.reply(question, view=Confirm(call, "Dismiss", act))
+        question = f"Dismiss {plural(len(self._card_ids), 'open card')}? That teaches nothing."
+        view = Confirm(call, "Dismiss", lambda call: _dismiss(call, self._card_ids))
+        await call.reply(f"{question} {WHAT_STAYS}", view=view)
 
 
-async def _dismiss(call: Call, which: list[int] | int) -> int:
+async def _dismiss(call: Call, card_ids: list[int]) -> str:
     member = call.member
-    return await verdicts.dismiss(call.app, call.server, which, member.id, owner=is_owner(member))
+    async with call.app.change(call.server) as tx, tx.in_bulk():
+        count = await rulings.dismiss(
+            tx, call.guild.id, card_ids, member.id, call.app.now(), own_too=is_owner(member)
+        )
+    return f"Dismissed {plural(count, 'card')}." + f" {WHAT_STAYS}" * (count < len(card_ids))
 
 
 async def _open_card(call: Call, values: list[str]) -> None:
@@ -94,19 +77,13 @@ async def _open_card(call: Call, values: list[str]) -> None:
     await reply_with_card(call, chosen, private=True)
 
 
-async def _entry(call: Call, waiting: Summary) -> str:
-    card, messages = waiting.card, waiting.totals.messages
-    case = max(waiting.samples, key=lambda case: (case.kind == card.kind, case.score))
-    facts = [
-        card_link(card),
-        f"**{display.kind(card.kind)}**" if card.kind else None,
-        why_flagged(waiting),
-        "raid" if waiting.is_raid else _SOURCES.get(card.source, card.source),
-        "may be in distress" if card.warns_of_distress and not waiting.is_distress else None,
-        display.plural(messages, "message") if messages > 1 else None,
-        f"<#{case.channel_id}>",
-        f"<t:{card.created_at:.0f}:R>",
-    ]
+async def _entry(call: Call, card_id: int) -> str:
+    found = await summary.find(call.app, call.server, card_id)
+    card = found.card
+    if card.state != "open" or not found.samples:
+        return f"{card_link(card)} is no longer open."
+    case = max(found.samples, key=lambda case: (case.kind == card.kind, case.score))
+    facts = [card_link(card), f"**{title(found)}**", why_flagged(found), f"<#{case.channel_id}>"]
     readable = await can_read_case(call.member, call.settings, case)
     text = quoted(case, ROOM_FOR_TEXT) if readable else display.HIDDEN
-    return f"{DOT.join(filter(None, facts))}\n> {text}"
+    return f"{DOT.join(filter(None, facts))}{DOT}<t:{card.created_at:.0f}:R>\n> {text}"

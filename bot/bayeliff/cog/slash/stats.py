@@ -1,7 +1,11 @@
 """`/bayeliff stats`."""
 
 import io
-from collections import Counter
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
 
 import discord
 from discord import app_commands
@@ -10,11 +14,13 @@ from bayeliff import charts
 from bayeliff.cog import display
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import begin, command
-from bayeliff.review import statistics
-from bayeliff.review.statistics import DAYS_KEPT, Share, Statistics
+from bayeliff.review.statistics import DAYS_KEPT, histogram
+from bayeliff.state.app import DAY
+from bayeliff.store import cards, statistics
 from bayeliff.store.cases import PATTERNS
 
 CHART_NAME = "cards.png"
+Z_95 = 1.96
 
 _ORIGINS = {
     "report": "reported by members",
@@ -22,7 +28,9 @@ _ORIGINS = {
     "random": "from spot checks",
     "copies": "gathered after a label",
 }
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+# In this order, the chart draws Fine in green and Abusive in red.
+_STATES = ("dismissed", "open", "fine", "abusive", "banter", "expired")
+_UNITS = (("day", DAY), ("hour", 3600), ("minute", 60))
 
 
 @command(description="How much was scanned and flagged, and how often it was right")
@@ -31,50 +39,54 @@ async def stats(
     interaction: discord.Interaction, days: app_commands.Range[int, 1, DAYS_KEPT] = 30
 ) -> None:
     call = await begin(interaction, "moderator")
-    figures = await statistics.gather(call.app, call.server, days)
-    embed = discord.Embed(title=f"The last {plural(days, 'day')}")
-    for name, value in _fields(figures).items():
-        embed.add_field(name=name, value=value, inline=False)
+    db, server, today = call.app.db.reader, call.server, call.app.today()
+    since = (today - days + 1) * DAY
+    counted = await statistics.cards(db, server.id, since)
+    by_day, by_source, by_kind = (_states_by(column, counted) for column in range(3))
+    *_, scanned = await histogram(call.app, server, days)
+    waiting = len(await cards.open_ids(db, server.id))
+    wait = await statistics.median_wait(db, server.id, since)
+    fields = {
+        "Messages scanned": f"{scanned.sum():,}",
+        "Cards": _cards(by_source),
+        "By kind": "\n".join(_tally(kind, states) for kind, states in by_kind.items() if kind),
+        "Patterns": "\n".join(
+            _tally(name, by_source[name])
+            for name in (*PATTERNS, "spree", "trap")
+            if by_source[name]
+        ),
+        "Open now": f"{plural(waiting, 'card')} in `/bayeliff queue`, of any age",
+        "Flags that were right": _share(by_source["flag"] + by_source["flood"])
+        or "No verdicts yet",
+        "Misses that moderators labelled": f"{await statistics.misses(db, server.id, since):,}",
+        "Abuse among unflagged messages": _share(by_source["random"]),
+        "Time to decision": "" if wait is None else f"Half took {_duration(wait)} or less",
+    }
+    embed = display.add_fields(discord.Embed(title=f"The last {plural(days, 'day')}"), fields)
     # The figures go first, since the chart takes a second or so.
     await call.reply(embed=embed)
-    if figures.chart:
-        picture = discord.File(io.BytesIO(await charts.render(figures.chart)), CHART_NAME)
+    if counted:
+        picture = discord.File(io.BytesIO(await charts.render(_chart(by_day, today))), CHART_NAME)
         await call.reply(embed=embed.set_image(url=f"attachment://{CHART_NAME}"), file=picture)
 
 
-def _fields(figures: Statistics) -> dict[str, str]:
-    wait, spot_checked = figures.median_wait, figures.random_checks.judged
-    fields = {
-        "Messages scanned": f"{figures.scanned:,}",
-        "Cards": _cards(figures),
-        "By kind": "\n".join(_tally(*each) for each in figures.kinds.items()),
-        "Patterns": "\n".join(
-            _tally(source, states)
-            for source, states in figures.sources.items()
-            if source in (*PATTERNS, "spree", "trap")
-        ),
-        "Open now": _open_now(figures),
-        "Flags that were right": _share(figures.confirmed),
-        "Misses that moderators labelled": f"{figures.misses:,}",
-        "Abuse among unflagged messages": _share(figures.random_checks) if spot_checked else "",
-        "Time to decision": (
-            "No decisions yet" if wait is None else f"Half took {_duration(wait)} or less"
-        ),
-    }
-    return {name: value for name, value in fields.items() if value}
+def _states_by(column: int, counted: list[Any]) -> defaultdict[Any, Counter[str]]:
+    """How many cards are in each state, for each value in that column."""
+    states: defaultdict[Any, Counter[str]] = defaultdict(Counter)
+    for *values, state, count in counted:
+        states[values[column]][state] += count
+    return states
 
 
-def _cards(figures: Statistics) -> str:
-    if not (total := figures.states.total()):
-        return "0"
-    origins: Counter[str] = Counter()
-    for source, states in figures.sources.items():
+def _cards(by_source: Mapping[str, Counter[str]]) -> str:
+    every, origins = sum(by_source.values(), Counter[str]()), Counter[str]()
+    for source, states in by_source.items():
         origins[_ORIGINS.get(source, "found by the bot")] += states.total()
-    return f"{total:,} ({_counted(figures.states)})\n{_counted(origins)}"
+    return f"{every.total():,} ({_counted(every)})\n{_counted(origins)}" if every else "0"
 
 
 def _counted(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in (+counts).most_common())
+    return ", ".join(f"{count:,} {name}" for name, count in counts.most_common())
 
 
 def _tally(name: str, states: Counter[str]) -> str:
@@ -82,22 +94,30 @@ def _tally(name: str, states: Counter[str]) -> str:
     return f"{display.kind(name).capitalize()}: {plural(states.total(), 'card')}{confirmed}"
 
 
-def _open_now(figures: Statistics) -> str:
-    older = figures.open_now - figures.states["open"]
-    from_before = f", {older:,} of them from before these days" if older > 0 else ""
-    return f"{plural(figures.open_now, 'card')} in `/bayeliff queue`{from_before}"
-
-
-def _share(share: Share) -> str:
-    if not share.judged:
-        return "No verdicts yet"
-    low, high = share.interval()
+def _share(states: Counter[str]) -> str:
+    """With Wilson's 95% interval, which stays sensible for few cards and at 0% or 100%."""
+    abusive, judged = states["abusive"], states["abusive"] + states["fine"]
+    if not judged:
+        return ""
+    spread = Z_95 * math.sqrt(abusive * (1 - abusive / judged) + Z_95**2 / 4)
+    middle, total = abusive + Z_95**2 / 2, judged + Z_95**2
     return (
-        f"{share.abusive:,} of {share.judged:,} judged ({share.abusive / share.judged:.0%}). "
-        f"In the long run, expect {low:.0%} to {high:.0%}."
+        f"{abusive:,} of {judged:,} judged ({abusive / judged:.0%}). In the long run, "
+        f"expect {max(0, middle - spread) / total:.0%} to {(middle + spread) / total:.0%}."
     )
 
 
 def _duration(seconds: float) -> str:
     unit, size = next((unit for unit in _UNITS if seconds >= 2 * unit[1]), ("second", 1))
     return plural(round(seconds / size), unit)
+
+
+def _chart(by_day: defaultdict[int, Counter[str]], today: int) -> charts.Chart:
+    """Each card is in one series, and the series are stacked, so none can hide another."""
+    days = range(min(*by_day, today - 6), today + 1)
+    names: list[float | str] = [f"{datetime.fromtimestamp(d * DAY, UTC):%d %b}" for d in days]
+    series = [
+        charts.Series(state.capitalize(), names, [by_day[day][state] for day in days], "stacked")
+        for state in _STATES
+    ]
+    return charts.Chart("Cards a day (UTC)", series)
