@@ -105,6 +105,17 @@ async def test_hounding_keeps_its_card_for_days_and_shows_no_other_channels_word
     assert "zorblat" not in shown(community)
 
 
+async def test_a_hidden_patterns_exchange_is_behind_show_more(community):
+    community.chat = community.private_channel("secret", community.mod_role)
+    request = await community.mod2.send(community.chat, "zorblat, that will do")
+    fields = {"reason": "hounding", "crowd": GROUP, "traits": Trait.PRIVATE}
+    exchange = json.dumps([line("request", request)])
+    await post(community, community.admin, "answer me", exchange=exchange, **fields)
+    assert "zorblat" not in shown(community)
+    assert "asked them to stop" in (more := said(await press(community, "Show more")))
+    assert "zorblat" in more
+
+
 async def test_a_grooming_card_is_urgent_and_claims_no_proof(community):
     await community.setup(ping_role=community.mod_role)
     pattern = {"reason": "grooming", "crowd": GROUP, "target_id": 5}

@@ -107,7 +107,7 @@ async def _undo(call: Call, summary: Summary) -> None:
 
 
 async def _clear_for_everyone(call: Call, summary: Summary) -> None:
-    if await details.readable(call, summary.samples) != summary.samples:
+    if await details.unreadable(call, summary.samples):
         raise BayeliffError(UNREADABLE)
     member = call.member
     await verdicts.clear_for_everyone(
@@ -214,11 +214,10 @@ async def _change_kind(case: Case, call: Call, values: list[str]) -> None:
 async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> None:
     """A private copy shows what this moderator may read, and not only what all of them may."""
     if private:
-        shown = await details.readable(call, summary.samples)
+        hidden = await details.unreadable(call, summary.samples)
     else:
         here = call.interaction.channel_id
-        shown = [case for case in summary.samples if not must_hide_text(call.guild, case, here)]
-    hidden = [case for case in summary.samples if case not in shown]
+        hidden = [case for case in summary.samples if must_hide_text(call.guild, case, here)]
     await call.reply(embed=cards.embed_of(summary, hidden), view=cards.view_of(summary, call.guild))
 
 

@@ -11,7 +11,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import can_read, can_read_case, find_channel, must_hide_text
 from bayeliff.cog.desk import cards, member_record
 from bayeliff.cog.display import LONGEST_NAME, NO_TEXT
-from bayeliff.cog.interactions import Call
+from bayeliff.cog.interactions import Call, tell
 from bayeliff.cog.posts import text_of
 from bayeliff.cog.views import Pages, PrivateView
 from bayeliff.review.summary import GoneError, Summary
@@ -36,6 +36,11 @@ async def readable(call: Call, among: list[Case]) -> list[Case]:
     return [case for case in among if await can_read_case(call.member, call.settings, case)]
 
 
+async def unreadable(call: Call, among: list[Case]) -> list[Case]:
+    shown = await readable(call, among)
+    return [case for case in among if case not in shown]
+
+
 async def show(call: Call, summary: Summary) -> None:
     view = _CaseList(call, summary) if summary.totals.cases > 1 else PrivateView(call)
     for control in cards.controls(summary, call.guild)[1]:
@@ -44,6 +49,10 @@ async def show(call: Call, summary: Summary) -> None:
         await view.show(call)
     else:
         await _show_one(call, summary, summary.samples[0], view)
+    review_id = call.settings.review_channel_id
+    if summary.exchange and any(must_hide_text(call.guild, c, review_id) for c in summary.samples):
+        text = cards.exchange(summary, await unreadable(call, summary.samples))
+        await tell(call.interaction, "The exchange:", embed=discord.Embed(description=text))
 
 
 class _CaseList(Pages):
