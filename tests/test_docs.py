@@ -1,3 +1,4 @@
+import doctest
 import re
 from pathlib import Path
 
@@ -39,3 +40,12 @@ def test_links_within_the_project_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists(), path
         assert not anchor or anchor in anchors(target), anchor
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_python_examples_print_what_the_page_shows(page):
+    blocks = re.findall(
+        r"^```pycon\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+    examples = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page.name, str(page), 0)
+    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples).failed

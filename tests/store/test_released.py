@@ -45,6 +45,7 @@ async def upgraded(released, monkeypatch):
 
 async def test_no_row_is_lost(released, upgraded):
     _, before = upgraded
+    before.pop("retention_start", None)  # only a database from 0.1.0 has a row there
     assert all(before.values())
     del before["counts"]  # they are counted again from the labels on first use
     del before["sqlite_sequence"]  # SQLite's own, with a row for each table
@@ -93,6 +94,7 @@ async def test_what_was_taught_still_holds(upgraded, text, flagged, reason):
     assert (judgement.flagged, judgement.reason) == (flagged, reason)
 
 
+@pytest.mark.parametrize("released", FIXTURES[:1], indirect=True, ids=["schema-2"])
 async def test_what_was_kept_without_limit_is_counted_from_the_upgrade(released, monkeypatch):
     with closing(sqlite3.connect(released)) as db, db:
         db.execute("UPDATE cases SET created_at = 0")
