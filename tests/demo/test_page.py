@@ -194,9 +194,9 @@ async def test_a_changed_card_is_revealed_and_a_punished_member_is_refused(brows
         await me.send("am i back")
         await expect(me.problem).to_contain_text("Sam is timed out")
         await expect(me.said("am i back")).to_have_count(0)
-        await me.button("Go on as someone else").click()
+        await me.choose(lines.CALM[1], "Speak as Ben")
         await me.button("Send", me.chat).click()
-        await expect(me.said("am i back").locator("header b")).to_have_text("Dev")
+        await expect(me.said("am i back").locator("header b")).to_have_text("Ben")
 
 
 async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(browser):
@@ -273,7 +273,7 @@ async def test_nothing_typed_is_lost_and_replies_move_nothing(browser):
         await expect(me.page.locator("#offline")).to_be_visible()
         await me.button("A disguise").click()
         await me.button("Send", me.chat).click()
-        await expect(me.problem).to_contain_text("nothing was sent")
+        await expect(me.problem).to_contain_text("did not answer")
         await expect(me.box).to_have_value("half a thou")
         await expect(me.page.locator("#offline")).to_be_visible()
 

@@ -30,6 +30,7 @@ async def test_only_its_own_page_is_answered(client, address):
         ("/socket", {"Origin": "null"}, 403),
         ("/", {"Host": "example.invalid"}, 403),
         ("/..%2Fserver.py", {}, 404),
+        ("/absent.js", {}, 404),
         ("/attachments/1", {}, 404),
     ]:
         async with client.get(path, headers=headers) as response:
@@ -42,31 +43,36 @@ async def test_a_busy_port_is_explained(address):
             pass
 
 
-async def test_bad_requests_are_explained_and_the_connection_lives_on(client):
-    async with client.ws_connect("/socket") as socket:
-        chat = (await socket.receive_json())["channels"][0]["name"]
-        for request, problem in [
-            ({"type": "Say", "channel": chat, "text": "x" * 4001}, "4000"),
-            ({"type": "Say", "channel": chat, "text": ""}, "needs some text"),
-            ({"type": "Submit", "form": "1", "answers": {}}, "no longer open"),
-            ({"type": "Play", "scene": "ballet"}, "no such scene"),
-            ({"type": "Dance"}, "cannot be sent"),
-            ({"type": "Click", "message": "1", "label": "Fine", "values": []}, "gone"),
-            ({"type": "Slash", "channel": chat, "name": "bayeliff check", "values": {}}, "text"),
-            ({"type": "Slash", "channel": chat, "name": "nothing", "values": {}}, "no command"),
-        ]:
-            await socket.send_json({"id": 7, "action": request})
-            done = await socket.receive_json()
-            assert (done["id"], problem in done["problem"]) == (7, True)
+async def act(client, action):
+    async with client.post("/actions", json=action) as response:
+        return await response.json()
+
+
+async def test_bad_requests_are_explained(client):
+    for action, problem in [
+        ({"type": "Say", "text": "x" * 4001}, "4000"),
+        ({"type": "Say", "text": ""}, "needs some text"),
+        ({"type": "Submit", "form": "1", "answers": {}}, "no longer open"),
+        ({"type": "Play", "scene": "ballet"}, "no such scene"),
+        ({"type": "Dance"}, "cannot be sent"),
+        ({"type": "Click", "message": "1", "label": "Fine", "values": []}, "gone"),
+        ({"type": "Slash", "name": "bayeliff check", "values": {}}, "text"),
+        ({"type": "Slash", "name": "nothing", "values": {}}, "no command"),
+    ]:
+        assert problem in (await act(client, action))["problem"]
+
+
+async def test_another_sites_page_cannot_act(client):
+    headers, action = {"Origin": "http://example.invalid"}, {"type": "Say", "text": "hi"}
+    async with client.post("/actions", json=action, headers=headers) as response:
+        assert response.status == 403
 
 
 async def test_a_file_reaches_a_command(client):
     data = base64.b64encode(b"text,label\nwhat a snorfwaggle,1\n").decode()
     values = {"file": {"type": "File", "name": "labels.csv", "data": data}}
-    async with client.ws_connect("/socket") as socket:
+    async with client.ws_connect("/socket", timeout=aiohttp.ClientWSTimeout(ws_close=0)) as socket:
         await socket.receive_json()
-        command = {"type": "Slash", "channel": "", "name": "bayeliff-admin import"}
-        await socket.send_json({"id": 1, "action": command | {"values": values}})
-        thinking, answer = await socket.receive_json(), await socket.receive_json()
-    assert not thinking["content"]
-    assert "New labels: 1" in answer["content"]
+        await act(client, {"type": "Slash", "name": "bayeliff-admin import", "values": values})
+        _thinking, answer = await socket.receive_json(), await socket.receive_json()
+    assert "New labels: 1" in answer["message"]["content"]

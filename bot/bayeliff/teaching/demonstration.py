@@ -8,6 +8,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bayeliff.charts import Move
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
@@ -38,17 +39,11 @@ class Sample:
     skipped: int  # Messages left unanswered just before it.
 
 
-class Rescored(NamedTuple):
-    """A text that is safe to repeat, with the starter's score and the taught model's."""
-
-    text: str
-    before: float
-    after: float
-
-
 class Summary(NamedTuple):
-    words: list[Rescored]  # Each by itself, the one that rose most first.
-    texts: list[tuple[Rescored, tuple[int, int]]]  # With the votes for abusive and for fine.
+    """Masked texts, with the starter's score and the taught model's."""
+
+    words: list[Move]  # Each by itself, the one that rose most first.
+    texts: list[tuple[Move, tuple[int, int]]]  # With the votes for abusive and for fine.
 
 
 class Demonstration:
@@ -80,11 +75,8 @@ class Demonstration:
     def score(self, sample: Sample) -> Result:
         return self.classifier.classify(sample.text)
 
-    def tally(self, sample: Sample) -> tuple[int, int]:
-        """Votes for abusive and for fine."""
-        return self._tally(sample.first.key)
-
-    def _tally(self, key: str) -> tuple[int, int]:
+    def tally(self, key: str) -> tuple[int, int]:
+        """A text's votes for abusive and for fine."""
         votes = self._votes.get(key, {}).values()
         return sum(votes), len(votes) - sum(votes)
 
@@ -112,11 +104,9 @@ class Demonstration:
     async def summary(self, limit: int) -> Summary:
         """At most `limit` words each way, and `limit` texts."""
         async with self._training:
-            return await asyncio.to_thread(self._summary, limit, self._most_voted(limit))
-
-    def _most_voted(self, limit: int) -> list[tuple[str, tuple[int, int]]]:
-        busiest = sorted(self._texts, key=lambda key: -len(self._votes[key]))[:limit]
-        return [(self._texts[key], self._tally(key)) for key in busiest]
+            busiest = sorted(self._texts, key=lambda key: -len(self._votes[key]))[:limit]
+            voted = [(self._texts[key], self.tally(key)) for key in busiest]
+            return await asyncio.to_thread(self._summary, limit, voted)
 
     def _summary(self, limit: int, voted: list[tuple[str, tuple[int, int]]]) -> Summary:
         abusive, fine = taught_words(self.starter, self._layer, limit, least=1)
@@ -125,10 +115,10 @@ class Demonstration:
         moved.sort(key=lambda word: word.before - word.after)
         return Summary(moved, [(self._rescored(text), votes) for text, votes in voted])
 
-    def _rescored(self, text: str) -> Rescored:
+    def _rescored(self, text: str) -> Move:
         before, after = (model.classify(text) for model in (self.starter, self.classifier))
         shown = as_text(masked_words(self.starter, text))
-        return Rescored(shown, before.probability, after.probability)
+        return Move(shown, before.probability, after.probability)
 
 
 def masked_words(starter: Classifier, text: str) -> list[Word]:

@@ -8,14 +8,7 @@ import discord
 from bayeliff.charts import Move, Moves
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
-from bayeliff.teaching.demonstration import (
-    Demonstration,
-    Rescored,
-    Sample,
-    Summary,
-    as_text,
-    masked_words,
-)
+from bayeliff.teaching.demonstration import Demonstration, Sample, Summary, as_text, masked_words
 from bayeliff.text.shapes import shapes
 
 MOST_WORDS = 10
@@ -47,7 +40,7 @@ def welcome(demonstration: Demonstration, ends: datetime) -> discord.Embed:
 
 def working(demonstration: Demonstration, sample: Sample) -> discord.Embed:
     result = demonstration.score(sample)
-    abusive, fine = demonstration.tally(sample)
+    abusive, fine = demonstration.tally(sample.first.key)
     score = display.percent(result.probability)
     moved = change(sample.first.probability, result.probability)
     shown = moved if demonstration.learns and abusive + fine else score
@@ -113,7 +106,7 @@ def closing(demonstration: Demonstration, summary: Summary) -> discord.Embed:
     for abusive in (True, False):
         if words := [word for word in summary.words if (word.after > word.before) == abusive]:
             lines = (
-                f"{display.literal(word.text, display.LONGEST_WORD)}: "
+                f"{display.literal(word.name, display.LONGEST_WORD)}: "
                 + change(word.before, word.after)
                 for word in words
             )
@@ -122,15 +115,12 @@ def closing(demonstration: Demonstration, summary: Summary) -> discord.Embed:
 
 
 def charts(summary: Summary) -> list[Moves]:
-    words = [Move(_label(word), word.before, word.after) for word in summary.words]
-    texts = [
-        Move(f"{_label(text)}\nvotes: {abusive} abusive, {fine} fine", text.before, text.after)
-        for text, (abusive, fine) in summary.texts
-    ]
+    words = [_labelled(word) for word in summary.words]
+    texts = [_labelled(text, f"\nvotes: {a} abusive, {f} fine") for text, (a, f) in summary.texts]
     panels = {"Words that you taught, each by itself": words, "What your votes did": texts}
     return [Moves(title, rows, Classifier.threshold) for title, rows in panels.items() if rows]
 
 
-def _label(item: Rescored) -> str:
-    cut = len(item.text) > LONGEST_LABEL
-    return item.text[:LONGEST_LABEL] + display.ELLIPSIS * cut
+def _labelled(move: Move, note: str = "") -> Move:
+    cut = display.ELLIPSIS * (len(move.name) > LONGEST_LABEL)
+    return Move(move.name[:LONGEST_LABEL] + cut + note, move.before, move.after)

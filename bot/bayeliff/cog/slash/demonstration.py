@@ -1,6 +1,7 @@
 """Starting and stopping a demonstration, and voting in one."""
 
 import re
+from functools import partial
 from typing import Any, Self
 
 import discord
@@ -35,7 +36,9 @@ async def demo(
         await _offer_to_stop(call, live)
         return
     channel = await _channel(call, channel)
-    await call.reply(_explanation(call, channel, minutes), view=Start(call, channel, minutes))
+    await call.reply(
+        _explanation(call, channel, minutes), view=_ways_to_start(call, channel, minutes)
+    )
 
 
 async def _channel(call: Call, chosen: discord.TextChannel | None) -> discord.TextChannel:
@@ -71,27 +74,17 @@ async def _offer_to_stop(call: Call, live: LiveDemo) -> None:
     await call.reply(f"A demonstration is running in {live.channel.mention}.", view=view)
 
 
-class Start(PrivateView):
-    def __init__(self, call: Call, channel: discord.TextChannel, minutes: int) -> None:
-        super().__init__(call)
-        self._channel, self._minutes = channel, minutes
-        if not call.app.config.allow_learning:
-            self.remove_item(self.learning)
+def _ways_to_start(call: Call, channel: discord.TextChannel, minutes: int) -> PrivateView:
+    async def start(call: Call, *, learns: bool) -> str:
+        live = LiveDemo(channel, Demonstration(call.app.starter, learns=learns))
+        await call.context.demos.start(live, minutes)
+        return f"Started in {channel.mention}. Run this command again to stop it."
 
-    @discord.ui.button(label="Start, and learn from votes", style=discord.ButtonStyle.primary)
-    async def learning(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        await self._start(interaction, learns=True)
-
-    @discord.ui.button(label="Start without learning")
-    async def counting(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        await self._start(interaction, learns=False)
-
-    async def _start(self, interaction: discord.Interaction, *, learns: bool) -> None:
-        call = await self.resume(interaction)
-        live = LiveDemo(self._channel, Demonstration(call.app.starter, learns=learns))
-        await call.context.demos.start(live, self._minutes)
-        self.stop()
-        await call.reply(f"Started in {self._channel.mention}. Run this command again to stop it.")
+    view, primary = PrivateView(call), discord.ButtonStyle.primary
+    if call.app.config.allow_learning:
+        view.add_answer("Start, and learn from votes", partial(start, learns=True), primary)
+    view.add_answer("Start without learning", partial(start, learns=False))
+    return view
 
 
 class Vote(

@@ -60,10 +60,10 @@ class StandIn:
         self.token = secrets.token_urlsafe()
         self.port = 0
         self.state = rest.state
-        self._interactions = Interactions(self.state)
+        self.interactions = Interactions(self.state)
         limit = discord.utils.DEFAULT_FILE_SIZE_LIMIT_BYTES
         app = web.Application(middlewares=[answer_errors], client_max_size=limit)
-        app.add_routes([*rest.routes(), *self._interactions.routes()])
+        app.add_routes([*rest.routes(), *self.interactions.routes()])
         app.router.add_get("/gateway", self.state.gateway.serve)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=POLL_SECONDS)
 
@@ -119,11 +119,6 @@ class StandIn:
         if member.timed_out:
             return f"{member.name} is timed out."
         return "AutoMod blocked that message." if automod_blocks(member, channel, text) else None
-
-    def dismiss(self, message: Message) -> None:
-        """Put away a private answer. The bot is not told."""
-        message.dismissed = message.only_for is not None
-        self.state.notify(message)
 
     async def pump(self, channel: Channel, lines: Iterable[tuple[Member, str]]) -> None:
         """Send messages as fast as the bot reads them, keeping none of them."""
@@ -196,7 +191,7 @@ class StandIn:
         return reply
 
     async def _acknowledged(self, reply: Reply, kind: InteractionType, data: Json) -> None:
-        self._interactions.start(reply, kind, data)
+        self.interactions.start(reply, kind, data)
         await self.until(lambda: reply.seconds is not None, ACKNOWLEDGE_SECONDS)
 
     async def until(self, check: Callable[[], T | None], seconds: float = TIMEOUT_SECONDS) -> T:

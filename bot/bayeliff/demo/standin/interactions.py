@@ -8,13 +8,7 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from aiohttp import web
-from discord import (
-    AppCommandOptionType,
-    AppCommandType,
-    ComponentType,
-    InteractionType,
-    MessageFlags,
-)
+from discord import AppCommandOptionType, ComponentType, InteractionType, MessageFlags
 from discord import InteractionResponseType as Callback
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
@@ -48,10 +42,6 @@ class Command(NamedTuple):
     @property
     def name(self) -> str:
         return " ".join(step["name"] for step in self.path)
-
-    @property
-    def type(self) -> AppCommandType:
-        return AppCommandType(self.path[0]["type"])
 
     @property
     def options(self) -> list[Json]:
@@ -143,10 +133,8 @@ def modal_data(modal: Json, answers: Answers) -> Json:
     for label, component in modal_fields(modal):
         # A select and a group of checkboxes answer with a list, and other inputs with one value.
         several = "options" in component and component["type"] != ComponentType.radio_group.value
-        answer = (
-            {"values": answers.get(label, [])} if several else {"value": answers.get(label, "")}
-        )
-        answer |= {"type": component["type"], "custom_id": component["custom_id"]}
+        key, unanswered = ("values", ()) if several else ("value", "")
+        answer = component | {key: answers.get(label, unanswered)}
         components.append({"type": ComponentType.label.value, "component": answer})
     return {"custom_id": modal["custom_id"], "components": components}
 
@@ -177,7 +165,7 @@ class Reply:
 class Interactions:
     def __init__(self, state: State) -> None:
         self._state = state
-        self._replies: dict[str, Reply] = {}  # By token.
+        self.replies: dict[str, Reply] = {}  # By token.
 
     def routes(self) -> Iterable[web.RouteDef]:
         webhook = API + "/webhooks/{application}/{token}"
@@ -188,7 +176,7 @@ class Interactions:
         ]
 
     def start(self, reply: Reply, kind: InteractionType, data: Json) -> None:
-        self._replies[str(reply.id)] = reply
+        self.replies[str(reply.id)] = reply
         member, channel = reply.member, reply.channel
         payload = {
             "id": str(reply.id),
@@ -221,7 +209,9 @@ class Interactions:
             reply.original = self._state.create(_draft(reply, data, MessageFlags.loading.flag))
         elif kind is Callback.message_update and reply.original:
             self._edit(reply, reply.original, data, uploads)
-        return respond(self._receipt(reply, kind))
+        # discord.py keeps a view's buttons under the id of the message that carries them.
+        answer = {"response_message_id": reply.message.id} if reply.messages else {}
+        return respond({"interaction": {"id": str(reply.id)} | answer})
 
     async def follow_up(self, request: web.Request) -> web.Response:
         body, uploads = await read_body(request, self._state)
@@ -236,7 +226,7 @@ class Interactions:
         return respond(self._state.payload(message))
 
     def _reply(self, request: web.Request) -> Reply:
-        return self._replies[request.match_info["token"]]
+        return self.replies[request.match_info["token"]]
 
     def _answer(self, request: web.Request) -> Message:
         reply = self._reply(request)
@@ -265,14 +255,6 @@ class Interactions:
         if message not in reply.messages:
             reply.messages.append(message)
         return self._state.update(message)
-
-    def _receipt(self, reply: Reply, kind: Callback) -> Json:
-        interaction: Json = {"id": str(reply.id)}
-        resource: Json = {"type": kind.value}
-        if reply.original and kind not in {Callback.deferred_message_update, Callback.modal}:
-            interaction["response_message_id"] = str(reply.original.id)
-            resource["message"] = self._state.payload(reply.original)
-        return {"interaction": interaction, "resource": resource}
 
 
 def _draft(reply: Reply, body: Json, flags: int = 0) -> Message:

@@ -217,7 +217,6 @@ class Message:
     flags: int = 0
     reply_to: Message | None = field(default=None, repr=False)
     only_for: Member | None = None  # Set on an ephemeral answer.
-    dismissed: bool = False  # By that member.
     edited_at: str | None = None
     id: int = field(default_factory=new_id)
 

@@ -1,6 +1,7 @@
 // A channel's message box, with the list of commands that opens on "/".
 import { placeArguments } from "./arguments.js";
 import { CommandForm, encodeFile, tooLarge } from "./command.js";
+import { request } from "./connection.js";
 import { button, element } from "./dom.js";
 import { clearProblem, complain } from "./notices.js";
 
@@ -10,8 +11,8 @@ export class Composer {
   drafted = "";
   extras = new Map(); // what goes with the next message: the one that it answers, and a picture
 
-  constructor(dock, channel, world, send, request) {
-    Object.assign(this, { channel, world, send, request });
+  constructor(dock, channel, world, send) {
+    Object.assign(this, { channel, world, send });
     [this.palette, this.form, this.chips, this.box] = dock.children;
     const [input, chooser] = this.box.querySelectorAll("input");
     this.input = input;
@@ -142,14 +143,19 @@ export class Composer {
 
   async say(text) {
     const extras = [...this.extras].map(([field, { value }]) => [field, value]);
-    const { problem } = await this.send({ type: "Say", channel: this.channel, text, ...Object.fromEntries(extras) });
+    const { problem } = await this.send({ type: "Say", text: this.withMentions(text), ...Object.fromEntries(extras) });
     if (!problem) for (const [field] of extras) this.removeExtra(field);
     return !problem;
   }
 
+  withMentions(text) {
+    const find = (typed) => this.world.members.find(({ name }) => name.toLowerCase() === typed.toLowerCase());
+    return text.replace(/(?<!\S)@(\w+)/g, (whole, name) => (find(name) ? `<@${find(name).id}>` : whole));
+  }
+
   filled(command, typed) {
     const slash = { type: "Slash", channel: this.channel, name: command.name };
-    const complete = async (completing, values) => (await this.request({ ...slash, completing, values })).choices ?? [];
+    const complete = async (completing, values) => (await request({ ...slash, completing, values })).choices ?? [];
     const form = new CommandForm(command, this.world, complete);
     const placed = placeArguments(form.fields, typed);
     if (placed.problem) complain(`/${command.name}: ${placed.problem}`);
@@ -158,7 +164,7 @@ export class Composer {
 
   async run(form) {
     const values = await form.values().catch(({ message }) => complain(message));
-    const slash = { type: "Slash", channel: this.channel, name: form.command.name, values };
+    const slash = { type: "Slash", name: form.command.name, values };
     return Boolean(values) && !(await this.send(slash)).problem;
   }
 

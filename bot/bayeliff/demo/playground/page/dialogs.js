@@ -1,4 +1,5 @@
 // What opens over the page: a message's menu, and the forms (modals) that the bot asks for.
+import { request } from "./connection.js";
 import { button, element, repeats } from "./dom.js";
 
 const [TEXT_INPUT, RADIO_GROUP, CHECKBOX] = [4, 21, 23];
@@ -25,7 +26,7 @@ export function openMenu(title, text, choices) {
 }
 
 /** It stays open until the bot has the answers, so that a problem loses none. */
-export function openForm({ id, title, fields }, request) {
+export function openForm({ id, title, fields }) {
   const inputs = fields.map(input);
   const problem = element("p", { className: "problem", role: "alert" });
   const submit = element("button", { className: "primary" }, "Submit");

@@ -1,4 +1,4 @@
-import { connect } from "./connection.js";
+import { request, watch } from "./connection.js";
 import { openForm, openMenu } from "./dialogs.js";
 import { button, element, names } from "./dom.js";
 import { clearProblem, complain, hint, showConnected } from "./notices.js";
@@ -6,8 +6,6 @@ import { Pane } from "./pane.js";
 
 const [SLASH_COMMAND, MEMBER_MENU, MESSAGE_MENU] = [1, 2, 3];
 
-const handlers = { welcome, message, closed: () => showConnected(false) };
-const request = connect(handlers, () => ({ member: sessionStorage.member ?? "" }));
 const panes = new Map(); // by channel name, which outlasts a restart of the playground
 const world = {}; // shared with the panes, and filled anew by each connection
 let chat, review;
@@ -16,21 +14,12 @@ let chat, review;
 async function send(action) {
   clearProblem();
   const done = await request(action);
-  if (done.problem) complain(done.problem, done.silenced ? button("Go on as someone else", () => switchMember()) : null);
-  if (done.form) openForm(done.form, request);
+  if (done.problem) complain(done.problem);
+  if (done.form) openForm(done.form);
   return done;
 }
 
-/** To the author of a message, or to a new member. */
-async function switchMember(message) {
-  const { member } = await send({ type: "Switch", message });
-  if (!member) return;
-  speakAs(member);
-  document.querySelector(".pane.shown .composer input").focus();
-}
-
 function speakAs(member) {
-  meet(member);
   sessionStorage.member = member.id; // Each tab has its own, which a reload keeps.
   for (const pane of panes.values()) pane.composer.speakAs((pane === review ? world.moderator : member).name);
 }
@@ -41,7 +30,7 @@ function welcome(event) {
   Object.assign(world, event, { commands, memberMenus, messageMenus });
   for (const { id, name } of [...world.channels, ...world.roles, ...world.members]) names.set(id, name);
   if (!panes.size) build();
-  speakAs(world.member);
+  speakAs(world.members.find(({ id }) => id === sessionStorage.member) ?? world.visitor);
   const present = new Set(world.messages.map(({ id }) => id));
   panes.forEach((pane) => pane.keepOnly(present));
   document.querySelector("#links").replaceChildren();
@@ -53,7 +42,7 @@ function build() {
   const [left, right] = document.querySelector("#tabs").children;
   for (const { name } of world.channels) {
     const isReview = name === world.channels.at(-1).name;
-    const pane = new Pane(name, world, { send, request, switchMember: isReview ? null : switchMember });
+    const pane = new Pane(name, world, send, isReview ? null : speakAs);
     pane.node.classList.toggle("review", isReview);
     panes.set(name, pane);
     document.querySelector("main").append(pane.node);
@@ -115,3 +104,4 @@ function followLink(event) {
 }
 
 document.addEventListener("click", followLink);
+watch({ welcome, message, closed: () => showConnected(false) });

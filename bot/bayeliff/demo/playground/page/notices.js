@@ -8,9 +8,9 @@ export function hint(text, offer) {
   strip.replaceChildren(element("span", {}, text, offer), close);
 }
 
-export function complain(text, offer) {
+export function complain(text) {
   const close = button("×", clearProblem, { className: "close", ariaLabel: "Close this notice" });
-  document.querySelector("#problem").replaceChildren(element("span", {}, text), offer ?? "", close);
+  document.querySelector("#problem").replaceChildren(element("span", {}, text), close);
 }
 
 export function clearProblem() {

@@ -3,18 +3,19 @@ import { Composer } from "./composer.js";
 import { openMenu } from "./dialogs.js";
 import { button, element } from "./dom.js";
 import { drawMessage, withNames } from "./message.js";
+import { clearProblem } from "./notices.js";
 
 const NEAR = 8; // pixels
 
 export class Pane {
   unread = new Set();
   drawn = new Map(); // each message as it was last drawn, by id
+  closed = new Set(); // private replies, which the bot may go on editing
   pinned = null; // the id of the message that stays in view, until the visitor scrolls
 
-  /** `send` is for what the visitor does, and `request` for what the page asks by itself. */
-  constructor(name, world, { send, request, switchMember }) {
-    Object.assign(this, { world, request, switchMember });
-    this.send = (action) => (this.closeNotes(), send(action));
+  constructor(name, world, send, speakAs) {
+    Object.assign(this, { world, speakAs });
+    this.send = (action) => (this.closeNotes(), send({ channel: name, ...action }));
     this.node = document.querySelector("#pane").content.firstElementChild.cloneNode(true);
     this.node.ariaLabel = name;
     this.replies = this.node.querySelector(".replies");
@@ -22,7 +23,7 @@ export class Pane {
     this.log.ariaLabel = `Messages in ${name}. Arrow keys choose one, and Enter opens its menu.`;
     this.log.onkeydown = (event) => this.step(event);
     this.log.onscroll = () => this.scrolled();
-    this.composer = new Composer(this.node.querySelector(".dock"), name, world, this.send, request);
+    this.composer = new Composer(this.node.querySelector(".dock"), name, world, this.send);
     this.badge = element("span", { className: "unread" });
     this.tab = element("button", { onclick: () => this.select() }, `# ${name}`, this.badge);
     // Pictures load late, forms come and go, and a hidden pane cannot scroll.
@@ -50,7 +51,7 @@ export class Pane {
   show(message, news) {
     const old = document.getElementById(`m${message.id}`);
     const json = JSON.stringify(message);
-    if (json === this.drawn.get(message.id)) return;
+    if (json === this.drawn.get(message.id) || this.closed.has(message.id)) return;
     this.drawn.set(message.id, json);
     this.unread.delete(message.id);
     if (message.deleted) old?.remove();
@@ -83,9 +84,10 @@ export class Pane {
 
   attachMenus(node, { id, author, content }) {
     const run = (about_author) => ({ name }) => [name, () => (this.closeReplies(), this.send({ type: "Menu", name, message: id, about_author }))];
+    const speak = () => (clearProblem(), this.speakAs({ id: author.id, name: author.username }), this.composer.close());
     const aboutAuthor = () => [
       ["Mention", () => this.composer.mention(author.username)],
-      ...(this.switchMember ? [[`Speak as ${author.username}`, () => this.switchMember(id)]] : []),
+      ...(this.speakAs ? [[`Speak as ${author.username}`, speak]] : []),
       ...this.world.memberMenus.map(run(true)),
     ];
     const aboutMessage = () => [["Reply", () => this.composer.replyTo(id, author.username)], ...this.world.messageMenus.map(run(false))];
@@ -129,8 +131,7 @@ export class Pane {
 
   closeReply(id) {
     document.getElementById(`m${id}`).remove();
-    this.drawn.delete(id);
-    this.request({ type: "Close", message: id });
+    this.closed.add(id);
   }
 
   /** When the visitor turns to something new. Replies left open would soon cover the messages. */
