@@ -74,7 +74,7 @@ class Trial:
 
     async def _compare(self, app: App) -> None:
         server = app.servers[self._place.server.id]
-        ledger = await labels.entries(app.db.reader, server.id, labels.Selection(), in_force=True)
+        ledger = await labels.entries(app.db.reader, server.id, labels.Selection())
         stored = {(entry.text, bool(entry.abusive)) for entry in ledger}
         self.outcome.confirmed = len(self._confirmed)
         self.outcome.stored_unconfirmed = len(stored - self._confirmed)

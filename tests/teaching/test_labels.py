@@ -33,6 +33,11 @@ async def counts(app, server):
     return rows
 
 
+async def withdraw(app, server, selection):
+    async with app.change(server) as tx:
+        return await labels.mark_withdrawn(tx, app, server, selection, by=9)
+
+
 def rebuilt(app, verdicts):
     fresh = Counts(app.starter)
     fresh.add((text, abusive, None) for text, abusive in verdicts.items())
@@ -63,7 +68,7 @@ async def test_counts_depend_only_on_the_labels_that_stand(app, server, seed):
             await labels.undo(app, server, moderator)
             del given[own[-1]]
         elif roll < 0.92:
-            await labels.withdraw(app, server, Selection(moderator_id=moderator), by=9)
+            await withdraw(app, server, Selection(moderator_id=moderator))
             given = [label for label in given if label[2] != moderator]
         else:
             await insight.retrain(app, server)
@@ -111,7 +116,7 @@ async def test_one_server_never_feels_anothers_labels(app, server):
     other = await app.configure(2, learn=True)
     outcome = await labels.record(app, server, Label(ABUSE, False, 7))
     assert (await app.judge(other)).judge(ABUSE, 0.5).flagged
-    assert await labels.withdraw(app, other, Selection(outcome.written.entry.id), by=7) == 0
+    assert await withdraw(app, other, Selection(outcome.written.entry.id)) == 0
 
 
 async def test_labels_and_phrases_change_the_live_model_in_place(app, server):
@@ -204,5 +209,5 @@ async def test_a_withdrawn_labels_words_leave_the_counts(app, server):
 
 
 async def test_a_wordless_text_cannot_be_labelled(app, server):
-    with pytest.raises(labels.WordlessError):
+    with pytest.raises(BayeliffError, match="no words"):
         await labels.record(app, server, Label("<@5>", True, 7))

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayeliff.model.classifier import Classifier
 from bayeliff.text.characters import FIRST_SYLLABLE
 
-VERSION = 3  # raise it whenever the same labels would give other rows
+VERSION = 4  # raise it whenever the same labels would give other rows
 
 # docs/learning.md states the formula that these belong to.
 KNOWN_SHARE = 0.35  # abuse that the starter flags needs no new culprit, such as its victim's name
@@ -28,7 +28,7 @@ PERCENT = 100
 FULL_MASS = PERCENT * PERCENT
 LISTED_ZIPF = 3.0  # once in a million words; the starter has no frequency for a rarer one
 ROWS_AT_ONCE = 5000
-ALL = "all"  # the one text of the features that are totals: "labels" and "words"
+ALL = "all"  # the one text of the totals: "labels", "words" and "checksum"
 
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 # Feature and text; how many abusive and fine labels hold it; and those labels' masses.
@@ -146,5 +146,8 @@ class Counts:
         tallies["letters"].add(runs, masses)
         tallies["words"].add([[ALL]], masses.sum(axis=0, keepdims=True))
         weighed = {"word": masses, "pair": tallies["pair"].weighed(PART_SHARE)}
+        # Pairs are left out of the checksum, since the rare ones are never loaded.
+        checked = [weighed.get(x, tally.sums).sum(0) for x, tally in tallies.items() if x != "pair"]
+        tallies["checksum"].add([[ALL]], np.sum(checked, axis=0, keepdims=True))
         for feature, tally in sorted(tallies.items()):
             yield from tally.rows(feature, weighed.get(feature, tally.sums))

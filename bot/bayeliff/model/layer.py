@@ -93,9 +93,11 @@ class Layer:
         return self.counts.get(feature, {}).get(text, _NONE)
 
     def adds_up(self) -> bool:
-        """Whether the words' rows make their total, as those of any labels do."""
-        columns = (map(attrgetter(name), self.words.values()) for name in Count.__struct_fields__)
-        return Count(*map(sum, columns)) == self._count("words", ALL)
+        """Whether the rows make their checksum, as those of any labels do."""
+        checked = (rows for name, rows in self.counts.items() if name not in ("pair", "checksum"))
+        counts = [count for rows in checked for count in rows.values()]
+        columns = (map(attrgetter(name), counts) for name in Count.__struct_fields__)
+        return Count(*map(sum, columns)) == self._count("checksum", ALL)
 
     def update(self, rows: Iterable[CountRow]) -> None:
         """Put these rows in place of the old ones."""

@@ -5,9 +5,9 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
@@ -30,14 +30,8 @@ log = logging.getLogger(__name__)
 
 # A change to more texts than this loads the model afresh, while the old one scores.
 MOST_PATCHED = 50
-LABELS_SPOT_CHECKED = 10
 
-
-class Touched(NamedTuple):
-    """What one revision changed."""
-
-    keys: Collection[str]
-    rows: Collection[tuple[str, str]]
+_Changed = tuple[Sequence[str], Sequence[counts.Name]]  # keys, and rows of the counts
 
 
 class Learner:
@@ -46,7 +40,8 @@ class Learner:
         self._starter = starter
         self.key_version = f"{starter.version}/{links.VERSION}/{COUNTS_VERSION}"
         self.behind: set[int] = set()  # servers whose last refresh failed
-        self._touched: defaultdict[int, dict[int, Touched]] = defaultdict(dict)
+        # By server and revision, until the live model has taken them in.
+        self._changed: defaultdict[int, dict[int, _Changed]] = defaultdict(dict)
         self._recounting: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def key(self, text: str) -> str:
@@ -71,11 +66,11 @@ class Learner:
         rows = await asyncio.to_thread(list, change.rows())
         await counts.add(tx, server.id, rows)
         if server.judge:
-            self._touched[server.id][revision] = Touched(keys, [row[:2] for row in rows])
+            self._changed[server.id][revision] = keys, [row[:2] for row in rows]
 
     def forget_changes(self, server: Server) -> None:
         """After a transaction has failed, since its revisions will be given out again."""
-        self._touched.pop(server.id, None)
+        self._changed.pop(server.id, None)
 
     async def prepare(self, server: Server, *, recount: bool = False) -> servers.ServerRow:
         """The server's row, once its keys and counts are those that this version makes."""
@@ -126,7 +121,12 @@ class Learner:
         async with server.rebuilding:
             self.behind.add(server.id)
             try:
-                judge = await self._mended(server)
+                try:
+                    judge = await self._caught_up(server)
+                except DamagedCountsError:
+                    log.warning("The counts of server %s were damaged; recounting.", server.id)
+                    await self.prepare(server, recount=True)
+                    judge = await self._caught_up(server)
             except BayeliffError:
                 raise
             except Exception as error:
@@ -138,14 +138,6 @@ class Learner:
             self.behind.discard(server.id)
             return judge
 
-    async def _mended(self, server: Server) -> Judge:
-        try:
-            return await self._caught_up(server)
-        except DamagedCountsError:
-            log.warning("The counts of server %s were damaged; recounting.", server.id)
-            await self.prepare(server, recount=True)
-            return await self._caught_up(server)
-
     async def layer(self, server: Server) -> Layer:
         """A copy of the counts that no later label changes, for a worker thread."""
         await self.refresh(server)
@@ -156,21 +148,6 @@ class Learner:
         async for rows in counts.every(self._db.reader, server.id, LEAST_PAIR_LABELS):
             await asyncio.to_thread(layer.update, rows)
         return layer
-
-    async def _holds_newest(self, server: Server) -> bool:
-        """Whether the counts hold what the newest labels add. An emptied table adds up too."""
-        db, teaching, least = self._db.reader, Selection(teaches=True), Counts(self._starter)
-        newest = await labels.entries(
-            db, server.id, teaching, limit=LABELS_SPOT_CHECKED, in_force=True
-        )
-        await self.gather(db, server, list({entry.key for entry in newest}), least, 1)
-        wanted = {row[:2]: row[2:] for row in await asyncio.to_thread(list, least.rows())}
-        stored = await counts.named(db, server.id, wanted)
-        return all(
-            number >= needed
-            for row in stored
-            for number, needed in zip(row[2:], wanted[row[:2]], strict=True)
-        )
 
     async def _caught_up(self, server: Server) -> Judge:
         row, judge = await self.prepare(server), server.judge
@@ -187,35 +164,34 @@ class Learner:
         """Read again what changed up to this revision. False if not all of that is known."""
         if judge.revision == revision:
             return True
-        noted = self._touched[server.id]
+        db, noted = self._db.reader, self._changed[server.id]
         due = {number: noted.pop(number) for number in list(noted) if number <= revision}
         done = [each for number, each in due.items() if number > judge.revision]
         if judge.layer is None or len(done) != revision - judge.revision:
             return False
-        keys = list({key for each in done for key in each.keys})
-        names = {name for each in done for name in each.rows}
-        pieces = [rows async for rows in labels.given(self._db.reader, server.id, keys)]
-        judge.layer.update(await counts.named(self._db.reader, server.id, names))
+        keys = {key for changed, _ in done for key in changed}
+        names = {name for _, rows in done for name in rows}
+        given = [row async for rows in labels.given(db, server.id, keys) for row in rows]
+        judge.layer.update(await counts.named(db, server.id, names))
         for key in keys:
             judge.precedents.pop(key, None)
-        for rows in pieces:
-            follow(judge.precedents, rows)
+        follow(judge.precedents, given)
         judge.classifier, judge.revision = judge.layer.classifier, revision
         return True
 
     async def _load(self, server: Server, revision: int) -> Judge:
         db, layer = self._db.reader, await self._read_layer(server)
         precedents: dict[str, Precedent] = {}
-        async for given in labels.all_given(db, server.id):
+        async for given in labels.given(db, server.id):
             follow(precedents, given)
-        whole = await self._holds_newest(server) and await asyncio.to_thread(layer.adds_up)
+        # An emptied table adds up too.
+        newest = [each.key for each in await labels.entries(db, server.id, Selection(), 1)]
+        emptied = not layer.words and [each async for each in labels.taught(db, server.id, newest)]
+        whole = not emptied and await asyncio.to_thread(layer.adds_up)
         # The pieces may come from before and after a change, and then need not add up.
         if not whole and (row := await servers.get(db, server.id)) and row.revision == revision:
             raise DamagedCountsError
         judge = Judge(layer.classifier, precedents, revision=revision, layer=layer)
-        if server.judge:
-            judge.phrases, judge.phrase_revision = (
-                server.judge.phrases,
-                server.judge.phrase_revision,
-            )
+        if old := server.judge:
+            judge.phrases, judge.phrase_revision = old.phrases, old.phrase_revision
         return judge

@@ -41,6 +41,7 @@ _ACTS = f"""
 
 
 async def phrase_change(db: Connection, act: Act) -> Change:
+    """Of an import, its first."""
     sql = f"SELECT {', '.join(Change._fields)} FROM phrase_log WHERE id = ?"
     (row,) = await db.all(sql, (act.first,))
     return Change(*row)

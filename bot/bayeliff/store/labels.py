@@ -5,7 +5,7 @@ Long results are read in pieces, so that the event loop never waits on one.
 
 import hashlib
 import json
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from bayeliff.model.counts import Taught
@@ -75,6 +75,10 @@ class Selection(NamedTuple):
     message_id: int | None = None
     teaches: bool | None = None
 
+    @property
+    def times(self) -> tuple[float, float]:
+        return self.since or 0.0, self.until or 0.0
+
 
 _CONDITIONS = {
     "label_id": "id = :label_id",
@@ -96,7 +100,6 @@ _DECIDES = """withdrawn_at IS NULL AND reach != 'message' AND key != '' AND (
         AND reach = 'member'))""".format
 _GENERAL = f"server_id = :server AND reach != 'member' AND {_DECIDES('labels')}"
 _OF_TEXT = "key NOT LIKE '{%'"  # and not of files
-_GIVEN = "labels.id, labels.key, abusive, threshold, kind, reach, author_id"
 _WITH_KEYS = f"""(SELECT value FROM json_each(?2)) CROSS JOIN labels
     WHERE server_id = ?1 AND key = value AND {_DECIDES("labels")}"""
 # A later label ends a lesson by teaching in its place, or by overturning it while learning is off.
@@ -172,17 +175,15 @@ async def entries(
     db: Connection,
     server_id: int,
     selection: Selection,
-    *,
     limit: int = -1,
-    offset: int = 0,
-    in_force: bool = False,
+    in_force: bool = True,
 ) -> list[Entry]:
-    """Newest first. `in_force` leaves out withdrawn labels."""
+    """Newest first. Without `in_force`, withdrawn labels too."""
     where, values = _where(server_id, selection)
     rows = await db.all(
         f"{_ENTRIES} WHERE {where} AND (withdrawn_at IS NULL OR NOT :in_force) "
-        "ORDER BY id DESC LIMIT :limit OFFSET :offset",
-        values | {"limit": limit, "offset": offset, "in_force": in_force},
+        "ORDER BY id DESC LIMIT :limit",
+        values | {"limit": limit, "in_force": in_force},
     )
     return [Entry(*row) for row in rows]
 
@@ -227,19 +228,19 @@ async def verdicts(
     return {row[0]: row[1:4] async for rows in pieces for row in rows}
 
 
-def given(db: Connection, server_id: int, keys: Sequence[str]) -> AsyncIterator[list[Given]]:
-    """The labels in force on these distinct keys; each key's oldest first."""
-    return _by_keys(db, f"SELECT {_GIVEN} FROM {_WITH_KEYS} ORDER BY labels.id", server_id, keys)
-
-
-async def all_given(db: Connection, server_id: int) -> AsyncIterator[list[Given]]:
-    """Every label in force, oldest first."""
-    source = f"""(SELECT {_GIVEN} FROM labels WHERE server_id = ? AND id > ?
-        AND {_DECIDES("labels")} ORDER BY id LIMIT ?) AS labels"""
-    after = 0
-    while rows := sorted(await db.packed(_GIVEN, source, (server_id, after, CHUNK_ROWS))):
+async def given(
+    db: Connection, server_id: int, keys: Collection[str] | None = None
+) -> AsyncIterator[list[Given]]:
+    """The labels in force, oldest first: all of them, or those on a few keys."""
+    among = "" if keys is None else "AND key IN (SELECT value FROM json_each(:keys))"
+    index = "labels_by_server" if keys is None else "labels_in_force"
+    source = f"""(SELECT * FROM labels INDEXED BY {index} WHERE server_id = :server AND id > :after
+        AND {_DECIDES("labels")} {among} ORDER BY id LIMIT {CHUNK_ROWS})"""
+    columns = "id, key, abusive, threshold, kind, reach, author_id"
+    values = {"server": server_id, "after": 0, "keys": json.dumps(list(keys or ()))}
+    while rows := sorted(await db.packed(columns, source, values)):
         yield rows
-        after = rows[-1][0]
+        values["after"] = rows[-1][0]
 
 
 async def widen(tx: Connection, label_id: int, replaces: int | None) -> None:
@@ -282,6 +283,8 @@ async def withdraw(
 
 async def undone(db: Connection, server_id: int, given: Selection) -> dict[int, str]:
     """The id and key of the other labels that the selection's moderator withdrew in its time."""
+    if given.import_id:  # an import withdraws nothing
+        return {}
     where, values = _where(server_id, given)
     by = "AND withdrawn_by IN (:moderator_id, :alias)" if given.moderator_id else ""
     rows = await db.all(

@@ -180,7 +180,7 @@ async def import_rows(
     async with app.change(server, judging=False) as tx, tx.in_bulk():
         now, change = app.now(), Counts(app.starter)
         # A file's keys are distinct, so only labels from before it can be replaced.
-        any_earlier = await labels.entries(tx, server_id, Selection(), limit=1, in_force=True)
+        any_earlier = await labels.entries(tx, server_id, Selection(), limit=1)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
             known = await labels.verdicts(tx, server_id, list(batch)) if any_earlier else {}
             replaced = _drop_known(batch, known, report)

@@ -37,23 +37,10 @@ class TaughtWord(NamedTuple):
         return self.words.replace(" ", "") if is_syllables(self.words) else self.words
 
 
-Lists = tuple[list[TaughtWord], list[TaughtWord]]  # more suspect here, and more harmless here
-
-
-async def words_of(app: App, server: Server, limit: int) -> Lists:
-    layer = await app.learner.layer(server)
-    return await asyncio.to_thread(taught_words, app.starter, layer, limit)
-
-
-async def channels_of(app: App, server: Server, word: TaughtWord) -> set[int | None]:
-    """Some of the channels whose labels hold the word. None stands for typed or imported text."""
-    return await labels.channels_of(app.db.reader, server.id, word.words)
-
-
 def taught_words(
     starter: Classifier, layer: Layer, limit: int, least: int = LESSON_LABELS
-) -> Lists:
-    """Coined insults, in-jokes, and words whose labels agree.
+) -> tuple[list[TaughtWord], list[TaughtWord]]:
+    """Those that are more suspect here, and those that are more harmless.
 
     A word needs `least` more labels one way than chance explains, and a common one needs more.
     Only a word that the starter holds against a message is worth calling harmless.

@@ -33,11 +33,6 @@ DISTRESS_IS_NOT_TAUGHT = (
 ABOUT_YOU = "That label is about your own message. Ask another moderator."
 
 
-class WordlessError(BayeliffError):
-    def __init__(self) -> None:
-        super().__init__("That has no words or links to label.")
-
-
 class Written(NamedTuple):
     entry: Entry
     replaced: Entry | None  # what stood before; the entry itself when nothing changed
@@ -82,7 +77,7 @@ async def write(tx: Connection, app: App, server: Server, label: Label) -> Writt
     label = label._replace(reach=await _reach(tx, app, server, label, key, previous))
     if label.reach != "text":
         own = Selection(message_id=label.message_id or 0)
-        earlier = await labels.entries(tx, server.id, own, in_force=True)
+        earlier = await labels.entries(tx, server.id, own)
         previous = next((each for each in earlier if each.key == key), None)
     before = _judged(server, label, key)
     teaches = app.learns(server) or is_of_files(key)  # which teach no words in any case
@@ -104,7 +99,7 @@ def _checked(app: App, label: Label) -> tuple[Label, str]:
         return label._replace(text=""), label.key
     label = label._replace(text=hide_details(label.text))
     if not (key := app.key(label.text)) and not label.message_id:
-        raise WordlessError
+        raise BayeliffError("That has no words or links to label.")
     return label, key
 
 
@@ -168,7 +163,7 @@ def outcome(server: Server, written: Written) -> Outcome:
 async def confirm(app: App, server: Server, label_id: int) -> Outcome:
     """Let a label that was for one message, or for one member, decide every copy of its text."""
     async with app.change(server) as tx:
-        found = await labels.entries(tx, server.id, Selection(label_id), in_force=True)
+        found = await labels.entries(tx, server.id, Selection(label_id))
         if not found:
             raise BayeliffError("That label has been withdrawn.")
         (entry,) = found
@@ -181,14 +176,6 @@ async def confirm(app: App, server: Server, label_id: int) -> Outcome:
     return outcome(server, Written(entry._replace(reach="text"), previous, before, False))
 
 
-async def withdraw(
-    app: App, server: Server, selection: Selection, by: int | None, *, reopen: bool = True
-) -> int:
-    """Withdraw labels, so that those they replaced stand again. Returns how many."""
-    async with app.change(server) as tx:
-        return await mark_withdrawn(tx, app, server, selection, by, reopen=reopen)
-
-
 async def mark_withdrawn(
     tx: Connection,
     app: App,
@@ -198,7 +185,7 @@ async def mark_withdrawn(
     *,
     reopen: bool = True,
 ) -> int:
-    """With `reopen`, the cards that those labels decided go back to what they were before."""
+    """Those that they replaced stand again. With `reopen`, so do the cards that they decided."""
     async with changing(tx, app, server, await labels.keys(tx, server.id, selection)):
         count = await labels.withdraw(tx, server.id, selection, by, app.now())
     if count:
@@ -223,7 +210,7 @@ async def undo(
     """Withdraw the label with this number, or else the moderator's latest."""
     selection = Selection(label_id) if label_id else Selection(moderator_id=moderator_id)
     async with app.change(server) as tx:
-        found = await labels.entries(tx, server.id, selection, limit=1, in_force=True)
+        found = await labels.entries(tx, server.id, selection, limit=1)
         if not found:
             missing = f"There is no label {label_id}" if label_id else "You have no label"
             raise BayeliffError(f"{missing} to undo.")

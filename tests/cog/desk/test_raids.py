@@ -84,7 +84,7 @@ async def test_a_click_during_a_rebuild_is_acknowledged_and_kept(db_path, monkey
         finally:
             released.append(True)
         await asyncio.gather(retrain, click)
-        assert not server.judge.judge(ABUSE, 0.5).flagged
+        assert server.judge.precedents[ABUSE].members
 
 
 async def test_harmless_chat_touches_neither_disk_nor_network(db_path):

@@ -192,12 +192,12 @@ async def test_a_report_opens_one_case_teaches_nothing_and_is_limited(community)
     assert "Misses that moderators labelled: 1" in said(await community.moderate("stats"))
 
 
-async def test_a_reported_picture_can_be_decided_without_a_label(community):
+async def test_a_reported_picture_can_be_decided_and_its_label_has_no_text(community):
     picture = await community.member.send(community.chat, attachments=[("a.png", b"x")])
     await community.mod2.context_menu(community.chat, "Report to moderators", picture)
     await press(community, "Abusive")
     assert "Decision: Abusive" in shown(community)
-    assert not await labels_in_force(community)
+    assert await labels_in_force(community) == [("", 1)]
 
 
 async def test_private_text_stays_behind_show(community):

@@ -4,9 +4,10 @@ import pytest
 
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
-from bayeliff.teaching.history import Scope, preview
+from bayeliff.store.labels import Selection
 from bayeliff.teaching.imports import import_rows
 from bayeliff.teaching.labels import undo
+from bayeliff.teaching.rollback import preview
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import checked, teach
 
@@ -75,7 +76,7 @@ async def test_a_moderator_cannot_undo_a_verdict_on_their_own_message(community)
 async def test_a_twenty_digit_number_is_simply_unknown(app, server):
     with pytest.raises(BayeliffError, match="There is no label"):
         await undo(app, server, 7, 10**19)
-    planned, _ = await preview(app, server, Scope(app.now(), import_id=10**19), 1)
+    planned = await preview(app, server, Selection(import_id=10**19, since=0, until=app.now()))
     assert not any(planned)
 
 

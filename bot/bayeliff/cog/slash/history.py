@@ -12,23 +12,20 @@ from bayeliff.cog.slash.phrases import change_text
 from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.errors import BayeliffError
-from bayeliff.store.history import Act
-from bayeliff.store.phrases import Change
-from bayeliff.teaching import labels
-from bayeliff.teaching.history import (
-    Record,
-    Reversal,
-    Scope,
-    history_of,
-    imports,
-    preview,
-    records,
-    roll_back,
-)
+from bayeliff.store import labels
+from bayeliff.store.history import Act, History, phrase_change
+from bayeliff.store.labels import Selection
+from bayeliff.teaching.labels import mark_withdrawn
+from bayeliff.teaching.rollback import Reversal, preview, roll_back
 
 ACTS_A_PAGE = 8
 EXAMPLES_SHOWN = 4
 
+_ACTS = {
+    "withdrawal": ("Withdrew", "label"),
+    "dismissal": ("Dismissed", "card"),
+    "reopening": ("Reopened", "card"),
+}
 _AGO = re.compile(r"(\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?")
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
@@ -37,48 +34,39 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 @app_commands.describe(moderator="Only what this moderator did")
 async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
     call = await begin(interaction, "moderator")
-    acts, labels, others = await history_of(
-        call.app, call.server, moderator.id if moderator else None
-    )
+    server_id, who = call.server.id, moderator.id if moderator else None
+    acts = History(server_id, call.app.now(), who, labels.alias(server_id, who or 0))
+    given, others = await acts.sizes(call.app.db.reader)
 
     async def render(call: Call, page: int) -> discord.Embed:
-        found = await records(call.app, acts, ACTS_A_PAGE, page * ACTS_A_PAGE)
-        lines = [await _lines(call, record) for record in found]
-        title = f"{display.plural(labels, 'label')}, {display.plural(others, 'other change')}"
+        found = await acts.page(call.app.db.reader, ACTS_A_PAGE, page * ACTS_A_PAGE)
+        lines = [await _describe(call, act) for act in found]
+        title = f"{display.plural(given, 'label')}, {display.plural(others, 'other change')}"
         return discord.Embed(title=title, description="\n\n".join(lines) or "None yet.")
 
-    await Pages(call, labels + others, ACTS_A_PAGE, render).show(call)
+    await Pages(call, given + others, ACTS_A_PAGE, render).show(call)
 
 
-async def _lines(call: Call, record: Record) -> str:
-    act = record.act
-    if record.label:
-        return await entry_lines(call, record.label)
-    what = _phrase_change(record.phrase, act.size) if record.phrase else f"**{_other_change(act)}**"
+async def _describe(call: Call, act: Act) -> str:
+    db, undone = call.app.db.reader, ""
+    if act.what == "label":
+        found = await labels.entries(db, call.server.id, Selection(act.first), in_force=False)
+        return "".join([await entry_lines(call, entry) for entry in found])
+    if act.what == "phrases":
+        change = await phrase_change(db, act)
+        imported = f"**Imported {display.plural(act.size, 'phrase')}**, import {change.import_id}"
+        what = imported if change.import_id else change_text(change)
+        undone = "rolled back" if change.withdrawn_at else ""
+    else:
+        verb, noun = _ACTS[act.what]
+        which = f"{noun} {act.first}" if act.size == 1 else display.plural(act.size, noun)
+        what = f"**{verb} {which}**"
     by = display.moderator(act.moderator_id) if act.moderator_id else ""
-    facts = [what, f"<t:{act.at:.0f}:R>", by]
-    if record.phrase and record.phrase.withdrawn_at:
-        facts.append("rolled back")
-    return ", ".join(filter(None, facts))
-
-
-def _phrase_change(change: Change, size: int) -> str:
-    if change.import_id:
-        return f"**Imported {display.plural(size, 'phrase')}**, import {change.import_id}"
-    return change_text(change)
-
-
-def _other_change(act: Act) -> str:
-    verb, noun = {
-        "withdrawal": ("Withdrew", "label"),
-        "dismissal": ("Dismissed", "card"),
-        "reopening": ("Reopened", "card"),
-    }[act.what]
-    return f"{verb} {f'{noun} {act.first}' if act.size == 1 else display.plural(act.size, noun)}"
+    return ", ".join(filter(None, [what, f"<t:{act.at:.0f}:R>", by, undone]))
 
 
 async def _suggest_imports(call: Call, typed: str) -> list[tuple[str, int]]:
-    found = await imports(call.app, call.server, typed, MOST_CHOICES)
+    found = await labels.recent_imports(call.app.db.reader, call.server.id, typed, MOST_CHOICES)
     return [(f"{number}: {name}", number) for number, name in found]
 
 
@@ -97,22 +85,24 @@ async def rollback(
 ) -> None:
     call = await begin(interaction, "admin")
     if not (moderator or import_number or since):
-        raise BayeliffError(f"Name a moderator, an import or a time.{await _recent_imports(call)}")
+        recent = (await _suggest_imports(call, ""))[:EXAMPLES_SHOWN]
+        named = "".join(f"\nImport {display.one_line(name, 80)}" for name, _ in recent)
+        raise BayeliffError(f"Name a moderator, an import or a time.{named}")
     now = call.app.now()
     start = parse_time(since, now) if since else 0.0
-    scope = Scope(now, start, moderator.id if moderator else None, import_number)
-    planned, latest = await preview(call.app, call.server, scope, EXAMPLES_SHOWN)
+    scope = Selection(None, moderator.id if moderator else None, import_number, start, now)
+    planned = await preview(call.app, call.server, scope)
     if not any(planned):
         raise BayeliffError("There is nothing of that to roll back.")
 
     async def act(call: Call) -> str:
         # From this click's own call: the cog may have been reloaded since the preview.
-        return (
-            f"Rolled back:{_listed(await roll_back(call.app, call.server, scope, call.member.id))}"
-        )
+        done = await roll_back(call.app, call.server, scope, call.member.id)
+        return f"Rolled back:{_listed(done)}"
 
     note = "Labels that these replaced will stand again, and cards that they decided reopen."
     question = f"Roll this back?{_listed(planned)}\n{note if planned.withdrawn else ''}".strip()
+    latest = await labels.entries(call.app.db.reader, call.server.id, scope, EXAMPLES_SHOWN)
     lines = [question, *[await entry_lines(call, entry) for entry in latest]]
     await call.reply("\n\n".join(lines), view=Confirm(call, "Roll back", act))
 
@@ -131,18 +121,18 @@ def _listed(reversal: Reversal) -> str:
 @command(description="Withdraw every label, and go back to the starter model")
 async def reset(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "admin")
-    scope = Scope(call.app.now())
-    planned, _ = await preview(call.app, call.server, scope, 0)
-    if not planned.withdrawn:
+    scope = Selection(until=call.app.now())
+    if not (planned := await labels.count(call.app.db.reader, call.server.id, scope)):
         raise BayeliffError("There are no labels to withdraw.")
 
     async def act(call: Call) -> str:
-        by = call.member.id
-        count = await labels.withdraw(call.app, call.server, scope.given, by, reopen=False)
+        app, server = call.app, call.server
+        async with app.change(server) as tx:
+            count = await mark_withdrawn(tx, app, server, scope, call.member.id, reopen=False)
         return f"Withdrew {display.plural(count, 'label')}."
 
     question = (
-        f"Withdraw **{display.plural(planned.withdrawn, 'label')}**? The model goes back to the "
+        f"Withdraw **{display.plural(planned, 'label')}**? The model goes back to the "
         "starter. Settings, phrases and decided cards stay. To keep the labels, export them first."
     )
     await call.reply(question, view=Confirm(call, "Withdraw", act))
@@ -156,8 +146,3 @@ def parse_time(text: str, now: float) -> float:
     except ValueError:
         raise BayeliffError("Give the time like 30m, 2h, 7d or 2027-01-31 18:00 (UTC).") from None
     return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
-
-
-async def _recent_imports(call: Call) -> str:
-    recent = await imports(call.app, call.server, "", EXAMPLES_SHOWN)
-    return "".join(f"\nImport {number}: {display.one_line(name, 80)}" for number, name in recent)

@@ -1,6 +1,6 @@
 """Looking into the model: `/bayeliff check`, `words` and `retrain`."""
 
-from collections.abc import Sequence
+import asyncio
 
 import discord
 from discord import app_commands
@@ -11,6 +11,7 @@ from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judgement, is_of_files
 from bayeliff.scanning.rules import Rules
+from bayeliff.store.labels import channels_of
 from bayeliff.teaching import insight
 from bayeliff.teaching.insight import TaughtWord
 
@@ -102,8 +103,7 @@ async def retrain(interaction: discord.Interaction) -> None:
 @command(description="The words that this server's labels have taught")
 async def words(interaction: discord.Interaction) -> None:
     call = await begin(interaction, "moderator")
-    taught = await insight.words_of(call.app, call.server, WORDS_EACH_WAY)
-    abusive, fine = [await _readable(call, side) for side in taught]
+    abusive, fine = await _taught(call)
     if not (abusive or fine):
         await call.reply("No label that you can read has moved a word yet.")
         return
@@ -123,15 +123,22 @@ def _taught_line(word: TaughtWord) -> str:
 
 async def learned_words(call: Call) -> list[str]:
     """Those that `words` shows the caller as more suspect, if they are flagged even alone."""
-    abusive, _ = await insight.words_of(call.app, call.server, WORDS_EACH_WAY)
     judge, threshold = await call.app.judge(call.server), call.settings.threshold(())
-    texts = (word.text for word in await _readable(call, abusive))
-    return [text for text in texts if judge.judge(text, threshold).flagged]
+    abusive, _ = await _taught(call)
+    return [word.text for word in abusive if judge.judge(word.text, threshold).flagged]
 
 
-async def _readable(call: Call, taught: Sequence[TaughtWord]) -> list[TaughtWord]:
+async def _taught(call: Call) -> list[list[TaughtWord]]:
     """A taught word can be a name or a whole phrase, known only from a private channel."""
-    origins = {word: await insight.channels_of(call.app, call.server, word) for word in taught}
-    channels = {channel for found in origins.values() for channel in found}
-    readable = {channel for channel in channels if await can_read(call.member, channel)}
-    return [word for word in taught if readable & origins[word]]
+    app, server = call.app, call.server
+    can_see: dict[int | None, bool] = {}
+
+    async def is_readable(word: TaughtWord) -> bool:
+        channels = await channels_of(app.db.reader, server.id, word.words)
+        for channel in channels - can_see.keys():
+            can_see[channel] = await can_read(call.member, channel)
+        return any(map(can_see.get, channels))
+
+    layer = await app.learner.layer(server)
+    sides = await asyncio.to_thread(insight.taught_words, app.starter, layer, WORDS_EACH_WAY)
+    return [[word for word in side if await is_readable(word)] for side in sides]

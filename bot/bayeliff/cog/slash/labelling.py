@@ -14,8 +14,8 @@ from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
-from bayeliff.store.labels import Entry, Label
-from bayeliff.teaching import history, labels
+from bayeliff.store.labels import Entry, Label, Selection, entries
+from bayeliff.teaching import labels
 
 LabelChoice = Literal["abusive", "fine"]
 KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
@@ -58,7 +58,8 @@ async def teach(
 
 
 async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, int]]:
-    found = await history.labels_in_force(call.app, call.server, typed, MOST_CHOICES)
+    chosen = Selection(number_start=typed)
+    found = await entries(call.app.db.reader, call.server.id, chosen, MOST_CHOICES)
     channels = {entry.channel_id for entry in found}
     readable = {channel for channel in channels if await can_read(call.member, channel)}
     return [(_suggestion(entry, entry.channel_id in readable), entry.id) for entry in found]
