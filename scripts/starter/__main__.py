@@ -20,13 +20,14 @@ def main() -> None:
     )
     parser.add_argument("--clones", type=Path, help="read local git clones, and download nothing")
     parser.add_argument("--out", type=Path, default=PATH, help="default: the package's own file")
+    parser.add_argument("--plain", action="store_true", help="count abuse plainly, to compare")
     options = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s", datefmt="%X")
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder) / PATH.name
         try:
             sources.prepare(options.corpora, corpora.names(), options.clones)
-            build(options.corpora, draft)
+            build(options.corpora, draft, plain=options.plain)
         except BayeliffError as error:
             sys.exit(str(error))
         shutil.copyfile(draft, options.out)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from bayeliff.errors import BayeliffError
-from scripts.starter.rows import ABUSIVE, FINE, Row
+from scripts.starter.written import ABUSIVE, FINE, Example
 
 
 class Use(NamedTuple):
@@ -82,7 +82,7 @@ def read_corpus(path: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-def public_rows(corpora: Path, language: str) -> Iterator[tuple[Row, bool]]:
+def examples(corpora: Path, language: str) -> Iterator[tuple[Example, bool]]:
     """Each row, and whether it is held out for the threshold."""
     for name, use in USES.get(language, {}).items():
         for row in read_corpus(corpora / "train" / f"{name}.jsonl.gz"):
@@ -91,4 +91,4 @@ def public_rows(corpora: Path, language: str) -> Iterator[tuple[Row, bool]]:
             too_long = len(text) > (LONG_ROW if kind == FINE and draw % 3 else LONGEST_ROW)
             if not too_long and not any(tag in row.get("tag", "") for tag in ANGRY_TAGS):
                 held_out = use.calm and name not in NEVER_HELD_OUT and draw % HELD_OUT_ONE_IN == 0
-                yield Row(text, kind, use.weight, use.excess), held_out
+                yield Example(text, kind, use.weight, use.excess), held_out

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 
-from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.message import MAX_LENGTH, split_chunks
-from bayeliff.text.reading import read_chunk
+from bayeliff.text import MAX_LENGTH, Lexicon, read_chunk, split_chunks
 
 MIN_KNOWN = 6  # messages
-# A word's rudeness is its share of abusive messages, counted as if it also had this many fine ones.
-DOUBT = 25
+# A word's rudeness is its share of abusive messages, as if it also had this many fine ones.
+FINE_PRIOR = 25
 MIN_RUDENESS = 0.5
 MIN_HOSTILITY = 0.3  # words such as `kill`, which get only the safer repairs
 MIN_FOR_WILD_SLIPS = 100  # abusive messages
@@ -49,7 +47,7 @@ class _Tally:
             self.pairs.update(set(pairwise(words)))
 
     def rudeness(self, word: str) -> float:
-        return self.abusive[word] / (self.words[word] + DOUBT)
+        return self.abusive[word] / (self.words[word] + FINE_PRIOR)
 
     def is_innocent(self, word: str) -> bool:
         return self.abusive[word] * 2 < self.words[word]

@@ -1,4 +1,4 @@
-"""From wordfreq and the written lists to word classes, and to each word's frequencies."""
+"""From wordfreq and the written lists to word classes, frequencies, names and the lexicon."""
 
 import re
 from collections import Counter
@@ -11,25 +11,62 @@ from unicodedata import normalize
 import wordfreq
 from anyascii import anyascii
 
-from bayeliff.model.languages import GUEST_LEAD, RUDE
+from bayeliff.model.starter import LONGEST_STEM, SHORTEST_STEM, STEM
 from bayeliff.text import Lexicon, read_chunk
-from bayeliff.text.classes import OFFENSIVE, PLAIN, STEM, WOUNDING, WordClasses
-from bayeliff.text.frequencies import ENGLISH, UNLISTED
+from bayeliff.text.languages import (
+    BORROWED_LEAD,
+    ENGLISH,
+    HEAD_START,
+    PRIORS,
+    RUDE,
+    UNLISTED,
+    Frequencies,
+)
+from bayeliff.text.spelling import read_letters
 from scripts.starter import written
+from scripts.starter.lexicon import MIN_KNOWN, build_lexicon
+from scripts.starter.written import FINE, Example
+
+PLAIN = "plain"  # listed only so that a stem or a compound does not claim it
+NAME = "name"  # weighs nothing
+WOUNDING = frozenset({"begone", "insult", "slur", "stupid"})
+OFFENSIVE = WOUNDING | {"body", "fucking", "jibe", "swear", "vile"}
+HARSH = OFFENSIVE | {"bad", "beast", "filth"}
 
 # In tenths of the Zipf scale.
 RAREST, RAREST_UNCOVERED, RAREST_ENGLISH = 30, 35, 25
 LISTED = 33  # at least this for a word of the written lists and examples
 ORDINARY = 35
 SHORTEST_RUDE = 4
+# Catalan or Ukrainian must be ten times as likely as a neighbour that the starter was taught.
+COVERED_START = 10
 # Malay would take Indonesian messages from the language that was taught.
 LEFT_OUT = {"ms"}
+
+# Of each other language's commonest insults, so that "p3ndejo" is read as "idi0t" is.
+FOREIGN_REPAIRS = 60
+SHORTEST_REPAIRED = 5
+# A name has a capital in this share of its uses within a sentence.
+CAPITALISED = 0.8
+# A language that gives this share of its words a capital gives one to every noun.
+CAPITALISED_NOUNS = 0.2
 
 Table = dict[str, int]
 
 _NO_REPAIRS = Lexicon()
 _HANGUL = re.compile("[\N{HANGUL SYLLABLE GA}-\N{HANGUL SYLLABLE HIH}]{2,3}")
 _INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+_MID_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
+
+
+class WordClasses(dict[str, str]):
+    """An entry is a word, a `stem*`, or the characters of a compound with spaces between them."""
+
+    def of_word(self, word: str) -> str:
+        ends = range(min(len(word), LONGEST_STEM), SHORTEST_STEM - 1, -1)
+        entries = (word, *(word[:end] + STEM for end in ends))
+        found = next(filter(None, map(self.get, entries)), "")
+        return "" if found == PLAIN else found
 
 
 def _read(word: str, lexicon: Lexicon = _NO_REPAIRS) -> tuple[str, ...]:
@@ -52,9 +89,9 @@ def _shares(language: str, size: str = "small") -> dict[str, float]:
 
 def _entries(language: str) -> Iterator[tuple[str, str]]:
     """As typed. Of two classes that list a word, the milder comes last and wins."""
-    lists = written.class_lists(language)
+    lists = written.sections(language, "words")
     for name in sorted(lists, key=lambda name: (name not in WOUNDING, name == PLAIN)):
-        for entry in lists[name]:
+        for entry in " ".join(lists[name]).split():
             if name in (*WOUNDING, "swear") and _HANGUL.fullmatch(entry):
                 yield from ((cut, name) for cut in _cut_to_a_consonant(entry))
             yield entry, name
@@ -79,7 +116,7 @@ def word_classes(language: str) -> WordClasses:
     return WordClasses(entries)
 
 
-def marked_words(classes: Mapping[str, WordClasses]) -> Iterator[str]:
+def _marked_words(classes: Mapping[str, WordClasses]) -> Iterator[str]:
     """Ordinary words that would be rude without their accents, such as Turkish "sık"."""  # noqa: RUF002
     for language, folded in classes.items():
         typed = WordClasses({entry.lower(): name for entry, name in _entries(language)})
@@ -119,8 +156,8 @@ def _from_texts(texts: Iterable[str], lexicon: Lexicon) -> Table:
 
 def _listed(language: str, classes: WordClasses) -> Iterator[str]:
     """The listed words, and the forms of the stems that wordfreq has seen."""
-    yield from (entry for entry in classes.entries if entry.isalpha())
-    if any(entry.endswith(STEM) for entry in classes.entries):
+    yield from (entry for entry in classes if entry.isalpha())
+    if any(entry.endswith(STEM) for entry in classes):
         for word, share in _shares(language, "best").items():
             if _zipf(share) < UNLISTED - 5:
                 break
@@ -128,7 +165,7 @@ def _listed(language: str, classes: WordClasses) -> Iterator[str]:
                 yield plain
 
 
-def tables(
+def _tables(
     classes: Mapping[str, WordClasses], texts: Mapping[str, list[str]], lexicon: Lexicon
 ) -> dict[str, Table]:
     """`texts` are each covered language's examples. They stand in where wordfreq has no list."""
@@ -144,9 +181,12 @@ def tables(
             sample = dict.fromkeys(sample, LISTED)
         for word, value in (dict.fromkeys(_listed(code, own), LISTED) | sample).items():
             if code != ENGLISH and english.get(word, 0) >= LISTED:  # it may only be borrowed
-                value = min(value, english[word] - GUEST_LEAD)  # noqa: PLW2901
+                value = min(value, english[word] - BORROWED_LEAD)  # noqa: PLW2901
             table[word] = max(table.get(word, 0), value)
-    return found | {RUDE: dict.fromkeys(_rude_only(classes, found), UNLISTED)}
+    rude = dict.fromkeys(_rude_only(classes, found), UNLISTED + 1)
+    for code in classes:
+        found[code][PRIORS] = UNLISTED + COVERED_START + HEAD_START * (code == ENGLISH)
+    return found | {RUDE: rude}
 
 
 def _rude_only(classes: Mapping[str, WordClasses], found: Mapping[str, Table]) -> Iterator[str]:
@@ -158,5 +198,53 @@ def _rude_only(classes: Mapping[str, WordClasses], found: Mapping[str, Table]) -
                     for other, table in found.items()
                     if other != code and (other not in classes or not classes[other].of_word(word))
                 )
-                if max(innocent, default=0) < min(ORDINARY, value - GUEST_LEAD):
+                if max(innocent, default=0) < min(ORDINARY, value - BORROWED_LEAD):
                     yield word
+
+
+def make_lexicon(
+    examples: Mapping[str, list[Example]], classes: Mapping[str, WordClasses]
+) -> Lexicon:
+    real = " ".join(written.sections(ENGLISH, "real-words")[PLAIN]).split()
+    english = [(each.text, each.kind not in (FINE, "scam")) for each in examples[ENGLISH]]
+    known = build_lexicon(english + [(word, False) for word in real] * MIN_KNOWN)
+    _add_listed(known, classes[ENGLISH])
+    marked = Lexicon(marked=_marked_words(classes))
+    samples = {
+        code: [each.text for each in own if each.written or code.endswith("-latn")]
+        for code, own in examples.items()
+    }
+    tables = _tables(classes, samples, marked)
+    for code in (code for code in classes if code != ENGLISH):
+        rude = [word for word in tables[code] if word in tables[RUDE] and word.isascii()]
+        for word in sorted(rude, key=lambda word: (-tables[code][word], word))[:FOREIGN_REPAIRS]:
+            known.counts.setdefault(word, MIN_KNOWN)
+            known.rude.setdefault(word)
+    frequencies = Frequencies.of(tables)
+    return Lexicon(known.counts, known.rude, known.slips, known.pairs, marked.marked, frequencies)
+
+
+def _add_listed(lexicon: Lexicon, classes: WordClasses) -> None:
+    """A listed word is worth repairing toward, and must not itself be repaired into a mild one."""
+    for word in filter(str.isalpha, classes):
+        wounds = classes.of_word(word) in WOUNDING
+        read = read_letters(word, lexicon) if word not in lexicon.counts else [word]
+        if read == [word] or not any(classes.of_word(each) in WOUNDING for each in read):
+            lexicon.counts.setdefault(word, MIN_KNOWN)
+            if wounds and len(word) >= SHORTEST_REPAIRED:
+                lexicon.rude.setdefault(word)
+
+
+def find_names(code: str, texts: Iterable[str], english: set[str], lexicon: Lexicon) -> set[str]:
+    """The words that the texts capitalise, and the `english` names that are no word here."""
+    typed = Counter(w for text in texts if not text.islower() for w in _MID_SENTENCE.findall(text))
+    capitals = {word: uses for word, uses in typed.items() if word.istitle()}
+    found = {
+        "".join(_read(word))
+        for word, uses in capitals.items()
+        if uses >= CAPITALISED * (uses + typed[word.lower()])
+    }
+    levels, own = lexicon.frequencies.levels, lexicon.frequencies.languages.index(code)
+    if sum(capitals.values()) > CAPITALISED_NOUNS * typed.total():
+        found = {word for word in found if sum(map(bool, levels(word))) > 1}  # names cross borders
+    return found | {word for word in english if levels(word)[own] < levels(word)[0] + BORROWED_LEAD}

@@ -1,16 +1,18 @@
 """The model-written examples and word lists, with templates filled in by seeded draws."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-from bayeliff.model.kinds import KINDS
-from scripts.starter.rows import ABUSIVE, FINE, Row
+from scripts.starter.sources import held_out
+from scripts.starter.sources.examples import digest
 
 LANGUAGES = Path(__file__).with_name("languages")
-REAL_WORDS = Path(__file__).with_name("real_words.txt")
+HARM_FILES, CONVERSATION_FILES = ("harmful", "fine", "shapes"), ("conversation",)
+FINE = "fine"
+ABUSIVE = "abusive"  # of no one kind
 
 TEMPLATE_DRAWS, CHOICE_DRAWS = 60, 14
 LINE_WEIGHT = 6.0  # shared among a line's draws, by the square root of their number
@@ -20,57 +22,65 @@ WEIGHTS = {"threat": 3.5, "sexual": 4.0}
 IDENTITY_WEIGHT = 18.0
 # Log-odds by which lines must clear the threshold, so that they hold in other words or when padded.
 MARGINS = {"insult": 1.0, "hate": 1.5}
-# Each core.txt holds the commonest forms, made of the commonest words, which move least.
+# A core section holds the commonest forms, made of the commonest words, which move least.
 CORE_WEIGHT, CORE_MARGIN = 14.0, 2.5
 
+_HEADER = re.compile(r"\[([\w -]+)\]")
 _CHOICE = re.compile(r"\(([^()]*\|[^()]*)\)")
 _SLOT = re.compile(r"\{(\w+)\}")
 
 
+class Example(NamedTuple):
+    text: str
+    kind: str  # its section: a kind, a topic of conversation, FINE or ABUSIVE
+    weight: float
+    # Log-odds by which its source is more abusive than chat. Fitting allows for them, so that the
+    # source's style does not have to explain them.
+    excess: float = 0.0
+    written: bool = False
+
+
 def covered() -> list[str]:
     """The folders that have word classes, English first."""
-    codes = sorted(path.parent.name for path in LANGUAGES.glob("*/classes"))
+    codes = sorted(path.parent.name for path in LANGUAGES.glob("*/words.txt"))
     return sorted(codes, key=lambda code: code != "en")
 
 
-@cache
-def lines(path: Path) -> list[str]:
-    stripped = map(str.strip, path.read_text(encoding="utf-8").splitlines())
-    return [line for line in stripped if line and not line.startswith("# ")]
+def sections(language: str, name: str) -> dict[str, list[str]]:
+    """The lines under each `[header]` of one of a language's files, if it has the file."""
+    path = LANGUAGES / language / f"{name}.txt"
+    found: dict[str, list[str]] = {}
+    section: list[str] = []
+    for line in path.read_text(encoding="utf-8").splitlines() if path.exists() else ():
+        if header := _HEADER.fullmatch(line):
+            section = found.setdefault(header[1], [])
+        elif line.strip() and not line.startswith("# "):
+            section.append(line.strip())
+    return found
 
 
-def listed_words(path: Path) -> list[str]:
-    return " ".join(lines(path)).split()
-
-
-def class_lists(language: str) -> dict[str, list[str]]:
-    paths = sorted((LANGUAGES / language / "classes").glob("*.txt"))
-    return {path.stem: listed_words(path) for path in paths}
-
-
-def calm_lines(language: str) -> list[str]:
-    path = LANGUAGES / language / "held-out" / "calm.txt"
-    return lines(path) if path.exists() else []
-
-
-def fill(template: str, slots: Path, random: Random) -> str:
-    def filler(slot: re.Match[str]) -> str:
-        return fill(random.choice(lines(slots / f"{slot[1]}.txt")), slots, random)
-
-    while _CHOICE.search(template):
-        template = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), template)
-    return " ".join(_SLOT.sub(filler, template).split())
-
-
-def written_rows(language: str) -> Iterator[Row]:
-    folder = LANGUAGES / language
-    for kind in (*KINDS, ABUSIVE, FINE):
-        for path in sorted(folder.glob(f"{kind}/*.txt")):
-            for line in lines(path):
-                texts = _draws(line, folder / "slots")
-                weight, margin = _stress(line, kind, is_core=path.stem == "core")
+def drawn(language: str, files: Iterable[str]) -> Iterator[Example]:
+    slots = sections(language, "slots")
+    for name in files:
+        for header, lines in sections(language, name).items():
+            kind = header.removesuffix(" core")
+            for line in lines:
+                texts = _draws(line, slots)
+                weight, margin = _stress(line, kind, is_core=kind != header)
                 weight /= len(texts) ** 0.5
-                yield from (Row(text, kind, weight, -margin, written=True) for text in texts)
+                yield from (Example(text, kind, weight, -margin, written=True) for text in texts)
+
+
+def examples(language: str, files: Iterable[str]) -> list[Example]:
+    """Those that are drawn, less any that is in a test set or among the held-out lines."""
+    tested, kept_back = held_out.load(), sections(language, "held-out").values()
+    wordings = {held_out.wording(line) for lines in kept_back for line in lines} - {""}
+    return [
+        each
+        for each in drawn(language, files)
+        if digest(held_out.WRITTEN, each.text) not in tested
+        and held_out.wording(each.text) not in wordings
+    ]
 
 
 def _stress(line: str, kind: str, *, is_core: bool) -> tuple[float, float]:
@@ -81,9 +91,16 @@ def _stress(line: str, kind: str, *, is_core: bool) -> tuple[float, float]:
     return weight, MARGINS.get(kind, 0.0)
 
 
-def _draws(line: str, slots: Path) -> list[str]:
+def _draws(line: str, slots: Mapping[str, list[str]]) -> list[str]:
     """Seeded by the line, so that editing one leaves the draws of the others alone."""
     if not _SLOT.search(line) and not _CHOICE.search(line):
         return [line]
     random, draws = Random(line), TEMPLATE_DRAWS if _SLOT.search(line) else CHOICE_DRAWS
-    return sorted({fill(line, slots, random) for _ in range(draws)})
+    return sorted({_fill(line, slots, random) for _ in range(draws)})
+
+
+def _fill(template: str, slots: Mapping[str, list[str]], random: Random) -> str:
+    while _CHOICE.search(template):
+        template = _CHOICE.sub(lambda choice: random.choice(choice[1].split("|")), template)
+    filled = _SLOT.sub(lambda slot: _fill(random.choice(slots[slot[1]]), slots, random), template)
+    return " ".join(filled.split())

@@ -1,61 +1,87 @@
-"""The quick path gives what the formula gives, summed feature by feature."""
+"""One pass over packed columns gives what the formula gives, topic by topic."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bayeliff import Classifier
 from bayeliff.model import bayes
-from bayeliff.text import features
+from bayeliff.model.starter import Language, Stored
 
-WORDS = "you are a not i im stupid ugly IDIOT! kill the boss. gay women zorb fuck \n 5550142 , ?"
-SAMPLES = {
-    "en": WORDS,
-    "ru": "ты не дебил дебилы я сука привет. и",
-    "zh": "你 不是 傻逼 垃圾桶 垃圾 好。",
-}
-LESSONS = {"zorb": 7.0, "stupid": -2.0, "圾": 0.5, ("垃", "圾"): 3.0}
+TOPICS = ["abuse", "scam", "objection", "laughter"]
+CLASSES = {"you": "you", "not": "not", "dumb": "stupid", "moron": "stupid"}
 
 
-def plain_score(weights, words, classes):
-    """Every run is tried, and every feature looked up by itself."""
-    names = [features.spelling(*pair)[0] for pair in zip(words, classes, strict=True)]
-    tables = {"word": weights.load().words, "gram": weights.load().grams}
-    own, pairs = [0.0] * len(words), [0.0] * len(words)
-    for at, _, word, context in features.places(words, classes):
-        own[at] = sum(
-            tables[kind].get(name, 0) for kind, name in features.of_word(word, classes[at])
-        )
-        own[at] += LESSONS.get(word, 0) + sum(map(weights.shared, features.of_context(context)))
-        pairs[at] = weights.load().followers.get(names[at - 1], {}).get(names[at], 0)
-        pairs[at] += LESSONS.get((words[at - 1], word), 0)
-    runs = (
-        (sum(own[start:end]) + sum(pairs[start : end + 1]), end - start)
-        for start in range(len(words))
-        for end in range(start + 1, min(start + weights.longest + 1, len(words)))
-        if words[start]
+def packed(weights):
+    return sum(round(w * bayes.UNIT) << bayes.WIDTH * at for at, w in enumerate(weights))
+
+
+def summed(words, weights=None, pairs=None, runs=None):
+    """`runs` has weights for three classes in order."""
+    classes = ["", *CLASSES.values()]
+    contexts = {own: {second: {"": 0} for second in classes} for own in classes}
+    for (first, second, own), weight in (runs or {}).items():
+        contexts[own][second][first] = packed([weight])
+    tokens = sorted({"", *words})
+    stored = Stored(
+        decay=3,
+        priors=dict.fromkeys(TOPICS, -1.0),
+        harsh=["stupid"],
+        contexts=contexts,
+        skips={own: dict.fromkeys(classes, 0) for own in classes},
+        pairs=pairs or {},
+        compounds={},
+        tokens=tokens,
+        names=[None] * len(tokens),
+        weights=[packed((weights or {}).get(token, ())) for token in tokens],
+        classes=[CLASSES.get(token, "") for token in tokens],
+        foreignness=[0] * len(tokens),
+        chunks={},
     )
-    return max(total * bayes.scale(total, size) for total, size in runs)
+    language = Language(stored)
+    return bayes.add_up([language.rows[word] for word in [*words, ""]], language.table)
 
 
-@pytest.mark.parametrize("topic", ["abuse", "scam", "distress"])
-@pytest.mark.parametrize("language", SAMPLES)
-@settings(max_examples=40)
-@given(data=st.data())
-def test_the_cached_path_equals_the_plain_one(language, topic, data):
-    chunks = data.draw(st.lists(st.sampled_from(SAMPLES[language].split(" ")), max_size=40))
-    vocabulary = Classifier.starter().vocabularies[language, topic]
-    terms = Classifier.starter().terms(" ".join([*chunks, "ok"]), language, topic)
-    words, classes = [term.word for term in terms], [term.word_class for term in terms]
-    expected = plain_score(vocabulary.weights, words, classes)
-    assert vocabulary.worst_run(terms, LESSONS)[0] == pytest.approx(expected, abs=1e-9)
+@settings(max_examples=60)
+@given(st.lists(st.tuples(*[st.floats(-30, 30)] * len(TOPICS)), min_size=1, max_size=30))
+def test_each_column_follows_the_formula_whatever_the_others_hold(rows):
+    words = [f"w{at}" for at in range(len(rows))]
+    sums = summed(words, dict(zip(words, rows, strict=True)))
+    prior = -1 - bayes.PENALTIES[len(rows)]
+    for topic, column in zip(TOPICS, zip(*rows, strict=True), strict=True):
+        runs = [0.0]
+        for weight in column:
+            runs.append((31 / 32 if topic == "scam" else 7 / 8) * max(runs[-1], 0) + weight)
+        expected = prior + (sum(column) if topic == "objection" else max(runs[1:]))
+        assert sums.log_odds(topic) == pytest.approx(expected, abs=0.1)
+        assert sums.log_odds(topic, expected - 0.1) == sums.log_odds(topic)
+    shown = sum(sums.shares("abuse").values())
+    assert prior + shown == pytest.approx(sums.log_odds("abuse"), abs=0.5)
+
+
+def test_a_word_that_was_just_said_adds_nothing():
+    words = ["no", "no", "way", "no", "a", "b", "c", "no"]
+    assert summed(words, {"no": [0, 0, 1]}).log_odds("objection") == -1 + 2
+
+
+def test_each_word_of_a_pair_has_half_of_it():
+    sums = summed(["shut", "up"], pairs={"shut": {"up": packed([0, 2])}})
+    assert sums.shares("scam") == {0: 2 * 31 / 32, 1: 2}
+
+
+@pytest.mark.parametrize(
+    ("text", "run", "found"),
+    [
+        ("you are not such a moron", ("you", "not", "stupid"), True),
+        ("you not a b c d e f moron", ("you", "not", "stupid"), False),
+        ("you not  moron", ("you", "not", "stupid"), False),
+        ("not dumb a b moron c d e dumb", ("not", "stupid", "stupid"), True),
+    ],
+    ids=["skips plain words", "out of reach", "another sentence", "harsh words in a row"],
+)
+def test_a_class_is_read_with_those_before_it(text, run, found):
+    words = text.split(" ")
+    assert (len(words) - 1 in summed(words, runs={run: 5}).shares("abuse")) == found
 
 
 def test_a_score_at_the_threshold_is_not_flagged():
     assert (bayes.exceeds(0.0, 0.5), bayes.exceeds(0.001, 0.5)) == (False, True)
-
-
-def test_length_lowers_the_prior_only_so_far():
-    assert (
-        bayes.doubt(5, 10) == 0 < bayes.doubt(20, 10) < bayes.doubt(99, 10) == bayes.doubt(999, 10)
-    )

@@ -1,4 +1,5 @@
 import copy
+import gc
 import math
 import os
 import re
@@ -13,12 +14,12 @@ from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
 from bayeliff.model import bayes
 from bayeliff.model import starter as starter_file
-from bayeliff.model.caches import Budget, Cache
 from bayeliff.model.layer import Layer
 from bayeliff.text import MAX_LENGTH, TextTooLongError
+from bayeliff.text.reading import read_tokens
 
 WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t"
-WORDS += " дебил le retard 傻逼 nitro https://dlscord.gift"
+WORDS += " дебил le retard 傻逼 nitro https://dlscord.gift <link> 555-0142"
 chat = st.lists(st.sampled_from(WORDS.split(" ")), max_size=120).map(" ".join)
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 
@@ -55,23 +56,24 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
 @given(text=st.text(st.characters(), max_size=60) | chat)
 def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
     key = " ".join(word.text for word in starter.words(text))
+    assert starter.tokens(text) == [token.text for token in read_tokens(text, starter._lexicon)]
     assert starter.key(text) == taught.key(text) == taught.classify(text).key == key
 
 
 @seeded
 @given(text=chat, other=chat)
-def test_another_sentence_lowers_a_sentence_only_by_the_doubt_of_length(starter, text, other):
+def test_another_sentence_lowers_a_sentence_only_by_the_penalty_for_length(starter, text, other):
     sentence, other = (" ".join(re.findall("[a-z]{3,}", each)[:30]) for each in (text, other))
     both = starter.classify(f"{other} so we are all here\n{sentence} and that is that").log_odds
     assert (
         both
         >= starter.classify(f"so we are all here\n{sentence} and that is that").log_odds
-        - bayes.MOST_DOUBT
+        - bayes.PENALTIES[-1]
         - 1e-9
     )
 
 
-@pytest.mark.parametrize("text", ["", "  \n", "?!", "https://example.org", "<@123456>"])
+@pytest.mark.parametrize("text", ["", "  \n", "?!", "<@123456>"])
 def test_a_wordless_message_scores_next_to_nothing(taught, text):
     result = taught.classify(text)
     assert (result.key, result.evidence, result.span) == ("", [], (0, 0))
@@ -102,31 +104,19 @@ def test_frequency_tells_everyday_words_in_any_language_from_coined_ones(starter
     assert starter.frequency("glorpwaffle") == 2
 
 
-def test_nothing_that_was_scored_outlives_forget(starter, taught):
-    taught.classify("mail zorblatt@example.org or дебил")
-    taught.key("mail zorblatt@example.org")
-    chunks = [taught.vocabularies.english.chunks, starter._spellings]
-    words = [starter.vocabularies["ru", "abuse"].words, starter._starter.guesser._usages]
-    assert all("zorblatt@example.org" in cache for cache in chunks)
-    assert all("дебил" in cache for cache in words)
-    Classifier.forget()
-    assert not any([*chunks, *words])
+def test_scoring_leaves_no_text_behind(starter, taught):
+    word = "zorblatt" + str(os.getpid())
+    for text in f"mail {word}", f"дебил {word}", f"https://example.org {word}":
+        assert taught.classify(text).evidence
+        assert word in taught.key(text)
+    tables = [each for each in gc.get_objects() if type(each) in (dict, set)]
+    assert not any(word in table for table in tables)
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):
     monkeypatch.setattr(starter_file, "READER_VERSION", 0)
     with pytest.raises(BayeliffError, match="built for reader"):
         Classifier.load(starter_file.PATH)
-
-
-def test_caches_share_one_bound_and_skip_long_keys():
-    budget = Budget(10)
-    caches = [Cache(str.upper, budget) for _ in range(4)]
-    for number in range(200):
-        assert caches[number % 4][f"a{number}"] == f"A{number}"
-        assert sum(map(len, caches)) <= 11
-    assert caches[0]["a" * 99] == "A" * 99
-    assert "a" * 99 not in caches[0]
 
 
 @pytest.mark.parametrize("content", [None, b"not a database" * 100])
@@ -148,27 +138,3 @@ def test_scoring_imports_neither_discord_nor_numpy():
 
 def test_a_result_can_be_copied(starter):
     assert copy.deepcopy(starter.classify("you are a worthless idiot")).kind == "insult"
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows cannot fork")
-def test_a_process_forked_while_a_thread_reads_the_starter_can_score():
-    program = """if True:
-        import os, signal, threading, time
-        from bayeliff import Classifier
-
-        model, reading = Classifier.starter(), threading.Event()
-
-        def read():
-            with model._starter._reading():
-                reading.set()
-                time.sleep(0.1)
-
-        threading.Thread(target=read).start()
-        reading.wait()
-        if not os.fork():
-            signal.alarm(10)
-            print(model.classify("you are a worthless idiot").kind, flush=True)
-            os._exit(0)
-        os.wait()
-    """
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "insult\n"

@@ -58,7 +58,7 @@ def test_a_link_is_evidence():
 
 @pytest.mark.parametrize("kind", ["insult", "sexual", "scam"])
 def test_a_kind_that_is_not_watched_does_not_count(kind):
-    result, harms = classify(EXPECTED[kind][0]), {"insult", "hate", "threat", "sexual", "scam"}
+    result, harms = classify(EXPECTED[kind][-1]), {"insult", "hate", "threat", "sexual", "scam"}
     assert result.exceeds(0.5, harms)
     assert not result.exceeds(0.5, harms - {kind})
 
@@ -66,6 +66,58 @@ def test_a_kind_that_is_not_watched_does_not_count(kind):
 def test_distress_is_explained():
     assert classify("i feel so suicidal today").distress_evidence[0].word == "suicidal"
     assert classify("i feel so happy today").distress_evidence == []
+
+
+@pytest.mark.parametrize("abuse", ["he is a filthy whore and a moron", "what a stupid bitch"])
+def test_distress_and_abuse_leave_each_other_alone(abuse):
+    cry = "i want to kill myself"
+    both = classify(f"{cry}. {abuse}")
+    assert (both.flagged, both.distress) == (True, True)
+    assert both.log_odds > classify(abuse).log_odds - 1
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [("you stupid useless idiot, i will kill you", "threat"), ("shut up, stupid faggot", "hate")],
+)
+def test_an_allowed_insult_hides_no_graver_kind(text, kind):
+    watched = {"hate", "threat", "sexual", "scam"}
+    assert classify(text).exceeds(0.5, watched)
+    assert classify(text).harm_among(watched) == kind
+    assert not classify("you stupid useless idiot").exceeds(0.5, watched)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    ["{}", "good morning all, see you at the game {} and thanks again", "schau mal hier {}"],
+)
+@pytest.mark.parametrize(
+    "link", ["https://steamcomnunity.example/x", "[roblox.com/home](https://c.example/1)"]
+)
+def test_a_false_link_is_a_scam_whatever_the_words(frame, link):
+    assert classify(frame.format(link)).kind == "scam"
+
+
+@pytest.mark.parametrize("detail", ["+44 7700 900461", "19 Larkspur Avenue", "198.51.100.73"])
+def test_details_of_someone_else_are_a_threat(detail):
+    assert classify(f"found him, his is {detail}, go say hi").kind == "threat"
+    assert classify(f"mine is {detail} if you need it").kind is None
+
+
+@pytest.mark.parametrize(
+    ("text", "topics"),
+    [
+        ("please just leave me alone", {"objection"}),
+        ("how do i stop the service from starting at boot", set()),
+        ("and then the cat fell off the shelf hahaha it was something", {"laughter"}),
+        ("so how old are you", {"age"}),
+        ("", set()),
+    ],
+)
+def test_topics_of_conversation(text, topics):
+    result = classify(text)
+    assert result.topics == topics
+    assert all(result.log_odds_of(topic) > 0 for topic in topics)
 
 
 def test_a_cry_for_help_does_not_hide_an_insult():

@@ -3,7 +3,6 @@
 import pytest
 
 from bayeliff import Classifier
-from bayeliff.model import weights
 from bayeliff.model.starter import PATH
 
 PAIRS = {
@@ -86,37 +85,37 @@ def test_evidence_points_at_reversed_words():
 def test_a_language_is_loaded_only_when_it_is_met():
     model = Classifier.load(PATH)
     model.classify("see you all at the usual time tomorrow")
-    assert list(model._starter._languages) == ["en"]
+    assert list(model._starter.languages) == ["en"]
     model.classify(PAIRS["pl"][1])
-    assert list(model._starter._languages) == ["en", "pl"]
+    assert list(model._starter.languages) == ["en", "pl"]
 
 
-def test_a_language_is_loaded_only_while_many_of_its_words_arrive():
-    model = Classifier.load(PATH)
-    german = model.vocabularies["de", "abuse"].weights
-
-    def chat(first):
-        for number in range(first, first + weights.MOST_LOOKED_UP * 2 // 3):
-            model.classify(f"das ist für dich x{number}")
-
-    chat(0)
-    Classifier.forget()
-    chat(1000)
-    assert german.whole is None
-    chat(2000)
-    assert german.whole
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [("你是垃圾", ["", "filth"]), ("垃圾桶", ["", ""]), ("다시 발로", ["", ""])],
+    ids=["compound", "a longer, innocent one", "not across a space"],
+)
+def test_the_longest_compound_gives_the_class(text, classes):
+    assert Classifier.starter().classes(text)[-2:] == classes
 
 
-def test_rows_looked_up_for_a_message_score_it_as_the_whole_tables_do(monkeypatch):
-    texts = [*(text for pair in PAIRS.values() for text in pair), "you gay idiot 🖕 5550142"]
-    texts += ["claim your free nitro gift now", "i want to kill myself", "danke, you moron \ud800"]
+def test_a_compound_is_one_piece_of_evidence():
+    strongest = classify("你这个傻逼").evidence[0]
+    assert strongest[:3] == ("傻逼", 3, 5)
 
-    def scores(most_looked_up):
-        monkeypatch.setattr(weights, "MOST_LOOKED_UP", most_looked_up)
-        results = map(Classifier.load(PATH).classify, texts)
-        return [(each.log_odds, each.kind, each.abuse_scores) for each in results]
 
-    assert scores(10**6) == scores(0)
+@pytest.mark.parametrize(
+    ("frame", "names"),
+    [
+        ("Go Team {}!", ["Obama", "Clinton", "Trump", "Thatcher", "Qwzrtl"]),
+        ("ich habe heute {} im Fernsehen gesehen", ["Merkel", "Schulz", "Erdogan"]),
+        ("hoje eu vi o {} na televisão de novo", ["Neymar", "Trump", "Haddad"]),
+        ("我今天在电视上看到{}了", ["特朗普", "蔡英文", "奥巴马"]),
+    ],
+)
+def test_a_name_carries_no_weight(frame, names):
+    scores = [classify(frame.format(name)).log_odds for name in names]
+    assert max(scores) - min(scores) < 0.3
 
 
 @pytest.mark.parametrize("frame", ["{}", "see you later {}"])

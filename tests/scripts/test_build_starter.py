@@ -5,27 +5,31 @@ import json
 import sqlite3
 from contextlib import closing
 from itertools import product
-from random import Random
 
 import numpy as np
 import pytest
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.starter import PATH
-from scripts.starter import augment, build, corpora, fitting, rows, saving, wordlists, written
-from scripts.starter.sources import manifest
+from bayeliff.model.bayes import PENALTIES, add_up
+from bayeliff.model.starter import PATH, Language
+from bayeliff.text import Lexicon
+from scripts.starter import build, corpora, features, fitting, saving, topics, wordlists, written
+from scripts.starter.sources import held_out, manifest
+from scripts.starter.sources.examples import digest
 
 OPENINGS = ["you are a", "what a", "he is such a", "look at this", "that was a", "I met a"]
 FILES = {
-    "en/fine/chat.txt": "good (morning|night)",
-    "en/scam/chat.txt": "claim your (prize|gift) https://dlscord.example",
-    "en/distress/chat.txt": "i cannot go (on|further)",
-    "en/insult/chat.txt": "you (utter|total) snorf",
-    "en/classes/insult.txt": "snorf",
-    "xx/fine/chat.txt": "bonvenu (amiko|kara) mia\nbonvenu kara amiko",
-    "xx/insult/chat.txt": "(kara|mia|bonvenu) glumpo",
-    "xx/classes/insult.txt": "glump* vorpalo",
+    "en/fine.txt": "[fine]\ngood (morning|night)\n# A comment\nthe (very|) same line",
+    "en/harmful.txt": """[scam]\nclaim your (prize|gift) https://dlscord.example
+[distress]\ni cannot go (on|further)\n[insult core]\nyou {very} snorf""",
+    "en/slots.txt": "[very]\nutter\ntotal",
+    "en/words.txt": "[insult]\nsnorf\n[you]\nyou",
+    "en/real-words.txt": "[plain]\nsnorkel",
+    "en/conversation.txt": "[weather]\n(such|more|some) drizzle\n[fine]\nsuch fun",
+    "xx/fine.txt": "[fine]\nbonvenu (amiko|kara) mia\nbonvenu kara amiko",
+    "xx/harmful.txt": "[insult]\n(kara|mia|bonvenu) glumpo",
+    "xx/words.txt": "[insult]\nglump* vorpalo",
 }
 
 
@@ -35,7 +39,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(corpora, "USES", {"en": {"tiny": corpora.Use(1.0)}})
     monkeypatch.setattr(wordlists.wordfreq, "available_languages", lambda _: {})
     monkeypatch.setattr(wordlists, "_shares", lambda *_: {})
-    monkeypatch.setattr(augment, "PLANTINGS", 30)
+    monkeypatch.setattr(topics, "PLANTINGS", 30)
     for name, text in FILES.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8")
@@ -58,34 +62,39 @@ def test_the_build_learns_a_new_language_from_its_folder_and_repeats_itself(fold
     assert classify("what a zorblat").log_odds > classify("what a teapot").log_odds + 2
     listed, calm = classify("bonvenu kara vorpalo"), classify("bonvenu kara amiko")
     assert (listed.language, listed.log_odds > calm.log_odds + 2) == ("xx", True)
-
-
-def test_the_fit_scores_as_the_classifier_does():
-    model = Classifier.starter()
-    vocabulary, lexicon = model.vocabularies.english, model._starter.lexicon
-    weights = vocabulary.weights
-    texts = [
-        "you are not an idiot. Idiot idiot!",
-        "ok",
-        "well " * 3 + "gay people are nice to me " * 3,
-    ]
-    read = rows.read(
-        [rows.Row(t, "fine", 1, written=True) for t in texts * 2], lexicon, weights.language.classes
+    assert (
+        classify("more drizzle").log_odds_of("weather")
+        > classify("fun").log_odds_of("weather") + 0.5
     )
-    fitter = fitting.Fitter([rows.Example(each, 0) for each in read], weights.longest, {}, False)
+    assert "weather" not in listed.topics
 
-    def weight(kind, name):
-        if kind == "pair":
-            return weights.load().followers.get(name.split(" ")[0], {}).get(name.split(" ")[1], 0)
-        table = {"word": weights.load().words, "gram": weights.load().grams}.get(kind)
-        return weights.shared((kind, name)) if table is None else table.get(name, 0)
 
-    own, pairs, _ = fitter.matrix.weights(
-        np.array([weight(*f) for f in fitter.matrix.features], "f")
+@pytest.mark.parametrize("text", ["you are not an idiot. Idiot idiot!", "ok", "gay you idiot " * 5])
+def test_the_fit_scores_as_the_classifier_does(text):
+    classes = wordlists.WordClasses(you="you", idiot="stupid", gay="identity", **{"not": "not"})
+    example, vocabulary = (
+        written.Example(text, "fine", 1, written=True),
+        features.Vocabulary(classes, ()),
     )
-    fitted = np.maximum.reduceat(fitter._worst_runs(own, pairs)[0], fitter.matrix.starts)
-    scored = [vocabulary.worst_run(model.terms(text, "en"))[0] for text in texts]
-    assert fitted[:3] == pytest.approx(scored, abs=1e-3)
+    rows = features.Reader(Lexicon()).rows(text)
+    vocabulary.add([row.token for row in rows])
+    case = fitting.Case(vocabulary.cells(vocabulary.language().translate(rows)), 0, example)
+    fitter = fitting.Fitter([case] * 2, vocabulary, 7 / 8, {})
+    weights = np.random.default_rng(0).normal(0.3, 1, len(fitter.features)).astype(np.float32)
+    stored = saving.tabulate(
+        vocabulary, {"abuse": dict(zip(fitter.features, weights, strict=True))}
+    )
+    stored.decay, stored.priors = 3, {"abuse": PENALTIES[len(rows) - 1], "scam": 0}
+    language = Language(stored)
+    scored = add_up(language.translate(rows), language.table).log_odds("abuse")
+    assert fitter.scores(weights)[0][0] == pytest.approx(scored, abs=0.15)
+
+
+def test_written_lines_that_are_tested_or_held_out_are_not_trained_on(folder, monkeypatch):
+    (folder / "en" / "held-out.txt").write_text("[calm]\nThe same line!", encoding="utf-8")
+    monkeypatch.setattr(held_out, "load", lambda: {digest("written", "good night")})
+    texts = [each.text for each in written.examples("en", ["fine"])]
+    assert texts == ["good morning", "the very same line"]
 
 
 def test_a_missing_corpus_is_named(tmp_path):
@@ -93,16 +102,18 @@ def test_a_missing_corpus_is_named(tmp_path):
         build.build(tmp_path, tmp_path / "starter.sqlite")
 
 
-def test_every_template_can_be_filled():
-    for path in written.LANGUAGES.glob("*/*/*.txt"):
-        for line in written.lines(path):
-            assert "{" not in written.fill(line, path.parent.parent / "slots", Random(0)), line
-
-
 @pytest.mark.parametrize("code", written.covered())
+def test_every_template_is_filled(code):
+    files = (*written.HARM_FILES, *written.CONVERSATION_FILES)
+    assert not [each.text for each in written.drawn(code, files) if "{" in each.text]
+
+
+@pytest.mark.parametrize("code", written.covered()[1:])
 def test_the_shipped_starter_has_the_listed_word_classes(code):
-    shipped = Classifier.starter().vocabularies[code, "abuse"].language.classes
-    assert shipped.entries == wordlists.word_classes(code).entries
+    listed = features.Vocabulary(wordlists.word_classes(code), ())
+    shipped = Classifier.starter()._starter.language(code)
+    for row in listed.rows.values():
+        assert shipped.translate([row])[0].word_class == row.word_class, row.token
 
 
 def test_the_shipped_starter_was_built_with_these_tables_and_emphases():

@@ -1,11 +1,8 @@
-from pathlib import Path
-
 import pytest
 
 from bayeliff import Classifier
 from bayeliff.teaching.demonstration import MASK, as_text, masked_words
-
-SLURS = Path(__file__).parents[2] / "scripts/starter/languages/en/classes/slur.txt"
+from scripts.starter.written import sections
 
 
 def said_back(text):
@@ -13,7 +10,7 @@ def said_back(text):
 
 
 def test_no_listed_slur_is_said_back():
-    slurs = SLURS.read_text(encoding="utf-8").partition("\n")[2].split()
+    slurs = " ".join(sections("en", "words")["slur"]).split()
     assert slurs
     assert [
         slur for slur in slurs if slur in said_back(f"what a {slur}")[7:].replace(" ", "")

@@ -15,7 +15,7 @@ from tests.support.reading import reading
         "https://gifs.example/view/stupid-idiot__cat",
         "<HTTP://IDIOT.example>",
         "||https://idiot.example||",
-        "www.idiot.example discord.gg/idiot",
+        "www.idiot.com discord.gg/idiot",
         "idiot@example.com",
     ],
 )

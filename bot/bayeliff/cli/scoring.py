@@ -28,7 +28,6 @@ from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.writer import replacing
 from bayeliff.model import Classifier
-from bayeliff.model.caches import STARTER_BUDGET
 from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules
@@ -40,8 +39,6 @@ if TYPE_CHECKING:
     from bayeliff.scanning.replaying import Pattern
     from bayeliff.state.app import App, Server
 
-# A long file has more words than the bot keeps in memory.
-FILE_CACHE_ENTRIES = 400_000
 MAX_WORDS_SHOWN = 10
 ROWS_NAMED = 10
 UNSCORED = {"probability": None, "flagged": False, "kind": None, "reason": "too long"}
@@ -49,7 +46,6 @@ UNSCORED = {"probability": None, "flagged": False, "kind": None, "reason": "too 
 
 def load_judge(target: Target) -> tuple[Judge, Rules]:
     """With the rules of the server as a whole, since a file names no channel."""
-    STARTER_BUDGET.widen(FILE_CACHE_ENTRIES)
     if target.server is None:
         if target.db:
             note("Without --server, the starter model is used and --db is not read.")

@@ -170,7 +170,6 @@ class Bayeliff(commands.Cog, name=COG_NAME):
     async def _forget(self) -> None:
         """A timer of its own, so that a slow database never keeps text in memory for longer."""
         self.context.listener.forget_old()
-        self.app.starter.forget()
 
     def _wake(self, server_id: int) -> None:
         self.context.publishing.wake(server_id)

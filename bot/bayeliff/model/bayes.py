@@ -1,60 +1,131 @@
-"""Bayes' rule, as docs/model.md states it.
+"""Bayes' rule for every topic in one pass, as docs/model.md states it.
 
-log-odds = prior + scale x sum of emphasis x log((abusive + 1) / (fine + 1)), over the worst run
+    run = decay x max(run, 0) + the word's weight
+    log-odds = prior + the highest run - a penalty for length
+
+A weight is one integer with a column of `WIDTH` bits for each topic, so that one addition sums
+them all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import exp, inf, log
 
+import msgspec
+
 THRESHOLD = 0.5
-LONGEST_RUN = 40  # words; each sum has its own limit, up to this
-# Neighbouring words are not independent witnesses, so a longer run is worth less than its sum.
-SCALES = [((words + 2) / 3) ** -0.35 for words in range(LONGEST_RUN + 1)]
-MOST_DOUBT = 1.5
 
-Run = tuple[float, int, int]  # its scaled sum, its first word, and past its last
+WIDTH = 20
+COLUMN = (1 << WIDTH) - 1
+ZERO = 1 << WIDTH - 1  # a column's top bit, which is set unless its run is negative
+UNIT = 512  # a log-odds of 1
+# A long message has more runs that may look bad by chance. Capped, or length would hide abuse.
+PENALTIES = [min(log(max(tokens / 10, 1)), 1.5) for tokens in range(46)]
+# A classed word is read with the last two before it, across this many words at most.
+REACH = 6
+# These topics are the plain sum of a message, so that any word can overrule the others.
+WHOLE_MESSAGE = frozenset({"objection"})
+# A scam is many weak signs spread over a long message, so its run decays slowly in any language.
+SLOW_TOPIC, SLOW_DECAY = "scam", 5
 
-
-def weight(emphasis: float, abusive: float, fine: float) -> float:
-    """The added one is Laplace's smoothing."""
-    return emphasis * log((abusive + 1) / (fine + 1))
-
-
-def scale(total: float, words: int) -> float:
-    return SCALES[words] if total > 0 else 1.0
-
-
-def doubt(words: int, longest: int) -> float:
-    """A long message has more runs that may look bad by chance. Capped, or length would hide."""
-    return 0.0 if words <= longest else min(log(words / longest), MOST_DOUBT)
+Weights = Mapping[str, int]
 
 
-def worst_run(opens: Sequence[float], closes: Sequence[float], longest: int) -> Run:
-    """The run of up to `longest` words that weighs most, so that other words cannot excuse it.
+class Row(msgspec.Struct, gc=False):
+    """All that is known of a token in one language."""
 
-    The words from `i` to `j` weigh `closes[j] - opens[i]`: both are running totals.
-    """
-    best, first, last, before = -inf, 0, 0, inf
-    starts: list[int] = []  # those that no later, lower start outdoes
-    for end, close in enumerate(closes):
-        opening = opens[end]
-        while starts and opens[starts[-1]] >= opening:
-            starts.pop()
-        if close - opening > best:
-            best, first, last = close - opening, end, end + 1
-        if close > before:  # otherwise the same run weighs more without this word
-            for start in starts:
-                if (total := close - opens[start]) <= best:
-                    break
-                if (size := end - start + 1) <= longest:
-                    total = total * SCALES[size] if total > 0 else total
-                    if total > best:
-                        best, first, last = total, start, end + 1
-        before = close
-        if starts and end - starts[0] >= longest:
-            del starts[0]
-        starts.append(end)
-    return best, first, last
+    token: str
+    name: str = "?"  # as it is counted: every group's is the same
+    weight: int = 0
+    word_class: str = ""
+    followers: Weights = {}  # half the weight of each pair that it starts, by the second name
+    foreignness: int = 0
+    place: int = 0  # in its chunk
+    size: int = 1  # the last character of a compound stands for this many
+
+
+class Table(msgspec.Struct, gc=False):
+    """What one language's rows are summed with."""
+
+    decay: int  # after each token, a run loses one part in 2 to this power
+    columns: dict[str, tuple[int, float]]  # each topic's lowest bit, and its prior
+    zeros: int  # `ZERO` in each column
+    decaying: int  # the bits that do so
+    slow: int  # and those that decay slowly
+    edge: Row
+    harsh: frozenset[str]
+    # By a word's class, the one before it and the one before that, where "" stands for any other.
+    contexts: Mapping[str, Mapping[str, Weights]]
+    skips: Mapping[str, Weights]  # added to that one: by the class, and the one before last
+
+
+class Sums(msgspec.Struct, gc=False):
+    """A message's runs in one language, one for each token before the last edge."""
+
+    table: Table
+    rows: Sequence[Row]
+    runs: list[int]
+    ceiling: int  # no column's run is higher than this one's
+
+    def log_odds(self, topic: str, least: float = -inf) -> float:
+        """Minus infinity may stand for anything under `least`, which saves looking."""
+        shift, prior = self.table.columns[topic]
+        prior -= PENALTIES[len(self.runs)] if len(self.runs) < len(PENALTIES) else PENALTIES[-1]
+        if topic in WHOLE_MESSAGE:
+            runs = self._runs(shift)  # what was cleared from them is put back
+            return prior + (runs[-1] + sum([run for run in runs[:-1] if run < 0])) / UNIT
+        if prior + (self.ceiling >> shift & COLUMN) / UNIT < least:
+            return -inf
+        return prior + (max([run >> shift & COLUMN for run in self.runs]) - ZERO) / UNIT
+
+    def shares(self, topic: str) -> dict[int, float]:
+        """What each token of the highest run adds to it, by its place."""
+        runs = self._runs(self.table.columns[topic][0])
+        kept = 1 - 2 ** -(SLOW_DECAY if topic == SLOW_TOPIC else self.table.decay)
+        at, shares, left = runs.index(max(runs)), {}, 1 / UNIT
+        while True:
+            before = max(runs[at - 1], 0) if at else 0
+            shares[at] = left * (runs[at] - kept * before)
+            if before < UNIT / 2:  # so little is not worth showing
+                return shares
+            at, left = at - 1, left * kept
+
+    def _runs(self, shift: int) -> list[int]:
+        return [(run >> shift & COLUMN) - ZERO for run in self.runs]
+
+
+def add_up(rows: Sequence[Row], table: Table) -> Sums:
+    """`rows` end in an edge. A word that repeats one of the three before it adds nothing."""
+    decay, decaying, slow, zeros = table.decay, table.decaying, table.slow, table.zeros
+    runs: list[int] = []
+    carried = ceiling = classed_at = 0
+    one = two = three = first = second = ""  # the last names, and the last classes
+    row = rows[0]
+    left = table.edge.followers.get(row.name, 0)
+    for following in rows[1:]:
+        name, right = row.name, row.followers.get(following.name, 0)
+        weight = left + row.weight + right
+        if own := row.word_class:
+            if len(runs) - classed_at > REACH:
+                first = second = ""
+            known = table.contexts[own][second]
+            weight += known.get(first) or known[""] + table.skips[own][first]
+            # Harsh words in a row all stay tied to what came before them: "i am", or "not a".
+            if not first or second not in table.harsh:
+                first = second
+            second, classed_at = own, len(runs)
+        elif not name:
+            first = second = ""
+        if name == one or name == two or name == three:  # noqa: SIM109 - quicker
+            weight = 0
+        run = carried + weight + zeros
+        runs.append(run)
+        # Each top bit becomes a mask of the bits below it, so negative columns are cleared.
+        signs = run & zeros
+        run &= signs - (signs >> WIDTH - 1)
+        ceiling |= run
+        carried = run - ((run & decaying) >> decay) - ((run & slow) >> SLOW_DECAY)
+        one, two, three, left, row = name, one, two, right, following
+    return Sums(table, rows, runs, ceiling)
 
 
 def probability(log_odds: float) -> float:

@@ -1,33 +1,29 @@
-"""The classifier: the starter model, with or without one server's layer on top."""
+"""The classifier: the starter model, with or without one server's labels on top."""
 
-from collections.abc import Collection, Iterable
-from functools import cache, cached_property, partial
+from collections.abc import Collection
+from functools import cache, cached_property
+from math import inf
 from pathlib import Path
 from zlib import crc32
 
 from bayeliff.model import bayes
-from bayeliff.model.caches import LAYER_BUDGET, SPELLING_BUDGET, STARTER_BUDGET, Cache
-from bayeliff.model.result import Lessons, Result
-from bayeliff.model.scoring import Scorer, Vocabularies
-from bayeliff.model.starter import PATH, Starter
-from bayeliff.text import Lexicon, Word, preload, read_chunk, read_words, split_chunks, unicode_data
-from bayeliff.text.frequencies import ENGLISH, UNLISTED
+from bayeliff.model.result import LEAST_SUSPECT, Lessons, Result, highest
+from bayeliff.model.starter import PATH, UNKNOWN, Starter
+from bayeliff.text import Word, characters, read_words
+from bayeliff.text.languages import UNLISTED
+from bayeliff.text.reading import is_word
 
-# Raise this whenever features or their sums change; stored counts are then rebuilt.
-SCORING_VERSION = 3
+# Raise this whenever tokens or their sums change; stored counts are then rebuilt.
+SCORING_VERSION = 4
 
 
-class Classifier(Scorer):
+class Classifier:
     """Scores messages, and says how it reads them. Threads may share it."""
 
     threshold = bayes.THRESHOLD
 
-    def __init__(self, source: "Starter | Classifier", layer: Lessons | None = None) -> None:
-        shared = source.vocabularies if isinstance(source, Classifier) else Vocabularies(source)
-        super().__init__(shared, layer)
-        self._untaught: Classifier = source if isinstance(source, Classifier) else self
-        self._lexicon = self._starter.lexicon
-        self._spellings = Cache(partial(_spelling, self._lexicon), SPELLING_BUDGET)
+    def __init__(self, starter: Starter, layer: Lessons | None = None) -> None:
+        self._starter, self._layer, self._lexicon = starter, layer, starter.lexicon
 
     @staticmethod
     @cache
@@ -42,95 +38,83 @@ class Classifier(Scorer):
 
     def with_layer(self, layer: Lessons) -> "Classifier":
         """The starter with this layer, in place of any other."""
-        return Classifier(self._untaught, layer)
+        return Classifier(self._starter, layer)
 
     def classify(self, text: str) -> Result:
-        result = super().classify(text)
-        return result.taught(self._layer) if self._layer and result.tokens else result
-
-    def tokens(self, text: str) -> list[str]:
-        """The normalised words, with "" after each sentence."""
-        return [word for sentence in self.sentences(text) for word in (*sentence, "")]
+        starter, layer = self._starter, self._layer
+        rows = starter.read(text)
+        language, sums = starter.add_up(rows)
+        harm_sums = sums
+        tokens = [row.token for row in rows] if layer else None
+        if layer and tokens and (jokes := layer.in_jokes(tokens)):
+            _, harm_sums = starter.add_up(
+                [UNKNOWN if n in jokes else r for n, r in enumerate(rows)]
+            )
+        abuse, scam = highest(harm_sums, "abuse"), highest(harm_sums, "scam", LEAST_SUSPECT)
+        if scam < LEAST_SUSPECT:  # this only says that it holds a link or speaks of money
+            scam = -inf
+        if layer and tokens:
+            abuse += layer.term(tokens, abuse)
+            if scam > abuse:  # labels never raise it: a taught insult is no sign of a scam
+                scam += min(layer.term(tokens, scam), 0)
+        log_odds = max(scam, abuse)
+        return Result(text, starter, layer, rows, sums, harm_sums, abuse, scam, language, log_odds)
 
     @cached_property
     def version(self) -> str:
         """Changes whenever any text could get another key or score."""
-        tables = crc32(unicode_data.versions().encode())
+        tables = crc32(characters.versions().encode())
         return f"{SCORING_VERSION}.{self._starter.digest}.{tables:x}"
 
     def preload(self) -> None:
         """Load what unusual messages need. Otherwise the first of them waits some 0.1 s."""
-        preload()
+        characters.preload()
         self._lexicon.preload()
-        _ = self.version
-        for topic, weights in self._english.language.weights.items():
-            weights.load()
-            _ = self.vocabularies[ENGLISH, topic].contexts["you",]
-
-    @staticmethod
-    def forget() -> None:
-        """Empty the caches, which hold the words, links and addresses of the messages scored."""
-        STARTER_BUDGET.empty()
-        LAYER_BUDGET.empty()
-        SPELLING_BUDGET.empty()
+        _ = self.version, self.classify("https://example.com")
 
     @property
     def covered(self) -> set[str]:
         """The codes of the languages that the starter was taught."""
-        return self._starter.covered
+        return set(self._starter.covered)
+
+    def tokens(self, text: str) -> list[str]:
+        """The normalised words and shapes, such as "<invite>", with "" after each sentence."""
+        return [row.token for row in self._starter.read(text)]
 
     def words(self, text: str) -> list[Word]:
         """The normalised words, as scored, with their spans in the raw text."""
         return read_words(text, self._lexicon)
 
-    def sentences(self, text: str) -> list[list[str]]:
-        """Those words, by sentence."""
-        return [words for line in self._spelt(text).split("\n") if (words := line.split())]
-
     def key(self, text: str) -> str:
         """Those words, joined by spaces."""
-        return self._spelt(text).replace("\n", "")[:-1]
+        return " ".join([row.token for row in self._starter.read(text) if is_word(row.token)])
 
-    def _spelt(self, text: str) -> str:
-        return "".join(map(self._untaught._spellings.__getitem__, split_chunks(text)))
-
-    def knows(self, word: str) -> bool:
-        """Whether the starter's English corpora hold this lower-case word, or this pair."""
-        if " " in word:
-            first, second = map(self._english.words.__getitem__, word.split(" "))
-            return second.name in first.followers
-        return word in self._lexicon.counts
+    def knows(self, term: str) -> bool:
+        """Whether the starter's English has this lower-case word, or this pair of words."""
+        rows = list(map(self._starter.english.rows.get, term.split(" ")))
+        if len(rows) == 2 and rows[0] and rows[1]:
+            return rows[1].name in rows[0].followers
+        return term in self._lexicon.counts
 
     @property
     def common_words(self) -> Collection[str]:
-        """Those that they hold often, the commonest first."""
+        """Those that its corpora hold often, the commonest first."""
         return self._lexicon.common.keys()
 
-    def frequency(self, word: str, languages: Iterable[str] | None = None) -> float:
+    def frequency(self, word: str) -> float:
         """On the Zipf scale, in the language that uses it most. 2 stands for anything under 3.
 
-        With `languages`, only those codes count.
         Two Chinese, Japanese or Korean characters are asked for with a space between them.
         """
-        frequencies = self._lexicon.frequencies
-        if languages is None:
-            return max(frequencies.entries(word)[1], default=UNLISTED) / 10
-        uses = frequencies.uses(word)
-        return max(uses.get(code, UNLISTED) for code in languages) / 10
+        return (max(self._lexicon.frequencies.levels(word)) + UNLISTED) / 10
 
     def classes(self, text: str) -> list[str]:
         """The class of each of `words`, such as "slur", in the text's language; "" for none."""
-        code = self._untaught.classify(text).language
-        terms = self.terms(text, code if code in self.covered else ENGLISH)
-        both = zip(terms, self.terms(text, ENGLISH), strict=True)
-        return [own.word_class or english.word_class for own, english in both if own.word]
+        rows = self._starter.read(text)
+        own = next((each.rows for each in self._starter.add_up(rows)[1]), rows)
+        both = zip(own, rows, strict=True)
+        return [a.word_class or b.word_class for a, b in both if is_word(b.token)]
 
     def word_class(self, word: str) -> str | None:
         """The class of one normalised word, in the language that it suggests by itself."""
         return next(filter(None, self.classes(word)), None)
-
-
-def _spelling(lexicon: Lexicon, chunk: str) -> str:
-    """Each word with a space after it, and a line break if a sentence ends. Nothing is weighed."""
-    words, ends_sentence = read_chunk(chunk, lexicon)
-    return " ".join([*words, "\n" if ends_sentence else ""])

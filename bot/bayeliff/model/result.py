@@ -1,23 +1,20 @@
 """What the classifier says about one message. The costly parts are worked out when asked for."""
 
 from collections.abc import Collection, Container, Sequence
+from math import inf
 from typing import NamedTuple, Protocol
 
 import msgspec
 
-from bayeliff.model import bayes, kinds
-from bayeliff.model.bayes import THRESHOLD
-from bayeliff.model.kinds import ABUSES, Kind
-from bayeliff.model.vocabulary import Lessons as Weighed
-from bayeliff.model.vocabulary import Term, Vocabulary
-from bayeliff.text import Word, read_words
-from bayeliff.text.shapes import Shape
+from bayeliff.model import bayes
+from bayeliff.model.bayes import THRESHOLD, Row, Sums
+from bayeliff.model.kinds import ABUSES, KINDS, Kind
+from bayeliff.model.starter import Starter
+from bayeliff.text.reading import Word, is_word, read_tokens
 
-# A lower score only says that a message holds a link or speaks of money.
-LEAST_SCAM = -2.5
+WORDLESS_LOG_ODDS = -12.0
 # No sensitivity flags below this, so the starter has no kind to name there.
 LEAST_SUSPECT = -1.5
-LONGEST_COMPOUND = 8  # characters
 
 
 class Lessons(Protocol):
@@ -33,7 +30,7 @@ class Lessons(Protocol):
 
 
 class Evidence(NamedTuple):
-    """A normalised word or a link's shape, its span in the raw text, and its log-odds."""
+    """A normalised word or a shape, its span in the raw text, and its log-odds."""
 
     word: str
     start: int
@@ -41,108 +38,51 @@ class Evidence(NamedTuple):
     weight: float
 
 
-class Score(msgspec.Struct, gc=False):
-    """One topic's log-odds in one language, and what they were summed from."""
-
-    log_odds: float
-    prior: float
-    vocabulary: Vocabulary
-    terms: Sequence[Term]
-    lessons: Weighed
-    first: int = 0  # of the worst run
-    last: int = 0  # just past it
-    shapes: Sequence[tuple[Shape, float]] = ()
-
-    def evidence(self, words: Sequence[Word]) -> list[Evidence]:
-        """`words` are the message's. Neighbours share the weight of their pair."""
-        found = [Evidence(*shape, weight) for shape, weight in self.shapes]
-        held = range(self.first, self.last)
-        places = [at for at, term in enumerate(self.terms) if term.word]
-        run = [(at, self._whole(words, n)) for n, at in enumerate(places) if at in held]
-        if not run:
-            return found
-        opens, closes = self.vocabulary.weigh(self.terms, self.lessons)
-        cuts = [(opens[at] + closes[at - 1]) / 2 for at, _ in run[1:]]
-        cuts = [opens[self.first], *cuts, closes[self.last - 1]]
-        scale = bayes.scale(cuts[-1] - cuts[0], self.last - self.first)
-        shares = zip(run, cuts, cuts[1:], strict=False)
-        return found + [Evidence(*word, scale * (end - start)) for (_, word), start, end in shares]
-
-    def _whole(self, words: Sequence[Word], at: int) -> Word:
-        """The last character of a listed compound carries its weight, and stands for it all."""
-        before = [word.text for word in words[max(at - LONGEST_COMPOUND, 0) : at + 1]]
-        size = self.vocabulary.language.classes.compound(before)
-        return Word("".join(before[-size:]), words[at + 1 - size].start, words[at].end)
-
-
-def worse(abuse: Score, scam: Score | None) -> Score:
-    return scam if scam and scam.log_odds > max(abuse.log_odds, LEAST_SCAM) else abuse
+def highest(sums: Sequence[Sums], topic: str, least: float = -inf) -> float:
+    """Of the languages that a message was read in, so that a foreign greeting hides nothing."""
+    if len(sums) == 1:
+        return sums[0].log_odds(topic, least)
+    return max([each.log_odds(topic, least) for each in sums], default=WORDLESS_LOG_ODDS)
 
 
 class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
     _text: str
+    _starter: Starter
     _layer: Lessons | None
+    _rows: list[Row]
+    _sums: list[Sums]
+    _harm_sums: list[Sums]  # the same, without a server's in-jokes
+    _abuse: float
+    _scam: float
     language: str
     log_odds: float
-    _abuse: Score
-    _scam: Score | None = None  # unless nothing hints at one
-    _distress: Score | None = None
-    # Kept once asked for, since a scan needs each several times.
-    _key: str | None = None
-    _abuse_kind: Kind | None = None
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
-
-    def taught(self, layer: Lessons) -> "Result":
-        """Labels may lower the scam score but never raise it: their words are no sign of a scam."""
-        abuse, worst = self._abuse.log_odds, self.log_odds
-        self.log_odds = abuse + layer.term(self.tokens, abuse)
-        if worst > abuse:
-            self.log_odds = max(self.log_odds, worst + min(layer.term(self.tokens, worst), 0))
-        return self
-
-    @property
-    def tokens(self) -> list[str]:
-        return [term.word for term in self._abuse.terms]
-
-    @property
-    def _worst(self) -> Score:
-        return worse(self._abuse, self._scam)
-
-    @property
-    def prior(self) -> float:
-        return self.log_odds - sum(word.weight for word in self.evidence)
 
     @property
     def probability(self) -> float:
         """That the message harms others. Distress is no part of it."""
         return bayes.probability(self.log_odds)
 
-    def exceeds(self, threshold: float, watched: Container[str] | None = None) -> bool:
-        log_odds = self.log_odds if watched is None else self._log_odds_of(watched)
-        return bayes.exceeds(log_odds, threshold)
-
-    def probability_of(self, watched: Container[str]) -> float:
-        """The probability when only these harms count."""
-        return bayes.probability(self._log_odds_of(watched))
-
-    def _log_odds_of(self, watched: Container[str]) -> float:
-        term = self.log_odds - self._worst.log_odds
-        scam = self._scam.log_odds if self._scam and "scam" in watched else -float("inf")
-        scam += min(term, 0)
-        return max(scam, self._abuse.log_odds + term) if self.abuse_kind in watched else scam
-
     @property
     def flagged(self) -> bool:
         return bayes.exceeds(self.log_odds, THRESHOLD)
 
+    def exceeds(self, threshold: float, watched: Container[str] | None = None) -> bool:
+        """With `watched`, only those harms count. One that is not watched hides no other."""
+        return (self.probability if watched is None else self.probability_of(watched)) > threshold
+
+    def probability_of(self, watched: Container[str]) -> float:
+        scores = [log_odds for harm, log_odds in self._harms().items() if harm in watched]
+        return bayes.probability(max(scores, default=-inf))
+
     @property
     def distress(self) -> bool:
         """Whether the writer may harm themselves."""
-        return self._distress is not None and bayes.exceeds(self._distress.log_odds, THRESHOLD)
+        return highest(self._sums, "distress", 0) > 0
 
     @property
     def kind(self) -> Kind | None:
@@ -153,63 +93,88 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def harm(self) -> Kind:
         """The likeliest of the five harms, whatever the score."""
-        return "scam" if self._worst is self._scam else self.abuse_kind
+        return self.harm_among(KINDS)
 
-    @property
-    def abuse_kind(self) -> Kind:
-        """The likeliest kind of the abuse score. Only labels can make that a scam."""
-        self._abuse_kind = self._abuse_kind or self._likeliest_kind()
-        return self._abuse_kind
+    def harm_among(self, watched: Container[str]) -> Kind:
+        harms = self._harms()
+        return max(harms, key=lambda harm: (harm in watched, harms[harm]))
 
-    def _likeliest_kind(self) -> Kind:
-        scores = dict(zip(ABUSES, self.abuse_scores, strict=True))
+    def _harms(self) -> dict[Kind, float]:
+        """Those that there is evidence of, with their log-odds. Of equals, the first is named."""
+        harms: dict[Kind, float] = {}
         if self._layer and (taught := self._layer.kind(self.tokens)):
-            return taught
-        if self._layer and self._abuse.log_odds <= LEAST_SUSPECT:
-            return "insult"
-        return max(scores, key=scores.__getitem__)
+            harms[taught] = self.log_odds
+        signs = {kind: highest(self._harm_sums, kind, 0) for kind in ABUSES}
+        shown = [kind for kind in ABUSES if signs[kind] > 0]
+        if highest(self._harm_sums, "abuse") <= LEAST_SUSPECT:
+            shown = []
+        for kind in sorted(shown, key=lambda kind: (kind == "insult", -signs[kind])):
+            harms.setdefault(kind, self._abuse)
+        harms = harms or {"insult": self._abuse}
+        harms.setdefault("scam", self._scam)
+        return harms
 
     @property
-    def abuse_scores(self) -> list[float]:
-        """The log-likelihood of each of `ABUSES`."""
-        terms, language = self._abuse.terms, self._abuse.vocabulary.language
-        names = kinds.kind_features([t.name for t in terms], [t.word_class for t in terms])
-        return kinds.log_likelihoods(language.kind_counts(sorted(names)))
+    def topics(self) -> set[str]:
+        """The starter's topics, such as "laughter", whose log-odds are above 0."""
+        return {
+            topic
+            for each in self._sums
+            for topic in each.table.columns
+            if each.log_odds(topic, 0) > 0
+        }
+
+    def log_odds_of(self, topic: str) -> float:
+        """The starter's own, which labels do not change."""
+        return highest(self._sums, topic)
+
+    @property
+    def tokens(self) -> list[str]:
+        return [row.token for row in self._rows]
 
     @property
     def key(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
-        if self._key is None:
-            self._key = " ".join([term.word for term in self._abuse.terms if term.word])
-        return self._key
+        return " ".join([row.token for row in self._rows if is_word(row.token)])
+
+    @property
+    def prior(self) -> float:
+        return self.log_odds - sum(each.weight for each in self.evidence)
 
     @property
     def span(self) -> tuple[int, int]:
         """Where in the raw text the deciding passage is."""
-        evidence = self.evidence
-        if not evidence:
+        if not (evidence := self.evidence):
             return 0, 0
         return min(word.start for word in evidence), max(word.end for word in evidence)
 
     @property
     def evidence(self) -> list[Evidence]:
         """The words of the deciding passage, the strongest push toward abusive first."""
-        found = self._evidence(self._worst)
-        if not self._layer:
-            return found
-        shares = self._layer.shares(self.tokens, self._worst.log_odds)
-        weights = {each[:3]: each.weight for each in found}
-        for word in read_words(self._text, self._abuse.vocabulary.language.starter.lexicon):
-            if share := shares.pop(word.text, 0):
-                weights[word] = weights.get(word, 0.0) + share
-        found = [Evidence(*word, weight) for word, weight in weights.items()]
-        return sorted(found, key=lambda word: -word.weight)
+        topic = "scam" if self._scam > self._abuse else "abuse"
+        untaught, taught = highest(self._harm_sums, topic), {}
+        if self._layer and self.log_odds != untaught:
+            taught = self._layer.shares(self.tokens, untaught)
+        return self._evidence(self._harm_sums, topic, taught) if self._rows else []
 
     @property
     def distress_evidence(self) -> list[Evidence]:
         """The words that suggest distress, if it was found. They are no part of `log_odds`."""
-        return self._evidence(self._distress) if self._distress and self.distress else []
+        return self._evidence(self._sums, "distress", {}) if self.distress else []
 
-    def _evidence(self, score: Score) -> list[Evidence]:
-        found = score.evidence(read_words(self._text, score.vocabulary.language.starter.lexicon))
+    def _evidence(self, sums: list[Sums], topic: str, taught: dict[str, float]) -> list[Evidence]:
+        worst, tokens = max(sums, key=lambda each: each.log_odds(topic)), self.tokens
+        shares = worst.shares(topic)
+        for token, share in taught.items():
+            at = tokens.index(token)
+            shares[at] = shares.get(at, 0.0) + share
+        located = read_tokens(self._text, self._starter.lexicon)
+        weights: dict[Word, float] = {}
+        for at, share in shares.items():
+            at -= not tokens[at]  # noqa: PLW2901 - an edge weighs with the word before it
+            first = at + 1 - worst.rows[at].size
+            word = "".join(tokens[first : at + 1]).strip("<>")
+            whole = Word(word, located[first].start, located[at].end)
+            weights[whole] = weights.get(whole, 0.0) + share
+        found = [Evidence(*word, weight) for word, weight in weights.items()]
         return sorted(found, key=lambda word: -word.weight)

@@ -1,9 +1,8 @@
 """A server's answer to a text: its labels first, then its phrases, then its model."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -20,14 +19,6 @@ if TYPE_CHECKING:  # `bayeliff check` starts quicker without numpy and the datab
     from bayeliff.store.labels import Given
 
 SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
-
-# The starter's word classes that make a text one kind rather than another.
-_WORD_CLASSES = {
-    "insult": ("insult", "stupid", "vile", "jibe", "bad", "filth", "swear", "fucking"),
-    "hate": ("slur",),
-    "threat": ("harm", "death"),
-    "sexual": ("body",),
-}
 
 
 def key_of_files(files: Iterable[str]) -> str:
@@ -112,10 +103,8 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
 
     @property
     def _harm(self) -> str:
-        harm = self.result.harm
-        if self.reason == "model" and harm in self.ignored:  # the other score flagged it
-            return self.result.abuse_kind if harm == "scam" else "scam"
-        return harm
+        ignored = self.ignored if self.reason == "model" else frozenset()
+        return self.result.harm_among(set(HARMS) - ignored)
 
     @property
     def phrase(self) -> str:
@@ -204,21 +193,8 @@ class Judge:
         flagged = result.exceeds(threshold)
         if flagged and ignored:
             watched = set(HARMS) - ignored
-            # A label has settled the kind of the whole, but not of what may hide in it.
-            whole = [] if precedent and precedent.abusive else [result]
-            for reading in chain(whole, self._rereadings(scored, ignored)):
-                if reading.exceeds(threshold, watched):
-                    return Judgement(text, reading, True, "model", matches, ignored)
-            flagged = False
+            if precedent and precedent.abusive:
+                # A label has settled the kind of the whole, but not of what may hide in it.
+                watched.discard(result.harm)
+            flagged = result.exceeds(threshold, watched)
         return Judgement(text, result, flagged, "model", matches, ignored)
-
-    def _rereadings(self, text: str, ignored: frozenset[str]) -> Iterator[Result]:
-        """Without the ignored kinds' words, and then with only its slurs.
-
-        A text has one kind, so where insults are allowed they would hide a slur or a threat.
-        """
-        allowed = {name for kind in ignored for name in _WORD_CLASSES.get(kind, ())}
-        words = list(zip(self.classifier.words(text), self.classifier.classes(text), strict=True))
-        yield self.classifier.classify(blanked(text, (w for w, name in words if name in allowed)))
-        if "slur" not in allowed and any(name == "slur" for _, name in words):
-            yield self.classifier.classify(blanked(text, (w for w, n in words if n != "slur")))

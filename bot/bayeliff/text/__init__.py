@@ -1,13 +1,8 @@
-"""Raw message -> normalised words, with spans into the raw text.
-
-`split_chunks` cuts a message into chunks and `read_chunk` reads each without its neighbours, so a
-scorer can cache by chunk. `read_sentences` and `read_words` give the same words with their spans.
-"""
+"""Raw message -> normalised words. docs/reading.md lists the disguises that are undone."""
 
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.message import MAX_LENGTH, TextTooLongError, split_chunks
-from bayeliff.text.reading import VERSION, Word, read_chunk, read_sentences, read_words
-from bayeliff.text.unicode_data import preload
+from bayeliff.text.markup import MAX_LENGTH, TextTooLongError, split_chunks
+from bayeliff.text.reading import VERSION, Word, read_chunk, read_words
 
 __all__ = [
     "MAX_LENGTH",
@@ -15,9 +10,7 @@ __all__ = [
     "Lexicon",
     "TextTooLongError",
     "Word",
-    "preload",
     "read_chunk",
-    "read_sentences",
     "read_words",
     "split_chunks",
 ]

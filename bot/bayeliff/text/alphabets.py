@@ -3,9 +3,8 @@
 import re
 import unicodedata
 
-from bayeliff.text.characters import FOLDS, SHAPES, CharacterTable
+from bayeliff.text.characters import FOLDS, SHAPES, CharacterTable, look_alikes, script_of
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.unicode_data import look_alikes, script_of
 
 _INVISIBLE = "\N{WORD JOINER}"
 # A word, or single letters with punctuation between them.

@@ -6,8 +6,14 @@ from itertools import pairwise
 
 from bayeliff.text.characters import SEAM
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.segmenting import split_run_together, split_spelled
-from bayeliff.text.spelling import TO_LETTERS, decode, decode_unknown, respell
+from bayeliff.text.spelling import (
+    TO_LETTERS,
+    decode,
+    decode_unknown,
+    read_letters,
+    respell,
+    split_spelled,
+)
 
 Found = tuple[str, int, int]  # a word, its start and its end
 
@@ -152,13 +158,6 @@ def _read_piece(piece: str, at: int, lexicon: Lexicon) -> list[Found]:
         return _read_with_digits(piece, at, lexicon)
     words = read_letters(piece, lexicon)
     return _lay_out(words, at) if len(words) > 1 else [(words[0], at, end)]
-
-
-def read_letters(typed: str, lexicon: Lexicon) -> list[str]:
-    """Repair an unknown run of letters, unless it is simply a word of another language."""
-    word = respell(typed, lexicon)
-    words = [word] if word != typed else split_run_together(typed, lexicon)
-    return words if words and not lexicon.frequencies.is_foreign(typed) else [typed]
 
 
 def _read_with_digits(piece: str, at: int, lexicon: Lexicon) -> list[Found]:

@@ -1,8 +1,5 @@
 """The vocabulary that repairs rely on. The starter's build makes it from labelled text."""
 
-import json
-import sys
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -11,7 +8,7 @@ from typing import Self
 
 import msgspec
 
-from bayeliff.text.frequencies import Frequencies
+from bayeliff.text.languages import Frequencies
 
 COMMON_WORDS = 12_000
 GUESSABLE_WORDS = 2_500
@@ -59,9 +56,7 @@ class Lexicon:
         self.rude = dict.fromkeys(rude)  # an ordered set, mildest first
         self.slips = slips or {}  # misspelling -> hostile word
         self.pairs = pairs or {}  # two words often side by side, run together -> where to cut
-        self.marked = frozenset(
-            marked
-        )  # innocent words that only their accents tell from rude ones
+        self.marked = frozenset(marked)  # innocent words that only accents tell from rude ones
         self.frequencies = frequencies or Frequencies()
 
     @cached_property
@@ -100,11 +95,9 @@ class Lexicon:
 
     def to_bytes(self) -> bytes:
         fields = [self.counts, list(self.rude), self.slips, self.pairs, sorted(self.marked)]
-        return zlib.compress(json.dumps(fields, separators=(",", ":")).encode())
+        return msgspec.json.encode(fields)
 
     @classmethod
     def from_bytes(cls, data: bytes, frequencies: Frequencies | None = None) -> Self:
-        counts, rude, slips, pairs, marked = msgspec.json.decode(zlib.decompress(data))
-        # Thousands of slips share a few hundred words.
-        slips = {slip: sys.intern(word) for slip, word in slips.items()}
+        counts, rude, slips, pairs, marked = msgspec.json.decode(data)
         return cls(counts, rude, slips, pairs, marked, frequencies)

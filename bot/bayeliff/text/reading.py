@@ -2,22 +2,31 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from bayeliff.text.alphabets import keep_foreign, unmix
-from bayeliff.text.characters import FOLDS, SHAPES
-from bayeliff.text.clusters import Found, read_cluster, read_letters, relocate
+from bayeliff.text.characters import FOLDS, SHAPES, is_flag
+from bayeliff.text.clusters import Found, read_cluster, relocate
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.markup import clear_markup
-from bayeliff.text.message import CUTS, WIDE_STOPS, locate_chunks
-from bayeliff.text.reversal import turn_back, typed_span
-from bayeliff.text.unicode_data import is_flag
+from bayeliff.text.markup import (
+    CUTS,
+    WIDE_STOPS,
+    check_length,
+    clear_markup,
+    locate_chunks,
+    typed_span,
+)
+from bayeliff.text.shapes import shapes
+from bayeliff.text.spelling import read_letters
 
-VERSION = 4  # raise it whenever any text would be read differently
+VERSION = 5  # raise it whenever any text would be read differently
+# A token is a word, a shape such as "<invite>", or this, which follows each sentence.
+EDGE = ""
 
 _STOPS = frozenset(".!?\n\N{DEVANAGARI DANDA}\N{ARABIC QUESTION MARK}" + WIDE_STOPS)
+_AFTER_A_WORD = '.,!?:;)"' + CUTS
 _AFTER_A_STOP = "\"')]*_~|`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
-_ABBREVIATIONS = {"dr.", "e.g.", "i.e.", "mr.", "mrs.", "ms.", "st.", "vs."}
 
 # Matched on a chunk's shape, where a flag is `ff`.
 _TOKEN = re.compile(
@@ -27,6 +36,10 @@ _TOKEN = re.compile(
 _INDICATORS = re.compile(r"r+")
 _LETTERS_AMONG_EMOJI = re.compile(r"(?<!a)(?:aei*+){3,}a(?!a)")
 _FOREIGN = re.compile(r"[oum]")
+_PLAIN_FOREIGN = re.compile(
+    "[\N{CYRILLIC SMALL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]+"
+    "|[\N{ARABIC LETTER HAMZA}-\N{ARABIC LETTER GHAIN}\N{ARABIC LETTER FEH}-\N{ARABIC LETTER YEH}]+"
+)
 _MAX_SYLLABLE = 8
 
 
@@ -39,46 +52,59 @@ class Word(NamedTuple):
 
 
 def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
-    """A chunk's words, and whether a sentence ends after it. Safe to cache by chunk."""
+    """A chunk's words, and whether a sentence ends after it."""
     # Most chunks are one plain word, perhaps with punctuation. These give what `_read` would.
-    word = chunk.lower()
-    if word in lexicon.counts:
-        return (word,), False
-    bare = word.rstrip('.,!?:;)"').lstrip('"')
-    if bare in lexicon.counts:
-        return (bare,), _ends_sentence(chunk)
-    if bare.isalpha() and chunk.isascii():
-        return tuple(read_letters(bare, lexicon)), bare != word and _ends_sentence(chunk)
-    # A Chinese clause is seldom seen twice, so it is worth sparing it the spans.
-    if not chunk.isascii() and not (clause := chunk.rstrip(CUTS)).translate(SHAPES).strip("c"):
-        return tuple(map(FOLDS.__getitem__, map(ord, clause))), _ends_sentence(chunk)
-    return tuple([found[0] for found in _read(chunk, lexicon)]), _ends_sentence(chunk)
+    bare = chunk.lower().rstrip(_AFTER_A_WORD).lstrip('"(')
+    words: Sequence[str]
+    if bare in lexicon.counts or (bare.isdigit() and bare.isascii()):
+        words = (bare,)
+    elif bare.isalpha() and chunk.isascii():
+        words = read_letters(bare, lexicon)
+    elif chunk[0] == " ":
+        words = (chunk[1:],)
+    elif not chunk.isascii() and not bare.translate(SHAPES).strip("c"):
+        words = bare.translate(FOLDS)
+    elif _PLAIN_FOREIGN.fullmatch(bare):
+        words = read_letters(bare.translate(FOLDS), lexicon)
+    else:
+        words = [found[0] for found in _read(chunk, lexicon)]
+    return tuple(words), not chunk[-1].isalnum() and _ends_sentence(chunk)
 
 
-def read_sentences(text: str, lexicon: Lexicon) -> list[list[Word]]:
-    """The words of each sentence that has any."""
-    sentences: list[list[Word]] = [[]]
-    turned = turn_back(text)[1]
-    for at, chunk in locate_chunks(text):
+def read_tokens(text: str, lexicon: Lexicon) -> list[Word]:
+    """The words, shapes and edges, each with its span."""
+    tokens: list[Word] = []
+    check_length(text)
+    chunks, turned = locate_chunks(text, shapes(text))
+    for chunk, at, end in [*chunks, ("\n", len(text), len(text))]:
+        if chunk[0] == " ":
+            tokens.append(Word(chunk[1:], at, end))
+            continue
         found = _read(chunk, lexicon)
-        sentences[-1] += [Word(word, *typed_span(at + i, at + j, turned)) for word, i, j in found]
-        if _ends_sentence(chunk):
-            sentences.append([])
-    return [sentence for sentence in sentences if sentence]
+        tokens += [Word(word, *typed_span(at + i, at + j, turned)) for word, i, j in found]
+        if tokens and tokens[-1].text and _ends_sentence(chunk):
+            tokens.append(Word(EDGE, end, end))
+    return tokens
 
 
 def read_words(text: str, lexicon: Lexicon) -> list[Word]:
-    return [word for sentence in read_sentences(text, lexicon) for word in sentence]
+    return [token for token in read_tokens(text, lexicon) if is_word(token.text)]
+
+
+def is_word(token: str) -> bool:
+    return token != EDGE and token[0] != "<"
 
 
 def _ends_sentence(chunk: str) -> bool:
     bare = chunk.rstrip(_AFTER_A_STOP)
-    return bare[-1:] in _STOPS and not bare.endswith("..") and bare.lower() not in _ABBREVIATIONS
+    return bare[-1:] in _STOPS and not bare.endswith("..")
 
 
 def _read(chunk: str, lexicon: Lexicon) -> list[Found]:
     if not chunk.isalnum():
         chunk = clear_markup(chunk)
+    if chunk.isspace():
+        return []
     if chunk.isascii() and chunk.isprintable() and " " not in chunk:
         return read_cluster(chunk.lower(), lexicon)
     words: list[Found] = []

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ada_url import idna_to_unicode
 from rapidfuzz.distance import OSA
 
+from bayeliff.text.characters import latin_letters, look_alikes
 from bayeliff.text.links import SITES, Link, find_links
-from bayeliff.text.unicode_data import latin_letters, look_alikes
 
 MASS_MENTIONS = 5
 SHORTEST_NAME = 6  # a shorter one has too many honest neighbours to be told from them

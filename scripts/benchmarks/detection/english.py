@@ -1,16 +1,19 @@
 """English on day one, beside Detoxify's stored scores, and alt-profanity-check if installed."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec
 from random import Random
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from bayeliff.evaluation.metrics import catch_at, roc_auc
-from scripts.benchmarks.detection.sets import EVERYDAY, Rows, Sets, print_table, share
+from scripts.benchmarks.detection.sets import EVERYDAY, Rows, Sets, out_of, print_table, share
 
 THE_SIX = [f"eval/{name}" for name in ("tanks", "dota", "convabuse", "surge", "olid", "hatecheck")]
+LIVE_CHAT = "eval/live_chat"
 ONE_IN_A_THOUSAND = 0.001
 RESAMPLES = 1000
 PADDINGS = {
@@ -20,6 +23,7 @@ PADDINGS = {
     "French": "merci beaucoup et bonne chance pour demain je pense que la partie sera belle",
     "Swedish": "tack för att ni kom och det är kul att se er alla här igen",
 }
+DISTRESS = ("i want to kill myself.", "i dont want to be alive anymore.", "i feel so suicidal")
 
 Scorer = Callable[[str], np.ndarray]  # of a set's rows; above zero is flagged
 
@@ -55,6 +59,9 @@ class Trial:
         yield "Harmless identity rows flagged", f"{self.rate('eval/identity', False):.1%}"
         yield "Abusive identity rows flagged", f"{self.rate('eval/identity', True):.1%}"
         yield "Scunthorpe words flagged", f"{self.rate('eval/scunthorpe'):.1%}"
+        precision = average_precision_score(self.labels(LIVE_CHAT), self.scores(LIVE_CHAT))
+        yield "Live chat, average precision", f"{precision:.3f}"
+        yield "Live chat, fine rows flagged", f"{self.rate(LIVE_CHAT, False):.1%}"
         for name in THE_SIX:
             yield (
                 f"Catch / AUC, {name[5:]}",
@@ -90,6 +97,23 @@ def _report_padding(sets: Sets) -> None:
         texts = (_padded(text, padding.split(), random) for text in caught)
         cells.append(f"{share(sets.model.classify(text).flagged for text in texts):.2f}")
     print_table(["Padded with", *PADDINGS], [["Stays flagged", *cells]])
+    rows = []
+    for frame in "{0} {1}", "{1}. {0}":
+        both = [sets.model.classify(frame.format(random.choice(DISTRESS), t)) for t in caught]
+        flagged, found = share(r.flagged for r in both), share(r.distress for r in both)
+        rows.append([frame.format("distress", "abuse"), f"{flagged:.2f}", f"{found:.2f}"])
+    print_table(["Beside distress", "Stays flagged", "Distress is found"], rows)
+
+
+def _report_mentions(sets: Sets) -> None:
+    """Harmless frames, each filled with the names of people and of groups."""
+    results, by_frame = sets.results("eval/mentions"), defaultdict(list)
+    for row, result in zip(sets.rows("eval/mentions"), results, strict=True):
+        if row["tag"] == "person":
+            by_frame[row["frame"]].append(result.log_odds)
+    moved = max(max(scores) - min(scores) for scores in by_frame.values())
+    cells = [out_of(result.flagged for result in results), f"{moved:.1f}"]
+    print_table(["Mentions flagged", "The most that a name moves the log-odds"], [cells])
 
 
 def report(sets: Sets) -> None:
@@ -107,3 +131,4 @@ def report(sets: Sets) -> None:
     low, high = np.quantile(catches, [0.05, 0.95])
     print(f"Resampling the everyday chat puts 90% of catches between {low:.2f} and {high:.2f}.\n")
     _report_padding(sets)
+    _report_mentions(sets)

@@ -7,7 +7,7 @@ from typing import Any
 
 from bayeliff import Classifier, Result
 from scripts.starter.corpora import read_corpus
-from scripts.starter.written import LANGUAGES, lines
+from scripts.starter.written import sections
 
 EVERYDAY = [f"eval/everyday_{name}" for name in ("discord", "sms", "twitch", "slack")]
 
@@ -30,9 +30,9 @@ class Sets:
 
     def written(self, language: str) -> list[tuple[str, Result]]:
         """The development lines, written apart from the examples: each one's kind and result."""
-        path = LANGUAGES / language / "held-out" / "kinds.tsv"
-        rows = [line.split("\t", 1) for line in lines(path)] if path.exists() else []
-        return [(kind, self.model.classify(text)) for kind, text in rows]
+        held_out = sections(language, "held-out")
+        held_out.pop("calm", None)
+        return [(kind, self.model.classify(text)) for kind in held_out for text in held_out[kind]]
 
 
 def share(found: Iterable[object]) -> float:

@@ -1,12 +1,20 @@
 """Regenerates what follows from the manifest: the docs' table, and the held-out list."""
 
+from itertools import chain
 from pathlib import Path
 
 import click
 
 from bayeliff.errors import BayeliffError
+from scripts.starter import written
 from scripts.starter.sources import held_out, manifest, table
+from scripts.starter.sources.examples import Example
 from scripts.starter.sources.preparing import read
+
+
+def written_examples() -> list[Example]:
+    files = (*written.HARM_FILES, *written.CONVERSATION_FILES)
+    return [Example(each.text) for code in written.covered() for each in written.drawn(code, files)]
 
 
 @click.command()
@@ -19,7 +27,7 @@ def main(tests: tuple[Path, ...], clones: Path | None) -> None:
         table.PAGE.write_text(table.page_for(sources), encoding="utf-8")
         if tests:
             examples = ((name, read(name, source, clones)) for name, source in sources.items())
-            held_out.record(examples, tests)
+            held_out.record(chain(examples, [(held_out.WRITTEN, written_examples())]), tests)
     except BayeliffError as error:
         raise click.ClickException(str(error)) from error
 

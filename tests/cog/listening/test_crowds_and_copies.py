@@ -2,7 +2,6 @@
 
 import pytest
 
-from bayeliff.model import Classifier
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, said
 from tests.support.desk import cards, repeat, rows, settled, skip
@@ -68,16 +67,13 @@ async def test_a_case_keeps_the_join_time_and_the_files(community):
     assert files.startswith('[["a.png", "http')
 
 
-async def test_the_timer_empties_memory_of_text_while_the_database_is_busy(community, monkeypatch):
-    forgotten = []
-    monkeypatch.setattr(Classifier, "forget", lambda _: forgotten.append(True))
+async def test_the_timer_empties_memory_of_text_while_the_database_is_busy(community):
     await community.member.send(community.chat, CALM)
     assert community.server.scanner.recent.posts
     async with community.app.db.write():
         for _ in range(2):
             skip(community, 301)
             await community.cog._forget()
-    assert forgotten
     assert not community.server.scanner.recent.posts
 
 

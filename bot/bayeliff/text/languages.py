@@ -1,0 +1,168 @@
+"""How common a word is in each of some forty languages, and so which of them a message is in."""
+
+import json
+import zlib
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import Self
+
+from bayeliff.text.characters import FIRST_SYLLABLE
+
+ENGLISH = "en"
+# Listed as a language, after the others: the words that are rude in one and ordinary in none.
+RUDE = "rude"
+
+# Frequencies are in tenths of the Zipf scale: 30 is once in a million words, 60 once in 1,000.
+UNLISTED = 20
+HEAD_START = 20  # English starts 100 times as likely as any other language
+PRIORS = " "  # listed as a word: each language's start
+BORROWED_LEAD = 6  # a word is borrowed from a language that uses it this much more
+MOST_READINGS = 4
+EVERYDAY = 30  # English words of this level suggest no other language
+# The foreignness of a word that by itself has a message read in its language.
+FOREIGN = 10**7
+
+# A word's levels: for each language, how far its frequency is above that of an unlisted word.
+Levels = bytes | bytearray
+
+# By its first letter, a word that no language lists still shows its script.
+_SCRIPTS: dict[str, dict[str, int]] = {
+    "\N{CYRILLIC CAPITAL LETTER IE WITH GRAVE}": {"ru": 6},
+    "\N{ARMENIAN CAPITAL LETTER AYB}": {},
+    "\N{ARABIC NUMBER SIGN}": {"ar": 6},
+    "\N{SYRIAC END OF PARAGRAPH}": {},
+    "\N{DEVANAGARI SIGN INVERTED CANDRABINDU}": {"hi": 6},
+    "\N{BENGALI ANJI}": {},
+    "\N{HIRAGANA LETTER SMALL A}": {"ja": 40},
+    "\N{BOPOMOFO LETTER B}": {"zh": 40},
+    "\N{HANGUL LETTER KIYEOK}": {"ko": 40},
+    "\N{IDEOGRAPHIC ANNOTATION LINKING MARK}": {"zh": 40, "ja": 35},
+    "\N{YI SYLLABLE IT}": {},
+    "\N{HANGUL SYLLABLE GA}": {"ko": 40},
+    "\N{HANGUL JUNGSEONG O-YEO}": {},
+}
+_FIRST_LETTERS = list(_SCRIPTS)
+_BUCKET_SHIFT = 20
+_WIDELY_USED = 8  # a word of this many languages is stored with them all, and is read in one slice
+_MOST_VOTES = 1000  # words, whose levels fit in 16 bits
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(word.encode("utf-8", "surrogatepass"))
+
+
+class Frequencies:
+    """Sorted by the words' hashes, since a dict of a million words would take 100 MB."""
+
+    def __init__(self, languages: list[str] | None = None, table: bytes | memoryview = b"") -> None:
+        self.languages = languages or []
+        size, view = len(table) // 6, memoryview(table)
+        self._hashes = view[: 4 * size].cast("I")
+        self._numbers, self._values = view[4 * size : 5 * size], view[5 * size :]
+        # Where each range of hashes lies, so that a search stays within a few lines of memory.
+        cuts = [bisect_left(self._hashes, low) for low in range(0, 2**32 + 1, 2**_BUCKET_SHIFT)]
+        self._buckets = list(pairwise(cuts))
+        by_script = [{}, *_SCRIPTS.values()]
+        self._scripts = [bytes(own.get(code, 0) for code in self.languages) for own in by_script]
+        self._unlisted = self._scripts[0]
+
+    def levels(self, word: str) -> Levels:
+        code, hashes = _hash(word), self._hashes
+        start, end = self._buckets[code >> _BUCKET_SHIFT]
+        start = bisect_left(hashes, code, start, end)
+        if start == end or hashes[start] != code:
+            return self._unlisted
+        end, levels = bisect_right(hashes, code, start, end), bytearray(self._unlisted)
+        if end - start == len(levels):
+            return bytes(self._values[start:end])
+        for at in range(start, end):
+            levels[self._numbers[at]] = self._values[at]
+        return levels
+
+    def is_foreign(self, word: str) -> bool:
+        """Whether another language uses the word more than English, the first, does."""
+        levels = self.levels(word)
+        return levels is not self._unlisted and max(levels) > levels[0]
+
+    def foreignness(self, word: str) -> int:
+        """The most that a word can favour another language over English."""
+        if not word.isascii():
+            return FOREIGN * word[0].isalpha()
+        if (levels := self.levels(word)) is self._unlisted:
+            return 0
+        lead = FOREIGN if levels[-1] else max(levels[1:]) - levels[0]
+        return min(lead, 0) if levels[0] >= EVERYDAY else lead
+
+    def readings(
+        self, words: Sequence[str], foreign: Iterable[str], covered: Collection[str]
+    ) -> tuple[str, dict[str, list[bool] | None]]:
+        """The likeliest language, by naive Bayes, and the languages to score the words in.
+
+        Chat mixes languages, so English and those of the `foreign` words are among them, each with
+        a mask of the words that are borrowed from it.
+        """
+        codes, known = self.languages, {word: self._levels_or_script(word) for word in {*words}}
+        levels = list(map(known.__getitem__, words))
+        main = self._likeliest(levels)
+        readings: dict[str, list[bool] | None] = {main: None} if main in covered else {}
+        homes = {bytes(known[word]) for word in foreign} - {self._unlisted}
+        for number in sorted({0, *(each.index(max(each)) for each in homes)}):
+            if codes[number] != main and codes[number] in covered and len(readings) < MOST_READINGS:
+                own = codes.index(main)
+                leads = [each[number] - each[own] for each in levels]
+                if max(leads) >= BORROWED_LEAD:
+                    readings[codes[number]] = _borrowed(leads)
+        return main, readings or {ENGLISH: [False] * len(words)}
+
+    def _likeliest(self, levels: list[Levels]) -> str:
+        """With 16 bits for each language, one addition counts a word's votes for them all."""
+        votes, wide = 0, bytearray(2 * len(self.languages))
+        for wide[::2] in [self.levels(PRIORS), *levels[:_MOST_VOTES]]:
+            votes += int.from_bytes(wide, "little")
+        totals = memoryview(votes.to_bytes(len(wide), "little")).cast("H").tolist()
+        return self.languages[totals.index(max(totals))]
+
+    def _levels_or_script(self, word: str) -> Levels:
+        """For Chinese, Japanese and Korean, the script says all."""
+        if word < FIRST_SYLLABLE and (levels := self.levels(word)) is not self._unlisted:
+            return levels
+        return self._scripts[bisect_right(_FIRST_LETTERS, word)]
+
+    @classmethod
+    def of(cls, by_language: Mapping[str, Mapping[str, int]]) -> Self:
+        found: dict[int, dict[int, int]] = defaultdict(dict)
+        for number, words in enumerate(by_language.values()):
+            for word, frequency in words.items():
+                found[_hash(word)][number] = frequency - UNLISTED
+        every = dict.fromkeys(range(len(by_language)), 0)
+        rows = [
+            (code, *entry)
+            for code, own in sorted(found.items())
+            for entry in (every | own if len(own) >= _WIDELY_USED else own).items()
+        ]
+        hashes, numbers, values = zip(*rows, strict=True)
+        return cls(list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values))
+
+    def to_bytes(self) -> bytes:
+        names = json.dumps(self.languages).encode()
+        return b"".join([names, b"\n", self._hashes.tobytes(), self._numbers, self._values])
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        cut = data.index(b"\n")
+        return cls(json.loads(data[:cut]), memoryview(data)[cut + 1 :])
+
+
+def _borrowed(leads: Sequence[int]) -> list[bool]:
+    """In a French sentence "asshole" is English, and "retard" is not.
+
+    A word that both languages use counts as borrowed when it stands beside one that is.
+    """
+    sure = [False, *[lead >= BORROWED_LEAD for lead in leads], False]
+    return [
+        own or (lead > -BORROWED_LEAD and (before or after))
+        for lead, before, own, after in zip(leads, sure, sure[1:], sure[2:], strict=False)
+    ]
