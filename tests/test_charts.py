@@ -6,14 +6,14 @@ from bayeliff.charts import Chart, Move, Moves, Series, draw, render
 
 
 async def test_a_chart_takes_users_words_as_text():
-    bars = Series("words", ["$\\broken{$", "plain"], [1.0, -2.0], "bars")
+    bars = Series("words", ["$\\broken{$", "plain"], [1.0, -2.0], "stacked")
     assert (await render(Chart("Taught", [bars]))).startswith(b"\x89PNG")
 
 
 @pytest.mark.filterwarnings("error:Glyph")
 def test_no_script_is_drawn_as_empty_boxes():
     words = ["傻瓜", "ばか", "바보", "غبي", "बेवकूफ़", "дурак", "🍆", "\N{FULLWIDTH QUOTATION MARK}"]
-    bars = Series("words", list(words), [1.0] * len(words), "bars")
+    bars = Series("words", list(words), [1.0] * len(words), "stacked")
     moves = Moves("Taught", [Move(word, 0.1, 0.9) for word in words], 0.5)
     assert draw(Chart("Taught", [bars]), moves).startswith(b"\x89PNG")
 

@@ -28,7 +28,7 @@ class Series(msgspec.Struct, frozen=True):
     name: str
     x: list[float | str]
     y: list[float]
-    style: Literal["line", "dashed", "bars", "stacked"] = "line"
+    style: Literal["line", "dashed", "stacked"] = "line"
 
 
 class Chart(msgspec.Struct, frozen=True, tag=True):
@@ -153,9 +153,7 @@ def _draw_panel(axes: "Axes", chart: Chart) -> None:
     heights: Counter[float | str] = Counter()
     for index, series in enumerate(chart.series):
         look = {"label": series.name, "color": f"C{index}"}
-        if series.style == "bars":
-            axes.bar(series.x, series.y, **look)  # type: ignore[arg-type]
-        elif series.style == "stacked":
+        if series.style == "stacked":
             axes.bar(series.x, series.y, bottom=[heights[x] for x in series.x], **look)  # type: ignore[arg-type]
             heights.update(dict(zip(series.x, series.y, strict=True)))
         else:

@@ -10,11 +10,10 @@ from bayeliff.files import (
     ReadOptions,
     Row,
     Upload,
-    read_classes,
-    read_lessons,
     read_rows,
     reader,
 )
+from bayeliff.files.reader import read_classes, read_lessons
 from bayeliff.files.rows import MAX_ROW
 from bayeliff.text import MAX_LENGTH
 

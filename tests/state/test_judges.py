@@ -17,7 +17,7 @@ from bayeliff.store import counts, phrases
 from bayeliff.store.connection import StoreError
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
-from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.transfer import import_rows
 from tests.support.community import CALM
 
 # Every text here is model-written.

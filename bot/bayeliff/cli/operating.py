@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Target
+from bayeliff.cli.database import Target
 from bayeliff.cli.output import print_json, printable, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, read_rows
@@ -46,25 +46,19 @@ def run(
 ) -> None:
     """Run the bot, with the token in DISCORD_TOKEN."""
     import asyncio
+    import logging
 
-    from bayeliff.cli.database import read_config
     from bayeliff.cog.standalone.bot import StandAloneBot
     from bayeliff.cog.standalone.running import read_token, serve
 
     if more_ids and not shard_ids:
         raise click.UsageError("This command takes only options.")
     shards = _checked({n for text in shard_ids + more_ids for n in _shards(text)}, shard_count)
-    config, token = read_config(target), read_token()
-    _start_logging(config.log_level)
-    asyncio.run(serve(StandAloneBot(config, shard_ids=shards, shard_count=shard_count), token))
-
-
-def _start_logging(level: str) -> None:
-    import logging
-
+    config, token = target.read_config(), read_token()
     # Libraries stay at warnings: their debug lines would hold members' messages.
     logging.basicConfig(level=logging.WARNING, format=LOG_FORMAT)
-    logging.getLogger("bayeliff").setLevel(level.upper())
+    logging.getLogger("bayeliff").setLevel(config.log_level.upper())
+    asyncio.run(serve(StandAloneBot(config, shard_ids=shards, shard_count=shard_count), token))
 
 
 def _shards(text: str) -> list[int]:
@@ -161,39 +155,28 @@ def doctor(target: Target, as_json: bool) -> None:
 
 
 async def _examine(target: Target) -> list["Remark"]:
-    """A fault in one part does not hide those in the other."""
-    from bayeliff.state.health import Remark
+    from bayeliff.cog.standalone.running import TOKEN_VARIABLE, examine_discord
+    from bayeliff.state.health import Remark, examine_database
 
     remarks: list[Remark] = []
     servers: dict[int, Server] = {}
-    for part in (_this_machine(target, servers), _discord(servers)):
+
+    async def this_machine() -> AsyncIterator[Remark]:
+        config = target.read_config()
+        yield Remark("ok", "The settings are valid.")
+        async for remark in examine_database(config, servers):
+            yield remark
+
+    has_token = bool(os.environ.get(TOKEN_VARIABLE))
+    for part in (this_machine(), examine_discord(servers)) if has_token else (this_machine(),):
         try:
             async for remark in part:
                 remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
-        except BayeliffError as error:
+        except BayeliffError as error:  # A fault in one part does not hide those in the other.
             remarks.append(Remark("problem", str(error)))
+    if not has_token:
+        remarks.append(Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked."))
     return remarks
-
-
-async def _this_machine(target: Target, servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
-    from bayeliff.cli.database import read_config
-    from bayeliff.state.health import Remark, examine_database
-
-    config = read_config(target)
-    yield Remark("ok", "The settings are valid.")
-    async for remark in examine_database(config, servers):
-        yield remark
-
-
-async def _discord(servers: dict[int, "Server"]) -> AsyncIterator["Remark"]:
-    from bayeliff.cog.standalone.running import TOKEN_VARIABLE, examine_discord
-    from bayeliff.state.health import Remark
-
-    if not os.environ.get(TOKEN_VARIABLE):
-        yield Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked.")
-        return
-    async for remark in examine_discord(servers):
-        yield remark
 
 
 def _target(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:
@@ -218,10 +201,9 @@ def backup(path: Path | None, target: Target, as_json: bool) -> None:
     """
     import asyncio
 
-    from bayeliff.cli.database import existing_database, read_config
     from bayeliff.store.database import back_up
 
-    database = existing_database(read_config(target))
+    database = target.existing_database()
     destination = _new_file(path or database.parent, database)
     with replacing(destination) as draft:
         asyncio.run(back_up(database, draft))

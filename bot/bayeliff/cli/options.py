@@ -4,11 +4,12 @@ import functools
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
-from bayeliff.files import FORMATS, ReadOptions
+from bayeliff.cli.database import Target
+from bayeliff.files.rows import FORMATS, ReadOptions
 
 MAX_ID = 2**63 - 1
 PATH = click.Path(path_type=Path, readable=False)  # The reader explains a fault better.
@@ -18,14 +19,6 @@ Decorator = Callable[[Function], Function]
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
 file = click.argument("file", type=PATH)
-
-
-class Target(NamedTuple):
-    """Which database, and which server in it."""
-
-    config: Path | None
-    db: Path | None
-    server: int | None = None
 
 
 class TextCommand(click.Command):

@@ -12,18 +12,9 @@ from typing import TYPE_CHECKING, Any
 import click
 import msgspec
 
-from bayeliff.cli import options
-from bayeliff.cli.options import Target
-from bayeliff.cli.output import (
-    excerpt,
-    note,
-    percent,
-    print_json,
-    print_lines,
-    printable,
-    progress,
-    table,
-)
+from bayeliff.cli import options, output
+from bayeliff.cli.database import Target
+from bayeliff.cli.output import excerpt, note, percent, print_json, printable, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.writer import replacing
@@ -35,7 +26,7 @@ from bayeliff.settings import Settings
 from bayeliff.text import MAX_LENGTH
 
 if TYPE_CHECKING:
-    from bayeliff.evaluation.comparison import Comparison, Measures, Mistake
+    from bayeliff.evaluation.comparison import Comparison, Measures
     from bayeliff.scanning.replaying import Pattern
     from bayeliff.state.app import App, Server
 
@@ -50,9 +41,7 @@ def load_judge(target: Target) -> tuple[Judge, Rules]:
         if target.db:
             note("Without --server, the starter model is used and --db is not read.")
         return Judge(Classifier.starter()), Rules.of(Settings())
-    from bayeliff.cli.database import with_server
-
-    return with_server(target, _of_server)
+    return target.with_server(_of_server)
 
 
 async def _of_server(app: "App", server: "Server") -> tuple[Judge, Rules]:
@@ -83,7 +72,7 @@ def check(text: str, target: Target, as_json: bool) -> None:
         evidence = [word._asdict() for word in judgement.result.evidence]
         print_json(summary(judgement) | {"prior": judgement.result.prior, "evidence": evidence})
     else:
-        working = [*_left_out(judgement), *_passage(judgement, text), *_weights(judgement, text)]
+        working = [*_parts_not_scored(judgement, text), *_weights(judgement, text)]
         print(_verdict(judgement), *working, sep="\n")
 
 
@@ -102,17 +91,13 @@ def _verdict(judgement: Judgement) -> str:
     return f"{line}\nKind: {judgement.named_kind}" if judgement.named_kind else line
 
 
-def _left_out(judgement: Judgement) -> list[str]:
-    phrases = dict.fromkeys(match.phrase.text for match in judgement.matches if not match.flag)
-    return [f'Left out of the score: the never-flag phrase "{printable(p)}"' for p in phrases]
-
-
-def _passage(judgement: Judgement, text: str) -> list[str]:
+def _parts_not_scored(judgement: Judgement, text: str) -> Iterator[str]:
     """Why some of the text's words have no weight below."""
+    for phrase in dict.fromkeys(match.phrase.text for match in judgement.matches if not match.flag):
+        yield f'Left out of the score: the never-flag phrase "{printable(phrase)}"'
     result = judgement.result
-    if not result.evidence or len(result.evidence) >= len(result.key.split()):
-        return []
-    return [f"Scored by its worst passage: {excerpt(text[slice(*result.span)])}"]
+    if 0 < len(result.evidence) < len(result.key.split()):
+        yield f"Scored by its worst passage: {excerpt(text[slice(*result.span)])}"
 
 
 def _weights(judgement: Judgement, text: str) -> list[str]:
@@ -209,7 +194,7 @@ def scan(file: Path, list_all: bool, target: Target, as_json: bool, reading: Rea
     """List what would be flagged in a file; - is standard input."""
     judge, rules = load_judge(target)
     report = ScanReport(as_json=as_json, list_all=list_all)
-    print_lines(_scan(progress(read_rows(file, reading), "Scanning"), judge, rules, report))
+    output.print_lines(_scan(progress(read_rows(file, reading), "Scanning"), judge, rules, report))
     (note if as_json else print)(report.total())
     report.refuse_too_long()
 
@@ -265,7 +250,7 @@ def evaluate(
     if as_json:
         print_json(comparison.as_json())
     else:
-        print(*_describe(comparison, cross_validated=training is None), sep="\n\n")
+        print(*_describe(comparison, cross_validated=training is None), sep="\n")
     if chart:
         _draw(comparison, chart)
 
@@ -277,47 +262,34 @@ def _labelled(path: Path, reading: ReadOptions) -> list[Row]:
     return rows
 
 
-def _describe(comparison: "Comparison", *, cross_validated: bool) -> list[str]:
-    return [
-        "\n".join(_counts(comparison)),
-        table(_measures(comparison)),
-        _textbook_note(comparison, cross_validated=cross_validated),
-        *_kinds(comparison),
-        *_mistakes("Worst false alarms", comparison.false_alarms),
-        *_mistakes("Worst misses", comparison.misses),
-    ]
-
-
-def _counts(comparison: "Comparison") -> list[str]:
-    lines = [f"Messages: {comparison.abusive:,} abusive, {comparison.fine:,} fine."]
+def _describe(comparison: "Comparison", *, cross_validated: bool) -> Iterator[str]:
+    yield f"Messages: {comparison.abusive:,} abusive, {comparison.fine:,} fine."
     if comparison.unlabelled:
-        lines.append(f"Rows without a label, skipped: {comparison.unlabelled:,}")
+        yield f"Rows without a label, skipped: {comparison.unlabelled:,}"
     if comparison.taught:
-        lines.append(f"Already labelled on this server, which flatters it: {comparison.taught:,}")
-    return lines
-
-
-def _measures(comparison: "Comparison") -> list[tuple[str, ...]]:
+        yield f"Already labelled on this server, which flatters it: {comparison.taught:,}"
     names = ["", "Precision", "Recall", "Fine messages flagged", "ROC AUC"]
     names += [f"Catch at {rate:.1%} alarms" for rate in comparison.bayeliff.catch]
     columns = [_column(name, measures) for name, measures in comparison.models().items()]
-    return list(zip(names, *columns, strict=True))
+    yield f"\n{output.table(list(zip(names, *columns, strict=True)))}\n"
+    if comparison.textbook is None:
+        yield "There are too few labelled words of each kind to train the textbook model."
+    elif cross_validated:
+        yield "The textbook model was cross-validated on this file: a home advantage."
+    else:
+        yield "The textbook model was trained on the --train file."
+    yield "Catch is the abuse caught when that share of fine messages is flagged."
+    yield from _kinds(comparison)
+    for title, worst in ("false alarms", comparison.false_alarms), ("misses", comparison.misses):
+        if worst:
+            yield f"\nWorst {title} (row, score, text):"
+            yield from (f"{row:>7}  {percent(p):>6}  {excerpt(text)}" for row, p, text in worst)
 
 
 def _column(name: str, measures: "Measures") -> list[str]:
     rates = map(percent, (measures.precision, measures.recall, measures.alarm_rate))
     auc = "-" if measures.auc is None else f"{measures.auc:.3f}"
     return [name, *rates, auc, *map(percent, measures.catch.values())]
-
-
-def _textbook_note(comparison: "Comparison", *, cross_validated: bool) -> str:
-    if comparison.textbook is None:
-        textbook = "There are too few labelled words of each kind to train the textbook model."
-    elif cross_validated:
-        textbook = "The textbook model was cross-validated on this file: a home advantage."
-    else:
-        textbook = "The textbook model was trained on the --train file."
-    return f"{textbook}\nCatch is the abuse caught when that share of fine messages is flagged."
 
 
 def _kinds(comparison: "Comparison") -> list[str]:
@@ -328,12 +300,7 @@ def _kinds(comparison: "Comparison") -> list[str]:
         if count.rows or count.false_alarms
     ]
     width = None if any(count.rows for count in comparison.kinds.values()) else 2
-    return [table([row[:width] for row in rows])] if rows[1:] else []
-
-
-def _mistakes(title: str, mistakes: list["Mistake"]) -> list[str]:
-    lines = [f"{row:>7}  {percent(score):>6}  {excerpt(text)}" for row, score, text in mistakes]
-    return ["\n".join([f"{title} (row, score, text):", *lines])] if lines else []
+    return ["", output.table([row[:width] for row in rows])] if rows[1:] else []
 
 
 def _draw(comparison: "Comparison", path: Path) -> None:

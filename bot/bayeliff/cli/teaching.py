@@ -1,27 +1,19 @@
 """`import`, `export` and `retrain`: a server's labels and phrases."""
 
 import dataclasses
-import itertools
-from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.options import Target
+from bayeliff.cli.database import Target
 from bayeliff.cli.output import note, print_json, printable, progress
-from bayeliff.files import STANDARD_STREAM, FileError, ReadOptions, Row, read_lessons
-from bayeliff.files.phrases import read_phrases
+from bayeliff.files.phrases import PhraseList
+from bayeliff.files.rows import STANDARD_STREAM, ReadOptions
 from bayeliff.files.writer import write_file
 
-if TYPE_CHECKING:
-    from bayeliff.state.app import App
-
-T = TypeVar("T")
-Printout = tuple[dict[str, object], list[str]]  # for programs, and for people
+PHRASE_FACTS = ("always", "never", "changed", "unchanged", "skipped", "import_id")
 
 
 @click.command("import")
@@ -40,71 +32,25 @@ def import_(
     file: Path, what: str | None, dry_run: bool, target: Target, as_json: bool, reading: ReadOptions
 ) -> None:
     """Teach a server from a file; - is standard input."""
-    importer = _import_phrases if what == "phrases" else partial(_import_labels, what=what)
-    facts, lines = importer(file, reading, target, dry_run=dry_run)
+    from bayeliff.teaching import transfer
+
+    found = transfer.read_file(file, reading, what, note)
+    content = found if isinstance(found, PhraseList) else progress(found, "Importing")
+    how = {"name": file.name, "dry_run": dry_run}
+    report = target.with_app(
+        lambda app: transfer.import_file(app, target.server or 0, content, what, **how),
+        create=not dry_run,
+    )
+    if isinstance(report, transfer.ImportReport):
+        done = f"Stored as import {report.import_id}." if report.import_id else "Nothing changed."
+        headline = "Dry run: nothing was changed." if dry_run else done
+        facts, lines = dataclasses.asdict(report), [headline, *report.lines()]
+    else:
+        facts, lines = {name: getattr(report, name) for name in PHRASE_FACTS}, report.lines()
     if as_json:
         print_json(facts | {"dry_run": dry_run})
     else:
         print(*map(printable, lines), sep="\n")
-
-
-def _import_labels(
-    file: Path, reading: ReadOptions, target: Target, *, dry_run: bool, what: str | None
-) -> Printout:
-    from bayeliff.teaching.imports import import_rows
-
-    rows = read_lessons(file, reading, what == "abusive" if what else None, note)
-    store = partial(
-        import_rows,
-        server_id=target.server or 0,
-        rows=progress(_started(file, rows), "Importing"),
-        name=file.name,
-        dry_run=dry_run,
-        presumed_fine=what == "fine",
-    )
-    report = _run(target, store, dry_run=dry_run)
-    done = f"Stored as import {report.import_id}." if report.import_id else "Nothing changed."
-    headline = "Dry run: nothing was changed." if dry_run else done
-    return dataclasses.asdict(report), [headline, *report.lines()]
-
-
-def _import_phrases(file: Path, reading: ReadOptions, target: Target, *, dry_run: bool) -> Printout:
-    from bayeliff.settings import Settings
-    from bayeliff.state.app import Server
-    from bayeliff.teaching.phrases import PhraseReport, import_phrases
-
-    found, server_id = read_phrases(file, reading), target.server or 0
-
-    async def store(app: "App") -> PhraseReport:
-        if server_id not in app.servers and not dry_run:
-            await app.configure(server_id)
-        server = app.servers.get(server_id) or Server(server_id, Settings())
-        return await import_phrases(app, server, found, name=file.name, dry_run=dry_run)
-
-    report = _run(target, store, dry_run=dry_run)
-    names = "always", "never", "changed", "unchanged", "skipped", "import_id"
-    return {name: getattr(report, name) for name in names}, report.lines()
-
-
-def _started(file: Path, rows: Iterator[Row]) -> Iterator[Row]:
-    """Start reading now, so that a wrong file is refused before a database is made for it."""
-    head = []
-    for row in rows:
-        head.append(row)
-        if row.label is not None:
-            return itertools.chain(head, rows)
-    raise FileError(f"{file} holds no labelled rows. Nothing was imported.")
-
-
-def _run(target: Target, work: Callable[["App"], Awaitable[T]], *, dry_run: bool) -> T:
-    from bayeliff.cli.database import read_config, with_app
-    from bayeliff.config import Config
-
-    config = read_config(target)
-    if not dry_run or config.db_path.exists():
-        return with_app(config, work)
-    with TemporaryDirectory() as folder:  # A dry run writes no text there.
-        return with_app(Config(db=str(Path(folder, "empty.db"))), work)
 
 
 @click.command()
@@ -123,10 +69,9 @@ def export(file: Path, what: str, target: Target, as_json: bool) -> None:
 
     FILE ends in .jsonl or .csv, and perhaps .gz; - is standard output.
     """
-    from bayeliff.cli.database import with_server
-    from bayeliff.teaching import exports
+    from bayeliff.teaching import transfer
 
-    table = with_server(target, exports.phrases if what == "phrases" else exports.labels)
+    table, _ = target.with_server(partial(transfer.export, what=what))
     count = write_file(file, table)
     if file == STANDARD_STREAM:
         return
@@ -141,18 +86,12 @@ def export(file: Path, what: str, target: Target, as_json: bool) -> None:
 @options.as_json
 def retrain(target: Target, as_json: bool) -> None:
     """Rebuild a server's model and measure it."""
-    from bayeliff.cli.database import with_server
     from bayeliff.teaching import insight
 
-    report = with_server(target, insight.retrain)
-    if not as_json:
+    report = target.with_server(insight.retrain)
+    sides = {name: getattr(report.validation, name, None) for name in ("taught", "starter")}
+    measured = {k: {"precision": v.precision, "recall": v.recall} for k, v in sides.items() if v}
+    if as_json:
+        print_json(report._asdict() | {"validation": measured or None})
+    else:
         print(*report.lines(), sep="\n")
-        return
-    measured = report.validation and {
-        name: {"precision": side.precision, "recall": side.recall}
-        for name, side in [
-            ("taught", report.validation.taught),
-            ("starter", report.validation.starter),
-        ]
-    }
-    print_json(report._asdict() | {"validation": measured})

@@ -10,8 +10,8 @@ import click
 
 from bayeliff.cli import options
 from bayeliff.cli.output import print_json, printable, progress, table
-from bayeliff.files import ReadOptions, read_classes
-from bayeliff.files.reader import LabelReader
+from bayeliff.files import ReadOptions
+from bayeliff.files.reader import LabelReader, read_classes
 
 if TYPE_CHECKING:
     from bayeliff.model.textbook import Textbook, Working
@@ -116,11 +116,16 @@ def _steps(model: "Textbook", working: "Working") -> Iterator[str]:
     priors = [_fraction(size, model.texts.sum()) for size in model.texts]
     yield step("Priors: each class's share of the training texts", [["P(class)", *priors]])
     if working.vector:
-        yield step("Likelihoods, with Laplace smoothing", _likelihoods(model, working))
+        counts = {word: model.counts[:, model.vocabulary[word]] for word in working.vector}
+        rows = [[f"P({w} | class)", *map(_fraction, n, model.totals)] for w, n in counts.items()]
+        yield step("Likelihoods, with Laplace smoothing", rows)
     for name, value, fit in _shape_features(model, working):
         rows = [_row(key.replace("_", " "), values) for key, values in fit.items()]
         yield step(f"Normal distribution of {name}, which is {value:.4f} here", rows)
-    yield step("Sums of logs", _sums(model, working))
+    sums = [_row("log prior", map(math.log, model.priors)), _row("words", working.word_logs)]
+    if working.shape:
+        sums.append(_row("shape", working.shape_logs.sum(axis=1)))
+    yield step("Sums of logs", [*sums, _row("total", working.log_joint)])
     yield step("Posterior", [_row("P(class | text)", working.posterior, digits=7)])
     first, *tied = map(printable, _most_probable(model, working))
     yield f"Most probable class: {first}" + (f" (tied with {', '.join(tied)})" if tied else "")
@@ -133,23 +138,6 @@ def _vector(model: "Textbook", working: "Working") -> str:
     if working.unknown:
         lines.append(textwrap.fill("Unknown, so skipped: " + " ".join(working.unknown), WIDTH))
     return "\n".join(lines)
-
-
-def _likelihoods(model: "Textbook", working: "Working") -> list[list[str]]:
-    return [
-        [
-            f"P({word} | class)",
-            *map(_fraction, model.counts[:, model.vocabulary[word]], model.totals),
-        ]
-        for word in working.vector
-    ]
-
-
-def _sums(model: "Textbook", working: "Working") -> list[list[str]]:
-    rows = [_row("log prior", map(math.log, model.priors)), _row("words", working.word_logs)]
-    if working.shape:
-        rows.append(_row("shape", working.shape_logs.sum(axis=1)))
-    return [*rows, _row("total", working.log_joint)]
 
 
 def _section(title: str, body: str) -> str:

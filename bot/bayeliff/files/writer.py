@@ -8,7 +8,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple, TextIO
@@ -17,8 +17,6 @@ from bayeliff.files.rows import STANDARD_STREAM, FileError, extension, is_gzippe
 
 GZIP_LEVEL = 6  # Python's own 9 takes several times as long, for a file hardly smaller.
 SQLITE_HEADER = b"SQLite format 3\0"
-
-
 PHRASE_COLUMNS = ("phrase", "list")
 PHRASE_LISTS = {"always": True, "never": False}
 
@@ -64,50 +62,36 @@ def write_file(path: Path, table: Table) -> int:
     `-` is JSON Lines on standard output. A failure leaves any earlier file as it was.
     """
     if path == STANDARD_STREAM:
-        return _write_json_lines(sys.stdout, table)
-    if extension(path.name) not in WRITERS:
+        return _write(sys.stdout, table, is_csv=False)
+    if extension(path.name) not in ("jsonl", "csv"):
         raise FileError(f"{path} must end in .jsonl or .csv, which chooses the format.")
     with replacing(path) as draft, draft.open("wb") as file:
         return write_stream(file, path.name, table)
 
 
 def write_stream(file: BinaryIO, name: str, table: Table) -> int:
-    write, encoding = WRITERS[extension(name)]
     packer = gzip.GzipFile("", "wb", GZIP_LEVEL, file) if is_gzipped(name) else nullcontext(file)
     with packer as target:
-        text = io.TextIOWrapper(target, encoding, newline="")
+        text = io.TextIOWrapper(target, "utf-8", newline="")
         try:
-            return write(text, table)
+            return _write(text, table, is_csv=extension(name) == "csv")
         finally:
             text.detach()  # The caller's file stays open.
 
 
-def _write_json_lines(file: TextIO, table: Table) -> int:
-    count = 0
-    for row in table.rows:
-        item = {name: v for name, v in zip(table.columns, row, strict=True) if v is not None}
-        # ASCII escapes keep control characters off terminals and each row on one line.
-        file.write(json.dumps(item) + "\n")
-        count += 1
-    return count
-
-
-def _write_csv(file: TextIO, table: Table) -> int:
+def _write(file: TextIO, table: Table, *, is_csv: bool) -> int:
     # Text is always quoted, so a spreadsheet that splits on semicolons still sees one cell.
-    writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-    file.write(",".join(table.columns) + "\r\n")
-    count = 0
-    for text, *others in table.rows:
-        writer.writerow((escape_cell(text), *others))
+    cells, count = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC), 0
+    if is_csv:  # Excel takes it for UTF-8 only after a byte-order mark.
+        file.write("\N{BYTE ORDER MARK}" + ",".join(table.columns) + "\r\n")
+    for row in table.rows:
         count += 1
+        if is_csv:
+            cells.writerow((escape_cell(row[0]), *row[1:]))
+        else:  # ASCII escapes keep control characters off terminals and each row on one line.
+            item = {name: v for name, v in zip(table.columns, row, strict=True) if v is not None}
+            file.write(json.dumps(item) + "\n")
     return count
-
-
-# Excel takes a CSV file for UTF-8 only if it starts with a byte-order mark.
-WRITERS: dict[str, tuple[Callable[[TextIO, Table], int], str]] = {
-    "jsonl": (_write_json_lines, "utf-8"),
-    "csv": (_write_csv, "utf-8-sig"),
-}
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from bayeliff.files import Row
 from bayeliff.state.app import App, Server
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
-from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.transfer import import_rows
 from scripts.benchmarks.detection.sets import EVERYDAY
 from scripts.benchmarks.learning import bench
 from scripts.benchmarks.learning.bench import Corpora, Figure, at_least, at_most

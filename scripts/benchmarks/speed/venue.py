@@ -8,7 +8,7 @@ from pathlib import Path
 from bayeliff.config import Config
 from bayeliff.files import Row
 from bayeliff.state.app import App
-from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.transfer import import_rows
 from scripts.benchmarks.speed.chat import Labelled
 from scripts.harness.standin import StandIn
 

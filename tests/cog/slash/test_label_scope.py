@@ -3,7 +3,7 @@
 import pytest
 
 from bayeliff.files import Row
-from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching.transfer import import_rows
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import labels_in_force, press, rows
 from tests.support.teaching import checked, teach

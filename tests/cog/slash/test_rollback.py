@@ -5,9 +5,9 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
 from bayeliff.store.labels import Selection
-from bayeliff.teaching.imports import import_rows
 from bayeliff.teaching.labels import undo
 from bayeliff.teaching.rollback import preview
+from bayeliff.teaching.transfer import import_rows
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import checked, teach
 

@@ -11,38 +11,17 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import begin, command
 from bayeliff.errors import BayeliffError
-from bayeliff.files import FileError, ReadOptions, Upload, read_lessons
-from bayeliff.files.phrases import read_phrases
+from bayeliff.files.rows import FORMATS, FileError, ReadOptions, Upload
 from bayeliff.files.writer import write_stream
-from bayeliff.teaching import exports
-from bayeliff.teaching.imports import import_rows
-from bayeliff.teaching.phrases import import_phrases
+from bayeliff.teaching import transfer
 
 LARGEST_FILE = 40 * 2**20  # unpacked
 LONGEST_REPORT = 1700
 
-Format = Literal["jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines"]
-Encoding = Literal[
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp1257",
-    "cp1258",
-    "cp874",
-    "cp932",
-    "cp949",
-    "cp950",
-    "gb18030",
-    "mac-roman",
-]
+WINDOWS_PAGES = (1252, 1250, 1251, *range(1253, 1259), 874, 932, 949, 950)
+ENCODINGS = ("utf-8", "utf-16", *(f"cp{page}" for page in WINDOWS_PAGES), "gb18030", "mac-roman")
 
 # The reader's advice names options as the command line spells them. Here they are escaped.
 _OPTION = re.compile(r"\\-\\-(as|format|encoding|sheet|no\\-quotes|\w+\\-(?:column|label))\b")
@@ -50,6 +29,10 @@ _OPTION = re.compile(r"\\-\\-(as|format|encoding|sheet|no\\-quotes|\w+\\-(?:colu
 
 @command(name="import", description="Teach from a file of labels, messages or phrases")
 @app_commands.rename(what="as", file_format="format")
+@app_commands.choices(
+    file_format=[app_commands.Choice(name=name, value=name) for name in FORMATS],
+    encoding=[app_commands.Choice(name=name, value=name) for name in ENCODINGS],
+)
 @app_commands.describe(
     file="CSV, a workbook, JSON or plain lines",
     what="What a file without labels holds",
@@ -72,8 +55,8 @@ async def import_(
     label_column: str | None = None,
     abusive_label: str = "",
     fine_label: str = "",
-    file_format: Format | None = None,
-    encoding: Encoding = "utf-8",
+    file_format: str | None = None,
+    encoding: str = "utf-8",
     sheet: str | None = None,
     no_quotes: bool = False,
 ) -> None:
@@ -91,15 +74,20 @@ async def import_(
     )
     if file.size > LARGEST_FILE:
         raise BayeliffError("That file is over 40 MiB; the operator can use `bayeliff import`.")
-    upload = Upload(file.filename, await file.read())
+    if what != "phrases" and not call.app.config.allow_learning:
+        raise BayeliffError("Imported labels always teach, and the bot's operator forbids that.")
+    upload, server_id = Upload(file.filename, await file.read()), call.server.id
+    how = {"name": upload.name, "moderator_id": call.member.id, "dry_run": dry_run}
+    remarks: list[str] = []
     try:
-        if what == "phrases":
-            import_id, lines = await _import_phrases(call, upload, options, dry_run)
-        else:
-            import_id, lines = await _import_labels(call, upload, options, what, dry_run)
+        content = await asyncio.to_thread(transfer.read_file, upload, options, what, remarks.append)
+        report = await transfer.import_file(call.app, server_id, content, what, **how)
     except FileError as error:
         raise BayeliffError(_shown(str(error))) from error
-    await call.reply(f"{_headline(import_id, dry_run)}\n{_shown(*lines)}")
+    headline = "Dry run: nothing was changed." if dry_run else "Nothing changed."
+    if report.import_id:
+        headline = f"Imported. To take it back, roll back import {report.import_id}."
+    await call.reply(f"{headline}\n{_shown(*report.lines(), *remarks)}")
 
 
 def _listed(labels: str) -> list[str]:
@@ -110,42 +98,6 @@ def _shown(*lines: str) -> str:
     """They may quote the file's cells."""
     text = display.literal("\n".join(lines), LONGEST_REPORT)
     return _OPTION.sub(lambda option: "`{}`".format(option[1].replace("\\-", "_")), text)
-
-
-def _headline(import_id: int | None, dry_run: bool) -> str:
-    if dry_run:
-        return "Dry run: nothing was changed."
-    if import_id:
-        return f"Imported. To take it back, roll back import {import_id}."
-    return "Nothing changed."
-
-
-async def _import_labels(
-    call: Call, upload: Upload, options: ReadOptions, what: str | None, dry_run: bool
-) -> tuple[int | None, list[str]]:
-    if not call.app.config.allow_learning:
-        raise BayeliffError("Imported labels always teach, and the bot's operator forbids that.")
-    remarks: list[str] = []
-    report = await import_rows(
-        call.app,
-        call.server.id,
-        read_lessons(upload, options, what == "abusive" if what else None, remarks.append),
-        name=upload.name,
-        moderator_id=call.member.id,
-        dry_run=dry_run,
-        presumed_fine=what == "fine",
-    )
-    return report.import_id, report.lines() + remarks
-
-
-async def _import_phrases(
-    call: Call, upload: Upload, options: ReadOptions, dry_run: bool
-) -> tuple[int | None, list[str]]:
-    found = await asyncio.to_thread(read_phrases, upload, options)
-    report = await import_phrases(
-        call.app, call.server, found, name=upload.name, moderator_id=call.member.id, dry_run=dry_run
-    )
-    return report.import_id, report.lines()
 
 
 @command(description="Download this server's labels or phrases")
@@ -160,11 +112,8 @@ async def export(
     what: Literal["labels", "phrases"] = "labels",
 ) -> None:
     call = await begin(interaction, "admin")
-    if what == "phrases":
-        table, hidden = await exports.phrases(call.app, call.server), 0
-    else:
-        reads = partial(can_read, call.member)
-        table, hidden = await exports.readable_labels(call.app, call.server, reads)
+    reads = partial(can_read, call.member)
+    table, hidden = await transfer.export(call.app, call.server, what, reads)
     name, content = f"{what}.{file_format}", io.BytesIO()
     count = await asyncio.to_thread(write_stream, content, name, table)
     if content.tell() > interaction.filesize_limit:

@@ -3,9 +3,9 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
 from bayeliff.store.labels import standing_texts
-from bayeliff.teaching import imports
-from bayeliff.teaching.imports import import_rows
+from bayeliff.teaching import transfer
 from bayeliff.teaching.insight import retrain
+from bayeliff.teaching.transfer import import_rows
 
 ROWS = [
     ("you grobnik", True),
@@ -56,7 +56,7 @@ async def test_kinds_are_kept_and_distress_is_not(app):
 
 
 async def test_an_import_that_replaces_labels_counts_as_a_recount_does(app, monkeypatch):
-    monkeypatch.setattr(imports, "LABELS_STORED_AT_ONCE", 2)
+    monkeypatch.setattr(transfer, "LABELS_STORED_AT_ONCE", 2)
     for lead in (0, 1):
         given = [(f"a grobnik in room {n}", n % (2 + lead) == 0) for n in range(7 + lead)]
         report = await import_rows(app, 1, rows(given), name="a.csv")

@@ -1,21 +1,23 @@
-"""Importing labelled rows, all or nothing."""
+"""Importing a file, all or nothing, and exporting a server's labels or phrases."""
 
 import asyncio
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
+from typing import Any
 
-from bayeliff.files import Row
-from bayeliff.files.rows import quote
+from bayeliff.files.phrases import PhraseList, read_phrases
+from bayeliff.files.reader import read_lessons
+from bayeliff.files.rows import FileError, FileSource, ReadOptions, Row, quote
+from bayeliff.files.writer import Table, label_table, phrase_table
 from bayeliff.model.counts import Counts
 from bayeliff.scanning.judge import Judge
-from bayeliff.settings import THRESHOLDS
+from bayeliff.settings import THRESHOLDS, Settings
 from bayeliff.state.app import App, Server
 from bayeliff.store import labels
-from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Label, Reach, Selection
 from bayeliff.teaching.labels import is_everyday
+from bayeliff.teaching.phrases import PhraseReport, import_phrases, listed
 from bayeliff.text.shapes import hide_details
 
 ROWS_READ_AT_ONCE = 500
@@ -78,7 +80,6 @@ class _Votes:
         # For a key that is repeated, each verdict's votes and its least such label.
         self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
         self._kinds: dict[bytes, str] = {}
-        self._settled: deque[bytes] = deque()  # keys and labels in turn; it shrinks, unlike a dict
 
     def read(self, rows: Iterable[Row]) -> None:
         for row in rows:
@@ -130,20 +131,45 @@ class _Votes:
                 del self._labels[key]
             else:
                 self._report.conflicts += len(minority)
-        self._settled.extend(each for item in self._labels.items() for each in item)
-        self._labels.clear()
+        self._labels = dict(reversed(self._labels.items()))  # `take` pops from the end.
 
     def take(self, moderator_id: int | None) -> dict[str, Label]:
         """The next batch, which is forgotten here."""
         batch: dict[str, Label] = {}
-        while self._settled and len(batch) < LABELS_STORED_AT_ONCE:
-            packed, label = self._settled.popleft(), self._settled.popleft()
+        while self._labels and len(batch) < LABELS_STORED_AT_ONCE:
+            packed, label = self._labels.popitem()
             key, abusive, text = packed.decode(), bool(label[0]), label[1:].decode()
             kind = self._kinds.get(packed) if abusive else None
             everyday = abusive and is_everyday(self._app.starter, text, key)
             reach: Reach = "counts" if everyday else "text"
             batch[key] = Label(text, abusive, moderator_id, kind=kind, reach=reach)
         return batch
+
+
+def read_file(
+    file: FileSource, options: ReadOptions, what: str | None, remark: Callable[[str], None]
+) -> PhraseList | Iterator[Row]:
+    """Start reading a file of `what`, so that a wrong one is refused before anything is made."""
+    if what == "phrases":
+        return read_phrases(file, options)
+    head, rows = [], read_lessons(file, options, what == "abusive" if what else None, remark)
+    for row in rows:
+        head.append(row)
+        if row.label is not None:
+            return chain(head, rows)
+    raise FileError(f"{file.name} holds no labelled rows. Nothing was imported.")
+
+
+async def import_file(
+    app: App, server_id: int, content: PhraseList | Iterable[Row], what: str | None, **how: Any
+) -> ImportReport | PhraseReport:
+    """Store what `read_file` gave. `how` has the import's name, its moderator and `dry_run`."""
+    if not isinstance(content, PhraseList):
+        return await import_rows(app, server_id, content, presumed_fine=what == "fine", **how)
+    if server_id not in app.servers and not how["dry_run"]:
+        await app.configure(server_id)
+    server = app.servers.get(server_id) or Server(server_id, Settings())
+    return await import_phrases(app, server, content, **how)
 
 
 async def import_rows(
@@ -187,7 +213,12 @@ async def import_rows(
             if batch and not report.import_id:
                 report.import_id = await labels.add_import(tx, server_id, name, now)
             await app.learner.gather(tx, server, replaced, change, -1)
-            await _add(tx, server, batch, change, report.import_id, now)
+            await labels.add(
+                tx, server_id, batch.items(), teaches=True, now=now, import_id=report.import_id
+            )
+            await asyncio.to_thread(
+                change.add, ((x.text, x.abusive, x.kind) for x in batch.values())
+            )
         if report.import_id:
             await app.learner.store(tx, server, None, change)
     return report
@@ -219,14 +250,17 @@ def _drop_known(
     return [key for key in known if key in batch]
 
 
-async def _add(
-    tx: Connection,
+async def export(
+    app: App,
     server: Server,
-    batch: dict[str, Label],
-    change: Counts,
-    import_id: int | None,
-    now: float,
-) -> None:
-    """Each is the newest label on its text, and teaches: there is no need to ask the ledger."""
-    await labels.add(tx, server.id, batch.items(), teaches=True, now=now, import_id=import_id)
-    await asyncio.to_thread(change.add, ((x.text, x.abusive, x.kind) for x in batch.values()))
+    what: str,
+    can_read: Callable[[int | None], Awaitable[bool]] | None = None,
+) -> tuple[Table, int]:
+    """Its phrases or its standing labels, and how many more are from unreadable channels."""
+    if what == "phrases":
+        return phrase_table(await listed(app, server)), 0
+    rows = await labels.standing_texts(app.db.reader, server.id)
+    channels = await asyncio.to_thread(lambda: {row[2] for row in rows})
+    hidden = {channel for channel in channels if can_read and not await can_read(channel)}
+    shown = await asyncio.to_thread(lambda: [row for row in rows if row[2] not in hidden])
+    return await asyncio.to_thread(label_table, shown), len(rows) - len(shown)
