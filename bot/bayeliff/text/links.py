@@ -5,15 +5,11 @@ import string
 import tomllib
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
-
-import ada_url
-from publicsuffixlist import PublicSuffixList
 
 VERSION = 2  # raise it whenever `key_of` would give any text another key
 INVITES = "discord.gg", "discord.com/invite", "discordapp.com/invite"  # all read as the first
-SITES = tomllib.loads(files(__package__).joinpath("sites.toml").read_text(encoding="utf-8"))
 
 # A letter or digit of a script that has spaces. The others run straight into a word or a name.
 LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7a3]"
@@ -31,6 +27,8 @@ _LINK = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _MASK = re.compile(r"\[([^\[\]]*)\]\(\s*$")
+# A line break before the path, or a needless escape of a letter or digit before the query.
+_DISGUISE = re.compile(r"(?i)<[^.]*(?:\.[^/]*)?\n(?!>\Z)|[^?#]*%(?:3\d|[46][1-9a-f]|[57][\da])")
 _LONGEST_MASK = 300
 _LONGEST_HOST = 255
 _AFTER_A_LINK = ".,:;!?'\"]*_~"
@@ -41,12 +39,20 @@ _INVITE = re.compile(
 _may_hold_link = re.compile(r"[.:<](?:(?<=\.)[^\s.]|/|(?<=<)\s*[hH])").search
 
 
+def read_table(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+SITES = read_table("sites.toml")
+
+
 class Link(NamedTuple):
     start: int
     end: int
     host: str  # in lower-case ASCII, without "www."
     path: str  # with the query, and without what cannot change where it leads
     shown: str = ""  # what a reader is shown in its place: a masked link's text, or a user name
+    disguised: bool = False  # spelt as only somebody hiding from a filter would spell it
 
     @property
     def address(self) -> str:
@@ -90,7 +96,9 @@ def key_of(text: str, words: str) -> str:
 
 
 @cache
-def _suffixes() -> PublicSuffixList:
+def _suffixes() -> Any:
+    from publicsuffixlist import PublicSuffixList  # here, so that a start does not wait for it
+
     return PublicSuffixList(accept_unknown=False)
 
 
@@ -105,11 +113,13 @@ def _names_a_site(match: re.Match[str], any_name: bool) -> bool:
 
 
 def _read(match: re.Match[str]) -> Link | None:
+    from ada_url import URL
+
     start = match.start()
     typed = match[0].rstrip(_AFTER_A_LINK)
     url = re.sub(_BREAK, "", match["enclosed"] or typed)
     try:
-        parts = ada_url.URL(f"https://{url}" if match["name"] else url)
+        parts = URL(f"https://{url}" if match["name"] else url)
     except ValueError:
         return None
     host = parts.hostname.removeprefix("www.").rstrip(".")
@@ -118,4 +128,5 @@ def _read(match: re.Match[str]) -> Link | None:
     if invite := _INVITE.match(host + path):
         host, path = INVITES[0], f"/{invite[1]}".rstrip("/")
     mask = _MASK.search(match.string, max(0, start - _LONGEST_MASK), start)
-    return Link(start, start + len(typed), host, path, mask[1] if mask else parts.username)
+    shown = mask[1] if mask else parts.username
+    return Link(start, start + len(typed), host, path, shown, bool(_DISGUISE.match(typed)))

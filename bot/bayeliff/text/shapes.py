@@ -1,31 +1,24 @@
 """What stands in a message besides words: kinds of link, pings, and personal details."""
 
 import re
-import tomllib
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import NamedTuple
 
-from ada_url import idna_to_unicode
-from rapidfuzz.distance import OSA
-
 from bayeliff.text.characters import latin_letters, look_alikes
-from bayeliff.text.links import SITES, Link, find_links
+from bayeliff.text.links import SITES, Link, find_links, read_table
 
 MASS_MENTIONS = 5
 SHORTEST_NAME = 6  # a shorter one has too many honest neighbours to be told from them
 LONG_NAME = 12  # nobody comes within two letters of so long a name by chance
 
-_DETAILS = {
-    name: (re.compile(detail["sign"]), re.compile(detail["pattern"], re.VERBOSE))
-    for name, detail in tomllib.loads(
-        files(__package__).joinpath("details.toml").read_text(encoding="utf-8")
-    ).items()
-}
-DETAILS = frozenset(_DETAILS)
+_DETAILS = [
+    (each["name"], re.compile(each["sign"]).search, each["pattern"])
+    for each in read_table("details.toml")["detail"]
+]
+DETAILS = frozenset(name for name, _, _ in _DETAILS)
 FALSE_LINKS = frozenset({"look-alike site", "masked link"})
 
-_HIDDEN = re.compile(rf"\[({'|'.join(_DETAILS)})\]")
+_HIDDEN = re.compile(rf"\[({'|'.join(DETAILS)})\]")
 _EVERYONE = re.compile(r"@(?:everyone|here)\b")
 _MENTION = re.compile(r"<@[!&]?\d+>")
 _OWNERS = {host: owner[0] for owner in SITES["owners"] for host in owner}
@@ -52,6 +45,8 @@ def shapes(text: str) -> list[Shape]:
     found += _details(text)
     if "@" in text:
         found += _pings(text)
+    if len(found) < 2:
+        return found
     kept: list[Shape] = []
     for shape in sorted(found, key=lambda shape: (shape.start, -shape.end)):
         if not kept or shape.start >= kept[-1].end or shape[1:] == kept[-1][1:]:
@@ -70,9 +65,9 @@ def hide_details(text: str) -> str:
 def _details(text: str) -> Iterator[Shape]:
     # The one capital whose lower case is longer would shift the spans.
     lower = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").lower()
-    for name, (sign, pattern) in _DETAILS.items():
-        if sign.search(lower):
-            yield from (Shape(name, *match.span()) for match in pattern.finditer(lower))
+    for name, sign, pattern in _DETAILS:
+        if sign(lower):
+            yield from (Shape(name, *m.span()) for m in re.finditer(pattern, lower, re.VERBOSE))
     if "[" in text:
         yield from (Shape(match[1], *match.span()) for match in _HIDDEN.finditer(text))
 
@@ -84,7 +79,7 @@ def _pings(text: str) -> Iterator[Shape]:
 
 
 def _link_shapes(link: Link) -> list[str]:
-    if any(_misleads(shown, link) for shown in find_links(link.shown)):
+    if link.disguised or any(_misleads(shown, link) for shown in find_links(link.shown)):
         return ["masked link"]
     if link.path and link.is_under(SITES["invites"]):
         return ["invite"]
@@ -121,6 +116,8 @@ def _misleads(shown: Link, link: Link) -> bool:
 
 def _imitates(link: Link) -> bool:
     """A well-known name misspelt, joined to bait, or put with its ending before another's."""
+    from ada_url import idna_to_unicode
+
     host, site = idna_to_unicode(link.host), idna_to_unicode(link.site)
     name, _, ending = site.partition(".")
     baited = _BAIT.search(site) and any(each in _skeleton(name) for each in _IMITATED.values())
@@ -129,6 +126,8 @@ def _imitates(link: Link) -> bool:
 
 
 def _is_misspelt(word: str) -> bool:
+    from rapidfuzz.distance import OSA
+
     if len(word) < SHORTEST_NAME - 1 or word in SITES["namesakes"]:
         return False
     plain = _skeleton(word)
