@@ -7,8 +7,12 @@ with a second sign, which is a fact about behaviour. Nothing here reads a messag
 import asyncio
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
+from operator import attrgetter
 from typing import Literal, NamedTuple
+
+from more_itertools import map_reduce, split_when
 
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
@@ -44,15 +48,15 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 
 
 class Wave(NamedTuple):
-    cases: Sequence[Case] = ()
-    raiders: frozenset[int] = frozenset()  # those for whom having joined with it is a sign
-    answering: frozenset[int] = frozenset()  # those who spoke only to it, or whom it attacked
+    cases: list[Case]
+    raiders: set[int]  # those for whom having joined with it is a sign
+    answering: set[int]  # those who spoke only to it, or whom it attacked
 
     @property
     def joins(self) -> tuple[float, float]:
         """The time in which anyone who joined came with the wave."""
         times = [case.joined_at or 0 for case in self.cases]
-        return min(times) - JOIN_GAP, max(times) + JOIN_GAP
+        return min(times, default=inf) - JOIN_GAP, max(times, default=-inf) + JOIN_GAP
 
 
 class Account(NamedTuple):
@@ -144,10 +148,6 @@ def _is_flagged(case: Case) -> bool:
     return case.reason not in ("crowd", "wave", "grooming") and case.kind != "distress"
 
 
-def _stands(case: Case) -> bool:
-    return case.verdict in (None, "abusive")
-
-
 def _is_newcomer(case: Case) -> bool:
     return case.created_at - (case.joined_at or -NEWCOMER_SECONDS) < NEWCOMER_SECONDS
 
@@ -161,24 +161,21 @@ def made_at(snowflake: int) -> float:
     return DISCORD_EPOCH + (snowflake >> 22) / 1000
 
 
-def waves(found: Iterable[Case]) -> Iterator[Wave]:
-    """The groups of flagged accounts that joined together and then spoke together."""
-    for burst in _runs(filter(_may_be_raiding, found), lambda case: case.created_at, MESSAGE_GAP):
-        for group in _runs(burst, lambda case: case.joined_at or 0, JOIN_GAP):
-            if len({case.author_id for case in group}) >= WAVE_ACCOUNTS:
-                yield _with_raiders(group)
+def find_wave(found: Iterable[Case], wanted: Callable[[Case], bool] = bool) -> Wave:
+    """Flagged accounts that joined together and then spoke together, with a `wanted` case."""
+    wave = Wave([], set(), set())
+    for burst in _runs(filter(_may_be_raiding, found), attrgetter("created_at"), MESSAGE_GAP):
+        for group in _runs(burst, attrgetter("joined_at"), JOIN_GAP):
+            if len(_by_author(group)) >= WAVE_ACCOUNTS and any(map(wanted, group)):
+                _add_group(wave, group)
+    return wave
 
 
-def _runs(found: Iterable[Case], time: Callable[[Case], float], gap: float) -> list[list[Case]]:
-    runs: list[list[Case]] = []
-    for case in sorted(found, key=time):
-        if not runs or time(case) - time(runs[-1][-1]) > gap:
-            runs.append([])
-        runs[-1].append(case)
-    return runs
+def _runs(found: Iterable[Case], time: Callable[[Case], float], gap: float) -> Iterable[list[Case]]:
+    return split_when(sorted(found, key=time), lambda last, case: time(case) - time(last) > gap)
 
 
-def _with_raiders(group: Sequence[Case]) -> Wave:
+def _add_group(wave: Wave, group: Sequence[Case]) -> None:
     """Someone may happen to join during a raid, and swear back.
 
     So it takes several who are alike, in the age of their accounts and in how grave their messages
@@ -198,8 +195,9 @@ def _with_raiders(group: Sequence[Case]) -> Wave:
     }
     answering.update(*(_addressed(case) for case in group if _gravity(case) == 2))
     alike = Counter(likeness.values())
-    raiders = (author for author, sort in likeness.items() if alike[sort] >= WAVE_ACCOUNTS)
-    return Wave(group, frozenset(raiders), frozenset(answering))
+    wave.raiders.update(author for author, sort in likeness.items() if alike[sort] >= WAVE_ACCOUNTS)
+    wave.answering.update(answering)
+    wave.cases.extend(group)
 
 
 def _gravity(case: Case) -> int:
@@ -213,32 +211,20 @@ def _addressed(case: Case) -> set[int]:
 
 
 def _by_author(found: Iterable[Case]) -> dict[int, list[Case]]:
-    by_author = defaultdict(list)
-    for case in found:
-        by_author[case.author_id].append(case)
-    return by_author
-
-
-def joined(several: Iterable[Wave]) -> Wave:
-    """The waves as one."""
-    every = list(several)
-    return Wave(
-        [case for wave in every for case in wave.cases],
-        frozenset().union(*(wave.raiders for wave in every)),
-        frozenset().union(*(wave.answering for wave in every)),
-    )
+    return map_reduce(found, attrgetter("author_id"))
 
 
 async def wave_of(db: Connection, found: Sequence[Case]) -> Wave:
     """The wave that these cases are part of, stored or not. It is empty if there is none."""
     if not (own := [case for case in found if _may_be_raiding(case)]):
-        return Wave()
+        return find_wave([])
     times, ids = [case.created_at for case in own], {case.id for case in own}
     around = await records.flagged_newcomers(
         db, own[0].server_id, min(times) - MESSAGE_GAP, max(times) + MESSAGE_GAP, WAVE_CASES_READ
     )
-    standing = filter(_stands, [*own, *(case for case in around if case.id not in ids)])
-    return joined(wave for wave in waves(standing) if any(c.id in ids for c in wave.cases))
+    nearby = [*own, *(case for case in around if case.id not in ids)]
+    standing = [case for case in nearby if case.verdict in (None, "abusive")]
+    return find_wave(standing, lambda case: case.id in ids)
 
 
 async def accounts(
@@ -250,14 +236,24 @@ async def accounts(
     """
     by_author = list(_by_author(case for case in found if case.verdict != "fine").values())
     known = await records.facts(db, [theirs[-1] for theirs in by_author])
+    texts, (first_join, last_join) = _raid_texts(found), wave.joins
 
-    def listing() -> list[Account]:
-        texts, joins = _raid_texts(found), wave.joins if wave.cases else None
-        rows = zip(by_author, known, strict=True)
-        listed = [_account(*row, wave, joins, texts, confirmed) for row in rows]
-        return sorted(listed, key=lambda a: (bool(a.protection), a.has_two_signs, len(a.second)))
+    def judged(case: Case, facts: Facts) -> Account:
+        first: Sign | None = "flagged" if _is_flagged(case) else None
+        if case.reason == "crowd" and (confirmed or case.verdict == "abusive"):
+            first = "copy"
+        second = second_signs(case, facts, wave, raid_text=case.key in texts)
+        in_wave = first_join <= (case.joined_at or 0) <= last_join
+        answering = case.author_id in wave.answering
+        return Account([case], first, second, protection(case, facts), facts, in_wave, answering)
 
-    return await asyncio.to_thread(listing)
+    def by_worst_case(theirs: list[Case], facts: Facts) -> Account:
+        each = [judged(case, facts) for case in theirs]
+        each.sort(key=lambda a: (a.locked, a.has_two_signs, bool(a.first)), reverse=True)
+        return each[0]._replace(cases=[account.cases[0] for account in each])
+
+    listed = await asyncio.to_thread(lambda: list(map(by_worst_case, by_author, known)))
+    return sorted(listed, key=lambda a: (bool(a.protection), a.has_two_signs, len(a.second)))
 
 
 def _raid_texts(found: Sequence[Case]) -> set[str]:
@@ -272,31 +268,6 @@ def _raid_texts(found: Sequence[Case]) -> set[str]:
         for key, sent in senders.items()
         if sum(sent.values()) >= RAID_ACCOUNTS or len(sent) >= MANY_ACCOUNTS
     }
-
-
-def _account(
-    theirs: list[Case],
-    facts: Facts,
-    wave: Wave,
-    joins: tuple[float, float] | None,
-    raid_texts: set[str],
-    confirmed: bool,
-) -> Account:
-    def account_by(case: Case) -> Account:
-        first: Sign | None = "flagged" if _is_flagged(case) else None
-        if case.reason == "crowd" and (confirmed or case.verdict == "abusive"):
-            first = "copy"
-        second = second_signs(case, facts, wave, raid_text=case.key in raid_texts)
-        in_wave = joins is not None and joins[0] <= (case.joined_at or 0) <= joins[1]
-        answering = case.author_id in wave.answering
-        spared = protection(case, facts)
-        return Account([case], first, second, spared, facts, in_wave, answering)
-
-    # An account is judged by the case that says most against it.
-    worst = max(
-        map(account_by, theirs), key=lambda a: (a.locked, a.has_two_signs, a.first is not None)
-    )
-    return worst._replace(cases=[*worst.cases, *(c for c in theirs if c is not worst.cases[0])])
 
 
 async def spare_bystanders(tx: Connection, card_id: int, shown: Sequence[Case]) -> list[Case]:

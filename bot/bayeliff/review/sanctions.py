@@ -49,8 +49,7 @@ async def plan(tx: Connection, settings: Settings, case: Case) -> None:
     wave = await policy.wave_of(tx, [case])
     raiders = [each for each in wave.cases if each.author_id in wave.raiders and each.id != case.id]
     fresh = [c for c in (*raiders, case) if not c.verdict and c.created_at >= settings.auto_since]
-    done = await actions.having(tx, fresh, actions.AUTOMATIC)
-    waiting = [each for each in fresh if each.id not in done]
+    waiting = await actions.without(tx, fresh, actions.AUTOMATIC)
     for each, facts in zip(waiting, await records.facts(tx, waiting), strict=True):
         if signs := policy.automatic_signs(each, facts, wave, settings):
             deletion = Action(each, "delete", now, automatic=True, signs=",".join(signs))
@@ -65,7 +64,7 @@ async def plan(tx: Connection, settings: Settings, case: Case) -> None:
 async def preview(app: App, server: Server, settings: Settings) -> tuple[int, Counter[str | None]]:
     """How many decided cases were looked at, and the verdicts of those that would be hit."""
     decided = await records.decided(app.db.reader, server.id, CASES_PREVIEWED)
-    wave, known = policy.joined(policy.waves(decided)), await records.facts(app.db.reader, decided)
+    wave, known = policy.find_wave(decided), await records.facts(app.db.reader, decided)
     return len(decided), Counter(
         case.verdict
         for case, facts in zip(decided, known, strict=True)
@@ -97,15 +96,11 @@ async def applicable(db: Connection, found: Sequence[Case], kind: ActionKind) ->
     found = [case for case in found if case.verdict != "fine" and case.kind != "distress"]
     if kind != "delete":
         return [case for case in found if not case.traits & Trait.WEBHOOK]
-    done = await actions.having(db, found, actions.DELETED)
-    return [
-        case
-        for case in found
-        if case.id not in done
-        and not case.traits & NO_MESSAGE
-        # A split text counts as deleted when any one of its pieces is.
-        and (not case.deleted or case.traits & Trait.SPLIT)
-    ]
+    # A split text counts as deleted when any one of its pieces is.
+    left = [case for case in found if not case.deleted or case.traits & Trait.SPLIT]
+    return await actions.without(
+        db, [c for c in left if not c.traits & NO_MESSAGE], actions.DELETED
+    )
 
 
 async def punish(tx: Connection, found: Sequence[Case], like: Action) -> None:
@@ -130,7 +125,7 @@ async def delete_and_time_out(
 async def take_back(tx: Connection, card_id: int, by: int, now: float, since: float = 0) -> None:
     """Lift a card's timeouts that moderators have given since then, and call off what waits."""
     timed_out = await actions.timed_out_by_card(tx, card_id, now, manual_since=since)
-    await actions.cancel(tx, card_id, since=since)
+    await actions.cancel(tx, card_id, since)
     await lift(tx, timed_out, by, now)
 
 
@@ -140,12 +135,10 @@ async def lift(
     await _queue(tx, [Action(case, "lift", now, by, replaces=any_timeout) for case in timed_out])
 
 
-async def choose(tx: Connection, listed: Sequence[Account], ticked: bool | None) -> None:
-    """Keep a moderator's choice for the card. None leaves it to the signs again."""
-    if ticked:
-        await _stored(tx, [account.cases[0] for account in listed])
-    if listed:
-        await records.set_ticked(tx, listed[0].cases[0].card_id, [a.id for a in listed], ticked)
+async def keep_choices(tx: Connection, listed: Sequence[Account]) -> None:
+    """A moderator's choice lasts for the card."""
+    await _stored(tx, [account.cases[0] for account in listed if account.facts.choice])
+    await records.set_ticked(tx, [(account.cases[0], account.facts.choice) for account in listed])
 
 
 async def _stored(tx: Connection, found: Sequence[Case]) -> list[Case]:
@@ -164,47 +157,29 @@ async def _queue(tx: Connection, due: Sequence[Action]) -> None:
     await cards.touch(tx, {action.case.card_id for action in due})
 
 
-async def next_due(app: App, server: Server, sizes: Mapping[ActionKind, int]) -> list[Action]:
+async def next_due(app: App, server: Server, sizes: Mapping[str, int]) -> list[Action]:
     """The next batch that is still wanted. The bot makes amends before anything else."""
     db = app.db.reader
     if wronged := await actions.wrongly_timed_out(db, server.id, app.now()):
         async with app.db.write() as tx:
             await _queue(tx, [Action(case, "lift", app.now(), automatic=True) for case in wronged])
     while due := await actions.due(db, server.id, app.now(), sizes):
-        overturned = await actions.overturned(db, due)
-        unwanted = [each for each in due if not _is_wanted(app, server.settings, each, overturned)]
-        if not unwanted:
-            break
         async with app.db.write() as tx:
-            await actions.drop(tx, unwanted)
-            await cards.touch(tx, {action.case.card_id for action in unwanted})
-        app.on_change(server.id)
+            dropped = await actions.drop_pointless(tx, due, server.settings.auto_action, app.now())
+            await cards.touch_cases(tx, dropped)
+        if not dropped:
+            break
     return due
-
-
-def _is_wanted(app: App, settings: Settings, action: Action, overturned: set[int]) -> bool:
-    case = action.case
-    if action.kind == "lift":
-        return action.replaces or action.until is not None
-    if not action.automatic:
-        return case.verdict != "fine" and case.kind != "distress"
-    late = action.kind == "timeout" and action.created_at + action.seconds <= app.now()
-    enabled = settings.auto_action in ("timeout", action.kind)
-    cleared = action.action_id in overturned or case.verdict not in (None, "abusive")
-    return enabled and not (late or cleared)
 
 
 async def record(app: App, server: Server, tried: Sequence[Action]) -> None:
     """Store how a batch went, and have its cards say so."""
     now, changed = app.now(), [action.case.id for action in tried]
-    worked = [action for action in tried if action.problem == ""]
     async with app.db.write() as tx:  # not `app.change`, which would wait for the model
-        for action in worked:
-            if action.kind in ("timeout", "lift"):
+        for action in tried:
+            if action.problem == "" and action.kind in ("timeout", "lift"):
                 end = action.until if action.kind == "timeout" else None
                 changed += await actions.end_timeouts(tx, action.case, now, end or now)
         await actions.save(tx, tried)
-        banned = [action.case.author_id for action in worked if action.kind == "ban"]
-        await actions.cancel_for_banned(tx, server.id, banned)
         await cards.touch_cases(tx, changed)
     app.on_change(server.id)

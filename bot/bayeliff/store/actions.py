@@ -1,13 +1,13 @@
 """Deletions, timeouts, lifts and bans: the queue of those that wait, and how the rest went."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from bayeliff.store import cases
 from bayeliff.store.cases import IN_LIST, Case, listed
 from bayeliff.store.connection import Connection
-from bayeliff.store.records import HAS_RECORD, IN_DISTRESS, TARGETED
+from bayeliff.store.records import BANNED, HAS_RECORD, IN_DISTRESS, TARGETED
 
 ActionKind = Literal["delete", "timeout", "lift", "ban"]
 
@@ -17,6 +17,14 @@ _WITH_CASE = "actions CROSS JOIN cases AS this ON this.id = case_id"
 # The grounds for an automatic action have gone, or its member has since become protected.
 _OVERTURNED = f"""(this.verdict IS 'fine' OR this.ticked IS 0 OR {IN_DISTRESS} OR {TARGETED}
     OR signs LIKE '%record' AND NOT {HAS_RECORD})"""
+# The end of the timeout that a lift is for.
+_TO_LIFT = f"(SELECT max(until) FROM actions WHERE case_id = due.case_id AND {_RUNNING})"
+# Whether a waiting action has lost its point. `:mode` is the setting for automatic actions.
+_POINTLESS = f"""CASE WHEN due.kind = 'lift' THEN NOT replaces AND {_TO_LIFT} IS NULL
+    WHEN NOT automatic THEN this.verdict IS 'fine' OR this.kind IS 'distress'
+    ELSE {_OVERTURNED} OR coalesce(this.verdict, 'abusive') != 'abusive'
+        OR :mode NOT IN ('timeout', due.kind)
+        OR due.kind = 'timeout' AND (due.created_at + seconds <= :now OR {BANNED}) END"""
 
 
 class Action(NamedTuple):
@@ -48,15 +56,22 @@ class ActionCount(NamedTuple):
     signs: str
 
 
+AUTOMATIC = "automatic"
+DELETED = "kind = 'delete' AND problem = ''"
+
 _COLUMNS = ", ".join(Action._fields[1:])
 
 
 async def add(tx: Connection, actions: Sequence[Action]) -> None:
-    """Queue actions, in place of like ones that failed or wait. A timeout cancels a lift."""
+    """Queue actions, in place of like ones that failed or wait.
+
+    A moderator's timeout also replaces a lift that waits, and the other way round.
+    """
     await tx.run_many(
         "DELETE FROM actions WHERE server_id = ?1 AND member_id = ?2 AND problem IS NOT '' AND "
         "(case_id IS ?3 AND kind = ?4 AND automatic = ?5 "
-        "OR kind = 'lift' AND ?4 = 'timeout' AND NOT ?5 AND problem IS NULL)",
+        "OR (kind, ?4) IN (VALUES ('lift', 'timeout'), ('timeout', 'lift')) "
+        "AND NOT ?5 AND problem IS NULL)",
         [(*_subject(each), each.kind, each.automatic) for each in actions],
     )
     await save(tx, actions)
@@ -76,15 +91,12 @@ def _subject(action: Action) -> tuple[int, int, int | None]:
     return action.case.server_id, action.case.author_id, action.case.id or None
 
 
-async def due(
-    db: Connection, server_id: int, now: float, sizes: Mapping[ActionKind, int]
-) -> list[Action]:
+async def due(db: Connection, server_id: int, now: float, sizes: Mapping[str, int]) -> list[Action]:
     """The next batch of like actions.
 
     Lifts come first and the bot's own last. One click never waits behind a list's hundreds.
     """
-    running = f"(SELECT max(until) FROM actions WHERE case_id = due.case_id AND {_RUNNING})"
-    columns = _COLUMNS.replace("until", f"iif(kind = 'lift', {running}, NULL)")
+    columns = _COLUMNS.replace("until", f"iif(kind = 'lift', {_TO_LIFT}, NULL)")
     rows = await db.all(
         f"SELECT case_id, member_id, {columns} FROM actions AS due "
         "WHERE server_id = :server AND problem IS NULL AND coalesce(retry_at, 0) <= :now "
@@ -123,36 +135,24 @@ async def next_retry(db: Connection, server_id: int) -> float | None:
     return at
 
 
-async def overturned(db: Connection, of: Sequence[Action]) -> set[int]:
-    """The ids of those automatic actions whose grounds have gone."""
-    rows = await db.all(
-        f"SELECT action_id FROM {_WITH_CASE} WHERE action_id {IN_LIST} AND automatic "
-        f"AND {_OVERTURNED}",
-        (listed(action.action_id or 0 for action in of),),
+async def drop_pointless(tx: Connection, of: Sequence[Action], mode: str, now: float) -> list[int]:
+    """Delete those of the waiting actions that are no longer wanted. Returns their cases."""
+    rows = await tx.all(
+        f"""DELETE FROM actions WHERE action_id IN (
+            SELECT action_id FROM actions AS due LEFT JOIN cases AS this ON this.id = case_id
+            WHERE action_id IN (SELECT value FROM json_each(:ids)) AND {_POINTLESS})
+        RETURNING case_id""",
+        {"ids": listed(action.action_id or 0 for action in of), "mode": mode, "now": now},
     )
-    return {action_id for (action_id,) in rows}
+    return [case_id for (case_id,) in rows]
 
 
-async def drop(tx: Connection, actions: Iterable[Action]) -> None:
-    await tx.run_many("DELETE FROM actions WHERE action_id = ?", [(a.action_id,) for a in actions])
-
-
-async def cancel(
-    tx: Connection, card_id: int, kind: ActionKind | None = None, since: float = 0
-) -> None:
-    """Call off a card's punishments that still wait: all that were asked since then, or a kind."""
+async def cancel(tx: Connection, card_id: int, since: float) -> None:
+    """Call off the card's punishments that were asked for since then, and still wait."""
     await tx.run(
-        "DELETE FROM actions WHERE problem IS NULL AND kind != 'lift' AND kind = coalesce(?, kind) "
-        "AND created_at >= ? AND case_id IN (SELECT id FROM cases WHERE card_id = ?)",
-        (kind, since, card_id),
-    )
-
-
-async def cancel_for_banned(tx: Connection, server_id: int, member_ids: Collection[int]) -> None:
-    await tx.run(
-        f"DELETE FROM actions WHERE server_id = ? AND member_id {IN_LIST} AND problem IS NULL "
-        "AND kind IN ('timeout', 'ban')",
-        (server_id, listed(member_ids)),
+        "DELETE FROM actions WHERE problem IS NULL AND kind != 'lift' AND created_at >= ? "
+        "AND case_id IN (SELECT id FROM cases WHERE card_id = ?)",
+        (since, card_id),
     )
 
 
@@ -193,7 +193,7 @@ async def timed_out_by_card(
     return await cases.select(
         db,
         f"""id IN (SELECT case_id FROM {_WITH_CASE} WHERE card_id = :card
-        AND ({_RUNNING} OR actions.kind = 'timeout' AND problem IS NULL AND NOT automatic)
+        AND ({_RUNNING} OR actions.kind = 'timeout' AND problem IS NULL)
         AND (:since IS NULL OR NOT automatic AND actions.created_at >= :since))""",
         {"now": now, "card": card_id, "since": manual_since},
     )
@@ -207,14 +207,11 @@ async def timeouts_of(db: Connection, server_id: int, member_id: int, now: float
     return await cases.select(db, f"id IN ({running})", values)
 
 
-async def having(db: Connection, of: Iterable[Case], condition: str) -> set[int]:
-    """The ids of those cases that have an action which meets the condition."""
+async def without(db: Connection, of: Sequence[Case], condition: str) -> list[Case]:
+    """Those cases that have no action which meets the condition."""
     sql = f"SELECT case_id FROM actions WHERE case_id {IN_LIST} AND {condition}"
-    return {case_id for (case_id,) in await db.all(sql, (listed(case.id for case in of),))}
-
-
-AUTOMATIC = "automatic"
-DELETED = "kind = 'delete' AND problem = ''"
+    having = {case_id for (case_id,) in await db.all(sql, (listed(case.id for case in of),))}
+    return [case for case in of if case.id not in having]
 
 
 async def spree_deleted_by(db: Connection, case: Case) -> int | None:

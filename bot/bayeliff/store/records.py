@@ -1,7 +1,7 @@
 """What is known about a member: their record, and the facts that the policy rests on."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from bayeliff.store import cases
@@ -49,7 +49,7 @@ IN_DISTRESS = f"""(EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND {_THAT_DAY}
 TARGETED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id
     AND target_id = this.author_id AND reason = 'pile-on' AND {_THAT_DAY}
     AND coalesce(verdict, '') NOT IN ('fine', 'banter'))"""
-_BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'ban'
+BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'ban'
     AND coalesce(problem, '') = '' AND created_at >= this.created_at)"""
 _CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"
 _SOURCE = "(SELECT source FROM cards WHERE id = this.card_id)"
@@ -72,7 +72,7 @@ async def facts(db: Connection, of: Sequence[Case]) -> list[Facts]:
     columns = ", ".join(f"json_extract(value, '$[{i}]') AS {name}" for i, name in enumerate(_THIS))
     rows = await db.all(
         f"WITH this AS MATERIALIZED (SELECT key AS position, {columns} FROM json_each(?)) "
-        f"SELECT {HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {_BANNED}, {_CHOICE}, "
+        f"SELECT {HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE}, "
         f"{_SOURCE} IN {_UNFLAGGED} FROM this ORDER BY position",
         (json.dumps([[getattr(case, name) for name in _THIS] for case in of]),),
     )
@@ -98,11 +98,10 @@ async def decided(db: Connection, server_id: int, limit: int) -> list[Case]:
     return await cases.select(db, f"{condition} ORDER BY id DESC LIMIT ?", (server_id, limit))
 
 
-async def set_ticked(
-    tx: Connection, card_id: int, member_ids: Collection[int], ticked: bool | None
-) -> None:
-    sql = f"UPDATE cases SET ticked = ? WHERE card_id = ? AND author_id {IN_LIST}"
-    await tx.run(sql, (ticked, card_id, listed(member_ids)))
+async def set_ticked(tx: Connection, choices: Iterable[tuple[Case, bool | None]]) -> None:
+    """For all of each author's cases on the card."""
+    sql = "UPDATE cases SET ticked = ? WHERE server_id = ? AND author_id = ? AND +card_id = ?"
+    await tx.run_many(sql, [(ticked, c.server_id, c.author_id, c.card_id) for c, ticked in choices])
 
 
 async def set_bystanders(tx: Connection, card_id: int, member_ids: Collection[int]) -> None:

@@ -1,21 +1,21 @@
 """The list before a mass action: whom it will hit and why, for the moderator to change."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 
 import discord
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, can_read_case, find_channel
-from bayeliff.cog.desk.action_runner import SIGNS
+from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.desk.cards import quoted
 from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.posts import text_of
 from bayeliff.cog.views import Pages
 from bayeliff.review import policy, sanctions
-from bayeliff.review.policy import Account, Protection
+from bayeliff.review.policy import Account
 from bayeliff.review.summary import Summary
 from bayeliff.store import cases
 from bayeliff.store.actions import ActionKind
@@ -28,13 +28,6 @@ MENU = "Tick or untick accounts"
 
 TICKED = "\N{WHITE HEAVY CHECK MARK}"
 UNTICKED = "\N{WHITE LARGE SQUARE}"
-
-_PROTECTIONS: dict[Protection, str] = {
-    "staff": "a moderator, who cannot be ticked",
-    "target": "the target of a pile-on",
-    "distress": "may be in distress",
-    "quoted": "only quoted or forwarded it",
-}
 
 # Acts on these cases, and says how it went.
 Act = Callable[[Call, Sequence[Case]], Awaitable[str]]
@@ -70,20 +63,17 @@ class AccountList(Pages):
         summary: Summary,
         kind: ActionKind,
         listed: Sequence[Account],
-        question: str,
         choices: Mapping[str, Act],
     ) -> None:
-        """`question` has a place for how many are ticked."""
         super().__init__(call, len(listed), ACCOUNTS_A_PAGE, self._draw_page)
         self._reload = partial(accounts_of, summary=summary, kind=kind)
-        self._question = question
+        self._question = WORDING["list_question"][kind]
         self._accounts = {account.id: account for account in listed}
         self._on_page: list[Account] = []
         self._fetched: dict[int, str] = {}
-        self._has_wave = any(account.in_wave for account in listed)
         self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
         self._clear = self.add_button("Untick all", self._untick_or_reset)
-        self.add_answer("Cancel", _cancel)
+        self.add_answer("Cancel", cancel)
         self._menu = self.add_select(MENU, self._tick_page, row=1)
         self._choices = [
             self.add_answer(label, partial(self._act, act), discord.ButtonStyle.danger, row=2)
@@ -96,7 +86,7 @@ class AccountList(Pages):
     def _rest(self) -> tuple[str, list[Account]]:
         """Whom one click ticks. Those who may be victims take a second, if a raid poses as them."""
         undecided = [a for a in self._accounts.values() if not a.ticked and a.facts.choice is None]
-        if not self._has_wave:
+        if not any(account.in_wave for account in self._accounts.values()):
             return "Tick the rest", [each for each in undecided if not each.protection]
         wave = [each for each in undecided if each.in_wave and each.protection in (None, "quoted")]
         plain = [each for each in wave if not (each.protection or each.answering)]
@@ -110,26 +100,27 @@ class AccountList(Pages):
         chosen = [each for each in await self._reload(call) if each.ticked and each.id in shown]
         return await act(call, [case for account in chosen for case in account.cases])
 
-    async def _choose(self, call: Call, *choices: tuple[Sequence[Account], bool | None]) -> None:
+    async def _choose(
+        self, call: Call, listed: Iterable[Account], ticked: Callable[[Account], bool | None]
+    ) -> None:
+        """Keep a choice for each of these accounts, and draw the list again."""
+        chosen = [each._replace(facts=each.facts._replace(choice=ticked(each))) for each in listed]
         async with call.app.db.write() as tx:
-            for listed, ticked in choices:
-                await sanctions.choose(tx, listed, ticked)
-        for listed, ticked in choices:
-            for each in listed:
-                self._accounts[each.id] = each._replace(facts=each.facts._replace(choice=ticked))
+            await sanctions.keep_choices(tx, chosen)
+        self._accounts |= {account.id: account for account in chosen}
         await self.show(call, self.page)
 
     async def _tick_the_rest(self, call: Call) -> None:
-        await self._choose(call, (self._rest()[1], True))
+        await self._choose(call, self._rest()[1], lambda _: True)
 
     async def _untick_or_reset(self, call: Call) -> None:
-        await self._choose(call, ([*self._accounts.values()], False if self._ticked() else None))
+        choice = False if self._ticked() else None
+        await self._choose(call, self._accounts.values(), lambda _: choice)
 
     async def _tick_page(self, call: Call, values: list[str]) -> None:
         """The menu's checked boxes are the page's ticks."""
         changed = [each for each in self._on_page if each.ticked != (str(each.id) in values)]
-        on, off = [a for a in changed if not a.ticked], [a for a in changed if a.ticked]
-        await self._choose(call, (on, True), (off, False))
+        await self._choose(call, changed, lambda each: not each.ticked)
 
     async def _draw_page(self, call: Call, page: int) -> discord.Embed:
         every, ticked = [*self._accounts.values()], len(self._ticked())
@@ -176,7 +167,7 @@ async def _fetch_text(call: Call, case: Case) -> str:
     return display.excerpt(text_of(message), (), ROOM_FOR_TEXT) or NO_TEXT
 
 
-async def _cancel(_: Call) -> str:
+async def cancel(_: Call) -> str:
     return "Nothing was done."
 
 
@@ -191,10 +182,10 @@ def _name(account: Account) -> str:
 
 def _why(account: Account) -> str:
     if account.protection:
-        return _PROTECTIONS[account.protection]
-    first = SIGNS[account.first] if account.first else "not flagged"
+        return WORDING["protections"][account.protection]
+    first = WORDING["signs"][account.first] if account.first else "not flagged"
     if account.second:
-        return f"{first}, {SIGNS[account.second[0]]}"
+        return f"{first}, {WORDING['signs'][account.second[0]]}"
     if account.answering:
         return f"{first}, but may only be answering the raid"
     if account.in_wave:

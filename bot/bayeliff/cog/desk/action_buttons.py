@@ -1,22 +1,23 @@
 """The buttons that punish: on a card, and under the answer to Label abusive. None teaches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import discord
 
 from bayeliff.cog import posts
 from bayeliff.cog.access import is_owner, outranks
-from bayeliff.cog.desk.account_list import AccountList, Act, accounts_of
+from bayeliff.cog.desk.account_list import AccountList, accounts_of, cancel
 from bayeliff.cog.desk.action_runner import (
     PERMISSIONS,
+    WORDING,
     describe_counts,
     moment,
     outcome,
     problem_of,
 )
 from bayeliff.cog.display import plural
-from bayeliff.cog.interactions import Call
+from bayeliff.cog.interactions import Call, check
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.review import sanctions, verdicts
@@ -29,71 +30,43 @@ from bayeliff.store.actions import Action, ActionKind
 from bayeliff.store.cases import BORROWED, Case, Trait
 from bayeliff.store.labels import Entry
 
-NOTHING_LEFT = "That has already been done."
 MANY_CASES = 50
 INVITE_PAUSES = {"1 hour": 3600, "1 day": DAY - 60}  # Discord allows up to a day
-
-_QUESTIONS: dict[ActionKind, str] = {
-    "delete": "Delete the messages of {}?",
-    "timeout": "Time out {}?",
-    "ban": "Ban {}, and remove their recent messages?",
-}
 
 
 def require(call: Call, kind: ActionKind, otherwise: str = "") -> None:
     """Deleting is checked for each channel instead."""
-    if kind in PERMISSIONS and not getattr(call.member.guild_permissions, PERMISSIONS[kind][0]):
-        need = f"You need the {PERMISSIONS[kind][1]} permission for that. {otherwise}"
+    if kind in PERMISSIONS and not getattr(call.member.guild_permissions, PERMISSIONS[kind]):
+        need = f"You need the {WORDING['permissions'][kind]} permission for that. {otherwise}"
         raise BayeliffError(need.strip())
 
 
-async def delete(call: Call, summary: Summary) -> None:
-    if found := await _list_or_cases(call, summary, "delete", {"Delete": 0}):
-        await call.reply(await _punish("delete", 0, False, call, found))
-
-
-async def time_out(call: Call, summary: Summary) -> None:
-    lengths = {label: seconds for seconds, label in TIMEOUTS.items()}
-    if found := await _list_or_cases(call, summary, "timeout", lengths):
-        view = PrivateView(call)
-        for label, seconds in lengths.items():
-            view.add_answer(label, partial(_punish, "timeout", seconds, False, found=found))
-        who = f"<@{found[0].author_id}>"
-        question = f"Time out {who} for how long? It replaces any timeout that they have."
-        await call.reply(question, view=view)
-
-
-async def ban(call: Call, summary: Summary) -> None:
-    if found := await _list_or_cases(call, summary, "ban", {"Ban": 0}):
-        view = Confirm(call, "Ban", partial(_punish, "ban", 0, False, found=found))
-        await call.reply(f"Ban <@{found[0].author_id}>?", view=view)
-
-
-async def _list_or_cases(
-    call: Call, summary: Summary, kind: ActionKind, choices: Mapping[str, int]
-) -> list[Case]:
-    """Show a shared card's list, and return nothing. For one account, return its cases."""
+async def ask(kind: ActionKind, call: Call, summary: Summary) -> None:
+    """A shared card shows its list first. For one account, only deleting asks nothing."""
     if summary.is_distress:
         raise BayeliffError(NOT_AN_ACCUSATION)
     require(call, kind)
-    db, card = call.app.db.reader, summary.card
-    found = await cases.all_of_card(db, card.id, summary.totals.last_id)
-    if len({case.author_id for case in found}) > 1:
-        acts: dict[str, Act] = {
-            label: partial(_punish, kind, seconds, True) for label, seconds in choices.items()
-        }
-        if listed := await accounts_of(call, summary, kind):
-            await AccountList(call, summary, kind, listed, _QUESTIONS[kind], acts).show(call)
-            return []
-    elif found := await sanctions.applicable(db, found, kind):
-        return found
-    raise BayeliffError(NOTHING_LEFT)
+    found = await cases.all_of_card(call.app.db.reader, summary.card.id, summary.totals.last_id)
+    shared = len({case.author_id for case in found}) > 1
+    lengths = TIMEOUTS if kind == "timeout" else {0: kind.capitalize()}
+    acts = {label: partial(_punish, kind, seconds, shared) for seconds, label in lengths.items()}
+    if shared and (listed := await accounts_of(call, summary, kind)):
+        await AccountList(call, summary, kind, listed, acts).show(call)
+    elif shared or not await sanctions.applicable(call.app.db.reader, found, kind):
+        raise BayeliffError("That has already been done.")
+    elif kind == "delete":
+        await call.reply(await acts["Delete"](call, found))
+    else:
+        view = PrivateView(call)
+        for label, act in acts.items():
+            view.add_answer(label, partial(act, found=found), discord.ButtonStyle.danger)
+        view.add_answer("Cancel", cancel)
+        await call.reply(WORDING["question"][kind].format(f"<@{found[0].author_id}>"), view=view)
 
 
 async def _punish(
     kind: ActionKind, seconds: int, mass: bool, call: Call, found: Sequence[Case]
 ) -> str:
-    require(call, kind)
     now = call.app.now()
     # A ban's own removal of messages can miss the newest.
     kinds: list[ActionKind] = ["delete", kind] if mass and kind == "ban" else [kind]
@@ -109,11 +82,8 @@ async def _punish(
 
 async def lift(call: Call, summary: Summary) -> None:
     async def act(call: Call) -> str:
-        require(call, "lift")
         now = call.app.now()
         async with call.app.db.write() as tx:
-            timed_out = await actions.timed_out_by_card(tx, summary.card.id, now)
-            await actions.cancel(tx, summary.card.id, "timeout")
             await sanctions.lift(tx, timed_out, call.member.id, now)
         done = describe_counts(await outcome(call, now))
         return done or "No timeout from this card is still running."
@@ -134,7 +104,7 @@ async def unfinished(call: Call, since: float) -> str:
 
 async def pause_invites(call: Call, _: Summary) -> None:
     async def pause(seconds: int, call: Call) -> str:
-        _require_manage_server(call)
+        check(call.interaction, "admin")
         until = moment(call.app.now() + seconds) if seconds else None
         # None resumes them, as discord.py documents, though its hint leaves that out.
         edit = call.guild.edit(invites_disabled_until=until)  # type: ignore[arg-type]
@@ -145,16 +115,11 @@ async def pause_invites(call: Call, _: Summary) -> None:
             return "Invites work again."
         return f"Invites are paused until {discord.utils.format_dt(until)}."
 
-    _require_manage_server(call)
+    check(call.interaction, "admin")
     view = PrivateView(call)
     for label, seconds in (INVITE_PAUSES | {"Resume invites": 0}).items():
         view.add_answer(label, partial(pause, seconds))
     await call.reply("Pause invites for how long? Nobody can join meanwhile.", view=view)
-
-
-def _require_manage_server(call: Call) -> None:
-    if not call.member.guild_permissions.manage_guild:
-        raise BayeliffError("You need the Manage Server permission for that.")
 
 
 async def offer(

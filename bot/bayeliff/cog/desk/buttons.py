@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, Self
 
@@ -58,12 +59,12 @@ class CardButton(
 
 
 async def _answer(interaction: discord.Interaction, press: CardButton) -> None:
-    answered_privately = {
+    answered_privately: dict[str, Callable[[Call, Summary], Awaitable[None]]] = {
         "show": details.show,
         "kind": _ask_kind,
-        "delete": action_buttons.delete,
-        "timeout": action_buttons.time_out,
-        "ban": action_buttons.ban,
+        "delete": partial(action_buttons.ask, "delete"),
+        "timeout": partial(action_buttons.ask, "timeout"),
+        "ban": partial(action_buttons.ask, "ban"),
         "lift": action_buttons.lift,
         "invites": action_buttons.pause_invites,
     }

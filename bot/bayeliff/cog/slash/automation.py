@@ -1,13 +1,14 @@
 """`/bayeliff-admin actions`."""
 
 import re
-from typing import Literal
+from typing import Any, Literal
 
 import discord
 import msgspec
 from discord import app_commands
 
 from bayeliff.cog import display
+from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
@@ -20,19 +21,7 @@ ENOUGH_CASES = 20
 
 Mode = Literal["off", "delete", "timeout"]
 
-_ACTIONS = {
-    "delete": "delete messages",
-    "timeout": "delete messages and time out their authors (10 minutes, then an hour, then a day)",
-}
-_SAFEGUARDS = (
-    "A score is never enough. It takes a second sign too: an earlier confirmed case, joining in a "
-    "wave of flagged accounts, or carrying on when asked to stop. A copy of confirmed abuse needs "
-    "no score, and a spree or a post in a trap channel needs nothing else. I never act on "
-    "moderators, quotes, forwards, the target of a pile-on, or anyone who was in distress that "
-    "day. Each action leaves a card, whose Fine lifts the timeout; a deleted message cannot be "
-    f"restored. I stop by myself when {sanctions.OVERTURNS} of the last "
-    f"{sanctions.VERDICTS_WATCHED} verdicts on such cards are Fine."
-)
+_WORDING = WORDING["automatic"]
 
 
 @command(description="See or set what the bot does by itself when it is very sure")
@@ -49,22 +38,26 @@ async def actions(
 ) -> None:
     call = await begin(interaction, "admin")
     now = call.server.settings
+    changes: dict[str, Any] = {
+        "auto_action": mode or now.auto_action,
+        "auto_threshold": score / 100 if score else now.auto_threshold,
+        "auto_kinds": _parsed(kinds) if kinds else now.auto_kinds,
+    }
+    proposed = msgspec.structs.replace(now, **changes)
+
+    async def apply(call: Call) -> str:
+        server = await call.app.configure(call.server.id, auto_since=call.app.now(), **changes)
+        return current(server.settings)
+
     if mode == "off":
-        await call.reply(
-            current((await call.app.configure(call.guild.id, auto_action=mode)).settings)
-        )
-        return
-    proposed = msgspec.structs.replace(
-        now,
-        auto_action=mode or now.auto_action,
-        auto_threshold=score / 100 if score else now.auto_threshold,
-        auto_kinds=_parsed(kinds) if kinds else now.auto_kinds,
-    )
-    if mode is None:
+        await call.reply(await apply(call))
+    elif mode is None:
         unchanged = " Nothing was changed: give a `mode` too." if score or kinds else ""
         await call.reply(f"{current(now)}{unchanged}\n\n{await _preview(call, proposed)}")
     else:
-        await _offer(call, proposed)
+        safeguards = _WORDING["safeguards"].format(sanctions.OVERTURNS, sanctions.VERDICTS_WATCHED)
+        parts = [f"Shall I {_rule(proposed)}, without asking?", await _preview(call, proposed)]
+        await call.reply("\n\n".join([*parts, safeguards]), view=Confirm(call, "Turn on", apply))
 
 
 def _parsed(typed: str) -> frozenset[str]:
@@ -85,7 +78,7 @@ def current(settings: Settings) -> str:
 
 
 def _rule(settings: Settings) -> str:
-    return f"{_ACTIONS[settings.auto_action]} for {_scope(settings)}, given a second sign"
+    return f"{_WORDING[settings.auto_action]} for {_scope(settings)}, given a second sign"
 
 
 def _scope(settings: Settings) -> str:
@@ -94,44 +87,11 @@ def _scope(settings: Settings) -> str:
     return f"**{kinds}** above **{usual:g}%** (in a raid, {in_wave:.3g}%)"
 
 
-async def _offer(call: Call, proposed: Settings) -> None:
-    async def enable(call: Call) -> str:
-        server = await call.app.configure(
-            call.server.id,
-            auto_action=proposed.auto_action,
-            auto_threshold=proposed.auto_threshold,
-            auto_kinds=proposed.auto_kinds,
-            auto_since=call.app.now(),
-        )
-        return current(server.settings)
-
-    parts = [f"Shall I {_rule(proposed)}, without asking?", await _preview(call, proposed)]
-    if not proposed.automatic or not all(proposed.automatic_overrides.values()):
-        parts.append("Where `/bayeliff-admin channel` forbids it, I only make cards.")
-    await call.reply("\n\n".join([*parts, _SAFEGUARDS]), view=Confirm(call, "Turn on", enable))
-
-
 async def _preview(call: Call, proposed: Settings) -> str:
     decided, hit = await sanctions.preview(call.app, call.server, proposed)
-    abusive, fine, dismissed = hit["abusive"], hit["fine"], hit["dismissed"]
     if not decided:
-        return (
-            "Nothing has been decided here yet, so I cannot say how often I would be wrong. "
-            "Decide cards for a week or two first."
-        )
-    return (
-        f"Of the last {display.plural(decided, 'message')} that moderators decided, acting on "
-        f"{_scope(proposed)} would have hit {abusive:,} that they confirmed, "
-        f"**{fine:,} that they found fine** and {dismissed:,} that they dismissed. "
-        f"{_advice(abusive, fine)}"
-    )
-
-
-def _advice(abusive: int, fine: int) -> str:
-    if fine:
-        return (
-            "Each fine one would have been punished wrongly: raise `score`, or name fewer `kinds`."
-        )
-    if abusive < ENOUGH_CASES:
-        return f"That is too few to rely on: wait until it is {ENOUGH_CASES} or more."
-    return "None was wrong, so this looks safe. `delete` is the milder way to start."
+        return _WORDING["no_history"]
+    advice = "wrong" if hit["fine"] else "few" if hit["abusive"] < ENOUGH_CASES else "safe"
+    counts = {verdict: hit[verdict] for verdict in ("abusive", "fine", "dismissed")}
+    messages, text = display.plural(decided, "message"), f"{_WORDING['preview']} {_WORDING[advice]}"
+    return text.format(decided=messages, scope=_scope(proposed), enough=ENOUGH_CASES, **counts)
