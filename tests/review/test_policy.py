@@ -227,6 +227,17 @@ async def test_what_waits_is_called_off_when_the_earlier_case_is_undone(app, ser
     assert not await actions.counts(app.db.reader, first.card_id + 1)
 
 
+@pytest.mark.parametrize(("problem", "kept"), [(None, []), ("", [""])])
+async def test_an_action_called_off_on_its_way_is_kept_only_if_it_worked(
+    app, server, problem, kept
+):
+    case = await post(app, server, **OBJECTED)
+    (sent,) = await sanctions.next_due(app, server, {"delete": 9})
+    await verdicts.decide(app, server, case.card_id, "fine", MODERATOR, [case])
+    await sanctions.record(app, server, [sent._replace(problem=problem)])
+    assert [each.problem for each in await actions.counts(app.db.reader, case.card_id)] == kept
+
+
 async def test_the_preview_follows_the_same_rules(app, server):
     for number, fields in enumerate([OBJECTED, {}, OBJECTED | {"kind": "scam"}]):
         case = await post(app, server, number, f"{ABUSE} {number}", author_id=number, **fields)

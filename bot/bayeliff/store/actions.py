@@ -68,27 +68,31 @@ async def add(tx: Connection, actions: Sequence[Action]) -> None:
     A moderator's timeout also replaces a lift that waits, and the other way round.
     """
     await tx.run_many(
-        "DELETE FROM actions WHERE server_id = ?1 AND member_id = ?2 AND problem IS NOT '' AND "
-        "(case_id IS ?3 AND kind = ?4 AND automatic = ?5 "
-        "OR (kind, ?4) IN (VALUES ('lift', 'timeout'), ('timeout', 'lift')) "
-        "AND NOT ?5 AND problem IS NULL)",
-        [(*_subject(each), each.kind, each.automatic) for each in actions],
+        """DELETE FROM actions WHERE server_id = :server_id AND member_id = :member_id AND (
+            case_id IS :case_id AND kind = :kind AND automatic = :automatic AND problem IS NOT ''
+            OR (kind, :kind) IN (VALUES ('lift', 'timeout'), ('timeout', 'lift'))
+                AND NOT :automatic AND problem IS NULL)""",
+        map(_row, actions),
     )
     await save(tx, actions)
 
 
 async def save(tx: Connection, actions: Iterable[Action]) -> None:
-    """One that was cancelled on its way to Discord comes back. One whose case is gone does not."""
+    """One that was called off on its way to Discord comes back only if it worked."""
     await tx.run_many(
-        f"INSERT OR REPLACE INTO actions (server_id, member_id, case_id, {_COLUMNS}) "
-        f"SELECT ?, ?, ?{', ?' * (len(Action._fields) - 1)} "
-        "WHERE ?3 IS NULL OR EXISTS (SELECT 1 FROM cases WHERE id = ?3)",
-        [(*_subject(each), *each[1:]) for each in actions],
+        f"""INSERT OR REPLACE INTO actions (server_id, member_id, case_id, {_COLUMNS})
+        SELECT :server_id, :member_id, :case_id, :{", :".join(Action._fields[1:])}
+        WHERE (:case_id IS NULL OR EXISTS (SELECT 1 FROM cases WHERE id = :case_id))
+            AND (:action_id IS NULL OR :problem = ''
+                OR EXISTS (SELECT 1 FROM actions WHERE action_id = :action_id))""",
+        map(_row, actions),
     )
 
 
-def _subject(action: Action) -> tuple[int, int, int | None]:
-    return action.case.server_id, action.case.author_id, action.case.id or None
+def _row(action: Action) -> dict[str, object]:
+    case = action.case
+    ids = {"server_id": case.server_id, "member_id": case.author_id, "case_id": case.id or None}
+    return action._asdict() | ids
 
 
 async def due(db: Connection, server_id: int, now: float, sizes: Mapping[str, int]) -> list[Action]:
