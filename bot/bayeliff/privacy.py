@@ -8,8 +8,9 @@ import msgspec
 
 from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
+from bayeliff.scanning.post import DISCORD_EPOCH, SECOND
 from bayeliff.state.app import DAY, App, Server
-from bayeliff.store import cards, members, records, retention, rulings, servers
+from bayeliff.store import cards, incidents, members, records, retention, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold
 from bayeliff.store.retention import Cutoffs
@@ -53,7 +54,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
         card_ids, newly_held = await members.mark_for_erasure(tx, server.id, member_id, until)
         asking = {member_id: name} if newly_held else {}
         of_cases, of_labels = await _sweep(tx, app, server, asking)
-        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
+        await cards.touch(tx, card_ids | await _forget_mentions(tx, server, member_id))
         if acts := await members.forget_moderator(tx, server.id, member_id):
             await cards.add_notice(tx, server.id, _moderator_notice(member_id, name))
         hold = await members.hold_of(tx, server.id, member_id)
@@ -72,7 +73,7 @@ async def erase_account(app: App, server: Server, member_id: int) -> None:
             await members.delete_everything(tx, server.id, member_id)
         await cards.expire_empty(tx, card_ids)
         await rulings.settle(tx, await retention.still_open(tx, card_ids))
-        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
+        await cards.touch(tx, card_ids | await _forget_mentions(tx, server, member_id))
         await members.forget_moderator(tx, server.id, member_id)
     await app.db.scrub()
 
@@ -89,6 +90,13 @@ async def _reach_waiting(app: App, server: Server, member_id: int) -> None:
     """Cases that wait are stored first, and then follow the same rules as the rest."""
     await app.store_waiting(server.id)
     await asyncio.to_thread(intake.erase_damaged, app, server.id, member_id)
+
+
+async def _forget_mentions(tx: Connection, server: Server, member_id: int) -> set[int]:
+    """Take the member out of others' conversations and cases. Returns the cards that changed."""
+    server.scanner.conversations.forget_member(member_id)
+    await incidents.delete_member(tx, server.id, member_id)
+    return await members.forget_mentions(tx, server.id, member_id)
 
 
 async def _sweep(
@@ -143,6 +151,7 @@ async def expire(app: App, is_private: IsPrivate) -> None:
     cutoffs = await _cutoffs(app)
     deleted = [
         await _expire_cases(app, cutoffs),
+        await _expire_incidents(app),
         await _expire_withdrawn(app, cutoffs.cleared),
         await _expire_private(app, cutoffs.cleared, is_private),
     ]
@@ -168,6 +177,14 @@ async def _expire_cases(app: App, cutoffs: Cutoffs) -> bool:
             await rulings.settle(tx, await retention.still_open(tx, card_ids))
         deleted = True
     return deleted
+
+
+async def _expire_incidents(app: App) -> bool:
+    oldest_id = int((app.now() - incidents.KEPT_DAYS * DAY - DISCORD_EPOCH) * SECOND)
+    if due := await incidents.any_before(app.db.reader, oldest_id):
+        async with app.db.write() as tx:
+            await incidents.delete_before(tx, oldest_id)
+    return due
 
 
 async def _expire_withdrawn(app: App, before: float) -> bool:

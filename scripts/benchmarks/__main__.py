@@ -6,7 +6,7 @@ import sys
 
 from bayeliff.errors import BayeliffError
 
-NAMES = ("detection", "learning", "speed", "phrases", "raids", "kills")
+NAMES = ("detection", "conversations", "learning", "speed", "phrases", "raids", "kills")
 
 
 def main(arguments: list[str]) -> None:

@@ -5,13 +5,15 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from bayeliff.review import policy, sanctions
+from bayeliff.scanning.conversations import BANTER_KINDS, Answer
 from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
-from bayeliff.state.app import DAY
-from bayeliff.store import cards, cases, rulings
+from bayeliff.state.app import DAY, Server
+from bayeliff.store import cards, cases, incidents, rulings
 from bayeliff.store.cards import SAME_ACCOUNT, SAME_AUTHOR, SAME_CROWD, SAME_TEXT, Card
 from bayeliff.store.cases import PATTERNS, Case, Line, Source, Trait
 from bayeliff.store.connection import Connection
+from bayeliff.store.incidents import Incident
 from bayeliff.store.rulings import Ruling
 
 REPEAT_SECONDS = 5 * 60
@@ -19,8 +21,6 @@ REPEAT_SECONDS = 5 * 60
 VERDICT_SECONDS = 3600
 # Past this many cards in a minute, distress shares a card, and so do a webhook's names.
 MOST_CARDS_A_MINUTE = 7
-# The kinds that a laugh from their target can excuse.
-BANTER_KINDS = ("insult", "threat")
 
 # The source of a card, where a case's reason gives it one other than "flag".
 _SOURCES: dict[str, Source] = {"crowd": "crowd", "copy": "copies", "spree": "spree", "trap": "trap"}
@@ -39,22 +39,14 @@ class Deletion(NamedTuple):
     message_ids: Collection[int]
 
 
-class Answer(NamedTuple):
-    """The next message of the member whom a flagged one addressed."""
-
-    message_id: int  # of the flagged one
-    line: Line
-    laughed: bool
+Event = Case | Edit | Deletion | Answer | Incident
 
 
-Event = Case | Edit | Deletion | Answer
-
-
-async def apply(tx: Connection, settings: Settings, event: Event) -> None:
+async def apply(tx: Connection, server: Server, event: Event) -> None:
     """Applying an event again changes nothing."""
     match event:
         case Case():
-            await file(tx, settings, event)
+            await file(tx, server.settings, event)
         case Edit():
             await cards.touch(tx, await cases.mark_edited(tx, *event))
         case Deletion():
@@ -62,6 +54,8 @@ async def apply(tx: Connection, settings: Settings, event: Event) -> None:
         case Answer():
             for case in await cases.holding(tx, event.message_id):
                 await _note_answer(tx, case, event)
+        case Incident():
+            await incidents.save(tx, server.id, event)
 
 
 async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:

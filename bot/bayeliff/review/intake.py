@@ -19,7 +19,7 @@ from bayeliff.review import filing
 from bayeliff.review.filing import Event
 from bayeliff.state.app import DAY, App, Server
 from bayeliff.state.worker import Worker
-from bayeliff.store import cases
+from bayeliff.store import cases, incidents
 from bayeliff.store.cases import Case
 from bayeliff.store.connection import StoreError
 
@@ -63,6 +63,9 @@ class Intake:
     async def load(self) -> None:
         newest = await cases.newest_message_ids(self._app.db.reader, MOST_WATCHED)
         self.watched = OrderedDict.fromkeys(newest)
+        for server_id, incident in await incidents.every(self._app.db.reader):
+            if server := self._app.servers.get(server_id):
+                server.scanner.conversations.restore(incident)
         for unfinished in await asyncio.to_thread(list, _files(self._app, "*.part")):
             await asyncio.to_thread(unfinished.path.unlink, missing_ok=True)
         await self.resume()
@@ -168,7 +171,7 @@ class Intake:
             # Not `app.change`: storing must not wait for a model, or fail with one.
             async with self._app.db.write() as tx:
                 while done < len(events) and (not done or time.monotonic() < deadline):
-                    await filing.apply(tx, server.settings, events[done])
+                    await filing.apply(tx, server, events[done])
                     done += 1
         except StoreError:
             raise

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from bayeliff.scanning.judge import Judgement
-from bayeliff.store.cases import Source
+from bayeliff.store.cases import Line, Source
 
 # A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
 SECOND = 1000 << 22
@@ -51,7 +51,9 @@ class Hit(NamedTuple):
     traits: int
     source: Source = "flag"
     reason: str | None = None  # such as "crowd" or "trap", where the judgement is not the reason
-    crowd: int | None = None  # the same for all hits of one crowd or spree
+    crowd: int | None = None  # the same for all hits of one crowd, spree or pattern
+    target_id: int | None = None  # whom a pattern is aimed at
+    exchange: Sequence[Line] = ()  # what was said around it
 
     @classmethod
     def of(cls, post: Post, judgement: Judgement, traits: int = 0) -> "Hit":

@@ -5,7 +5,7 @@ A file may be in any order and of any size, so its rows are sorted in a temporar
 
 import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
@@ -19,6 +19,7 @@ from bayeliff.files import FileError, Row
 from bayeliff.files.exporter import objects
 from bayeliff.files.reader import storable
 from bayeliff.files.rows import Record, quote
+from bayeliff.scanning.conversations import Answer
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND, Hit, Post, fingerprint
 from bayeliff.scanning.rules import Rules
@@ -109,7 +110,8 @@ def _scanned(
             scanner.forget_old(forgot_at := post_id)
         post = _post(post_id, author, text, *details)
         hits = scanner.scan(post, judge, rules, judgement)
-        yield number, text, judgement, _pattern(db, hits) if hits else None
+        news = scanner.conversations.take_news()
+        yield number, text, judgement, _pattern(db, hits, news) if hits or news else None
 
 
 def _post(
@@ -132,12 +134,16 @@ def _post(
     )
 
 
-def _pattern(db: sqlite3.Connection, hits: list[Hit]) -> Pattern | None:
-    if not (reason := next(filter(None, map(_reason, hits)), None)):
+def _pattern(db: sqlite3.Connection, hits: list[Hit], news: Sequence[object]) -> Pattern | None:
+    if reason := next(filter(None, map(_reason, hits)), None):
+        # One of a crowd that is flagged for its own words has no other reason.
+        parts = [hit for hit in hits if (_reason(hit) or (hit.crowd and "crowd")) == reason]
+        ids = {message_id for hit in parts for message_id in hit.message_ids}
+        ids |= {line.message_id for hit in parts for line in hit.exchange}
+    elif ids := {each.message_id for each in news if isinstance(each, Answer) and each.laughed}:
+        reason = "banter"
+    else:
         return None
-    # One of a crowd that is flagged for its own words has no other reason.
-    parts = [hit for hit in hits if (_reason(hit) or (hit.crowd and "crowd")) == reason]
-    ids = {message_id for hit in parts for message_id in hit.message_ids}
     found = (db.execute("SELECT number FROM rows WHERE post_id = ?", [each]) for each in ids)
     return Pattern(reason, sorted(number for cursor in found for (number,) in cursor))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from bayeliff.scanning.conversations import Conversations
 from bayeliff.scanning.crowds import (
     NEWCOMER_SECONDS,
     RECENT_SECONDS,
@@ -33,6 +34,7 @@ class Scanner:
         self.newcomers = Newcomers()
         self.sampler = Sampler()
         self.names = Names()
+        self.conversations = Conversations()
         self._fragments = Fragments()
         self._crowds = Crowds(self.recent)
         self._settings: Settings | None = None
@@ -65,6 +67,9 @@ class Scanner:
             hits = self._in_text(post, judgement, judge, rules)
         if not hits and (post.attachments or "<" in post.text):
             hits = in_attachments_and_emoji(post, judge, rules)
+        in_talk = post.addressed or judgement.flagged or post.author_id in self.conversations.talks
+        if in_talk and not post.traits & _WEBHOOK:
+            hits += self.conversations.hear(post, judgement, rules)
         return hits + self.names.in_display_name(post, judge, rules)
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
@@ -85,7 +90,8 @@ class Scanner:
 
     def forget_old(self, present_id: int) -> None:
         """`present_id` is the id that a message sent now would have."""
-        for memory in (self.recent, self.newcomers, self._fragments, self._crowds):
+        memories = self.recent, self.newcomers, self.conversations, self._fragments, self._crowds
+        for memory in memories:
             memory.forget_old(present_id)
         self._rules = {}
 

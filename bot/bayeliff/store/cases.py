@@ -49,10 +49,13 @@ Source = Literal[
 PATTERNS: tuple[Source, ...] = ("pile-on", "hounding", "grooming")
 
 
+Role = Literal["earlier", "request", "answer"]
+
+
 class Line(NamedTuple):
     """A message near a case's: an earlier one, a request to stop, or the target's answer."""
 
-    role: Literal["earlier", "request", "answer"]
+    role: Role
     author_id: int
     channel_id: int
     message_id: int

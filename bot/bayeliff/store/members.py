@@ -38,6 +38,10 @@ _EXPORTS = {
     "cards_that_name_you_as_the_target": """
         SELECT DISTINCT json_object('card', card_id, 'pattern', reason)
         FROM cases WHERE server_id = ?1 AND target_id = ?2""",
+    "requests_to_stop": """
+        SELECT json_object('asked_by', asker_id || '', 'asked', asked_id || '',
+            'channel_id', channel_id || '', 'message_id', message_id || '')
+        FROM incidents WHERE server_id = ?1 AND ?2 IN (asker_id, asked_id)""",
     "reports_you_made": """
         SELECT json_object('channel_id', channel_id || '', 'message_id', message_id || '',
             'reason', reports.reason)

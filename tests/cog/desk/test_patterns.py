@@ -45,7 +45,7 @@ async def reply(community, target, message, *, laughed=True):
     async with community.app.db.write() as tx:
         for _ in range(2):  # Discord may repeat an event
             event = filing.Answer(message.id, answered, laughed)
-            await filing.apply(tx, community.server.settings, event)
+            await filing.apply(tx, community.server, event)
     await until_drawn(community)
 
 

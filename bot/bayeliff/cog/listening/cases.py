@@ -41,6 +41,8 @@ def case_of(
         top_role_id=author.top_role.id if author else None,
         joined_at=author.joined_at.timestamp() if author and author.joined_at else post.joined_at,
         crowd=hit.crowd,
+        target_id=hit.target_id,
+        exchange=json.dumps([line._replace(text=storable(line.text)) for line in hit.exchange]),
         source=hit.source,
         pieces=pieces,
     )

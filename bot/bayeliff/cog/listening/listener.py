@@ -20,13 +20,13 @@ from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
 from bayeliff.state.app import App, Server
 from bayeliff.state.worker import Worker
-from bayeliff.store.cases import Case, Trait
+from bayeliff.store.cases import Case, Line, Trait
 
 # Pins and link previews arrive as edits too, with the time of the last real edit, if any.
 FRESH_EDIT_SECONDS = 15 * 60
-# An event waits only in its own task, for a model or for a member, and for this long at most.
+# An event waits only in its own task, for a model or for Discord, and for this long at most.
 MODEL_TIMEOUT = 1.0
-MEMBER_TIMEOUT = 3.0
+FETCH_TIMEOUT = 3.0
 SCANS_AT_ONCE = 100
 MEMBER_CACHE_SECONDS = 15 * 60
 MOST_CACHED_MEMBERS = 10_000  # in each of two generations
@@ -74,7 +74,10 @@ class Listener:
             judge = await self._judge(server)
         if hits := server.scanner.scan(post, judge, rules):
             await self._find_author(server, guild, post)
-            self._submit(server, guild, hits, message.channel)
+            self._submit(server, guild, await self._with_exchange(hits), message.channel)
+        if server.scanner.conversations.news:
+            for event in server.scanner.conversations.take_news():
+                self._intake.submit(server.id, event)
 
     async def edited(self, message: discord.Message, *, scan: bool) -> None:
         server = self._app.servers.get(message.guild.id) if message.guild else None
@@ -111,7 +114,8 @@ class Listener:
             raise BayeliffError("Only members' messages can be reported, not a bot's or Discord's.")
         rules = Rules.of(server.settings, post.places)
         judgement = rules.judge_post(server.judge or await self._judge(server), post)
-        hit = Hit.of(post, judgement)._replace(source="report")
+        answers = server.scanner.conversations.answers_to(post)
+        hit = Hit.of(post, judgement)._replace(source="report", exchange=answers)
         author = await _fetch_author(message.guild, post)
         return case_of(server, hit, message.channel, author, self._app.now()), author
 
@@ -148,7 +152,7 @@ class Listener:
         for wait_over in self._wait_over.values():
             wait_over.set()
         if self._waiting:
-            await asyncio.wait(self._waiting, timeout=2 * MEMBER_TIMEOUT)
+            await asyncio.wait(self._waiting, timeout=2 * FETCH_TIMEOUT)
 
     def _rules(self, server: Server, post: Post) -> Rules | None:
         """None if nothing is scanned there now."""
@@ -226,6 +230,15 @@ class Listener:
             if member := await _fetch_author(guild, post):
                 self._remember(server, member)
 
+    async def _with_exchange(self, hits: list[Hit]) -> list[Hit]:
+        """A pattern's older messages are remembered without their text, which Discord has."""
+        if not (missing := list({line for hit in hits for line in hit.exchange if not line.text})):
+            return hits
+        self._note_waiting()
+        fetched = await asyncio.gather(*(_fetch_line(self._client, line) for line in missing))
+        found = dict(zip(missing, fetched, strict=True))
+        return [hit._replace(exchange=[found.get(x, x) for x in hit.exchange]) for hit in hits]
+
     def _submit(
         self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object
     ) -> None:
@@ -265,10 +278,20 @@ async def _fetch_author(guild: discord.Guild, post: Post) -> discord.Member | No
     if post.traits & Trait.WEBHOOK:
         return None
     try:
-        async with asyncio.timeout(MEMBER_TIMEOUT):
+        async with asyncio.timeout(FETCH_TIMEOUT):
             return guild.get_member(post.author_id) or await guild.fetch_member(post.author_id)
     except (discord.HTTPException, aiohttp.ClientError, OSError):
         return None
+
+
+async def _fetch_line(client: discord.Client, line: Line) -> Line:
+    """As it is, if the message is gone or Discord cannot say."""
+    try:
+        async with asyncio.timeout(FETCH_TIMEOUT):
+            channel = client.get_partial_messageable(line.channel_id)
+            return line._replace(text=(await channel.fetch_message(line.message_id)).content)
+    except (discord.HTTPException, aiohttp.ClientError, OSError):
+        return line
 
 
 def _is_exempt(member: discord.Member, settings: Settings) -> bool:
