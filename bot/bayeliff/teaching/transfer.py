@@ -131,13 +131,13 @@ class _Votes:
                 del self._labels[key]
             else:
                 self._report.conflicts += len(minority)
-        self._labels = dict(reversed(self._labels.items()))  # `take` pops from the end.
+        self._untaken = iter(list(self._labels))
 
     def take(self, moderator_id: int | None) -> dict[str, Label]:
         """The next batch, which is forgotten here."""
         batch: dict[str, Label] = {}
-        while self._labels and len(batch) < LABELS_STORED_AT_ONCE:
-            packed, label = self._labels.popitem()
+        for packed in islice(self._untaken, LABELS_STORED_AT_ONCE):
+            label = self._labels.pop(packed)
             key, abusive, text = packed.decode(), bool(label[0]), label[1:].decode()
             kind = self._kinds.get(packed) if abusive else None
             everyday = abusive and is_everyday(self._app.starter, text, key)
@@ -216,9 +216,8 @@ async def import_rows(
             await labels.add(
                 tx, server_id, batch.items(), teaches=True, now=now, import_id=report.import_id
             )
-            await asyncio.to_thread(
-                change.add, ((x.text, x.abusive, x.kind) for x in batch.values())
-            )
+            taught = ((label.text, label.abusive, label.kind) for label in batch.values())
+            await asyncio.to_thread(change.add, taught)
         if report.import_id:
             await app.learner.store(tx, server, None, change)
     return report
