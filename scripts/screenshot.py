@@ -4,43 +4,47 @@ import asyncio
 import sys
 from pathlib import Path
 
-from playwright.async_api import Page, ViewportSize, expect
+from playwright.async_api import Locator, Page, ViewportSize
 
+from bayeliff.demo.community import SCENES
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
-from tests.support import lines
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 WINDOW = ViewportSize(width=1280, height=950)
+LAST_EDIT_MILLISECONDS = 3_000
 
 
-async def take_pictures(page: Page, folder: Path) -> None:
-    chat, review = (page.get_by_role("region", name=name) for name in ("general", "review"))
-    await page.get_by_role("button", name="A disguise").click()
-    await review.locator(".message").screenshot(path=folder / "card.png", animations="disabled")
-    for title, last in {
-        "A threat and a scam": lines.SCAM,
-        "Friendly swearing": lines.SWEARING,
-    }.items():
-        await page.get_by_role("button", name=title).click()
-        await chat.get_by_text(last).wait_for()
-    await page.get_by_role("button", name="Teach a new insult").click()
-    await chat.get_by_text(lines.LESSONS[-1]).wait_for()
-    for taught, line in enumerate(lines.LESSONS, 1):
-        await chat.locator(".log").get_by_text(line).hover()
-        await chat.get_by_role("button", name="Label abusive").click()
-        await chat.get_by_text(f"label {taught}").wait_for()
-    await chat.get_by_role("button", name="Send").click()
-    await expect(review.locator(".embed")).to_have_count(4)
+async def play(page: Page, scene: str, outcome: str) -> Locator:
+    """The card that says `outcome`, once the bot has posted it."""
+    await page.get_by_role("button", name=SCENES[scene].title).click()
+    card = page.locator(".review .message", has_text=outcome)
+    await card.wait_for()
+    return card
+
+
+async def card(page: Page, path: Path) -> None:
+    shown = await play(page, "disguise", "insult")
+    await shown.screenshot(path=path, animations="disabled")
+
+
+async def conversations(page: Page, path: Path) -> None:
+    await play(page, "banter", "Banter")
+    await play(page, "pile_on", "Pile-on")
+    await page.locator(".shown .log").get_by_text(SCENES["pile_on"].lines[-1].text).wait_for()
+    await page.wait_for_timeout(LAST_EDIT_MILLISECONDS)
     await page.mouse.move(0, 0)
-    await page.screenshot(path=folder / "playground.png", animations="disabled")
+    await page.screenshot(path=path, animations="disabled")
 
 
 async def main(folder: Path) -> None:
-    async with playground() as address, chromium() as browser:
-        page = await browser.new_page(viewport=WINDOW, device_scale_factor=1.5)
-        await page.goto(address)
-        await take_pictures(page, folder)
+    async with chromium() as browser:
+        for name, take in {"card.png": card, "playground.png": conversations}.items():
+            async with playground() as address:
+                page = await browser.new_page(viewport=WINDOW, device_scale_factor=1.5)
+                await page.goto(address)
+                await take(page, folder / name)
+                await page.close()
 
 
 if __name__ == "__main__":

@@ -13,12 +13,16 @@ from tests.support import lines
 
 def test_the_tour_shows_the_bot_flag_miss_learn_and_remember(capsys, db_path):
     assert main(["demo"]) == 0
-    _, *scenes = re.split(r"\n\d\. ", capsys.readouterr().out)
-    assert [scene.count("A card") for scene in scenes] == [0, 1, 5, 0, 0, 1, 1]
-    assert "[Abusive] [Fine]" in scenes[1]
-    assert all(kind in scenes[2].lower() for kind in ("threat", "scam", "distress"))
-    assert scenes[4].count("Labelled abusive") == len(lines.LESSONS)
-    assert "Nothing was forgotten" in scenes[6]
+    _, *scenes = re.split(r"\n\d+\. ", capsys.readouterr().out)
+    _, abuse, pile_on, banter, hacked, kinds, _, labels, _, restart = scenes
+    assert [scene.count("A card") for scene in scenes] == [0, 1, 1, 1, 1, 5, 0, 0, 1, 1]
+    assert "[Abusive] [Fine]" in abuse
+    assert "Target: @Eli" in pile_on
+    assert "its target laughed" in banter
+    assert "may be stolen" in hacked
+    assert all(kind in kinds.lower() for kind in ("threat", "scam", "distress"))
+    assert labels.count("Labelled abusive") == len(lines.LESSONS)
+    assert "Nothing was forgotten" in restart
     assert not db_path.exists()
 
 

@@ -346,3 +346,15 @@ async def test_a_message_can_reply_mention_and_carry_a_picture(browser):
         await expect(sent.locator(".mention")).to_have_text(["@Ben"])
         await expect(sent.locator(".picture")).to_have_js_property("naturalWidth", 480)
         await expect(me.chat.locator(".extras")).to_be_empty()
+
+
+async def test_banter_closes_a_pile_on_names_its_target_and_one_click_ends_a_spree(browser):
+    async with visit(browser) as me:
+        await me.play("Banter")
+        await expect(me.card("its target laughed")).to_be_visible()
+        await me.play("A pile-on")
+        await expect(me.card("from 3 accounts")).to_contain_text("Target: @Eli")
+        await me.play("A hacked account")
+        await expect(me.page.locator(".picture")).to_have_count(3)
+        await me.card("may be stolen").get_by_role("button", name="+ delete").click()
+        await expect(me.page.locator(".picture")).to_have_count(0)

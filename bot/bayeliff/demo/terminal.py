@@ -27,25 +27,35 @@ _MARKUP = re.compile(
 
 
 async def tour(tell: Tell) -> None:
-    async with temporary_community() as community:
-        await Tour(community, tell).run()
+    """In two servers: at this pace, one would have so many cards that they made a flood."""
+    tell("note", "The real bot, on a stand-in for Discord. Every score is computed now.")
+    numbers = itertools.count(1)
+    for part in (Tour.conversations, Tour.learning):
+        async with temporary_community() as community:
+            await part(Tour(community, tell, numbers))
 
 
 class Tour:
-    def __init__(self, community: Community, tell: Tell) -> None:
+    def __init__(self, community: Community, tell: Tell, numbers: Iterator[int]) -> None:
         self._community = community
         self._stage = community.stage
         self._tell = tell
-        self._numbers = itertools.count(1)
+        self._numbers = numbers  # For the headings.
 
-    async def run(self) -> None:
-        self._tell("note", "The real bot, on a stand-in for Discord. Every score is computed now.")
+    async def conversations(self) -> None:
         async with self._community.bot_running():
             await self._community.set_up()
             await self._play("Ordinary chat, swearing included", "calm", "swearing")
             await self._play("Abuse", "abuse", whole_card=True)
+            await self._play("A pile-on", "pile_on", whole_card=True)
+            await self._play("Banter between friends", "banter", whole_card=True)
+            await self._play("A hacked account", "hacked", whole_card=True)
+
+    async def learning(self) -> None:
+        async with self._community.bot_running():
+            await self._community.set_up()
             others = "threat_and_scam", "distress", "languages"
-            await self._play("Other kinds of harm, and other languages", *others)
+            await self._play("In another server: other kinds of harm, and other languages", *others)
             await self._lesson()
             before = await self._score(SCENES["after_restart"].lines[0].text)
         async with self._community.bot_running():
