@@ -22,6 +22,7 @@ HIDDEN = "*From a channel that you cannot read.*"
 
 Span = tuple[int, int]
 
+_MENTION = re.compile(r"(<@!?\d{17,20}>)")
 _SPACES = re.compile(r"\s+")
 _BREAK = "\N{ZERO WIDTH SPACE}"
 _MARKUP = re.compile(r"[\\*_~`|<>\[\]#-]")
@@ -94,7 +95,9 @@ def _joined(text: str, spans: Sequence[Span]) -> list[Span]:
 
 
 def _flat(text: str) -> str:
-    return escape(_SPACES.sub(" ", text))
+    """Mentions of members are left for Discord to draw as names. In an embed they ping nobody."""
+    parts = _MENTION.split(_SPACES.sub(" ", text))
+    return "".join(part if at % 2 else escape(part) for at, part in enumerate(parts))
 
 
 def link(server_id: int, channel_id: int | None, message_id: int | None) -> str:

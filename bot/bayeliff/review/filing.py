@@ -1,7 +1,7 @@
 """Putting a case on a card, once only and together with its like, and noting what came of it."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from bayeliff.review import policy, sanctions
@@ -68,7 +68,7 @@ async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
         return await _join_group(tx, settings, known, case)
     if not await _is_wanted(tx, settings, case):
         return None
-    card_id = case.card_id or await _choose_card(tx, case, earlier)
+    card_id = case.card_id or await _choose_card(tx, case)
     case = await cases.add(tx, case._replace(card_id=card_id))
     if case.reason == "spree":  # its card may be decided already
         await rulings.settle(tx, [card_id])
@@ -101,7 +101,7 @@ async def _is_wanted(tx: Connection, settings: Settings, case: Case) -> bool:
     return not (only_as_one_of_many and await cards.crowd_was_cleared(tx, case, since))
 
 
-async def _choose_card(tx: Connection, case: Case, earlier: Sequence[Case]) -> int:
+async def _choose_card(tx: Connection, case: Case) -> int:
     """An open card with cases like this one, or else a new card."""
     source = _source_of(case)
     if case.source != "flag":
@@ -110,8 +110,7 @@ async def _choose_card(tx: Connection, case: Case, earlier: Sequence[Case]) -> i
         card_id = await _card_of_group(tx, case)
     else:
         card_id = (
-            await _card_of_edit(tx, case, earlier)
-            or await _card_of_raid(tx, case)
+            await _card_of_raid(tx, case)
             or await _card_of_group(tx, case)
             or await _card_of_repeat(tx, case, source)
         )
@@ -122,14 +121,6 @@ def _source_of(case: Case) -> Source:
     if case.source != "flag":
         return case.source
     return "distress" if case.kind == "distress" else _SOURCES.get(case.reason, "flag")
-
-
-async def _card_of_edit(tx: Connection, case: Case, earlier: Sequence[Case]) -> int | None:
-    own = [other.card_id for other in earlier if other.author_id == case.author_id]
-    for card in await cards.open_among(tx, own) if own else ():
-        if card.source in _SHARED and (card.kind == "distress") == (case.kind == "distress"):
-            return card.id
-    return None
 
 
 async def _card_of_raid(tx: Connection, case: Case) -> int | None:

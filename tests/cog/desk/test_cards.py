@@ -25,6 +25,7 @@ BREAK = "\N{ZERO WIDTH SPACE}"
         ("你是白痴", [(2, 3), (3, 4)], 50, "你是**白痴**"),
         ("f*ol\n\n# hi", [(0, 4)], 50, r"**f\*ol** \# hi"),
         ("@everyone", [], 50, f"@{BREAK}everyone"),
+        (f"<@{10**17}> <@&1>", [], 50, rf"<@{10**17}> \<@{BREAK}&1\>"),
         ("a b c d fool e f g h", [(8, 12)], 12, "…b c d **fool** e…"),
     ],
 )
