@@ -1,7 +1,8 @@
 """Exporting, erasing and expiring what is kept about members."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 import msgspec
@@ -47,34 +48,39 @@ async def export(app: App, server_id: int, member_id: int) -> bytes | None:
 
 async def erase(app: App, server: Server, member_id: int, name: str = "") -> Erased:
     """At the member's request. Open cases wait for a decision, and confirmed ones are held."""
-    await _reach_waiting(app, server, member_id)
-    until = app.now() + HOLD_DAYS * DAY
-    async with app.change(server) as tx:
-        await members.link_imported(tx, server.id, member_id)
-        card_ids, newly_held = await members.mark_for_erasure(tx, server.id, member_id, until)
-        asking = {member_id: name} if newly_held else {}
-        of_cases, of_labels = await _sweep(tx, app, server, asking)
-        await cards.touch(tx, card_ids | await _forget_mentions(tx, server, member_id))
+    async with _erasing(app, server, member_id, HOLD_DAYS) as (tx, _, newly_held):
+        of_cases, of_labels = await _sweep(tx, app, server, {member_id: name} if newly_held else {})
         if acts := await members.forget_moderator(tx, server.id, member_id):
             await cards.add_notice(tx, server.id, _moderator_notice(member_id, name))
         hold = await members.hold_of(tx, server.id, member_id)
-    await app.db.scrub()
-    return Erased(of_cases.count(member_id), of_labels.count(member_id), hold, bool(acts))
+    return Erased(of_cases.count(member_id), of_labels.count(member_id), hold, acts)
 
 
 async def erase_account(app: App, server: Server, member_id: int) -> None:
     """For an account that Discord has deleted: everything, at once, and nobody is named."""
-    await _reach_waiting(app, server, member_id)
-    async with app.change(server) as tx:
-        await members.link_imported(tx, server.id, member_id)
-        card_ids, _ = await members.mark_for_erasure(tx, server.id, member_id, app.now())
+    async with _erasing(app, server, member_id, 0) as (tx, card_ids, _):
         async with changing(tx, app, server, await members.marked_label_keys(tx, server.id)):
             await members.move_labels_to_copies(tx, server.id)
             await members.delete_everything(tx, server.id, member_id)
-        await cards.expire_empty(tx, card_ids)
-        await rulings.settle(tx, await retention.still_open(tx, card_ids))
-        await cards.touch(tx, card_ids | await _forget_mentions(tx, server, member_id))
+        await _update_cards(tx, card_ids)
         await members.forget_moderator(tx, server.id, member_id)
+
+
+@asynccontextmanager
+async def _erasing(
+    app: App, server: Server, member_id: int, hold_days: int
+) -> AsyncIterator[tuple[Connection, set[int], int]]:
+    """Marks the member's records, and gives their cards and the number of labels newly held."""
+    # Cases that wait are stored first, and then follow the same rules as the rest.
+    await app.store_waiting(server.id)
+    await asyncio.to_thread(intake.erase_damaged, app, server.id, member_id)
+    server.scanner.conversations.forget_member(member_id)
+    async with app.change(server) as tx:
+        await members.link_imported(tx, server.id, member_id)
+        until = app.now() + hold_days * DAY
+        card_ids, newly_held = await members.mark_for_erasure(tx, server.id, member_id, until)
+        yield tx, card_ids, newly_held
+        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
     await app.db.scrub()
 
 
@@ -84,19 +90,6 @@ async def finish_erasing(app: App, server: Server) -> None:
         async with app.change(server) as tx:
             await _sweep(tx, app, server, {})
         await app.db.scrub()
-
-
-async def _reach_waiting(app: App, server: Server, member_id: int) -> None:
-    """Cases that wait are stored first, and then follow the same rules as the rest."""
-    await app.store_waiting(server.id)
-    await asyncio.to_thread(intake.erase_damaged, app, server.id, member_id)
-
-
-async def _forget_mentions(tx: Connection, server: Server, member_id: int) -> set[int]:
-    """Take the member out of others' conversations and cases. Returns the cards that changed."""
-    server.scanner.conversations.forget_member(member_id)
-    await incidents.delete_member(tx, server.id, member_id)
-    return await members.forget_mentions(tx, server.id, member_id)
 
 
 async def _sweep(
@@ -144,26 +137,24 @@ def confirmed_days(app: App) -> int:
 
 
 async def expire(app: App, is_private: IsPrivate) -> None:
-    """Delete what is past its period. Cheap when that is nothing.
-
-    Cards to be drawn again are left as outstanding work.
-    """
+    """Delete what is past its period. Cheap when that is nothing."""
     cutoffs = await _cutoffs(app)
+    oldest_id = int((app.now() - incidents.KEPT_DAYS * DAY - DISCORD_EPOCH) * SECOND)
+    async with app.db.write() as tx:
+        requests = await incidents.delete_before(tx, oldest_id)
     deleted = [
         await _expire_cases(app, cutoffs),
-        await _expire_incidents(app),
         await _expire_withdrawn(app, cutoffs.cleared),
         await _expire_private(app, cutoffs.cleared, is_private),
     ]
-    if any(deleted):
+    if requests or any(deleted):
         await app.db.scrub()
 
 
 async def _cutoffs(app: App) -> Cutoffs:
-    now, upgraded_at = app.now(), await retention.upgraded_at(app.db.reader)
+    now, start = app.now(), await retention.upgraded_at(app.db.reader) or NEVER
     short, long = now - app.config.retention_days * DAY, now - confirmed_days(app) * DAY
     # Open and dismissed cases always expired. For the rest, the clock starts at the upgrade.
-    start = NEVER if upgraded_at is None else upgraded_at
     return Cutoffs(short, short if short > start else NEVER, long if long > start else NEVER)
 
 
@@ -171,20 +162,16 @@ async def _expire_cases(app: App, cutoffs: Cutoffs) -> bool:
     deleted = False
     while await retention.any_old_cases(app.db.reader, cutoffs):
         async with app.db.write() as tx:  # of many servers, and no model changes
-            card_ids = await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE)
-            await cards.expire_empty(tx, card_ids)
-            await cards.touch(tx, card_ids)
-            await rulings.settle(tx, await retention.still_open(tx, card_ids))
+            await _update_cards(tx, await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE))
         deleted = True
     return deleted
 
 
-async def _expire_incidents(app: App) -> bool:
-    oldest_id = int((app.now() - incidents.KEPT_DAYS * DAY - DISCORD_EPOCH) * SECOND)
-    if due := await incidents.any_before(app.db.reader, oldest_id):
-        async with app.db.write() as tx:
-            await incidents.delete_before(tx, oldest_id)
-    return due
+async def _update_cards(tx: Connection, card_ids: set[int]) -> None:
+    """After some of their cases have gone."""
+    await cards.expire_empty(tx, card_ids)
+    await cards.touch(tx, card_ids)
+    await rulings.settle(tx, await retention.still_open(tx, card_ids))
 
 
 async def _expire_withdrawn(app: App, before: float) -> bool:
@@ -241,11 +228,7 @@ async def forget_departed(app: App, present: Callable[[int], bool | None]) -> No
         if here != (left_at is None):
             await app.configure(server.id, left_at=None if here else app.now())
         elif left_at is not None and app.now() - left_at >= app.config.departed_days * DAY:
-            await _delete_server(app, server.id)
-
-
-async def _delete_server(app: App, server_id: int) -> None:
-    async with app.db.write() as tx:
-        await servers.delete(tx, server_id)
-    app.servers.pop(server_id, None)
-    await app.db.scrub()
+            async with app.db.write() as tx:
+                await servers.delete(tx, server.id)
+            app.servers.pop(server.id, None)
+            await app.db.scrub()

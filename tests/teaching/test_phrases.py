@@ -2,6 +2,7 @@ import pytest
 
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import PhraseList
+from bayeliff.store import members
 from bayeliff.store import phrases as store
 from bayeliff.store.labels import Selection
 from bayeliff.teaching.phrases import MOST_PHRASES, edit, import_phrases, listed, split_list
@@ -85,7 +86,7 @@ async def test_a_rollback_reverses_one_moderator_even_once_erased(app, server):
     await edit(app, server, "mended", True, COLLEAGUE)
     theirs = Selection(moderator_id=ROGUE)
     async with app.change(server) as tx:
-        await store.forget_moderator(tx, server.id, ROGUE)
+        await members.forget_moderator(tx, server.id, ROGUE)
         assert await store.count_changes(tx, server.id, theirs) == 4
         assert await store.roll_back(tx, server.id, theirs, ADMIN, app.now()) == 4
         assert await store.count_changes(tx, server.id, theirs) == 0

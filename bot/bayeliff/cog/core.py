@@ -117,30 +117,30 @@ class Bayeliff(commands.Cog, name=COG_NAME):
             if post := posts.read(message):
                 demo.receive(post)
         else:
-            await self.context.listener.heard(message)
+            await self.context.listener.on_message(message)
 
     @commands.Cog.listener()
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         in_demo = event.channel_id in self.context.demos.by_channel
-        await self.context.listener.edited(event.message, scan=not in_demo)
+        await self.context.listener.on_edit(event.message, scan=not in_demo)
 
     @commands.Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        self.context.listener.deleted(event.guild_id, [event.message_id])
+        self.context.listener.on_delete(event.guild_id, [event.message_id])
 
     @commands.Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        self.context.listener.deleted(event.guild_id, event.message_ids)
+        self.context.listener.on_delete(event.guild_id, event.message_ids)
 
     @commands.Cog.listener()
     @commands.Cog.listener("on_thread_join")  # how the renaming of an uncached thread arrives
     async def on_thread_create(self, thread: discord.Thread) -> None:
-        await self.context.listener.titled(thread)
+        await self.context.listener.on_title(thread)
 
     @commands.Cog.listener()
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
         if before.name != after.name:
-            await self.context.listener.titled(after, Trait.EDITED)
+            await self.context.listener.on_title(after, Trait.EDITED)
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:

@@ -18,7 +18,7 @@ from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules, Sampler, watched_probability
 from bayeliff.settings import Settings
 from bayeliff.store.cases import Trait
-from bayeliff.text.links import SITES, Link, find_links
+from bayeliff.text.links import SITES, find_links
 
 SCORE_BANDS = 20
 
@@ -82,7 +82,7 @@ class Scanner:
     def copies(self, post: Post, judge: Judge, rules: Rules, present_id: int) -> list[Hit]:
         """The posts of this text, or these files, in the last few minutes, if it has company."""
         judgement, oldest = rules.judge_post(judge, post), present_id - RECENT_SECONDS * SECOND
-        digest = _digest(post, judgement.result.key, find_links(post.text))
+        digest = hash(judgement.key or post.id)
         same = (each for each in self.recent.posts if each.digest == digest and each.id >= oldest)
         posts = {each.id: each for each in (*same, post)}
         hits = [Hit.of(posts[each], judgement)._replace(reason="copy") for each in sorted(posts)]
@@ -97,16 +97,17 @@ class Scanner:
 
     def _group(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> Group | None:
         """Note what the post holds. Returns the crowd or the spree that it belongs to, if any."""
-        words, links = judgement.result.key, find_links(post.text)
-        post.digest = _digest(post, words, links)
+        key = judgement.key
+        post.digest = hash(key)
         if "scam" in rules.ignored or _is_cleared(judgement):
             return None
-        if links or post.files:
+        if "<" in key or post.files:  # Without links and files, a key is the post's words.
+            key, links = judgement.result.key, find_links(post.text)
             urls = {f"https://{x.address}" for x in links if not x.is_under(SITES["everyday"])}
             unsettled = [url for url in sorted(urls) if not _is_cleared(rules.judge(judge, url))]
             if group := self._crowds.of_links_and_files([*unsettled, *post.files], post):
                 return group
-        return self._crowds.of_text(words, post)
+        return self._crowds.of_text(key, post)
 
     def _in_text(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         speaker = post.channel_id, post.author_name if post.traits & _WEBHOOK else post.author_id
@@ -121,13 +122,6 @@ class Scanner:
         if a_day and (source := self.sampler.pick(a_day, judgement, rules.threshold)):
             return [Hit.of(post, judgement)._replace(source=source)]
         return []
-
-
-def _digest(post: Post, words: str, links: list[Link]) -> int:
-    """The same for every copy: a hash of its words and links, or without text of its files."""
-    if not post.text:
-        return hash(frozenset(post.files) or post.id)
-    return hash((words, frozenset(link.address for link in links)) if links else words)
 
 
 def _hits_of(group: Group, latest: Post, judge: Judge, rules: Rules) -> list[Hit]:

@@ -30,14 +30,5 @@ async def every(db: Connection) -> list[tuple[int, Incident]]:
     return [(server_id, Incident(*fields)) for server_id, *fields in rows]
 
 
-async def delete_member(tx: Connection, server_id: int, member_id: int) -> None:
-    sql = "DELETE FROM incidents WHERE server_id = ? AND ? IN (asker_id, asked_id)"
-    await tx.run(sql, (server_id, member_id))
-
-
-async def any_before(db: Connection, message_id: int) -> bool:
-    return bool(await db.value("SELECT 1 FROM incidents WHERE message_id < ?", (message_id,)))
-
-
-async def delete_before(tx: Connection, message_id: int) -> None:
-    await tx.run("DELETE FROM incidents WHERE message_id < ?", (message_id,))
+async def delete_before(tx: Connection, message_id: int) -> int:
+    return await tx.run("DELETE FROM incidents WHERE message_id < ?", (message_id,))

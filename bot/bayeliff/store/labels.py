@@ -306,14 +306,6 @@ def alias(server_id: int, moderator_id: int) -> int:
     return -1 - int.from_bytes(digest)
 
 
-async def forget_moderator(tx: Connection, server_id: int, moderator_id: int) -> None:
-    for column in ("moderator_id", "withdrawn_by"):
-        await tx.run(
-            f"UPDATE labels SET {column} = ? WHERE server_id = ? AND {column} = ?",
-            (alias(server_id, moderator_id), server_id, moderator_id),
-        )
-
-
 async def let_teach(tx: Connection, server_id: int) -> int:
     return await tx.run(
         f"UPDATE labels SET teaches = 1 WHERE {_IN_FORCE} AND NOT teaches", {"server": server_id}

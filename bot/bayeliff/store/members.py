@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from bayeliff.store import labels, phrases, records
+from bayeliff.store import labels, records
 from bayeliff.store.connection import Connection
 from bayeliff.store.records import COUNTED
 
@@ -86,7 +86,15 @@ _MENTIONS = (
         f"RETURNING {_CARD_OF_CASE}"
     ),
     "UPDATE cards SET decided_by = NULL WHERE server_id = ?1 AND decided_by = ?2 RETURNING id",
+    "DELETE FROM incidents WHERE server_id = ?1 AND ?2 IN (asker_id, asked_id)",
 )
+
+# The tables of moderators' acts, each with its test for the server.
+_ACTS = {
+    "labels": "server_id = ?1",
+    "phrase_log": "server_id = ?1",
+    "rulings": "+card_id IN (SELECT id FROM cards WHERE server_id = ?1)",
+}
 
 # An export holds no ids, so a label that comes back from one is known only by its text.
 _LINK_IMPORTED = """
@@ -154,16 +162,12 @@ async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set
 
 async def forget_moderator(tx: Connection, server_id: int, member_id: int) -> bool:
     """Put an alias on the acts that a rollback reverses. Returns whether there were any."""
-    before = await tx.value("SELECT total_changes()")
-    await labels.forget_moderator(tx, server_id, member_id)
-    await phrases.forget_moderator(tx, server_id, member_id)
-    for column in ("moderator_id", "withdrawn_by"):
-        await tx.run(
-            f"UPDATE rulings SET {column} = ?3 WHERE {column} = ?2 "
-            "AND +card_id IN (SELECT id FROM cards WHERE server_id = ?1)",
-            (server_id, member_id, labels.alias(server_id, member_id)),
-        )
-    return bool(await tx.value("SELECT total_changes()") > before)
+    values, changed = (server_id, member_id, labels.alias(server_id, member_id)), 0
+    for table, in_server in _ACTS.items():
+        for column in ("moderator_id", "withdrawn_by"):
+            sql = f"UPDATE {table} SET {column} = ?3 WHERE {column} = ?2 AND {in_server}"
+            changed += await tx.run(sql, values)
+    return changed > 0
 
 
 class Hold(NamedTuple):

@@ -97,14 +97,6 @@ async def roll_back(
     return len(withdrawn)
 
 
-async def forget_moderator(tx: Connection, server_id: int, moderator_id: int) -> None:
-    for column in ("moderator_id", "withdrawn_by"):
-        await tx.run(
-            f"UPDATE phrase_log SET {column} = ? WHERE server_id = ? AND {column} = ?",
-            (alias(server_id, moderator_id), server_id, moderator_id),
-        )
-
-
 def _parameters(server_id: int, chosen: Selection) -> dict[str, Any]:
     """An erased moderator's changes are kept under an alias."""
     former = chosen.moderator_id and alias(server_id, chosen.moderator_id)

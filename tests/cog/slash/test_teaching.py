@@ -156,7 +156,7 @@ async def test_scoring_never_teaches(community):
         message = await community.env.bot.get_channel(community.chat.id).fetch_message(sent.id)
         for _ in range(499):
             message.id += 1
-            await community.cog.context.listener.heard(message)
+            await community.cog.context.listener.on_message(message)
     await community.env.settle()
     assert sum(community.server.scanner.tally.values()) == 1000
     await community.moderate("retrain")

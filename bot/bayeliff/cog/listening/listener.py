@@ -2,7 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Collection, Iterable
+from collections import ChainMap
+from collections.abc import Awaitable, Collection, Iterable
+from typing import TypeVar
 
 import aiohttp
 import discord
@@ -31,6 +33,8 @@ SCANS_AT_ONCE = 100
 MEMBER_CACHE_SECONDS = 15 * 60
 MOST_CACHED_MEMBERS = 10_000  # in each of two generations
 
+T = TypeVar("T")
+
 
 class Listener:
     def __init__(self, app: App, client: discord.Client, intake: Intake) -> None:
@@ -42,8 +46,7 @@ class Listener:
         self._starter = Judge(app.starter)
         self._wait_over: dict[int, asyncio.Event] = {}  # for each model that is not yet loaded
         # Without the members intent, only a member's own message says what roles they hold.
-        self._members: dict[tuple[int, int], discord.Member] = {}
-        self._older_members: dict[tuple[int, int], discord.Member] = {}
+        self._members: ChainMap[tuple[int, int], discord.Member] = ChainMap()
         self._members_since = 0
 
     @property
@@ -57,7 +60,7 @@ class Listener:
             if server.settings.review_channel_id and time.monotonic() < deadline:
                 await self._wait_for_model(server)
 
-    async def heard(self, message: discord.Message) -> None:
+    async def on_message(self, message: discord.Message) -> None:
         guild, author = message.guild, message.author
         server = self._app.servers.get(guild.id) if guild is not None else None
         if guild is None or server is None or (post := posts.read(message)) is None:
@@ -73,13 +76,12 @@ class Listener:
         if judge is None or self._waiting:  # It must not overtake earlier posts.
             judge = await self._judge(server)
         if hits := server.scanner.scan(post, judge, rules):
-            await self._find_author(server, guild, post)
-            self._submit(server, guild, await self._with_exchange(hits), message.channel)
+            await self._submit(server, guild, post, hits, message.channel)
         if server.scanner.conversations.news:
             for event in server.scanner.conversations.take_news():
                 self._intake.submit(server.id, event)
 
-    async def edited(self, message: discord.Message, *, scan: bool) -> None:
+    async def on_edit(self, message: discord.Message, *, scan: bool) -> None:
         server = self._app.servers.get(message.guild.id) if message.guild else None
         if server is None or message.guild is None or (post := posts.read(message)) is None:
             return
@@ -95,12 +97,12 @@ class Listener:
                 self._remember(server, message.author)
             await self._rescan(server, message.guild, post, message.channel)
 
-    def deleted(self, guild_id: int | None, message_ids: Collection[int]) -> None:
+    def on_delete(self, guild_id: int | None, message_ids: Collection[int]) -> None:
         watched = [each for each in message_ids if each in self._intake.watched]
         if guild_id and watched:
             self._intake.submit(guild_id, Deletion(watched))
 
-    async def titled(self, thread: discord.Thread, traits: int = 0) -> None:
+    async def on_title(self, thread: discord.Thread, traits: int = 0) -> None:
         if server := self._app.servers.get(thread.guild.id):
             post = Post(thread.id, places(thread), thread.id, thread.owner_id, "", thread.name)
             post.traits = traits | Trait.TITLE
@@ -116,7 +118,7 @@ class Listener:
         judgement = rules.judge_post(server.judge or await self._judge(server), post)
         answers = server.scanner.conversations.answers_to(post)
         hit = Hit.of(post, judgement)._replace(source="report", exchange=answers)
-        author = await _fetch_author(message.guild, post)
+        author = await self._author(message.guild, post)
         return case_of(server, hit, message.channel, author, self._app.now()), author
 
     def gather_copies(self, server: Server, message: discord.Message) -> int:
@@ -125,7 +127,8 @@ class Listener:
             return 0
         rules = Rules.of(server.settings, post.places)
         hits = server.scanner.copies(post, server.judge, rules, _present_id())
-        self._submit(server, message.guild, hits, message.channel)
+        for case in self._cases(server, message.guild, hits, message.channel):
+            self._intake.submit(server.id, case)
         return max(len(hits) - 1, 0)
 
     def newcomers(
@@ -143,10 +146,10 @@ class Listener:
             server.scanner.forget_old(present_id)
             server.scanner.sampler.begin_day(day)
         if present_id - self._members_since >= MEMBER_CACHE_SECONDS * SECOND:
-            self._members, self._older_members, self._members_since = {}, self._members, present_id
+            self._members, self._members_since = ChainMap({}, self._members.maps[0]), present_id
 
     async def close(self) -> None:
-        """Hand the intake everything that has been heard."""
+        """Hand the intake every event that has arrived."""
         await asyncio.sleep(0)  # for events that were dispatched, and whose tasks have yet to run
         await self.loading.close(MODEL_TIMEOUT)
         for wait_over in self._wait_over.values():
@@ -168,8 +171,7 @@ class Listener:
         if (rules := self._rules(server, post)) is None:
             return
         if hits := server.scanner.rescan(post, server.judge or await self._judge(server), rules):
-            await self._find_author(server, guild, post)
-            self._submit(server, guild, hits, channel)
+            await self._submit(server, guild, post, hits, channel)
 
     async def _judge(self, server: Server) -> Judge:
         """The server's own, or the starter while that is slow to load or cannot be read."""
@@ -215,35 +217,45 @@ class Listener:
             task.add_done_callback(self._waiting.discard)
 
     def _remember(self, server: Server, member: discord.Member) -> None:
-        if len(self._members) >= MOST_CACHED_MEMBERS:
-            self._members, self._older_members = {}, self._members
-        self._members[server.id, member.id] = member
+        newest = self._members.maps[0]
+        newest[server.id, member.id] = member
+        if len(newest) >= MOST_CACHED_MEMBERS:
+            self._members = ChainMap({}, newest)
 
-    def _author(self, server: Server, post: Post) -> discord.Member | None:
-        who = server.id, post.author_id
-        return self._members.get(who) or self._older_members.get(who)
-
-    async def _find_author(self, server: Server, guild: discord.Guild, post: Post) -> None:
-        """A thread's title, or a post through an app, comes without its member."""
-        if post.traits & (Trait.TITLE | Trait.APP):
-            self._note_waiting()
-            if member := await _fetch_author(guild, post):
-                self._remember(server, member)
-
-    async def _with_exchange(self, hits: list[Hit]) -> list[Hit]:
-        """A pattern's older messages are remembered without their text, which Discord has."""
-        if not (missing := list({line for hit in hits for line in hit.exchange if not line.text})):
-            return hits
+    async def _fetch(self, request: Awaitable[T]) -> T | None:
+        """None if it is gone or Discord cannot say: the case matters all the same."""
         self._note_waiting()
-        fetched = await asyncio.gather(*(_fetch_line(self._client, line) for line in missing))
-        found = dict(zip(missing, fetched, strict=True))
-        return [hit._replace(exchange=[found.get(x, x) for x in hit.exchange]) for hit in hits]
+        try:
+            return await asyncio.wait_for(request, FETCH_TIMEOUT)
+        except (discord.HTTPException, aiohttp.ClientError, OSError):
+            return None
 
-    def _submit(
-        self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object
+    async def _with_text(self, line: Line) -> Line:
+        channel = self._client.get_partial_messageable(line.channel_id)
+        message = await self._fetch(channel.fetch_message(line.message_id))
+        return line._replace(text=message.content) if message else line
+
+    async def _submit(
+        self, server: Server, guild: discord.Guild, post: Post, hits: list[Hit], channel: object
     ) -> None:
+        """Fetch what the hits of this post lack, and hand their cases to the intake."""
+        # A thread's title, or a post through an app, comes without its member.
+        if post.traits & (Trait.TITLE | Trait.APP) and (member := await self._author(guild, post)):
+            self._remember(server, member)
+        # A pattern's older messages are remembered without their text.
+        if missing := {line for hit in hits for line in hit.exchange if not line.text}:
+            self._note_waiting()
+            fetched = await asyncio.gather(*map(self._with_text, missing))
+            found = dict(zip(missing, fetched, strict=True))
+            hits = [hit._replace(exchange=[found.get(x, x) for x in hit.exchange]) for hit in hits]
         for case in self._cases(server, guild, hits, channel):
             self._intake.submit(server.id, case)
+
+    async def _author(self, guild: discord.Guild, post: Post) -> discord.Member | None:
+        if post.traits & Trait.WEBHOOK:
+            return None
+        cached = guild.get_member(post.author_id)
+        return cached or await self._fetch(guild.fetch_member(post.author_id))
 
     def _cases(
         self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object = None
@@ -251,7 +263,7 @@ class Listener:
         """`channel` is the event's own, which may be a thread that is not cached."""
         cases = []
         for hit in (self._attributed(server, each) for each in hits):
-            author = self._author(server, hit.post)
+            author = self._members.get((server.id, hit.post.author_id))
             if author and (author.bot or _is_exempt(author, server.settings)):
                 continue
             at_hand = getattr(channel, "id", None) == hit.post.channel_id
@@ -271,27 +283,6 @@ class Listener:
         guessed = 0 if original.id in self._intake.watched else Trait.CARDS_ONLY
         post = replace(hit.post, author_id=original.author_id, author_name=original.author_name)
         return hit._replace(post=post, traits=hit.traits ^ Trait.WEBHOOK | Trait.PROXIED | guessed)
-
-
-async def _fetch_author(guild: discord.Guild, post: Post) -> discord.Member | None:
-    """None if they have left or Discord cannot say: what they wrote matters all the same."""
-    if post.traits & Trait.WEBHOOK:
-        return None
-    try:
-        async with asyncio.timeout(FETCH_TIMEOUT):
-            return guild.get_member(post.author_id) or await guild.fetch_member(post.author_id)
-    except (discord.HTTPException, aiohttp.ClientError, OSError):
-        return None
-
-
-async def _fetch_line(client: discord.Client, line: Line) -> Line:
-    """As it is, if the message is gone or Discord cannot say."""
-    try:
-        async with asyncio.timeout(FETCH_TIMEOUT):
-            channel = client.get_partial_messageable(line.channel_id)
-            return line._replace(text=(await channel.fetch_message(line.message_id)).content)
-    except (discord.HTTPException, aiohttp.ClientError, OSError):
-        return line
 
 
 def _is_exempt(member: discord.Member, settings: Settings) -> bool:
