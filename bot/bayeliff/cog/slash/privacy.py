@@ -26,12 +26,15 @@ async def about(interaction: discord.Interaction) -> None:
     confirmed = plural(confirmed_days(call.app), "day")
     lines = [
         "Bayeliff scores messages on its operator's machine, and sends them to no other service.",
-        "- Recent messages stay in memory for up to 15 minutes, to notice raids and spam.",
-        "- On your first day here, it remembers for a day where you posted, but not what.",
+        "- Recent messages stay in memory for up to 15 minutes, to notice raids and pile-ons.",
+        (
+            "- Without any text, it remembers for a day where newcomers posted and any warning "
+            "signs of grooming, and for 7 days who asked whom to stop."
+        ),
         (
             f"- A message or display name is stored only if it is flagged, reported or labelled"
             f"{spot}. With it go your id, name, highest role and time of joining, the channel, the "
-            "score, links to its attachments, any action taken, and the start of what it answered."
+            "score, links to its attachments, any action taken, and the exchange around it."
         ),
         f"- It is deleted after {period}; if moderators confirm it as abusive, after {confirmed}.",
         f"- A label keeps its text and your id until you erase them; a withdrawn one, or a Fine "
