@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import REPEAT_SECONDS
-from bayeliff.review.policy import RAID_ACCOUNTS
+from bayeliff.review.policy import RAID_ACCOUNTS, WAVE_ACCOUNTS
 from bayeliff.review.sanctions import fitting_timeout
 from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import actions, cards, cases, records, rulings
@@ -52,12 +52,12 @@ class Summary(NamedTuple):
 
     @property
     def is_raid(self) -> bool:
-        """Regulars who post the same harmless thing are none."""
+        """A few regulars who swear alike are none, nor are many who share something harmless."""
         if self.is_distress or self.card.source in PATTERNS:
             return False
         harmless = self.card.source == "crowd" and self.card.kind is None
-        suspects = self.totals.newcomers if harmless else self.totals.accounts
-        return suspects >= RAID_ACCOUNTS
+        many = self.totals.accounts >= WAVE_ACCOUNTS and not harmless
+        return many or self.totals.newcomers >= RAID_ACCOUNTS
 
     @property
     def has_one_author(self) -> bool:

@@ -129,6 +129,12 @@ async def test_regulars_who_share_a_trailer_ping_nobody(community, newcomers, pi
     assert sum("<@&" in each.content for each in community.review.history()) == pings
 
 
+async def test_three_regulars_who_swear_alike_are_no_raid(community):
+    for name in "abc":
+        await post(community, settled(community, name))
+    assert card(community).embeds[0].title.startswith("Likely abuse: 3 messages")
+
+
 async def test_personal_details_are_hidden_behind_show_more(community):
     await community.member.send(community.chat, f"call him on 415-555-2671, {ABUSE}")
     assert "2671" not in shown(community) + said(await community.moderate("queue"))
