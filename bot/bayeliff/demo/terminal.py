@@ -101,9 +101,7 @@ class Tour:
         for card in changed:
             news = "That card changes" if card in before else f"A card in #{review.name}"
             self._tell("note", f"{news}: {card.embeds[0]['title']}.")
-        if withdrawn := any(card.deleted for card in before):
-            self._tell("note", "The bot takes its card down.")
-        if not (changed or withdrawn):
+        if not changed:
             score = f" Score: {await self._score(message.content)}." if message.content else ""
             self._tell("note", f"No card.{score}")
 

@@ -1,7 +1,7 @@
 """What the audience reads: the welcome, each message's working, and the summary."""
 
 import math
-from datetime import datetime
+from datetime import timedelta
 
 import discord
 
@@ -18,7 +18,8 @@ LONGEST_LABEL = 28
 ABUSIVE, FINE = "\N{LARGE RED SQUARE}", "\N{LARGE GREEN SQUARE}"
 
 
-def welcome(demonstration: Demonstration, ends: datetime) -> discord.Embed:
+def welcome(demonstration: Demonstration, minutes: int) -> discord.Embed:
+    ends = discord.utils.utcnow() + timedelta(minutes=minutes)
     votes = (
         "The majority teaches a throwaway model: invent an insult, vote on three uses of it, "
         "and see me learn it."

@@ -3,7 +3,6 @@
 import asyncio
 import io
 import logging
-from datetime import timedelta
 from typing import Any
 
 import discord
@@ -112,30 +111,27 @@ class LiveDemos:
     async def start(self, live: LiveDemo, minutes: int) -> None:
         if self.in_server(live.channel.guild.id):
             raise BayeliffError("A demonstration is already running in this server.")
-        length = timedelta(minutes=minutes)
         self.by_channel[live.channel.id] = live
-        live.timer = asyncio.get_running_loop().call_later(
-            length.total_seconds(), self._time_is_up, live
-        )
-        welcome = embeds.welcome(live.demonstration, discord.utils.utcnow() + length)
+        live.timer = asyncio.get_running_loop().call_later(minutes * 60, self._time_is_up, live)
+        welcome = embeds.welcome(live.demonstration, minutes)
         try:
             await live.channel.send(embed=welcome, allowed_mentions=display.NO_PINGS)
         except discord.HTTPException as error:
-            self._drop(live)
+            self.by_channel.pop(live.channel.id, live).stop()
             raise BayeliffError(f"I could not post in {live.channel.mention}.") from error
 
     async def end(self, live: LiveDemo) -> None:
         if self.by_channel.get(live.channel.id) is not live:
             return
-        self._drop(live)
+        self.by_channel.pop(live.channel.id).stop()
         try:
             await live.post_summary()
         except (discord.HTTPException, OSError, BayeliffError) as error:
             log.warning("A demonstration ended without its summary: %s", error)
 
     def close(self) -> None:
-        for live in list(self.by_channel.values()):
-            self._drop(live)
+        while self.by_channel:
+            self.by_channel.popitem()[1].stop()
         for ending in self._endings:
             ending.cancel()
 
@@ -143,7 +139,3 @@ class LiveDemos:
         ending = asyncio.create_task(self.end(live))
         self._endings.add(ending)
         ending.add_done_callback(self._endings.discard)
-
-    def _drop(self, live: LiveDemo) -> None:
-        self.by_channel.pop(live.channel.id, None)
-        live.stop()
