@@ -110,6 +110,6 @@ async def test_newcomers_are_listed_without_their_words(community):
     await settled(community, "regular").send(community.chat, CALM)
     sent = [await community.member.send(community.chat, f"{CALM} {n}") for n in range(7)]
     guild, now = community.env.bot.get_guild(community.guild.id), community.app.now()
-    listed = community.cog.context.listener.newcomers(community.server, guild, 0, now)
+    listed = await community.cog.context.listener.newcomers(community.server, guild, 0, now)
     assert [(case.message_id, case.text) for case in listed] == [(x.id, "") for x in sent[-5:]]
     assert not await rows(community, "SELECT * FROM cases")

@@ -41,7 +41,7 @@ async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Ac
     if wave.cases:
         known = {case.message_id for case in (*found, *wave.cases)}
         cleared = {case.author_id for case in found if case.verdict == "fine"}
-        spoke = call.context.listener.newcomers(call.server, call.guild, *wave.joins)
+        spoke = await call.context.listener.newcomers(call.server, call.guild, *wave.joins)
         found += [
             case._replace(card_id=card.id)
             for case in spoke

@@ -29,7 +29,7 @@ FRESH_EDIT_SECONDS = 15 * 60
 # An event waits only in its own task, for a model or for Discord, and for this long at most.
 MODEL_TIMEOUT = 1.0
 FETCH_TIMEOUT = 3.0
-SCANS_AT_ONCE = 100
+POSTS_AT_ONCE = 50
 MEMBER_CACHE_SECONDS = 15 * 60
 MOST_CACHED_MEMBERS = 10_000  # in each of two generations
 
@@ -121,24 +121,23 @@ class Listener:
         author = await self._author(message.guild, post)
         return case_of(server, hit, message.channel, author, self._app.now()), author
 
-    def gather_copies(self, server: Server, message: discord.Message) -> int:
+    async def gather_copies(self, server: Server, message: discord.Message) -> int:
         """Put a message's recent copies on a card with it. Returns how many there are."""
         if not (message.guild and server.judge and (post := posts.read(message))):
             return 0
         rules = Rules.of(server.settings, post.places)
         hits = server.scanner.copies(post, server.judge, rules, _present_id())
-        for case in self._cases(server, message.guild, hits, message.channel):
-            self._intake.submit(server.id, case)
+        await self._submit(server, message.guild, post, hits, message.channel)
         return max(len(hits) - 1, 0)
 
-    def newcomers(
+    async def newcomers(
         self, server: Server, guild: discord.Guild, joined_from: float, joined_to: float
     ) -> list[Case]:
         """Cases without text for the latest messages of those who joined between these times."""
         nothing = Rules.of(server.settings).judge(self._starter, "")
         said = server.scanner.newcomers.posts(joined_from, joined_to)
         hits = [Hit.of(post, nothing)._replace(reason="wave") for post in said]
-        return self._cases(server, guild, hits)
+        return await self._cases(server, guild, hits)
 
     def forget_old(self) -> None:
         present_id, day = _present_id(), self._app.today()
@@ -207,8 +206,13 @@ class Listener:
         for number, post in enumerate(list(server.scanner.recent.posts)):
             if post.id not in self._intake.watched:
                 await self._rescan(server, guild, post)
-            if number % SCANS_AT_ONCE == 0:
-                await asyncio.sleep(0)
+            await self._yield_at_times(number)
+
+    async def _yield_at_times(self, done: int) -> None:
+        """Let the event loop run now and then, during work on thousands of posts."""
+        if done % POSTS_AT_ONCE == 0:
+            self._note_waiting()
+            await asyncio.sleep(0)
 
     def _note_waiting(self) -> None:
         """So that `close` waits for the running event."""
@@ -248,7 +252,7 @@ class Listener:
             fetched = await asyncio.gather(*map(self._with_text, missing))
             found = dict(zip(missing, fetched, strict=True))
             hits = [hit._replace(exchange=[found.get(x, x) for x in hit.exchange]) for hit in hits]
-        for case in self._cases(server, guild, hits, channel):
+        for case in await self._cases(server, guild, hits, channel):
             self._intake.submit(server.id, case)
 
     async def _author(self, guild: discord.Guild, post: Post) -> discord.Member | None:
@@ -257,12 +261,13 @@ class Listener:
         cached = guild.get_member(post.author_id)
         return cached or await self._fetch(guild.fetch_member(post.author_id))
 
-    def _cases(
+    async def _cases(
         self, server: Server, guild: discord.Guild, hits: Iterable[Hit], channel: object = None
     ) -> list[Case]:
         """`channel` is the event's own, which may be a thread that is not cached."""
         cases = []
-        for hit in (self._attributed(server, each) for each in hits):
+        for number, hit in enumerate((self._attributed(server, each) for each in hits), 1):
+            await self._yield_at_times(number)
             author = self._members.get((server.id, hit.post.author_id))
             if author and (author.bot or _is_exempt(author, server.settings)):
                 continue

@@ -121,7 +121,7 @@ async def _label_message(
     lines, entry = [describe(outcome)], outcome.written.entry
     view: PrivateView | None = confirmation(call, outcome)
     missed = abusive and not outcome.written.before.flagged and outcome.after.flagged
-    if missed and (copies := call.context.listener.gather_copies(call.server, message)):
+    if missed and (copies := await call.context.listener.gather_copies(call.server, message)):
         more = display.plural(copies, "more time")
         lines.append(f"It was posted {more} in the last few minutes; they go on one card.")
     elif abusive:
