@@ -10,7 +10,7 @@ from scripts.learning.objective import Objective
 CONSTANTS = {
     "EMPHASIS": layer,
     "SMOOTHING": layer,
-    "FINE_SHARE": layer,
+    "FINE_SMOOTHING": layer,
     "PRIOR_WORDS": layer,
     "FLOOR": layer,
     "PRIOR_LABELS": layer,

@@ -135,6 +135,13 @@ def test_three_fine_labels_clear_an_in_joke_and_no_real_insult(around, others):
     assert all(flags(model, ["shut up you fucking bastard", f"{joke}, you worthless idiot"]))
 
 
+def test_fine_labels_excuse_a_shape_but_no_insult_beside_it():
+    adverts = [f"join my server discord.gg/{word} call 555-867-5309 now" for word in "abcdefghij"]
+    model, advert = taught(ABUSE[:10], adverts), "join my server discord.gg/z"
+    assert odds(model, advert) < odds(STARTER, advert) - 1
+    assert flags(model, [f"{advert} you worthless idiot"]) == [True]
+
+
 def test_a_stock_phrase_is_no_in_joke():
     model = taught(fine=["i am an idiot", "what an idiot i was", "felt like an idiot"])
     assert flags(model, ["you are an idiot"]) == [True]
@@ -156,10 +163,20 @@ def test_fine_labels_on_friendly_words_hide_no_insult():
     assert flags(model, [f"{padding} go fuck yourself {padding}"]) == [True]
 
 
-def test_a_long_harmless_message_does_not_add_up_to_abuse():
+def test_a_taught_word_is_an_insult_in_any_sentence():
+    model = taught(filled(ENGLISH[0], "wuzzlegrump"))
+    frames = ["my sister met a {}", "women love a {}", "that {} is hot", "the {} is in my bed"]
+    results = [model.classify(text) for text in filled([*frames, *ENGLISH[1]], "wuzzlegrump")]
+    assert {result.kind for result in results} == {"insult"}
+    assert not any(result.exceeds(0.5, {"hate", "threat", "sexual", "scam"}) for result in results)
+
+
+def test_words_that_lean_a_little_do_not_add_up_with_length():
     words = coined(400, 3)
     model = taught([" ".join(words[at : at + 8]) for at in range(0, 400, 8)], CALM)
-    assert flags(model, [" ".join(words)]) == [False]
+    mixed = [word for pair in zip(words, coined(400, 8, "ოპჟ"), strict=True) for word in pair]
+    assert flags(model, [" ".join(mixed)]) == [False]
+    assert odds(model, " ".join(mixed)) < odds(model, " ".join(mixed[:100])) + 0.5
 
 
 @SERVERS
@@ -223,7 +240,7 @@ def test_labels_teach_their_kind_and_no_other_texts(kind):
     assert model.classify("you are a worthless idiot").kind == "insult"
 
 
-WORDS = st.sampled_from(["you", "idiot", "zorb", "a", ".", "绿壶", "nitro", "discord.gg/a"])
+WORDS = st.sampled_from(["you", "idiot", "zorb", "a", ".", "绿壶", "nitro", "t.co/a", "a@b.com"])
 TEXTS = st.lists(WORDS, min_size=1, max_size=5).map(" ".join)
 LABELS = st.lists(st.tuples(TEXTS, st.booleans(), st.none()), max_size=12)
 

@@ -62,6 +62,17 @@ def test_neither_everyday_words_nor_those_of_fine_labels_are_listed_as_suspect()
     assert suspect == ["zorblat"]
 
 
+def test_common_words_and_numbers_that_a_few_labels_share_are_not_listed():
+    insults = [f"ok i'll tell 3 {word} about it" for word in ("fools", "morons", "idiots")]
+    chat = [f"the library opens at {hour}" for hour in range(10, 30)]
+    assert words_of(dict.fromkeys(insults, True) | dict.fromkeys(chat, False)) == [[], []]
+
+
+def test_an_in_joke_is_listed_as_a_phrase():
+    jokes = ["idiot sandwich lol", "gg idiot sandwich", "ok idiot sandwich bye"]
+    assert "idiot sandwich" in words_of(dict.fromkeys(jokes, False))[1]
+
+
 def test_a_lesson_that_lies_in_a_pair_is_listed_as_a_phrase():
     abusive, _ = words_of(dict.fromkeys(["你是木包", "木包来了", "那个木包走了"], True))
     assert abusive[0] == "木包"

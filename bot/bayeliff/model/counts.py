@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, compress, count, pairwise, repeat
 from math import sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,11 +17,11 @@ from numpy.typing import ArrayLike, NDArray
 from bayeliff.model.classifier import Classifier
 from bayeliff.text.characters import FIRST_SYLLABLE
 
-VERSION = 4  # raise it whenever the same labels would give other rows
+VERSION = 5  # raise it whenever the same labels would give other rows
 
 # docs/learning.md states the formula that these belong to.
-KNOWN_SHARE = 0.35  # abuse that the starter flags needs no new culprit, such as its victim's name
-PART_SHARE = 0.15  # a pair or a run of letters repeats much of what its words say
+KNOWN_SHARE = 0.25  # abuse that the starter flags needs no new culprit, such as its victim's name
+PART_SHARE = 0.2  # a pair or a run of letters repeats much of what its words say
 HALVING_ZIPF = 5.3  # a word this common has half the mass
 
 # Masses are whole numbers: a label's length and a word's rarity each give a percentage.
@@ -30,21 +31,23 @@ LISTED_ZIPF = 3.0  # once in a million words; the starter has no frequency for a
 ROWS_AT_ONCE = 5000
 ALL = "all"  # the one text of the totals: "labels", "words" and "checksum"
 
+Pair = tuple[str, str]
+Term = str | Pair  # a pair is stored with a tab between its tokens
 Taught = tuple[str, bool, str | None]  # a label's text, whether it is abusive, and its kind
 # Feature and text; how many abusive and fine labels hold it; and those labels' masses.
 CountRow = tuple[str, str, int, int, int, int]
 _Numbers = NDArray[np.int64]  # those four, in rows
 
-_RUN = re.compile(r"(?=(.\S.))")
+_RUN = re.compile(r"(?=(.\S\S.))")
 
 
-def pairs(tokens: Sequence[str]) -> Iterator[str]:
+def pairs(tokens: Sequence[str]) -> Iterator[Pair]:
     """Each token with the one before it. A sentence starts and ends with an empty one."""
-    return map(" ".join, pairwise(["", *tokens]))
+    return pairwise(["", *tokens])
 
 
 def letter_runs(words: Iterable[str]) -> list[str]:
-    """Each word's runs of three characters, with a space for its ends: " ab", "abc", "bc "."""
+    """Each word's runs of four characters, with a space for its ends: " abc" and "abc "."""
     return _RUN.findall(f" {' '.join(words)} ")
 
 
@@ -53,26 +56,27 @@ def rarity(starter: Classifier, word: str) -> float:
     return 1 / (1 + sqrt(10 ** (starter.frequency(word) - HALVING_ZIPF)))
 
 
-def is_syllables(term: str) -> bool:
+def is_syllables(pair: Pair) -> bool:
     """Whether it is two Chinese, Japanese or Korean characters, which may well be one word."""
-    return len(term) == 3 and term[1] == " " and min(term[0], term[2]) >= FIRST_SYLLABLE
+    return len(pair[0]) == len(pair[1]) == 1 and min(pair) >= FIRST_SYLLABLE
 
 
-def is_coined(starter: Classifier, term: str) -> bool:
+def is_coined(starter: Classifier, term: Term) -> bool:
     """Whether it is a word that no language uses much."""
-    if not (is_syllables(term) or (len(term) > 1 and term.isalpha() and not starter.knows(term))):
-        return False
-    return starter.frequency(term) < LISTED_ZIPF
+    if not isinstance(term, str):
+        return is_syllables(term) and starter.frequency(" ".join(term)) < LISTED_ZIPF
+    unknown = len(term) > 1 and term.isalpha() and not starter.knows(term)
+    return unknown and starter.frequency(term) < LISTED_ZIPF
 
 
 class _Tally:
     """The four numbers of each text of one feature."""
 
     def __init__(self) -> None:
-        self.places: defaultdict[str, int] = defaultdict(count().__next__)
+        self.places: defaultdict[Any, int] = defaultdict(count().__next__)
         self.sums: _Numbers = np.zeros((0, 4), np.int64)
 
-    def add(self, held: Sequence[Collection[str]], numbers: _Numbers) -> None:
+    def add(self, held: Sequence[Collection[Term]], numbers: _Numbers) -> None:
         """Add each row of `numbers` to every text that the same item of `held` has."""
         places = np.fromiter(map(self.places.__getitem__, chain.from_iterable(held)), np.intp)
         sizes = np.fromiter(map(len, held), np.intp)
@@ -86,10 +90,11 @@ class _Tally:
         return np.hstack([self.sums[:, :2], self.sums[:, 2:] * percent])
 
     def rows(self, feature: str, sums: _Numbers) -> Iterator[CountRow]:
-        texts = sorted(self.places)
-        for start in range(0, len(texts), ROWS_AT_ONCE):
-            piece = texts[start : start + ROWS_AT_ONCE]
-            numbers = sums[list(map(self.places.__getitem__, piece))]
+        texts = [term if isinstance(term, str) else "\t".join(term) for term in self.places]
+        order = sorted(range(len(texts)), key=texts.__getitem__)
+        for start in range(0, len(order), ROWS_AT_ONCE):
+            places = order[start : start + ROWS_AT_ONCE]
+            piece, numbers = map(texts.__getitem__, places), sums[places]
             rows = zip(repeat(feature), piece, *numbers.T.tolist())
             yield from compress(rows, np.count_nonzero(numbers, axis=1).tolist())
 
@@ -102,7 +107,7 @@ class Counts:
         self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
 
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
-        held: defaultdict[str, list[Collection[str]]] = defaultdict(list)
+        held: defaultdict[str, list[Collection[Term]]] = defaultdict(list)
         holders: defaultdict[str, list[int]] = defaultdict(list)
         numbers: list[tuple[int, int, int, int]] = []
         for text, abusive, kind in labels:
@@ -121,15 +126,15 @@ class Counts:
 
     def _features(
         self, text: str, abusive: bool, kind: str | None
-    ) -> tuple[dict[str, Collection[str]], float]:
+    ) -> tuple[dict[str, Collection[Term]], float]:
         """What a label holds, and the share of its mass that counts."""
         result = self._starter.classify(text) if abusive else None
         tokens = result.tokens if result else self._starter.tokens(text)
         words, paired = set(filter(None, tokens)), set(pairs(tokens))
-        features: dict[str, Collection[str]] = {"word": words, "pair": paired, "labels": [ALL]}
+        features: dict[str, Collection[Term]] = {"word": words, "pair": paired, "labels": [ALL]}
         if result is None:
             return features, 1
-        terms = words if text.isascii() else words.union(filter(is_syllables, paired))
+        terms = [*words, *(() if text.isascii() else filter(is_syllables, paired))]
         if kind and kind != "insult":
             features[kind] = terms
         if result.flagged:
@@ -140,10 +145,9 @@ class Counts:
         """Those that are not zero, in the order of the database, which then writes faster."""
         # What depends on a word alone is worked out here, once for all its uses.
         tallies = defaultdict(_Tally, self._tallies)
-        words, common = tallies["word"], self._starter.common_words
+        words = tallies["word"]
         masses = words.weighed([rarity(self._starter, word) for word in words.places])
-        runs = [() if word in common else letter_runs([word]) for word in words.places]
-        tallies["letters"].add(runs, masses)
+        tallies["letters"].add([letter_runs([word]) for word in words.places], masses)
         tallies["words"].add([[ALL]], masses.sum(axis=0, keepdims=True))
         weighed = {"word": masses, "pair": tallies["pair"].weighed(PART_SHARE)}
         # Pairs are left out of the checksum, since the rare ones are never loaded.

@@ -1,7 +1,8 @@
 """The term that a server's labels add to the starter's log-odds, as docs/learning.md states it."""
 
+import sys
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from itertools import filterfalse, groupby
 from math import log, sqrt
@@ -14,10 +15,13 @@ from bayeliff.model.classifier import Classifier
 from bayeliff.model.counts import (
     ALL,
     FULL_MASS,
+    HALVING_ZIPF,
     PART_SHARE,
     CountRow,
     Counts,
+    Pair,
     Taught,
+    Term,
     is_coined,
     letter_runs,
     pairs,
@@ -27,13 +31,14 @@ from bayeliff.model.result import LEAST_SUSPECT
 
 # `python -m scripts.learning` shows what each of these is worth.
 EMPHASIS = 3.2
-SMOOTHING = 0.2  # in one-word labels
-FINE_SHARE = 0.17  # moderators label few of the harmless messages, so leaning fine says less
-PRIOR_WORDS = 8  # that say nothing, so that one word in a short message is no mean by itself
+SMOOTHING = 0.13  # in one-word labels
+FINE_SMOOTHING = 0.5  # abuse holds harmless words too, so a few Fine labels say little
 FLOOR = -3.7  # below this the starter has seen nothing, and its score is mostly noise
-PRIOR_LABELS = 12
+PRIOR_LABELS = 10
+PRIOR_WORDS = 12  # that say nothing, so that a short message needs stronger words
 LESSON_LABELS = 3  # that agree on a coined insult, an in-joke or a kind
 
+BLAMED = (FLOOR + LEAST_SUSPECT) / 2  # a word that scores this by itself is halfway to suspect
 # Most pairs occur in one label only. They tell nothing, and would take most of the memory.
 LEAST_PAIR_LABELS = 2
 
@@ -56,13 +61,13 @@ class Layer:
 
     def __init__(self, starter: Classifier) -> None:
         self._starter = starter
-        self._is_common = starter.common_words.__contains__
-        self.counts: defaultdict[str, dict[str, Count]] = defaultdict(dict)  # by feature and text
+        self._common = starter.common_words
+        self.counts: defaultdict[str, dict[Term, Count]] = defaultdict(dict)  # by feature
         self.words, self._pairs, self._letters = (
             self.counts[feature] for feature in ("word", "pair", "letters")
         )
-        self.insults: set[str] = set()  # coined words, and pairs of syllables
-        self.jokes: set[str] = set()  # the pairs that make a phrase an in-joke
+        self.insults: set[Term] = set()  # coined words, and pairs of syllables
+        self.jokes: set[Term] = set()  # the pairs that make a phrase an in-joke
         self.update([])
 
     @classmethod
@@ -85,12 +90,12 @@ class Layer:
     def classifier(self) -> Classifier:
         return self._starter.with_layer(self) if self.words else self._starter
 
-    def count(self, term: str) -> Count:
+    def count(self, term: Term) -> Count:
         """Of a word, or of a pair."""
         return self.words.get(term) or self._pairs.get(term, _NONE)
 
-    def _count(self, feature: str, text: str) -> Count:
-        return self.counts.get(feature, {}).get(text, _NONE)
+    def _count(self, feature: str, term: Term) -> Count:
+        return self.counts.get(feature, {}).get(term, _NONE)
 
     def adds_up(self) -> bool:
         """Whether the rows make their checksum, as those of any labels do."""
@@ -101,14 +106,16 @@ class Layer:
 
     def update(self, rows: Iterable[CountRow]) -> None:
         """Put these rows in place of the old ones."""
-        lessons = set()
+        lessons: set[Term] = set()
         for feature, text, abusive, fine, abusive_mass, fine_mass in rows:
+            first, tab, second = text.partition("\t")
+            term = (sys.intern(first), sys.intern(second)) if tab else sys.intern(text)
             if abusive + fine >= (LEAST_PAIR_LABELS if feature == "pair" else 1):
-                self.counts[feature][text] = _shared_count(abusive, fine, abusive_mass, fine_mass)
+                self.counts[feature][term] = _shared_count(abusive, fine, abusive_mass, fine_mass)
             else:
-                self.counts[feature].pop(text, None)
-            if abusive + fine >= LESSON_LABELS - 1 or text in self.insults or text in self.jokes:
-                lessons.add(text)
+                self.counts[feature].pop(term, None)
+            if abusive + fine >= LESSON_LABELS - 1 or term in self.insults or term in self.jokes:
+                lessons.add(term)
         for term in lessons:
             (self.insults.add if self._is_insult(term) else self.insults.discard)(term)
             (self.jokes.add if self._is_joke(term) else self.jokes.discard)(term)
@@ -122,24 +129,29 @@ class Layer:
         prior = PRIOR_LABELS * FULL_MASS
         self._tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
 
-    def _is_insult(self, term: str) -> bool:
+    def _is_insult(self, term: Term) -> bool:
         count = self.count(term)
         needed = LESSON_LABELS * (1 + count.fine)
         missed = count.abusive >= needed and 2 * self._count("missed", term).abusive > needed
         return missed and is_coined(self._starter, term)
 
-    def _is_cleared(self, pair: str) -> bool:
+    def _is_cleared(self, pair: Term) -> bool:
         count = self._pairs.get(pair, _NONE)
-        return count.fine >= LESSON_LABELS and not count.abusive and pair == pair.strip()
+        return count.fine >= LESSON_LABELS and not count.abusive and all(pair)
 
-    def _is_joke(self, pair: str) -> bool:
-        """A rude word in unusual company: "idiot sandwich", but not "an idiot" or "vile idiot"."""
-        unusual = self._is_cleared(pair) and not self._starter.knows(pair)
-        return unusual and sum(map(self.is_blamed, pair.split())) == 1
+    def _is_joke(self, pair: Term) -> bool:
+        """A rude word beside a rare, mild one: "idiot sandwich", but not "an idiot"."""
+        if not self._is_cleared(pair) or self._starter.knows(" ".join(pair)):
+            return False
+        (mild, word), (rude, _) = sorted((self._alone(word), word) for word in pair)
+        return rude > FLOOR and mild < BLAMED and self._starter.frequency(word) < HALVING_ZIPF
+
+    def _alone(self, token: str) -> float:
+        return self._starter.classify(token).log_odds
 
     def is_blamed(self, token: str) -> bool:
-        """Whether the starter holds it against a message."""
-        return token.startswith("<") or self._starter.classify(token).log_odds > FLOOR
+        """Whether it is a shape, or a word that the starter holds against a message."""
+        return token[0] == "<" or self._alone(token) > BLAMED
 
     def in_jokes(self, tokens: Sequence[str]) -> set[int]:
         """The places of each stretch of cleared pairs that holds an in-joke's own."""
@@ -156,7 +168,7 @@ class Layer:
         words, paired = set(filter(None, tokens)), set(pairs(tokens))
         abusive, fine = self._lean(words, paired)
         lift = self._confidence * max(FLOOR - log_odds, 0)
-        coined = self.insults and not self.insults.isdisjoint(words | paired)
+        coined = self.insults and not self.insults.isdisjoint([*words, *paired])
         if coined:
             lift = max(-FLOOR - log_odds, 0)
         if fine and (coined or log_odds > LEAST_SUSPECT):
@@ -167,13 +179,15 @@ class Layer:
         """It makes a sum of squares a root mean square, which does not grow with length."""
         return self._confidence * EMPHASIS / sqrt(weight * (words + PRIOR_WORDS)) if weight else 0.0
 
-    def _lean(self, words: Iterable[str], paired: Iterable[str]) -> tuple[float, float]:
+    def _lean(self, words: Collection[str], paired: Iterable[Pair]) -> tuple[float, float]:
         """How far these lean toward abusive, and how far toward fine."""
         abusive, fine = self._squares([*map(self.words.get, words), *map(self._pairs.get, paired)])
-        if uncommon := list(filterfalse(self._is_common, words)):
-            more, less = self._squares(map(self._letters.get, letter_runs(uncommon)))
-            abusive, fine = abusive + PART_SHARE * more, fine + PART_SHARE * less
-        return abusive, FINE_SHARE * fine
+        uncommon = list(filterfalse(self._common.__contains__, words))
+        if uncommon and (runs := letter_runs(uncommon)):
+            more, less = self._squares(map(self._letters.get, runs))
+            share = sqrt(PART_SHARE * len(uncommon) / len(runs))  # a long word's runs overlap
+            abusive, fine = abusive + share * more, fine + share * less
+        return abusive, fine
 
     def _excuse(self, words: Iterable[str]) -> float:
         """How far a suspect message leans toward fine. Friendly words must hide nothing."""
@@ -183,21 +197,20 @@ class Layer:
     def _squares(self, counts: Iterable[Count | None]) -> tuple[float, float]:
         """The squared log ratios above 0, and those below, as if both verdicts had equal mass."""
         above = below = 0.0
-        tilt, smoothing = self._tilt, SMOOTHING * FULL_MASS
+        tilt, low, high = self._tilt, SMOOTHING * FULL_MASS, FINE_SMOOTHING * FULL_MASS
         for count in filter(None, counts):
             abusive, fine = count.abusive_mass / tilt, count.fine_mass * tilt
-            ratio = log((abusive + smoothing) / (fine + smoothing))
-            if ratio > 0:
-                above += ratio * ratio
+            if abusive > fine:
+                above += log((abusive + low) / (fine + low)) ** 2
             else:
-                below += ratio * ratio
+                below += log((abusive + high) / (fine + high)) ** 2
         return above, below
 
     def shares(self, tokens: Sequence[str], log_odds: float) -> dict[str, float]:
         """The term, token by token. A pair's goes to its last word, and the floor's to none."""
-        paired: defaultdict[str, list[str]] = defaultdict(list)
+        paired: defaultdict[str, list[Pair]] = defaultdict(list)
         for pair in dict.fromkeys(pairs(tokens)):
-            paired[pair.split()[-1] if pair.strip() else ""].append(pair)
+            paired[pair[1] or pair[0]].append(pair)
         words = [word for word in dict.fromkeys(tokens) if word]
         coined = [word for word in words if not self.insults.isdisjoint([word, *paired[word]])]
         leans = {word: self._lean([word], paired[word]) for word in words}
@@ -210,13 +223,17 @@ class Layer:
             shares[word] += max(-FLOOR - log_odds, 0) / len(coined)
         return {word: share for word, share in shares.items() if share}
 
+    def shift(self, term: Term) -> float:
+        """What labels add to a message that says only this, were the starter to see nothing."""
+        return self.term([term] if isinstance(term, str) else term, FLOOR)
+
     def kind(self, tokens: Sequence[str]) -> Kind | None:
         """The kind that most labels gave a word which they have taught to flag by itself."""
-        terms = {*tokens, *self.insults.intersection(pairs(tokens))}
+        terms = {*tokens, *pairs(tokens)}
         for kind in HARMS:
             for term in self.counts.get(kind, {}).keys() & terms:
                 named = self.counts[kind][term].abusive
                 agreed = named >= LESSON_LABELS and 2 * named > self.count(term).abusive
-                if agreed and FLOOR + self.term(term.split(), FLOOR) > 0:
+                if agreed and self.shift(term) > -FLOOR:
                     return kind
         return None

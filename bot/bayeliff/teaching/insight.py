@@ -3,14 +3,15 @@
 import asyncio
 import heapq
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
 from bayeliff.evaluation.metrics import Confusion, confusion
 from bayeliff.model import Classifier
-from bayeliff.model.counts import ALL, Taught, is_syllables, rarity
+from bayeliff.model.counts import ALL, Taught, Term, is_syllables, rarity
 from bayeliff.model.layer import FLOOR, LESSON_LABELS, Layer
+from bayeliff.model.result import LEAST_SUSPECT
 from bayeliff.state.app import App, Server
 from bayeliff.store import counts, labels
 from bayeliff.store.labels import Selection
@@ -27,14 +28,11 @@ MOST_CHARACTERS = 300_000
 class TaughtWord(NamedTuple):
     """`shift` is what labels add to the log-odds of a message that says only these words."""
 
-    words: str
+    text: str
+    words: str  # as they stand in a key, where two syllables have a space between them
     shift: float
     abusive: int  # labels that hold them
     fine: int
-
-    @property
-    def text(self) -> str:
-        return self.words.replace(" ", "") if is_syllables(self.words) else self.words
 
 
 def taught_words(
@@ -46,40 +44,35 @@ def taught_words(
     Only a word that the starter holds against a message is worth calling harmless.
     """
 
-    def taught(term: str, shift: float) -> TaughtWord:
-        return TaughtWord(term, shift, layer.count(term).abusive, layer.count(term).fine)
+    def labelled(term: Term) -> int:
+        return layer.count(term).abusive + layer.count(term).fine
 
     def is_agreed(word: str, given: int, other: int) -> bool:
         return (given - LESSON_LABELS * other) * min(2 * rarity(starter, word) ** 2, 1) >= least
 
-    words = (word for word in layer.words if len(word) > 1 and word.isalpha())
-    candidates = heapq.nlargest(MOST_CANDIDATES, words, lambda word: _labels(taught(word, 0)))
-    moved = [taught(w, layer.term(w.split(), FLOOR)) for w in {*candidates, *layer.insults}]
-    suspect = [
-        word
-        for word in moved
-        if word.words in layer.insults
-        or (word.shift > LEAST_SHIFT and is_agreed(word.words, word.abusive, word.fine))
-    ]
-    harmless = [
-        word
-        for word in moved
-        if word.shift < 0
-        and is_agreed(word.words, word.fine, word.abusive)
-        and layer.is_blamed(word.words)
-    ]
-    harmless += [taught(joke, FLOOR - starter.classify(joke).log_odds) for joke in layer.jokes]
-    return _strongest(suspect, limit), _strongest(harmless, limit)
+    def strongest(shifts: dict[Term, float]) -> list[TaughtWord]:
+        """Chosen by use as well, or one insult's misspellings would fill the list."""
+        chosen = heapq.nlargest(limit, shifts, lambda t: abs(shifts[t]) * log1p(labelled(t)))
+        found = [_taught_word(layer, term, shifts[term]) for term in chosen]
+        return sorted(found, key=lambda word: (-abs(word.shift), word.text))
+
+    suspect = {term: layer.shift(term) for term in layer.insults}
+    scores = {joke: starter.classify(" ".join(joke)).log_odds for joke in layer.jokes}
+    harmless = {joke: FLOOR - own for joke, own in scores.items() if own > LEAST_SUSPECT}
+    words = (word for word in layer.words if isinstance(word, str) and word[1:].isalpha())
+    for word in heapq.nlargest(MOST_CANDIDATES, words, labelled):
+        count, shift = layer.count(word), layer.shift(word)
+        if shift > LEAST_SHIFT and is_agreed(word, count.abusive, count.fine):
+            suspect[word] = shift
+        elif shift < 0 and is_agreed(word, count.fine, count.abusive) and layer.is_blamed(word):
+            harmless[word] = shift
+    return strongest(suspect), strongest(harmless)
 
 
-def _labels(word: TaughtWord) -> int:
-    return word.abusive + word.fine
-
-
-def _strongest(words: Iterable[TaughtWord], limit: int) -> list[TaughtWord]:
-    """Chosen by use as well, or one insult's misspellings would fill the list."""
-    chosen = heapq.nlargest(limit, words, lambda w: (abs(w.shift) * log1p(_labels(w)), w.words))
-    return sorted(chosen, key=lambda word: -abs(word.shift))
+def _taught_word(layer: Layer, term: Term, shift: float) -> TaughtWord:
+    words, count = term if isinstance(term, str) else " ".join(term), layer.count(term)
+    text = "".join(term) if isinstance(term, str) or is_syllables(term) else words
+    return TaughtWord(text, words, shift, count.abusive, count.fine)
 
 
 class Validation(NamedTuple):

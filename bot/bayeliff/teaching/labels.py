@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Classifier
-from bayeliff.model.counts import Counts, is_coined
+from bayeliff.model.counts import Counts, Term, is_coined
 from bayeliff.scanning.judge import Judgement, files_in, is_of_files
 from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App, Server
@@ -127,7 +127,8 @@ def is_everyday(starter: Classifier, text: str, key: str) -> bool:
     words = key.split()
     if len(set(words)) > MOST_EVERYDAY_WORDS or key.endswith(">"):
         return False
-    if any(is_coined(starter, term) for term in (*words, *map(" ".join, pairwise(words)))):
+    terms: list[Term] = [*words, *pairwise(words)]
+    if any(is_coined(starter, term) for term in terms):
         return False
     return not starter.classify(text).exceeds(THRESHOLDS["strict"])
 
