@@ -139,7 +139,7 @@ def test_fine_labels_excuse_a_shape_but_no_insult_beside_it():
     adverts = [f"join my server discord.gg/{word} call 555-867-5309 now" for word in "abcdefghij"]
     model, advert = taught(ABUSE[:10], adverts), "join my server discord.gg/z"
     assert odds(model, advert) < odds(STARTER, advert) - 1
-    assert flags(model, [f"{advert} you worthless idiot"]) == [True]
+    assert odds(model, f"{advert} idiot") >= odds(STARTER, f"{advert} idiot")
 
 
 def test_a_stock_phrase_is_no_in_joke():

@@ -80,22 +80,23 @@ async def test_relabelling_and_undoing_twice_restores_the_start(app, server):
     await labels.record(app, server, Label(CALM, True, 7))
     once = await counts(app, server)
     await labels.record(app, server, Label(CALM, False, 7))
-    assert (await labels.undo(app, server, 7)).standing.abusive
+    assert not (await labels.undo(app, server, 7)).abusive
     assert await counts(app, server) == once != start
-    assert (await labels.undo(app, server, 7)).standing is None
+    assert (await labels.undo(app, server, 7)).abusive
     assert await counts(app, server) == start
 
 
 async def test_a_repeated_label_counts_once(app, server):
     outcomes = [await labels.record(app, server, Label(ABUSE, False, 7)) for _ in range(3)]
-    assert [outcome.written.repeat for outcome in outcomes] == [False, True, True]
+    assert [outcome.repeat for outcome in outcomes] == [False, True, True]
     assert await counts(app, server) == rebuilt(app, {ABUSE: False})
 
 
 async def test_a_correction_is_accepted_however_sure_the_model_was(app, server):
     outcome = await labels.record(app, server, Label("thanks, have a lovely evening", True, 7))
-    assert outcome.after.probability > outcome.written.before.probability
-    assert (outcome.written.before.flagged, outcome.after.flagged) == (False, True)
+    after = labels.judged(server, outcome.entry)
+    assert after.probability > outcome.before.probability
+    assert (outcome.before.flagged, after.flagged) == (False, True)
 
 
 @pytest.mark.parametrize(("abusive", "still_taught"), [(True, True), (False, False)])
@@ -105,7 +106,8 @@ async def test_with_learning_off_a_label_teaches_nothing_and_ends_what_it_overtu
     await labels.record(app, server, Label("what a grobnik", True, 7))
     before = await counts(app, server)
     await app.configure(server.id, learn=False)
-    assert not (await labels.record(app, server, Label(ABUSE, False, 7))).after.flagged
+    written = await labels.record(app, server, Label(ABUSE, False, 7))
+    assert not labels.judged(server, written.entry).flagged
     await labels.record(app, server, Label("what a grobnik", abusive, 8))
     assert await counts(app, server) == (before if still_taught else set())
     await labels.undo(app, server, 8)
@@ -116,7 +118,7 @@ async def test_one_server_never_feels_anothers_labels(app, server):
     other = await app.configure(2, learn=True)
     outcome = await labels.record(app, server, Label(ABUSE, False, 7))
     assert (await app.judge(other)).judge(ABUSE, 0.5).flagged
-    assert await withdraw(app, other, Selection(outcome.written.entry.id)) == 0
+    assert await withdraw(app, other, Selection(outcome.entry.id)) == 0
 
 
 async def test_labels_and_phrases_change_the_live_model_in_place(app, server):

@@ -13,10 +13,8 @@ from bayeliff.errors import BayeliffError
 from bayeliff.scanning.judge import Judge, Judgement, is_of_files
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
-from bayeliff.store.labels import Entry
+from bayeliff.store.labels import LARGEST_INTEGER, Entry
 from bayeliff.teaching import labels
-
-LARGEST_ID = 2**63 - 1
 
 # A link, `channel-message` or a bare id: the three forms that Discord copies.
 _REFERENCE = re.compile(
@@ -43,7 +41,7 @@ def is_reference(text: str) -> bool:
 async def fetch_message(call: Call, reference: str) -> discord.Message:
     """The message, provided that it is in this server and the caller may read it."""
     match = _REFERENCE.fullmatch(reference.strip())
-    if match is None or max(int(match["channel"] or 0), int(match["message"])) > LARGEST_ID:
+    if match is None or max(int(match["channel"] or 0), int(match["message"])) > LARGEST_INTEGER:
         raise BayeliffError("That is not a message link or id; use Copy Message Link.")
     if match["guild"] not in (None, str(call.guild.id)):
         raise BayeliffError("That message is not in this server.")
@@ -64,19 +62,12 @@ async def fetch_message(call: Call, reference: str) -> discord.Message:
         raise BayeliffError("I need View Channel and Read Message History there.") from None
 
 
-def _readable_text(call: Call, message: discord.Message) -> str:
-    """It may be empty, as a picture's is. Without the intent, Discord empties every message."""
-    text = text_of(message)
-    if not (text or message.attachments or call.interaction.client.intents.message_content):
-        raise BayeliffError(
-            "I see no text in that message: the bot lacks the Message Content intent."
-        )
-    return text
-
-
 async def judge_message(call: Call, message: discord.Message) -> Judgement:
     """As its channel's rules judge it now, whether or not the channel is scanned."""
-    rules, text = Rules.of(call.settings, places(message.channel)), _readable_text(call, message)
+    rules, text = Rules.of(call.settings, places(message.channel)), text_of(message)
+    # A picture's text is empty too, but without the intent Discord empties every message.
+    if not (text or message.attachments or call.interaction.client.intents.message_content):
+        raise BayeliffError("I see no text there: the bot lacks the Message Content intent.")
     judge, files = await judge_of(call), fingerprints(message)
     return judge.judge(text, rules.threshold, rules.ignored, author_of(message).id, files)
 
@@ -87,20 +78,20 @@ async def judge_of(call: Call) -> Judge:
     return await call.app.judge(server) if server else Judge(call.app.starter)
 
 
-def describe(outcome: labels.Outcome) -> str:
+def describe(call: Call, written: labels.Written) -> str:
     """What a label did, for the moderator who gave it."""
-    entry = outcome.written.entry
+    entry = written.entry
     if not entry.key:
         return f"Labelled {_verdict(entry)} (label {entry.id}), for this message only."
     if entry.reach == "message":
         but = "for this message only" if entry.message_id else "but nothing is flagged for it yet"
         return f"Labelled {_verdict(entry)}, {but}. {EVERYDAY_TALK}"
-    if outcome.written.repeat:
+    if written.repeat:
         return f"You had already labelled this {_verdict(entry)}, and it counts once."
     lines = [
         f"Labelled {_verdict(entry)} (label {entry.id}). {_from_now_on(entry)}",
-        _lesson(outcome),
-        contradiction(outcome),
+        _lesson(call, written),
+        contradiction(written),
     ]
     return "\n".join(filter(None, lines))
 
@@ -123,22 +114,23 @@ def _from_now_on(entry: Entry) -> str:
     return f"From now on {same} passes{but}."
 
 
-def _lesson(outcome: labels.Outcome) -> str:
-    entry = outcome.written.entry
+def _lesson(call: Call, written: labels.Written) -> str:
+    entry = written.entry
     if is_of_files(entry.key):
         return "A label on a file teaches no words."
     if not entry.teaches:
         return "Learning is off, so the label is recorded and teaches nothing about other texts."
-    was, now = (display.percent(x.probability) for x in (outcome.written.before, outcome.after))
+    after = labels.judged(call.server, entry)
+    was, now = display.percent(written.before.probability), display.percent(after.probability)
     return f"Its score stays {now}." if was == now else f"Its score went from {was} to {now}."
 
 
-def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
+def confirmation(call: Call, written: labels.Written) -> Confirm | None:
     """The buttons that go with `describe`, when a label could decide every copy but does not."""
-    entry = outcome.written.entry
+    entry = written.entry
 
     async def widen(call: Call) -> str:
-        return describe(await labels.confirm(call.app, call.server, entry.id))
+        return describe(call, await labels.confirm(call.app, call.server, entry.id))
 
     if entry.reach == "text" or not entry.key:
         return None
@@ -146,8 +138,8 @@ def confirmation(call: Call, outcome: labels.Outcome) -> Confirm | None:
     return Confirm(call, name, widen, declined="Other copies of that text are left as they were.")
 
 
-def contradiction(outcome: labels.Outcome) -> str | None:
-    entry, replaced, before, contradicts = outcome.written
+def contradiction(written: labels.Written) -> str | None:
+    entry, replaced, before, contradicts = written
     if replaced and replaced.abusive != entry.abusive:
         return f"This contradicts and replaces {cite(replaced)}."
     if entry.reach == "member" and before.reason == "label" and before.flagged:

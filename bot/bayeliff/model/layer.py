@@ -127,7 +127,9 @@ class Layer:
         total = labels.abusive + labels.fine + PRIOR_LABELS
         self._confidence = 2 * sqrt((labels.abusive + 1) * (labels.fine + 1)) / total
         prior = PRIOR_LABELS * FULL_MASS
-        self._tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
+        tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
+        # A surplus of abusive labels is only half evened out: it shows that abuse is being missed.
+        self._tilt = min(tilt, sqrt(tilt))
 
     def _is_insult(self, term: Term) -> bool:
         count = self.count(term)
@@ -146,12 +148,14 @@ class Layer:
         (mild, word), (rude, _) = sorted((self._alone(word), word) for word in pair)
         return rude > FLOOR and mild < BLAMED and self._starter.frequency(word) < HALVING_ZIPF
 
-    def _alone(self, token: str) -> float:
-        return self._starter.classify(token).log_odds
+    def _alone(self, word: str) -> float:
+        return self._starter.classify(word).log_odds
 
-    def is_blamed(self, token: str) -> bool:
-        """Whether it is a shape, or a word that the starter holds against a message."""
-        return token[0] == "<" or self._alone(token) > BLAMED
+    def blamed(self, tokens: Collection[str]) -> list[str]:
+        """The words that the starter holds against a message, or without any, its shapes."""
+        shapes = [token for token in tokens if token.startswith("<")]
+        words = (token for token in tokens if token not in shapes)
+        return [word for word in words if self._alone(word) > BLAMED] or shapes
 
     def in_jokes(self, tokens: Sequence[str]) -> set[int]:
         """The places of each stretch of cleared pairs that holds an in-joke's own."""
@@ -171,8 +175,8 @@ class Layer:
         coined = self.insults and not self.insults.isdisjoint([*words, *paired])
         if coined:
             lift = max(-FLOOR - log_odds, 0)
-        if fine and (coined or log_odds > LEAST_SUSPECT):
-            fine = self._excuse(words)
+        if fine and (coined or log_odds > LEAST_SUSPECT):  # friendly words must hide nothing
+            fine = self._squares(map(self.words.get, self.blamed(words)))[1]
         return lift + self._scale(abusive + fine, len(words)) * (abusive - fine)
 
     def _scale(self, weight: float, words: int) -> float:
@@ -189,13 +193,8 @@ class Layer:
             abusive, fine = abusive + share * more, fine + share * less
         return abusive, fine
 
-    def _excuse(self, words: Iterable[str]) -> float:
-        """How far a suspect message leans toward fine. Friendly words must hide nothing."""
-        labelled = (word for word in words if self.count(word).fine)
-        return self._squares(map(self.words.get, filter(self.is_blamed, labelled)))[1]
-
     def _squares(self, counts: Iterable[Count | None]) -> tuple[float, float]:
-        """The squared log ratios above 0, and those below, as if both verdicts had equal mass."""
+        """The squared log ratios above 0, and those below."""
         above = below = 0.0
         tilt, low, high = self._tilt, SMOOTHING * FULL_MASS, FINE_SMOOTHING * FULL_MASS
         for count in filter(None, counts):
@@ -215,8 +214,8 @@ class Layer:
         coined = [word for word in words if not self.insults.isdisjoint([word, *paired[word]])]
         leans = {word: self._lean([word], paired[word]) for word in words}
         if coined or log_odds > LEAST_SUSPECT:
-            for word, (abusive, _) in leans.items():
-                leans[word] = abusive, self._excuse([word])
+            excused = {word: self._squares([self.count(word)])[1] for word in self.blamed(words)}
+            leans = {word: (up, excused.get(word, 0.0)) for word, (up, _) in leans.items()}
         scale = self._scale(sum(map(sum, leans.values())), len(words))
         shares = {word: scale * (abusive - fine) for word, (abusive, fine) in leans.items()}
         for word in coined:

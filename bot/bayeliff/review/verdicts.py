@@ -42,7 +42,7 @@ async def decide(
     owner: bool = False,
     timeout_seconds: int = 0,
     threshold: Callable[[Case], float | None] = lambda _: None,
-) -> list[labels.Outcome]:
+) -> list[labels.Written]:
     """Decide a card, and label the texts that the moderator was shown.
 
     Fine clears only those, and leaves the card open for any others. `threshold` gives that of a
@@ -80,7 +80,7 @@ async def decide(
             await cases.delete_harmless(tx, card_id, THRESHOLD)
     if card.kind == "distress":
         await app.db.scrub()
-    return [labels.outcome(server, each) for each in written]
+    return written
 
 
 def _teaches(case: Case, threshold: Callable[[Case], float | None]) -> bool:
@@ -164,7 +164,7 @@ async def _open_card(
 
 async def label_message(
     app: App, server: Server, label: Label, *, owner: bool = False
-) -> labels.Outcome:
+) -> labels.Written:
     """Label a message by its link or menu, which also decides its case."""
     verdict: Verdict = "abusive" if label.abusive else "fine"
     async with app.change(server) as tx:
@@ -177,12 +177,10 @@ async def label_message(
                 raise BayeliffError(NOT_AN_ACCUSATION)
             if label.kind:
                 await _set_kind(tx, card.id, label.kind, case.key)
-        if not owner:
-            await labels.refuse_clearing_own(tx, app, server, label)
-        written = await labels.write(tx, app, server, label)
+        written = await labels.write(tx, app, server, label, may_clear_own=owner)
         ruling = Ruling(0, verdict, label.moderator_id, app.now(), written.entry.id)
         await rulings.add(tx, [ruling._replace(card_id=c.card_id, case_id=c.id) for c in same])
-    return labels.outcome(server, written)
+    return written
 
 
 async def file_labelled(

@@ -85,14 +85,15 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     matches: tuple[Match, ...] = ()  # every phrase that applied
     ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
     labelled: str | None = None  # the kind that a label on the same text names
-    files: tuple[str, ...] = ()  # the post's fingerprints, or those that a label flagged it for
+    files: tuple[str, ...] = ()  # the post's fingerprints, or the one that a label flagged it for
     by_file: bool = False
 
     @property
     def kind(self) -> str | None:
         """The harm that it was flagged for, or else distress, or nothing."""
         if self.flagged:
-            return self.labelled or self._harm
+            ignored = self.ignored if self.reason == "model" else frozenset()
+            return self.labelled or self.result.harm_among(set(HARMS) - ignored)
         return "distress" if self.result.distress and "distress" not in self.ignored else None
 
     @property
@@ -100,11 +101,6 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         """The kind to show and to teach. A phrase or a label alone does not tell which it is."""
         guessed = self.flagged and not self.labelled and self.probability < SUSPECT_SCORE
         return None if guessed else self.kind
-
-    @property
-    def _harm(self) -> str:
-        ignored = self.ignored if self.reason == "model" else frozenset()
-        return self.result.harm_among(set(HARMS) - ignored)
 
     @property
     def phrase(self) -> str:
@@ -125,8 +121,6 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
 
 class Judge:
     """Labels and phrases change it in place, on the event loop."""
-
-    __slots__ = ("classifier", "layer", "phrase_revision", "phrases", "precedents", "revision")
 
     def __init__(
         self,
@@ -152,24 +146,19 @@ class Judge:
         files: tuple[str, ...] = (),
     ) -> Judgement:
         judgement = self._of_text(text, threshold, ignored, author_id)
-        return self._with_files(judgement, threshold, files) if files else judgement
+        return self._with_files(judgement, files, threshold) if files else judgement
 
     def _with_files(
-        self, of_text: Judgement, threshold: float, files: tuple[str, ...]
+        self, of_text: Judgement, files: tuple[str, ...], threshold: float
     ) -> Judgement:
         """A file that was labelled abusive is flagged whatever is written beside it."""
         known = {file: self.precedents.get(key_of_files([file]), _UNSETTLED) for file in files}
-        unsettled = {file: each for file, each in known.items() if threshold < each.passes_from}
-        abusive = {
-            file: each.kind
-            for file, each in unsettled.items()
-            if each.abusive and each.kind not in of_text.ignored
-        }
-        if abusive and not of_text.flagged:
-            kind = next(iter(abusive.values()))
-            found = replace(of_text, files=tuple(abusive), by_file=True)
-            return replace(found, flagged=True, reason="label", labelled=kind)
-        cleared = not unsettled and not of_text.key
+        doubted = {file: each for file, each in known.items() if threshold < each.passes_from}
+        for file, (_, abusive, kind, _) in doubted.items():
+            if abusive and kind not in of_text.ignored and not of_text.flagged:
+                found = replace(of_text, files=(file,), by_file=True)
+                return replace(found, flagged=True, reason="label", labelled=kind)
+        cleared = not doubted and not of_text.key
         return replace(of_text, files=files, reason="label" if cleared else of_text.reason)
 
     def _of_text(

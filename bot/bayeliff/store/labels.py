@@ -37,7 +37,7 @@ class Label(NamedTuple):
     kind: str | None = None
     threshold: float | None = None  # its channel's; a Fine label holds nowhere stricter
     reach: Reach = "text"
-    key: str = ""  # if it is that of files, the label is about them and not about the text
+    key: str = ""  # a key of files makes it a label on those, and not on the text
 
 
 class Entry(NamedTuple):
@@ -157,18 +157,15 @@ async def standing(db: Connection, server_id: int, key: str) -> Entry | None:
     return Entry(*row) if row else None
 
 
-async def members_cleared(
-    db: Connection, server_id: int, key: str, label: Label, after: int
-) -> int:
+async def members_cleared(db: Connection, server_id: int, label: Label, after: int) -> int:
     """How many members' copies this label and those after `after` clear, its own card's too."""
     sql = f"""SELECT count(*) FROM (
-        SELECT :author UNION SELECT author_id FROM labels
+        SELECT :author_id UNION SELECT author_id FROM labels
         WHERE {_IN_FORCE} AND key = :key AND reach = 'member' AND id > :after
         UNION SELECT author_id FROM cases WHERE server_id = :server AND key = :key AND card_id IN (
             SELECT card_id FROM cases WHERE server_id = :server AND key = :key
-            AND message_id = :message))"""
-    origin = {"author": label.author_id, "message": label.message_id}
-    return int(await db.value(sql, {"server": server_id, "key": key, "after": after} | origin))
+            AND message_id = :message_id))"""
+    return int(await db.value(sql, label._asdict() | {"server": server_id, "after": after}))
 
 
 async def entries(

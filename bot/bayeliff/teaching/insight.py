@@ -64,7 +64,7 @@ def taught_words(
         count, shift = layer.count(word), layer.shift(word)
         if shift > LEAST_SHIFT and is_agreed(word, count.abusive, count.fine):
             suspect[word] = shift
-        elif shift < 0 and is_agreed(word, count.fine, count.abusive) and layer.is_blamed(word):
+        elif shift < 0 and is_agreed(word, count.fine, count.abusive) and layer.blamed([word]):
             harmless[word] = shift
     return strongest(suspect), strongest(harmless)
 

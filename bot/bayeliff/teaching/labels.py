@@ -30,7 +30,6 @@ CONTRADICTION_SHIFT = 0.25
 DISTRESS_IS_NOT_TAUGHT = (
     "Distress is no offence, so no label was stored: it teaches nothing, and its text is not kept."
 )
-ABOUT_YOU = "That label is about your own message. Ask another moderator."
 
 
 class Written(NamedTuple):
@@ -42,11 +41,6 @@ class Written(NamedTuple):
     @property
     def repeat(self) -> bool:
         return self.replaced is not None and self.replaced.id == self.entry.id
-
-
-class Outcome(NamedTuple):
-    written: Written
-    after: Judgement
 
 
 @asynccontextmanager
@@ -62,24 +56,27 @@ async def changing(
         await app.learner.store(tx, server, distinct, change)
 
 
-async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> Outcome:
+async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> Written:
     async with app.change(server) as tx:
-        if not owner:
-            await refuse_clearing_own(tx, app, server, label)
-        written = await write(tx, app, server, label)
-    return outcome(server, written)
+        return await write(tx, app, server, label, may_clear_own=owner)
 
 
-async def write(tx: Connection, app: App, server: Server, label: Label) -> Written:
+async def write(
+    tx: Connection, app: App, server: Server, label: Label, *, may_clear_own: bool = True
+) -> Written:
     """Add to the ledger. One that does not decide every copy at once waits for `confirm`."""
-    label, key = _checked(app, label)
+    label = _checked(app, label)
+    key = label.key
     previous = await labels.standing(tx, server.id, key)
-    label = label._replace(reach=await _reach(tx, app, server, label, key, previous))
+    # A Fine label would replace a colleague's verdict as surely as `undo` would.
+    if previous and previous.abusive and not (label.abusive or may_clear_own):
+        await _refuse_own(tx, previous, label.moderator_id)
+    label = label._replace(reach=await _reach(tx, app, server, label, previous))
     if label.reach != "text":
         own = Selection(message_id=label.message_id or 0)
         earlier = await labels.entries(tx, server.id, own)
         previous = next((each for each in earlier if each.key == key), None)
-    before = _judged(server, label, key)
+    before = judged(server, label)
     teaches = app.learns(server) or is_of_files(key)  # which teach no words in any case
     if previous and _repeats(previous, label, teaches):
         return Written(previous, previous, before, False)
@@ -89,25 +86,25 @@ async def write(tx: Connection, app: App, server: Server, label: Label) -> Writt
     return Written(entry, previous, before, _contradicts(app, label, before))
 
 
-def _checked(app: App, label: Label) -> tuple[Label, str]:
-    """The label as it is kept, without anyone's address or number, and its key."""
+def _checked(app: App, label: Label) -> Label:
+    """The label as it is kept, with its key, and without anyone's address or number."""
     if label.kind == "distress":
         raise BayeliffError(DISTRESS_IS_NOT_TAUGHT)
     if label.kind and not label.abusive:
         raise BayeliffError("Only an abusive label has a kind. Leave the kind out for a fine one.")
     if is_of_files(label.key):
-        return label._replace(text=""), label.key
-    label = label._replace(text=hide_details(label.text))
-    if not (key := app.key(label.text)) and not label.message_id:
+        return label._replace(text="")
+    text = hide_details(label.text)
+    if not (key := app.key(text)) and not label.message_id:
         raise BayeliffError("That has no words or links to label.")
-    return label, key
+    return label._replace(text=text, key=key)
 
 
 async def _reach(
-    tx: Connection, app: App, server: Server, label: Label, key: str, standing: Entry | None
+    tx: Connection, app: App, server: Server, label: Label, standing: Entry | None
 ) -> Reach:
     """Less than every copy where that would flag the innocent, or let abuse through."""
-    if not key:
+    if not (key := label.key):
         return "message"
     agrees = standing and standing.abusive == label.abusive and standing.reach == "text"
     if agrees or is_of_files(key):
@@ -116,9 +113,7 @@ async def _reach(
         return "message" if is_everyday(app.starter, label.text, key) else "text"
     if label.author_id is None or app.starter.classify(label.text).probability < SURE_SCORE:
         return "text"
-    cleared = await labels.members_cleared(
-        tx, server.id, key, label, standing.id if standing else 0
-    )
+    cleared = await labels.members_cleared(tx, server.id, label, standing.id if standing else 0)
     return "member" if cleared < MEMBERS_FOR_EVERYONE else "text"
 
 
@@ -149,32 +144,27 @@ def _contradicts(app: App, label: Label, before: Judgement) -> bool:
     return before.flagged != label.abusive and against > CONTRADICTION_SHIFT
 
 
-def _judged(server: Server, label: Label | Entry, key: str) -> Judgement:
+def judged(server: Server, label: Label | Entry) -> Judgement:
+    """How a copy by the same author would be judged now."""
     assert server.judge is not None  # `app.change` loads it
-    threshold = label.threshold or server.settings.threshold()
-    author_id = label.author_id or 0
-    return server.judge.judge(label.text, threshold, author_id=author_id, files=files_in(key))
+    threshold, files = label.threshold or server.settings.threshold(), files_in(label.key)
+    return server.judge.judge(label.text, threshold, author_id=label.author_id or 0, files=files)
 
 
-def outcome(server: Server, written: Written) -> Outcome:
-    """How the text is judged now that its change is committed."""
-    return Outcome(written, _judged(server, written.entry, written.entry.key))
-
-
-async def confirm(app: App, server: Server, label_id: int) -> Outcome:
+async def confirm(app: App, server: Server, label_id: int) -> Written:
     """Let a label that was for one message, or for one member, decide every copy of its text."""
     async with app.change(server) as tx:
         found = await labels.entries(tx, server.id, Selection(label_id))
         if not found:
             raise BayeliffError("That label has been withdrawn.")
         (entry,) = found
-        before = _judged(server, entry, entry.key)
+        before = judged(server, entry)
         previous = await labels.standing(tx, server.id, entry.key)
         if previous and previous.id > entry.id:
             raise BayeliffError(f"That text has been labelled again since, as label {previous.id}.")
         async with changing(tx, app, server, [entry.key]):
             await labels.widen(tx, entry.id, previous.id if previous else None)
-    return outcome(server, Written(entry._replace(reach="text"), previous, before, False))
+    return Written(entry._replace(reach="text"), previous, before, False)
 
 
 async def mark_withdrawn(
@@ -194,20 +184,9 @@ async def mark_withdrawn(
     return count
 
 
-class Undone(NamedTuple):
-    entry: Entry
-    standing: Entry | None
-    after: Judgement
-
-
 async def undo(
-    app: App,
-    server: Server,
-    moderator_id: int,
-    label_id: int | None = None,
-    *,
-    owner: bool = False,
-) -> Undone:
+    app: App, server: Server, moderator_id: int, label_id: int | None = None, *, owner: bool = False
+) -> Entry:
     """Withdraw the label with this number, or else the moderator's latest."""
     selection = Selection(label_id) if label_id else Selection(moderator_id=moderator_id)
     async with app.change(server) as tx:
@@ -221,27 +200,18 @@ async def undo(
                 f"Your latest labels came from import {entry.import_id}; "
                 "`/bayeliff-admin rollback` withdraws a whole import."
             )
-        if not owner and await _concerns(tx, entry, moderator_id):
-            raise BayeliffError(ABOUT_YOU)
+        if not owner:
+            await _refuse_own(tx, entry, moderator_id)
         await mark_withdrawn(tx, app, server, Selection(entry.id), moderator_id)
-        standing = await labels.standing(tx, server.id, entry.key)
-    return Undone(entry, standing, _judged(server, entry, entry.key))
+    return entry
 
 
-async def refuse_clearing_own(tx: Connection, app: App, server: Server, label: Label) -> None:
-    """A fine label would replace a colleague's verdict as surely as `undo` would."""
-    if label.abusive or label.moderator_id is None:
+async def _refuse_own(tx: Connection, entry: Entry, moderator_id: int | None) -> None:
+    """Nobody overturns a colleague's verdict on something that they wrote themselves."""
+    if moderator_id is None or moderator_id == entry.moderator_id:
         return
-    standing = await labels.standing(tx, server.id, _checked(app, label)[1])
-    if standing and standing.abusive and await _concerns(tx, standing, label.moderator_id):
-        raise BayeliffError(ABOUT_YOU)
-
-
-async def _concerns(tx: Connection, entry: Entry, moderator_id: int) -> bool:
-    """Whether it is a colleague's verdict on something that this moderator wrote."""
-    return entry.moderator_id != moderator_id and (
-        entry.author_id == moderator_id or await rulings.label_concerns(tx, entry.id, moderator_id)
-    )
+    if entry.author_id == moderator_id or await rulings.label_concerns(tx, entry.id, moderator_id):
+        raise BayeliffError("That label is about your own message. Ask another moderator.")
 
 
 async def count_waiting(app: App, server: Server) -> int:

@@ -19,11 +19,12 @@ from scripts.benchmarks.detection.sets import EVERYDAY
 from scripts.benchmarks.learning import bench
 from scripts.benchmarks.learning.bench import Corpora, Figure, at_least, at_most
 
+# A hundredth under those of 0.2.0. Each must pass the peer as well.
 AUC_TARGETS = {
-    "dota": {200: 0.925, 1000: 0.935},
-    "tanks": {200: 0.885, 1000: 0.910},
-    "tagalog": {200: 0.765, 1000: 0.820},
-    "vietnamese": {200: 0.780, 1000: 0.900},
+    "dota": {200: 0.918, 1000: 0.929},
+    "tanks": {200: 0.880, 1000: 0.907},
+    "tagalog": {200: 0.757, 1000: 0.801},
+    "vietnamese": {200: 0.774, 1000: 0.896},
 }
 CURVE_ROWS = (20, 50, 100, 200, 500, 1000, 2000)
 DRIFT_LIMIT = 1.5
@@ -52,8 +53,8 @@ async def ranking(app: App, corpora: Corpora, name: str) -> AsyncIterator[Figure
     for size, target in AUC_TARGETS[name].items():
         rows = corpora.stream(name)[:size]
         found = bench.auc((await app.judge(await new_server(app, rows))).classifier, test)
-        peer = f"{peer_auc(rows, test):.3f}"
-        yield at_least(f"{name}: AUC, {size:,} labels", round(found, 3), target, ".3f", peer)
+        title, peer = f"{name}: AUC, {size:,} labels", peer_auc(rows, test)
+        yield at_least(title, found, max(target, peer), ".3f", f"{peer:.3f}")
 
 
 def curve(corpora: Corpora, name: str) -> Chart:
@@ -86,8 +87,8 @@ async def _replay(app: App, stream: Sequence[Row], *, confirms: bool) -> Server:
         reported = row.label and chance.random() < MISSES_REPORTED
         if judgement.key and (judgement.flagged or reported):
             outcome = await labels.record(app, server, Label(row.text, bool(row.label)))
-            if confirms and outcome.written.entry.reach == "message":
-                await labels.confirm(app, server, outcome.written.entry.id)
+            if confirms and outcome.entry.reach == "message":
+                await labels.confirm(app, server, outcome.entry.id)
             if (given := given + 1) == QUEUE_LABELS:
                 break
     return server

@@ -21,7 +21,7 @@ from bayeliff.review.summary import GoneError, Summary
 from bayeliff.store import cards as stored_cards
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
-from bayeliff.teaching.labels import Outcome
+from bayeliff.teaching.labels import Written
 from bayeliff.text.shapes import hide_details
 
 PRACTICE_CARD = 0  # no stored card has this number
@@ -173,7 +173,7 @@ def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Ca
 
 
 async def _conclude(
-    call: Call, card_id: int, since: float, taught: list[Outcome], note: str = ""
+    call: Call, card_id: int, since: float, taught: list[Written], note: str = ""
 ) -> None:
     """The card shows what worked. Anything else is said in private."""
     notes = [await action_buttons.unfinished(call, since), note]
@@ -183,8 +183,8 @@ async def _conclude(
         await tell(call.interaction, "\n".join(filter(None, notes)))
     for label in taught:
         # The card itself offers to widen a Fine label.
-        if label.written.entry.abusive and (view := teaching.confirmation(call, label)):
-            await tell(call.interaction, teaching.describe(label), view=view)
+        if label.entry.abusive and (view := teaching.confirmation(call, label)):
+            await tell(call.interaction, teaching.describe(call, label), view=view)
 
 
 async def _ask_kind(call: Call, summary: Summary) -> None:

@@ -14,7 +14,7 @@ from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
-from bayeliff.store.labels import Entry, Label, Selection, entries
+from bayeliff.store.labels import Entry, Label, Selection, entries, standing
 from bayeliff.teaching import labels
 
 LabelChoice = Literal["abusive", "fine"]
@@ -53,8 +53,8 @@ async def teach(
 ) -> None:
     call = await begin(interaction, "moderator")
     given = Label(text, verdict == "abusive", call.member.id, kind=kind)
-    outcome = await labels.record(call.app, call.server, given, owner=is_owner(call.member))
-    await call.reply(describe(outcome), view=confirmation(call, outcome))
+    written = await labels.record(call.app, call.server, given, owner=is_owner(call.member))
+    await call.reply(describe(call, written), view=confirmation(call, written))
 
 
 async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, int]]:
@@ -79,9 +79,10 @@ async def undo(
 ) -> None:
     call = await begin(interaction, "moderator")
     owner = is_owner(call.member)
-    undone = await labels.undo(call.app, call.server, call.member.id, number, owner=owner)
-    entry, standing, after = undone
-    now = f"{cite(standing)} stands" if standing else "no label stands"
+    entry = await labels.undo(call.app, call.server, call.member.id, number, owner=owner)
+    earlier = await standing(call.app.db.reader, call.server.id, entry.key)
+    now = f"{cite(earlier)} stands" if earlier else "no label stands"
+    after = labels.judged(call.server, entry)
     fate = "is flagged" if after.flagged else "passes"
     lines = [
         f"Withdrew {cite(entry)}.",
@@ -115,12 +116,12 @@ async def _label_message(
     threshold = call.settings.threshold(places(message.channel))
     given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
     given = given._replace(key=judgement.key)
-    outcome = await verdicts.label_message(
+    written = await verdicts.label_message(
         call.app, call.server, given, owner=is_owner(call.member)
     )
-    lines, entry = [describe(outcome)], outcome.written.entry
-    view: PrivateView | None = confirmation(call, outcome)
-    missed = abusive and not outcome.written.before.flagged and outcome.after.flagged
+    lines, entry = [describe(call, written)], written.entry
+    view: PrivateView | None = confirmation(call, written)
+    missed = abusive and not written.before.flagged and labels.judged(call.server, entry).flagged
     if missed and (copies := await call.context.listener.gather_copies(call.server, message)):
         more = display.plural(copies, "more time")
         lines.append(f"It was posted {more} in the last few minutes; they go on one card.")
