@@ -15,6 +15,7 @@ from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.labels import LARGEST_INTEGER, Entry
 from bayeliff.teaching import labels
+from bayeliff.text.shapes import DETAILS
 
 # A link, `channel-message` or a bare id: the three forms that Discord copies.
 _REFERENCE = re.compile(
@@ -30,7 +31,6 @@ EVERYDAY_TALK = (
     "Those words are everyday talk: flagging every copy would flag many members who mean no harm. "
     "Do that only if they are always abuse here."
 )
-READS_AS_ABUSE = "From anyone else it reads as abuse, and is still flagged."
 LONGEST_QUOTE = 200
 
 
@@ -104,20 +104,22 @@ def _verdict(entry: Entry) -> str:
 
 def _from_now_on(entry: Entry) -> str:
     same = "the same file" if is_of_files(entry.key) else "the same text"
+    if any(f"[{name}]" in entry.text for name in DETAILS):
+        same += ", with anybody's details,"
     if entry.abusive:
         where = f", wherever {display.kind(entry.kind)} is watched" if entry.kind else ""
         return f"From now on {same} is flagged at any score{where}."
     stricter = [name for name, value in THRESHOLDS.items() if value < (entry.threshold or 0)]
     but = f", except where the sensitivity is {' or '.join(stricter)}" if stricter else ""
     if entry.reach == "member":
-        return f"From now on {same} passes from <@{entry.author_id}> only{but}. {READS_AS_ABUSE}"
+        return f"From now on {same} passes from <@{entry.author_id}> only{but}."
     return f"From now on {same} passes{but}."
 
 
 def _lesson(call: Call, written: labels.Written) -> str:
     entry = written.entry
     if is_of_files(entry.key):
-        return "A label on a file teaches no words."
+        return "A label on a file teaches no words. For its caption, use `/bayeliff teach`."
     if not entry.teaches:
         return "Learning is off, so the label is recorded and teaches nothing about other texts."
     after = labels.judged(call.server, entry)

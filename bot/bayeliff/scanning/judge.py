@@ -22,7 +22,7 @@ SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its k
 
 
 def key_of_files(files: Iterable[str]) -> str:
-    """The identity of a post without words or links: each file's fingerprint, on a line."""
+    """The identity of a post that is about its files: each file's fingerprint, on a line."""
     return "\n".join(sorted({f"{{{file}}}" for file in files}))
 
 
@@ -85,8 +85,7 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     matches: tuple[Match, ...] = ()  # every phrase that applied
     ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
     labelled: str | None = None  # the kind that a label on the same text names
-    files: tuple[str, ...] = ()  # the post's fingerprints, or the one that a label flagged it for
-    by_file: bool = False
+    files: tuple[str, ...] = ()  # their fingerprints, if it is about files and not about the text
 
     @property
     def kind(self) -> str | None:
@@ -116,7 +115,7 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     def key(self) -> str:
         """What a label on it would be about. Never-flag phrases are part of a text's key."""
         words = Classifier.starter().key(self.text) if self.matches else self.result.key
-        return (not self.by_file and key_of(self.text, words)) or key_of_files(self.files)
+        return key_of_files(self.files) if self.files else key_of(self.text, words)
 
 
 class Judge:
@@ -156,9 +155,12 @@ class Judge:
         doubted = {file: each for file, each in known.items() if threshold < each.passes_from}
         for file, (_, abusive, kind, _) in doubted.items():
             if abusive and kind not in of_text.ignored and not of_text.flagged:
-                found = replace(of_text, files=(file,), by_file=True)
-                return replace(found, flagged=True, reason="label", labelled=kind)
-        cleared = not doubted and not of_text.key
+                return replace(of_text, flagged=True, reason="label", labelled=kind, files=(file,))
+        key = of_text.key
+        if key and (of_text.flagged or of_text.reason == "label" or key.endswith(">")):
+            return of_text
+        # Words that give no cause, and hold no link, are only a caption.
+        cleared = not doubted and not key
         return replace(of_text, files=files, reason="label" if cleared else of_text.reason)
 
     def _of_text(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from bayeliff.scanning.judge import Judgement
-from bayeliff.store.cases import Line, Source
+from bayeliff.store.cases import Line, Source, Trait
 
 # A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
 SECOND = 1000 << 22
@@ -57,4 +57,7 @@ class Hit(NamedTuple):
 
     @classmethod
     def of(cls, post: Post, judgement: Judgement, traits: int = 0) -> "Hit":
+        # Without a picture's dimensions, two files of one size and type may well be unrelated.
+        if judgement.flagged and any(":0x0:" in file for file in judgement.files):
+            traits |= Trait.CARDS_ONLY
         return cls(post, judgement, [post.id], post.traits | traits)

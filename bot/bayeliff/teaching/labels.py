@@ -18,7 +18,7 @@ from bayeliff.state.app import App, Server
 from bayeliff.store import labels, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Reach, Selection
-from bayeliff.text.shapes import hide_details
+from bayeliff.text.shapes import DETAILS, hide_details
 
 MOST_EVERYDAY_WORDS = 4
 # From this score of the starter's, Fine on a message clears its text for that member only,
@@ -111,7 +111,10 @@ async def _reach(
         return "text"
     if label.abusive:
         return "message" if is_everyday(app.starter, label.text, key) else "text"
-    if label.author_id is None or app.starter.classify(label.text).probability < SURE_SCORE:
+    result = app.starter.classify(label.text)
+    # The key leaves details out, so a member's own number would clear everyone else's.
+    has_details = any(f"<{name}>" in result.tokens for name in DETAILS)
+    if label.author_id is None or (result.probability < SURE_SCORE and not has_details):
         return "text"
     cleared = await labels.members_cleared(tx, server.id, label, standing.id if standing else 0)
     return "member" if cleared < MEMBERS_FOR_EVERYONE else "text"

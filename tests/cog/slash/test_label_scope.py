@@ -3,6 +3,7 @@
 import pytest
 
 from bayeliff.files import Row
+from bayeliff.store.cases import Trait
 from bayeliff.teaching.transfer import import_rows
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import labels_in_force, press, rows
@@ -191,6 +192,34 @@ async def test_a_pictures_card_judges_the_file_and_not_its_caption(community, bu
     assert not await checked(community, "my grobnik")
 
 
+async def test_a_label_on_a_captioned_picture_is_about_the_picture(community):
+    await community.join("ann").send(community.chat, "look at this")
+    message = await community.member.send(community.chat, "look at this", attachments=[PICTURE])
+    await community.mod.context_menu(community.chat, "Label abusive", message)
+    assert not await rows(community, "SELECT 1 FROM counts UNION SELECT 1 FROM cases")
+    assert await makes_a_case(community, community.join("bob"), "wow", attachments=[PICTURE])
+
+
+async def test_a_file_known_only_by_its_size_sets_off_no_action(community):
+    await label_picture(community, "abusive", ("a.sav", b"12345"))
+    await community.join("ann").send(community.chat, attachments=[("b.sav", b"54321")])
+    ((traits,),) = await rows(community, "SELECT traits FROM cases")
+    assert traits & Trait.CARDS_ONLY
+
+
+async def test_fine_on_ones_own_number_clears_nobody_elses(community):
+    await label(community, "the number is 614-555-0187", "fine")
+    reply = await community.moderate("check", text="the number is 212-555-0100")
+    assert "labelled this text" not in said(reply)
+
+
+async def test_check_sees_a_files_name_and_a_trap(community):
+    message = await community.member.send(community.chat, attachments=[(f"{ABUSE}.png", b"x")])
+    assert await checked(community, message.jump_url)
+    await community.administer("channel", channel=community.chat, trap=True)
+    assert "is a trap" in said(await community.moderate("check", text=CALM))
+
+
 async def test_undo_clears_a_picture(community):
     await label_picture(community, "abusive", PICTURE)
     assert "passes" in said(await community.moderate("undo"))
@@ -223,6 +252,7 @@ async def test_a_closed_distress_message_is_not_stored_as_abuse(community):
     await press(community, "Close")
     reply = await community.mod.context_menu(community.chat, "Label abusive", message)
     assert "reads as distress" in said(reply)
+    assert "reads as distress" in await teach(community, [message.content])
     assert not await labels_in_force(community)
 
 

@@ -5,11 +5,12 @@ import asyncio
 import discord
 from discord import app_commands
 
-from bayeliff.cog import display, teaching
+from bayeliff.cog import display, posts, teaching
 from bayeliff.cog.access import can_read, places
 from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judgement, is_of_files
+from bayeliff.scanning.names import in_attachments_and_emoji
 from bayeliff.scanning.rules import Rules
 from bayeliff.store.labels import channels_of
 from bayeliff.teaching import insight
@@ -28,6 +29,9 @@ async def check(interaction: discord.Interaction, text: str) -> None:
     if teaching.is_reference(text):
         message = await teaching.fetch_message(call, text)
         judgement, where = await teaching.judge_message(call, message), places(message.channel)
+        if not judgement.kind and (post := posts.read(message)):
+            named = in_attachments_and_emoji(post, judge, Rules.of(call.settings, where))
+            judgement = named[0].judgement if named else judgement
     else:
         judgement = Rules.of(call.settings, where).judge(judge, text)
     level, threshold = call.settings.level(where), call.settings.threshold(where)
@@ -36,6 +40,8 @@ async def check(interaction: discord.Interaction, text: str) -> None:
     if reason := _why_unscanned(call, where):
         embed.title, embed.colour = f"Would not be scanned: {reason}", discord.Colour.light_grey()
         embed.set_footer(text=f"If it were scanned: {_fate(judgement).lower()}.")
+    elif Rules.of(call.settings, where).trap:
+        embed.title = "Would make a card: the channel is a trap for all but staff"
     await call.reply(embed=embed)
 
 

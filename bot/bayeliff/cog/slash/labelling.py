@@ -12,6 +12,7 @@ from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, sugges
 from bayeliff.cog.teaching import cite, confirmation, describe, fetch_message, judge_message, quote
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
+from bayeliff.model import Result
 from bayeliff.model.kinds import Kind
 from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label, Selection, entries, standing
@@ -19,10 +20,6 @@ from bayeliff.teaching import labels
 
 LabelChoice = Literal["abusive", "fine"]
 KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
-READS_AS_DISTRESS = (
-    "That message reads as distress, which accuses nobody, so no label was stored. "
-    "If it is abuse after all, use `/bayeliff label` and name its kind."
-)
 
 
 @command(description="Label a message, flagged or not")
@@ -52,6 +49,7 @@ async def teach(
     interaction: discord.Interaction, text: str, verdict: LabelChoice, kind: Kind | None = None
 ) -> None:
     call = await begin(interaction, "moderator")
+    _refuse_distress(call.app.starter.classify(text), verdict == "abusive", kind)
     given = Label(text, verdict == "abusive", call.member.id, kind=kind)
     written = await labels.record(call.app, call.server, given, owner=is_owner(call.member))
     await call.reply(describe(call, written), view=confirmation(call, written))
@@ -105,13 +103,20 @@ async def _mark_distress(call: Call, message: discord.Message) -> None:
     await call.reply(" ".join(lines))
 
 
+def _refuse_distress(result: Result, abusive: bool, kind: Kind | None) -> None:
+    """A closed distress card keeps nothing, so only the text can tell."""
+    if abusive and not kind and result.distress and not result.flagged:
+        raise BayeliffError(
+            "That reads as distress, which accuses nobody, so no label was stored. "
+            "If it is abuse after all, name its kind with `/bayeliff label` or `teach`."
+        )
+
+
 async def _label_message(
     call: Call, message: discord.Message, abusive: bool, kind: Kind | None = None
 ) -> None:
     judgement = await judge_message(call, message)
-    # A closed distress card keeps nothing, so only the text can tell.
-    if abusive and not kind and judgement.result.distress and not judgement.result.flagged:
-        raise BayeliffError(READS_AS_DISTRESS)
+    _refuse_distress(judgement.result, abusive, kind)
     origin = posts.author_of(message).id, message.channel.id, message.id
     threshold = call.settings.threshold(places(message.channel))
     given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
