@@ -2,14 +2,17 @@
 
 import itertools
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayeliff import Classifier
+from bayeliff.model import counts, layer
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import Layer
 
@@ -65,6 +68,13 @@ def coined(count, seed, ending=""):
     """Words of no language, which the starter knows nothing of."""
     chance = random.Random(seed)
     return ["".join(chance.choices("აბგდევზთიკლმნ", k=5)) + ending for _ in range(count)]
+
+
+def test_the_manual_states_the_constants():
+    page = (Path(__file__).parents[2] / "docs/learning.md").read_text(encoding="utf-8")
+    stated = {name: float(value) for name, value in re.findall(r"([A-Z_]+)=(-?[\d.]+)", page)}
+    assert len(stated) == 10
+    assert stated == {name: (vars(counts) | vars(layer))[name] for name in stated}
 
 
 def test_no_labels_change_no_score():
@@ -220,8 +230,8 @@ def test_a_common_word_weighs_less_than_a_rare_one():
 
 
 def test_a_word_of_fine_labels_weighs_less_than_one_of_abusive_labels():
-    layer = Layer.of(STARTER, [("qzx", True, None), ("vwj", False, None)])
-    shares = layer.shares(["qzx", "vwj", ""], -5)
+    both = Layer.of(STARTER, [("qzx", True, None), ("vwj", False, None)])
+    shares = both.shares(["qzx", "vwj", ""], -5)
     assert 0 < -shares["vwj"] < shares["qzx"] / 2
 
 
