@@ -7,7 +7,7 @@ is a subtraction, and a label costs the same at any size.
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain, compress, count, pairwise, repeat
+from itertools import chain, compress, count, islice, pairwise, repeat
 from math import sqrt
 from typing import Any
 
@@ -29,6 +29,7 @@ PERCENT = 100
 FULL_MASS = PERCENT * PERCENT
 LISTED_ZIPF = 3.0  # once in a million words; the starter has no frequency for a rarer one
 ROWS_AT_ONCE = 5000
+LABELS_AT_ONCE = 250  # more would keep the garbage collector busy
 ALL = "all"  # the one text of the totals: "labels", "words" and "checksum"
 
 Pair = tuple[str, str]
@@ -107,6 +108,11 @@ class Counts:
         self._tallies: defaultdict[str, _Tally] = defaultdict(_Tally)
 
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
+        remaining = iter(labels)
+        while batch := list(islice(remaining, LABELS_AT_ONCE)):
+            self._add(batch, sign)
+
+    def _add(self, labels: list[Taught], sign: int) -> None:
         held: defaultdict[str, list[Collection[Term]]] = defaultdict(list)
         holders: defaultdict[str, list[int]] = defaultdict(list)
         numbers: list[tuple[int, int, int, int]] = []

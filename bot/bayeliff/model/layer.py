@@ -2,8 +2,8 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, lru_cache
 from itertools import filterfalse, groupby
 from math import log, sqrt
 from operator import attrgetter
@@ -116,9 +116,10 @@ class Layer:
                 self.counts[feature].pop(term, None)
             if abusive + fine >= LESSON_LABELS - 1 or term in self.insults or term in self.jokes:
                 lessons.add(term)
+        alone = cache(self._alone)
         for term in lessons:
             (self.insults.add if self._is_insult(term) else self.insults.discard)(term)
-            (self.jokes.add if self._is_joke(term) else self.jokes.discard)(term)
+            (self.jokes.add if self._is_joke(term, alone) else self.jokes.discard)(term)
         self._balance()
 
     def _balance(self) -> None:
@@ -141,11 +142,11 @@ class Layer:
         count = self._pairs.get(pair, _NONE)
         return count.fine >= LESSON_LABELS and not count.abusive and all(pair)
 
-    def _is_joke(self, pair: Term) -> bool:
+    def _is_joke(self, pair: Term, alone: Callable[[str], float]) -> bool:
         """A rude word beside a rare, mild one: "idiot sandwich", but not "an idiot"."""
         if not self._is_cleared(pair) or self._starter.knows(" ".join(pair)):
             return False
-        (mild, word), (rude, _) = sorted((self._alone(word), word) for word in pair)
+        (mild, word), (rude, _) = sorted((alone(word), word) for word in pair)
         return rude > FLOOR and mild < BLAMED and self._starter.frequency(word) < HALVING_ZIPF
 
     def _alone(self, word: str) -> float:
