@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from bayeliff.review import policy, sanctions, verdicts
+from bayeliff.scanning.post import DISCORD_EPOCH
 from bayeliff.state.app import DAY
 from bayeliff.store import actions, cases
 from bayeliff.store.cases import Trait
@@ -11,11 +12,12 @@ from bayeliff.store.labels import Label
 from tests.support.community import ABUSE
 from tests.support.desk import file
 
-NOW = policy.DISCORD_EPOCH + 4000 * DAY
+NOW = DISCORD_EPOCH + 4000 * DAY
 SURE = {"at": NOW, "score": 0.999, "kind": "insult", "joined_at": NOW - 30 * DAY}
 NEW = {"joined_at": NOW - 60}
 SLUR = NEW | {"kind": "hate", "score": 0.7}
 OBJECTED = {"traits": Trait.AFTER_OBJECTION}
+SPREE = {"reason": "spree", "crowd": 5, "score": 0.0, "kind": None}
 EARLIER = {"at": NOW - 3600}
 SCRIPT = "all of you should leave this server"
 MEMBER, MODERATOR = 7, 9
@@ -23,7 +25,7 @@ MEMBER, MODERATOR = 7, 9
 
 def account(number, days=0):
     """The id of an account that was made this many days ago."""
-    return (int((NOW - policy.DISCORD_EPOCH - days * DAY) * 1000) << 22) + number
+    return (int((NOW - DISCORD_EPOCH - days * DAY) * 1000) << 22) + number
 
 
 @pytest.fixture
@@ -53,20 +55,24 @@ async def signs(app, case):
     [
         ({}, None),
         (NEW, None),
-        (NEW | {"kind": "hate", "reason": "label"}, None),
+        (NEW | {"kind": "hate", "traits": Trait.COPY}, None),
         (OBJECTED, "score,objection"),
         (OBJECTED | {"language": "de"}, "score,objection"),
         (OBJECTED | {"text": f"{ABUSE}? ^^"}, "score,objection"),
         (OBJECTED | {"reason": "hounding"}, "score,objection"),
-        (OBJECTED | {"reason": "label", "score": 0.1}, "copy,objection"),
+        ({"traits": Trait.AFTER_OBJECTION | Trait.COPY, "score": 0.1}, "copy,objection"),
         (OBJECTED | {"score": 0.98}, None),
         (OBJECTED | {"reason": "pile-on", "score": 0.1}, None),
+        (OBJECTED | {"reason": "pile-on", "kind": None}, None),  # as when it was labelled fine
         (OBJECTED | {"reason": "grooming"}, None),
         (OBJECTED | {"reason": "crowd", "crowd": 5}, None),
         (OBJECTED | {"source": "report"}, None),
         (OBJECTED | {"kind": "distress"}, None),
-        ({"reason": "spree", "crowd": 5, "text": "", "score": 0.0, "kind": None}, "spree"),
-        ({"reason": "trap", "text": "hello", "score": 0.0, "kind": None}, "trap"),
+        (SPREE, None),
+        (SPREE | {"kind": "scam", "score": 0.7}, "flagged,spree"),
+        (SPREE | {"traits": Trait.COPY}, "copy,spree"),
+        (SPREE | {"traits": Trait.TRAP}, "trap"),
+        ({"traits": Trait.TRAP, "reason": "trap", "score": 0.0, "kind": None}, "trap"),
     ],
     ids=str,
 )
@@ -78,9 +84,9 @@ async def test_it_takes_two_signs(app, server, fields, expected):
     "trait",
     "STAFF QUOTED FORWARDED DISTRESS CARDS_ONLY NAME TITLE FILE_NAME SPLIT PROXIED".split(),  # noqa: SIM905
 )
-@pytest.mark.parametrize("reason", ["model", "trap"])
-async def test_some_messages_are_left_to_moderators_whatever_the_signs(app, server, reason, trait):
-    case = await post(app, server, traits=Trait[trait] | Trait.AFTER_OBJECTION, reason=reason)
+@pytest.mark.parametrize("sign", [Trait.AFTER_OBJECTION, Trait.TRAP])
+async def test_some_messages_are_left_to_moderators_whatever_the_signs(app, server, sign, trait):
+    case = await post(app, server, traits=Trait[trait] | sign)
     assert not await signs(app, case)
 
 
@@ -89,7 +95,7 @@ async def test_only_chosen_kinds_are_acted_on_and_nothing_by_default(app, server
     assert not await signs(app, await post(app, server, 1, **OBJECTED))
     assert await signs(app, await post(app, server, 2, **OBJECTED, kind="scam"))
     fresh = await app.configure(server.id, auto_action=type(server.settings)().auto_action)
-    assert not await signs(app, await post(app, fresh, 3, reason="trap"))
+    assert not await signs(app, await post(app, fresh, 3, traits=Trait.TRAP))
 
 
 @pytest.mark.parametrize(
@@ -170,6 +176,8 @@ async def test_a_wave_is_stopped_from_its_first_message(app, server):
         (lambda n: {"joined_at": NOW - n * 600}, False),
         (lambda n: {"joined_at": NOW - 7200, "at": NOW + n * 600}, False),
         (lambda n: {"joined_at": None}, False),
+        (lambda n: {"author_id": account(n, days=400 + 2 * n)}, True),
+        (lambda n: {"author_id": account(n, days=400 + 50 * n)}, False),  # friends, not a batch
         (lambda n: {"source": "report"}, False),
         (lambda n: {"score": 0.3}, False),
         (lambda n: {"reason": "crowd", "crowd": 5} if n else {}, False),
@@ -177,7 +185,7 @@ async def test_a_wave_is_stopped_from_its_first_message(app, server):
 )
 async def test_a_wave_joined_together_today_and_was_flagged_together(app, server, each, hit):
     for n in range(6):
-        await post(app, server, n, f"line {n}", author_id=account(n), **SLUR | each(n))
+        await post(app, server, n, f"line {n}", **SLUR | {"author_id": account(n)} | each(n))
     assert bool(await app.db.reader.value("SELECT count(*) FROM actions")) == hit
 
 
@@ -200,6 +208,15 @@ async def test_a_newcomer_who_is_unlike_the_wave_is_left_alone(app, server, fiel
     await raid(app, server)
     case = await post(app, server, **SLUR | {"author_id": account(50)} | fields)
     assert bool(await signs(app, case)) == hit
+
+
+@pytest.mark.parametrize(("raiders_days", "days"), [(0, 4), (0, 20), (400, 900), (400, 0)])
+async def test_a_newcomer_may_swear_back_at_a_wave_of_insults(app, server, raiders_days, days):
+    insult = SLUR | {"kind": "insult"}
+    for number, age in enumerate([raiders_days] * 6 + [days]):
+        await post(app, server, number, f"line {number}", author_id=account(number, age), **insult)
+    hit = await app.db.reader.all("SELECT DISTINCT member_id FROM actions ORDER BY 1")
+    assert hit == [(account(number, raiders_days),) for number in range(6)]
 
 
 async def test_a_newcomer_whom_the_wave_attacked_may_repeat_its_words(app, server):
@@ -251,6 +268,7 @@ def several(count, text, **fields):
 
 
 WAVE = [(number, f"line {number}", SLUR) for number in range(1, 6)]
+MILD = {"reason": "hounding", "kind": None}
 CROWD = {"crowd": 5, "reason": "crowd"}
 LISTS = {
     "scores alone": ([(1, "a", {}), (2, "b", NEW)], []),
@@ -261,7 +279,8 @@ LISTS = {
     "two are no raid": (several(2, SCRIPT, **NEW), []),
     "an old account sends it too": ([*several(3, SCRIPT, **NEW), (9, SCRIPT, {})], [1, 2, 3, 9]),
     "members swear back alike": (several(5, "get lost"), []),
-    "one word from many": (several(10, "slur"), list(range(1, 11))),
+    "a stand of regulars swears alike": (several(12, "get lost"), []),
+    "carried on, but mildly": ([(1, "a", OBJECTED | MILD), (2, "b", {})], []),
     "one link": (several(3, "link", crowd=5), [1, 2, 3]),
     "their own words about it": ([*several(3, "link", crowd=5), (9, "ban link", CROWD)], [1, 2, 3]),
     "members share good news": (several(12, SCRIPT, **CROWD), []),

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 from functools import partial
+from typing import get_args
 
 import discord
 from discord.ext import commands, tasks
@@ -13,7 +14,7 @@ from bayeliff.cog import posts
 from bayeliff.cog.access import is_private
 from bayeliff.cog.desk.action_runner import run_due
 from bayeliff.cog.desk.buttons import CardButton
-from bayeliff.cog.desk.publisher import Publisher, review_channel
+from bayeliff.cog.desk.publisher import Age, Publisher, review_channel
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.interactions import COG_NAME, CallContext
 from bayeliff.cog.listening.listener import Listener
@@ -55,11 +56,14 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         app.on_change = self._wake
         intake = Intake(app, self._wake)
         listener = Listener(app, self.bot, intake)
-        publishing = Worker(Publisher(app, self.bot).publish, app.now)
+        self._publishers = [
+            Worker(Publisher(app, self.bot, age).publish, app.now) for age in get_args(Age)
+        ]
         following_up = Worker(self._follow_up, app.now)
         self._alerting = Worker(self._alert, app.now)
-        self._senders = publishing, following_up, self._alerting
-        self.context = CallContext(app, listener, intake, Reports(app), publishing, following_up)
+        self._senders = *self._publishers, following_up, self._alerting
+        posting = self._publishers[0]
+        self.context = CallContext(app, listener, intake, Reports(app), posting, following_up)
         try:
             await intake.load()
             await listener.load_models()
@@ -172,8 +176,12 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         self.context.listener.forget_old()
 
     def _wake(self, server_id: int) -> None:
-        self.context.publishing.wake(server_id)
+        self._publish(server_id)
         self.context.following_up.wake(server_id)
+
+    def _publish(self, server_id: int) -> None:
+        for publisher in self._publishers:
+            publisher.wake(server_id)
 
     async def _resume(self) -> None:
         """Take up what was left undone, as by an earlier run."""
@@ -186,7 +194,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
             await run_due(self.app, self.bot, server)
             # Last, so that a timeout is lifted before the record of it goes.
             await privacy.finish_erasing(self.app, server)
-            self.context.publishing.wake(server_id)
+            self._publish(server_id)
 
     async def _alert(self, server_id: int) -> None:
         """Tell moderators, once, that cases cannot be stored. It must not need the database."""

@@ -46,7 +46,7 @@ class CallContext:
     listener: Listener
     intake: Intake
     reports: Reports
-    publishing: Worker
+    posting: Worker
     following_up: Worker
     demos: LiveDemos = field(default_factory=LiveDemos)
 

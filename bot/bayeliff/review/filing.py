@@ -28,6 +28,7 @@ _SOURCES |= {pattern: pattern for pattern in PATTERNS}
 # Cards that take their authors' next messages, and cards that take others' copies.
 _PERSONAL: tuple[Source, ...] = ("flag", "distress", "trap")
 _SHARED: tuple[Source, ...] = (*_PERSONAL, "flood", "crowd", "copies")
+_SAME_WAVE = f"{cards.NEWCOMERS} AND abs(joined_at - :joined_at) <= {policy.JOIN_GAP}"
 
 
 class Edit(NamedTuple):
@@ -75,7 +76,7 @@ async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
         (case,) = await cases.with_ids(tx, [case.id])
     await cards.note_case(tx, case)
     await sanctions.plan(tx, settings, case)
-    if case.kind == "distress" or case.traits & Trait.DISTRESS:
+    if case.shows_distress:
         await cards.touch_author(tx, case)
     return case
 
@@ -125,7 +126,12 @@ def _source_of(case: Case) -> Source:
 
 async def _card_of_raid(tx: Connection, case: Case) -> int | None:
     """Accounts that joined in one wave share a card, which takes in those they had before."""
-    if case.kind == "distress" or not (wave := (await policy.wave_of(tx, [case])).cases):
+    if case.kind == "distress" or not policy.may_be_raiding(case):
+        return None
+    since = case.created_at - policy.MESSAGE_GAP
+    if card_id := await cards.latest_with(tx, _SAME_WAVE, case, ["flood"], since):
+        return card_id
+    if not (wave := await policy.wave_of(tx, [case])):
         return None
     theirs = [
         card

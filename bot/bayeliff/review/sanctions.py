@@ -47,12 +47,13 @@ async def plan(tx: Connection, settings: Settings, case: Case) -> None:
     if settings.auto_action == "off":
         return
     wave = await policy.wave_of(tx, [case])
-    raiders = [each for each in wave.cases if each.author_id in wave.raiders and each.id != case.id]
-    fresh = [c for c in (*raiders, case) if not c.verdict and c.created_at >= settings.auto_since]
+    raiders = policy.raiders_in(wave)
+    earlier = [each for each in wave if each.author_id in raiders and each.id != case.id]
+    fresh = [c for c in (*earlier, case) if not c.verdict and c.created_at >= settings.auto_since]
     waiting = await actions.without(tx, fresh, actions.AUTOMATIC)
     for each, facts in zip(waiting, await records.facts(tx, waiting), strict=True):
-        if signs := policy.automatic_signs(each, facts, wave, settings):
-            deletion = Action(each, "delete", now, automatic=True, signs=",".join(signs))
+        if signs := policy.automatic_signs(each, facts, raiders, settings):
+            deletion = Action(each, "delete", now, automatic=True, signs=signs)
             due = [deletion]
             if settings.auto_action == "timeout" and not each.traits & Trait.WEBHOOK:
                 _, strikes = await records.earlier_cards(tx, each)
@@ -64,11 +65,12 @@ async def plan(tx: Connection, settings: Settings, case: Case) -> None:
 async def preview(app: App, server: Server, settings: Settings) -> tuple[int, Counter[str | None]]:
     """How many decided cases were looked at, and the verdicts of those that would be hit."""
     decided = await records.decided(app.db.reader, server.id, CASES_PREVIEWED)
-    wave, known = policy.find_wave(decided), await records.facts(app.db.reader, decided)
+    raiders = {each for wave in policy.waves(decided) for each in policy.raiders_in(wave)}
+    known = await records.facts(app.db.reader, decided)
     return len(decided), Counter(
         case.verdict
         for case, facts in zip(decided, known, strict=True)
-        if policy.automatic_signs(case, facts, wave, settings)
+        if policy.automatic_signs(case, facts, raiders, settings)
     )
 
 

@@ -52,12 +52,18 @@ class Summary(NamedTuple):
 
     @property
     def is_raid(self) -> bool:
-        """A few regulars who swear alike are none, nor are many who share something harmless."""
-        if self.is_distress or self.card.source in PATTERNS:
-            return False
-        harmless = self.card.source == "crowd" and self.card.kind is None
-        many = self.totals.accounts >= WAVE_ACCOUNTS and not harmless
-        return many or self.totals.newcomers >= RAID_ACCOUNTS
+        """Regulars are none, however many of them post alike."""
+        own_title = self.is_distress or self.card.source in PATTERNS
+        return not own_title and self.totals.newcomers >= RAID_ACCOUNTS
+
+    @property
+    def is_widespread(self) -> bool:
+        """A raid, or many members posting the same harm, as stolen accounts do."""
+        return self.is_raid or (self.totals.accounts >= WAVE_ACCOUNTS and bool(self.card.kind))
+
+    @property
+    def gravest(self) -> Case:
+        return max(self.samples, key=lambda case: (GRAVITY.get(case.kind or "", 0), case.score))
 
     @property
     def has_one_author(self) -> bool:
@@ -138,14 +144,14 @@ async def _timeout(app: App, summary: Summary) -> int | None:
 
 
 async def deserves_ping(app: App, summary: Summary) -> bool:
-    """An urgent card, a raid or a very high score that is still fresh, once a card.
+    """An urgent, widespread or very sure card that is still fresh, once a card.
 
     A ping holds back the next for a while, unless that one is more urgent.
     """
     card, now = summary.card, app.now()
     if card.state != "open" or card.pinged_at or now - card.last_at > REPEAT_SECONDS:
         return False
-    if not (card.urgency or summary.is_raid or card.score > PING_SCORE):
+    if not (card.urgency or summary.is_widespread or card.score > PING_SCORE):
         return False
     since = now - PING_COOL_DOWN
     return not await cards.pinged_since(app.db.reader, card.server_id, since, card.urgency)

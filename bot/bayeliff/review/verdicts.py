@@ -23,8 +23,6 @@ NOT_AN_ACCUSATION = (
     "That is a distress card, which accuses nobody and teaches nothing. "
     "If it is abuse after all, press Change kind on it first."
 )
-# A case can have these reasons for what its author did, however mild its words.
-_CONDUCT = (*PATTERNS, "trap")
 
 
 class AlreadyDoneError(BayeliffError):
@@ -59,7 +57,7 @@ async def decide(
         ruling, turn, written = Ruling(card_id, verdict, by, app.now()), [], []
         for case in shown:
             own = ruling._replace(case_id=case.id) if verdict == "fine" and unseen else ruling
-            if verdict != "dismissed" and _teaches(case, threshold):
+            if verdict != "dismissed" and _teaches(case):
                 label = _label(case, verdict, by, threshold(case))
                 written.append(new := await labels.write(tx, app, server, label))
                 # A label that was already there is not this click's, so its Undo must leave it.
@@ -83,9 +81,9 @@ async def decide(
     return written
 
 
-def _teaches(case: Case, threshold: Callable[[Case], float | None]) -> bool:
-    mild = case.reason in _CONDUCT and case.score <= (threshold(case) or THRESHOLD)
-    return not mild and bool(case.key)
+def _teaches(case: Case) -> bool:
+    """A crowd's or a spree's text is the harm itself. A pattern's mild line is not."""
+    return bool(case.key) and (case.is_flagged or case.reason not in (*PATTERNS, "trap"))
 
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from bayeliff.store.cases import IN_LIST, Case, Source, Trait, listed
+from bayeliff.store.cases import IN_LIST, NEWCOMER_SECONDS, Case, Source, Trait, listed
 from bayeliff.store.connection import Connection, Parameters
 
 CardState = Literal["open", "abusive", "fine", "dismissed", "banter", "expired", "merged"]
@@ -19,6 +19,7 @@ SAME_TEXT = "key = :key AND key != ''"
 SAME_ACCOUNT = "author_id = :author_id"
 # A webhook has one id for all the names that it posts under.
 SAME_AUTHOR = f"{SAME_ACCOUNT} AND author_name = :author_name"
+NEWCOMERS = f"joined_at > cases.created_at - {NEWCOMER_SECONDS}"
 
 
 class Card(NamedTuple):
@@ -134,11 +135,15 @@ async def count_since(db: Connection, server_id: int, source: Source, since: flo
     return int(await db.value(sql, (server_id, since, source)))
 
 
-async def next_stale(db: Connection, server_id: int) -> Card | None:
-    """The most urgent card that is not posted, or else the newest that is out of date."""
+async def next_unposted(db: Connection, server_id: int) -> Card | None:
     in_turn = "message_id IS NULL ORDER BY urgency DESC, id"
-    unposted = await _first(db, f"{_STALE} AND {in_turn}", (server_id,))
-    return unposted or await _first(db, f"{_STALE} ORDER BY message_id DESC", (server_id,))
+    return await _first(db, f"{_STALE} AND {in_turn}", (server_id,))
+
+
+async def next_stale(db: Connection, server_id: int, old_id: int, *, old: bool) -> Card | None:
+    """The newest card that is out of date, of those posted before `old_id` or else since."""
+    of_age = f"message_id {'<' if old else '>='} ? ORDER BY message_id DESC"
+    return await _first(db, f"{_STALE} AND {of_age}", (server_id, old_id))
 
 
 async def count_unposted(db: Connection, server_id: int) -> int:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntFlag, auto
 from typing import Literal, NamedTuple
@@ -33,6 +34,8 @@ class Trait(IntFlag):
     UNSEEN = auto()  # reported from a channel that is hidden from the bot
     AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
     LAUGHED = auto()  # its target answered by laughing
+    COPY = auto()  # of a text or a file that was labelled abusive
+    TRAP = auto()  # posted in a trap channel
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
@@ -47,6 +50,8 @@ Source = Literal[
 ]  # fmt: skip
 # Found in a conversation. Each is the reason of its cases, and the source of their card.
 PATTERNS: tuple[Source, ...] = ("pile-on", "hounding", "grooming")
+# A case can have these reasons for what its author did, however mild its words.
+CONDUCT = (*PATTERNS, "spree", "trap")
 
 
 Role = Literal["earlier", "request", "answer"]
@@ -102,6 +107,27 @@ class Case(NamedTuple):
     def lines(self) -> list[Line]:
         return [Line(*line) for line in json.loads(self.exchange)]
 
+    @property
+    def is_flagged(self) -> bool:
+        """Whether its own words are abuse, and not only where, when or with whom it was posted."""
+        if self.reason in CONDUCT:
+            return self.kind not in (None, "distress") or bool(self.traits & Trait.COPY)
+        return self.reason not in ("crowd", "wave") and self.kind != "distress"
+
+    @property
+    def shows_distress(self) -> bool:
+        return self.kind == "distress" or bool(self.traits & Trait.DISTRESS)
+
+    @property
+    def by_newcomer(self) -> bool:
+        return self.joined_at is not None and self.created_at - self.joined_at < NEWCOMER_SECONDS
+
+    @property
+    def addressed(self) -> set[int]:
+        """Whom it replies to or mentions."""
+        ids = {self.reply_author_id or self.author_id, *map(int, _MENTION.findall(self.text))}
+        return ids - {self.author_id}
+
 
 class Text(NamedTuple):
     """One of the different texts on a card, as its first case has it."""
@@ -139,6 +165,7 @@ NEWCOMER_SECONDS = 86_400  # the index `cases_of_newcomers` has the same number
 # A list as one parameter, since SQLite limits how many a statement may have.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
+_MENTION = re.compile(r"<@!?(\d+)>")
 _STORED = Case._fields[: Case._fields.index("id") + 1]
 _COLUMNS = ", ".join(_STORED)
 INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES (:{', :'.join(_STORED)})"

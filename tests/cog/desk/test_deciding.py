@@ -3,6 +3,7 @@
 import discord
 import pytest
 
+from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
     THREAT,
@@ -160,7 +161,7 @@ async def test_a_distress_card_accuses_nobody_and_keeps_nothing(community, db_pa
 
 async def test_calling_a_card_distress_lifts_an_automatic_timeout(community):
     await community.app.configure(community.guild.id, auto_action="timeout")
-    await post(community, community.member, reason="trap")
+    await post(community, community.member, traits=Trait.TRAP)
     assert timeout_left(community, community.member) == 10
     await community.mod.select(answer(await press(community, "Change kind")), ["distress"])
     assert timeout_left(community, community.member) is None

@@ -56,6 +56,7 @@ async def test_fine_leaves_the_card_open_for_the_texts_that_it_did_not_show(comm
     assert "stays open" in said(await press(community, "Fine"))
     assert len(await labels_in_force(community)) == 4
     assert len(re.findall(r"number \d", shown(community))) == 2
+    assert card(community).embeds[0].title.endswith("insult")
     assert "Look again" in said(await community.mod.click(copy, label="Fine"))
     await press(community, "Fine")
     assert len(await labels_in_force(community)) == 6
@@ -129,15 +130,21 @@ async def test_regulars_who_share_a_trailer_ping_nobody(community, newcomers, pi
     assert sum("<@&" in each.content for each in community.review.history()) == pings
 
 
-async def test_three_regulars_who_swear_alike_are_no_raid(community):
-    for name in "abc":
-        await post(community, settled(community, name))
-    assert card(community).embeds[0].title.startswith("Likely abuse: 3 messages")
+@pytest.mark.parametrize(("count", "pings"), [(3, 0), (8, 1)])
+async def test_regulars_who_swear_alike_are_no_raid(community, count, pings):
+    await community.setup(ping_role=community.mod_role)
+    for number in range(count):
+        await post(community, settled(community, f"fan{number}"), score=0.9)
+    assert card(community).embeds[0].title.startswith(f"Likely abuse: {count} messages")
+    assert buttons(card(community))[0] == "Abusive"
+    assert sum("<@&" in each.content for each in community.review.history()) == pings
 
 
 async def test_personal_details_are_hidden_behind_show_more(community):
-    await community.member.send(community.chat, f"call him on 415-555-2671, {ABUSE}")
-    assert "2671" not in shown(community) + said(await community.moderate("queue"))
+    text, files = f"call him on 415-555-2671, {ABUSE}", [("his_number_415-555-2671.png", b"x")]
+    await community.member.send(community.chat, text, attachments=files)
+    seen = re.sub(r"\(http\S+", "", shown(community))
+    assert "2671" not in seen + said(await community.moderate("queue"))
     assert r"\[phone number\]" in shown(community)
     assert "idiot**" in text_of(card(community))
     assert "2671" in said(await press(community, "Show more"))

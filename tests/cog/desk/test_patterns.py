@@ -21,6 +21,7 @@ from tests.support.desk import (
     settled,
     shown,
     skip,
+    timeout_left,
     until_drawn,
 )
 
@@ -54,7 +55,7 @@ async def pile_on(community):
     pattern = {"reason": "pile-on", "crowd": GROUP, "target_id": target.id}
     opening = await target.send(community.chat, "here is my drawing")
     flagged = await post(community, others[0])
-    await post(community, others[1], "nice circle", **pattern)
+    await post(community, others[1], "nice circle", score=0.9, **pattern)  # as if labelled fine
     request = await target.send(community.chat, "that will do")
     await refile(community, flagged, **pattern)
     exchange = json.dumps([line("earlier", opening), line("request", request)])
@@ -227,3 +228,19 @@ async def test_a_victims_reports_of_one_member_share_a_card(community):
     shared, _ = map(text_of, cards(community))
     for part in ("2 messages", "From 1 member.", "reason one", "reason three"):
         assert part in shared
+
+
+@pytest.mark.parametrize("sign", [None, "copy", "trap"])
+async def test_a_picture_in_three_channels_is_punished_only_with_another_sign(community, sign):
+    await community.app.configure(community.guild.id, auto_action="timeout")
+    rooms = [community.guild.create_text_channel(f"room{n}") for n in range(3)]
+    artist, picture = settled(community, "artist"), [("a.png", b"a drawing")]
+    if sign == "trap":
+        await community.administer("channel", channel=rooms[-1], trap=True)
+    elif sign == "copy":
+        first = await community.member.send(community.chat, attachments=picture)
+        await community.mod.context_menu(community.chat, "Label abusive", first)
+    for room in rooms:
+        await artist.send(room, attachments=picture)
+    assert "Spree: 3 messages" in shown(community)
+    assert bool(timeout_left(community, artist)) == bool(sign)

@@ -1,14 +1,16 @@
 """Cards that Discord will not let the bot edit."""
 
+import pytest
+
 from bayeliff.cog.desk import publisher
 from tests.support.community import ABUSE
 from tests.support.desk import THREAT
 from tests.support.serving import serving
 
 
-async def test_sleeping_through_the_limit_on_old_edits_holds_up_no_new_card(db_path, monkeypatch):
-    monkeypatch.setattr(publisher, "OLD_SECONDS", -60)
-    monkeypatch.setattr(publisher, "OLD_EDIT_TIMEOUT", 0.01)
+@pytest.mark.parametrize("old_seconds", [-60, 3600], ids=["old", "recent"])
+async def test_a_limit_on_edits_holds_up_no_new_card(db_path, monkeypatch, old_seconds):
+    monkeypatch.setattr(publisher, "OLD_SECONDS", old_seconds)
     async with serving(db_path) as place:
         stage, message = place.stage, place.say(ABUSE)
         await place.card("idiot")

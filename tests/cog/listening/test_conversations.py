@@ -24,8 +24,8 @@ async def open_cards(community):
 
 
 async def test_a_pile_on_is_one_card_that_teaches_nothing_of_its_mild_lines(community, kim):
-    await tell(community, community.member, kim, "nobody asked you")
-    await tell(community, community.join("bob"), kim, "aww are you gonna cry")
+    await tell(community, community.member, kim, "nobody asked")
+    await tell(community, community.join("bob"), kim, "cry about it")
     assert not await rows(community, "SELECT * FROM cases")
     await kim.send(community.chat, "guys please stop")
     assert f"Target: <@{kim.id}>" in shown(community)

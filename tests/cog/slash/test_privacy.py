@@ -61,9 +61,8 @@ async def test_an_export_holds_only_the_members_own_data(community):
 async def wait(community, days):
     later = community.app.now() + days * DAY
     community.app.now = lambda: later
-    desk = community.cog.context
     await community.cog._upkeep()  # one tick of the timer
-    while running := [*desk.following_up._running.values(), *desk.publishing._running.values()]:
+    while running := [task for each in community.cog._senders for task in each._running.values()]:
         await asyncio.wait(running)
 
 
@@ -246,7 +245,7 @@ async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(communit
 
     async def overtaken(interaction, **content):
         await privacy.erase(community.app, community.server, community.member.id)
-        await Publisher(community.app, community.env.bot).publish(community.guild.id)
+        await Publisher(community.app, community.env.bot, "recent").publish(community.guild.id)
         await reply(interaction, **content)
 
     await community.member.send(community.chat, ABUSE)

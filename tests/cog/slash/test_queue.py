@@ -97,7 +97,7 @@ async def test_a_card_that_automod_blocks_is_posted_without_its_text(community):
 async def test_the_limit_on_editing_old_cards_holds_up_no_new_one(community):
     message = await community.member.send(community.chat, ABUSE)
     skip(community, 7200)
-    community.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=30046, times=1)
+    community.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=30046, times=3)
     await community.member.delete(message)
     await community.mod2.send(community.chat, THREAT)
     old, new = map(text_of, cards(community))

@@ -23,7 +23,6 @@ from bayeliff.store.cases import Case
 
 ACCOUNTS_A_PAGE = 10
 ROOM_FOR_TEXT = 70
-LEFT_OUT_NAMED = 10
 MENU = "Tick or untick accounts"
 
 TICKED = "\N{WHITE HEAVY CHECK MARK}"
@@ -38,10 +37,11 @@ async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Ac
     db, card = call.app.db.reader, summary.card
     found = await cases.all_of_card(db, card.id, summary.totals.last_id)
     wave = await policy.wave_of(db, found)
-    if wave.cases:
-        known = {case.message_id for case in (*found, *wave.cases)}
+    if wave:
+        known = {case.message_id for case in (*found, *wave)}
         cleared = {case.author_id for case in found if case.verdict == "fine"}
-        spoke = await call.context.listener.newcomers(call.server, call.guild, *wave.joins)
+        joins = policy.join_times(wave)
+        spoke = await call.context.listener.newcomers(call.server, call.guild, *joins)
         found += [
             case._replace(card_id=card.id)
             for case in spoke
@@ -137,10 +137,7 @@ class AccountList(Pages):
             button.disabled = not ticked
         entries = await asyncio.gather(*(self._entry(call, account) for account in listed))
         title = self._question.format(f"{ticked:,} of {display.plural(len(every), 'account')}")
-        embed = discord.Embed(title=title, description="\n".join(entries))
-        if left_out := [_name(each) for each in every if not each.ticked]:
-            embed.add_field(name="Left out", value=display.listing(left_out, LEFT_OUT_NAMED))
-        return embed
+        return discord.Embed(title=title, description="\n".join(entries))
 
     async def _entry(self, call: Call, account: Account) -> str:
         case, box = account.cases[0], TICKED if account.ticked else UNTICKED
@@ -185,7 +182,7 @@ def _why(account: Account) -> str:
         return WORDING["protections"][account.protection]
     first = WORDING["signs"][account.first] if account.first else "not flagged"
     if account.second:
-        return f"{first}, {WORDING['signs'][account.second[0]]}"
+        return f"{first}, {WORDING['signs'][account.second]}"
     if account.answering:
         return f"{first}, but may only be answering the raid"
     if account.in_wave:

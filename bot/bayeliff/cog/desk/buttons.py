@@ -150,7 +150,7 @@ async def _seen(call: Call, summary: Summary, press: CardButton) -> list[Case]:
     if card.state != "open":
         return summary.samples
     # A raid grows faster than its card is drawn, and must not keep moderators from confirming it.
-    if press.verb == "abusive" and summary.is_raid and len(texts) > press.texts:
+    if press.verb == "abusive" and summary.is_widespread and len(texts) > press.texts:
         return await summaries.samples(call.app, card, texts[: press.texts])
     if len(texts) == press.texts and (press.verb != "punish" or summary.next_timeout):
         return summary.samples

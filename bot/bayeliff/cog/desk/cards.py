@@ -19,6 +19,7 @@ from bayeliff.review.summary import PING_SCORE, Summary
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.cards import Card
 from bayeliff.store.cases import NO_MESSAGE, PATTERNS, Case, Line, Trait
+from bayeliff.text.shapes import hide_details
 
 BUTTON_PREFIX = "bayeliff:card"
 MOST_BUTTONS = 5
@@ -78,8 +79,8 @@ def title(summary: Summary) -> str:
         heading += f": {totals.messages:,} messages"
     if totals.accounts > 1:
         heading += f" from {totals.accounts:,} accounts"
-    kind, distress = display.kind(card.kind or ""), "may be in distress" * card.warns_of_distress
-    return DOT.join(filter(None, [heading, kind, distress]))
+    kind = display.kind(summary.gravest.kind or "")
+    return DOT.join(filter(None, [heading, kind, "may be in distress" * card.warns_of_distress]))
 
 
 def why_flagged(summary: Summary) -> str:
@@ -164,7 +165,6 @@ def describe_case(
     lines = [DOT.join(filter(None, [place, kind, _jump(case)]))]
     lines += [hidden_note] if hidden_note else _content(case, room, details)
     tags = [tag for name, tag in WORDING["tags"].items() if case.traits & Trait[name]]
-    tags += ["in the trap channel"] * (several and case.reason == "trap")
     tags += ["edited since; this is what it said"] * case.edited + ["deleted"] * case.deleted
     return "\n".join([*lines, f"*{DOT.join(tags)}*"] if tags else lines)
 
@@ -208,7 +208,7 @@ def _files(case: Case, room: int) -> str:
     """Links are long, so where there is little room one name must do."""
     names = []
     for name, url in json.loads(case.attachments):
-        shown = display.one_line(name, LONGEST_NAME)
+        shown = display.one_line(hide_details(name.replace("_", " ")), LONGEST_NAME)
         linked = room >= ROOM_FOR_LINK and _URL.fullmatch(url)
         names.append(f"[{shown}]({url})" if linked else shown)
     return display.listing(names, max(1, room // ROOM_FOR_LINK))
@@ -217,7 +217,7 @@ def _files(case: Case, room: int) -> str:
 def _extent(summary: Summary) -> str:
     totals, facts = summary.totals, []
     if more := len(summary.texts) - len(summary.samples):
-        facts.append(f"Show more has {plural(more, 'other text')}, which no verdict teaches.")
+        facts.append(f"Show more has {plural(more, 'other text')}.")
     if totals.channels > 1:
         facts.append(f"In {totals.channels} channels.")
     if totals.deleted and totals.messages > 1:

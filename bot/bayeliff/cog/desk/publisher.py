@@ -4,12 +4,14 @@ import asyncio
 import contextlib
 import hashlib
 from http import HTTPStatus
+from typing import Literal
 
 import aiohttp
 import discord
 
 from bayeliff.cog.access import missing_permissions, must_hide_text
 from bayeliff.cog.desk import cards as drawing
+from bayeliff.cog.desk.action_runner import moment
 from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
@@ -24,18 +26,11 @@ RAID_PAUSE_SECONDS = 1.5
 # The server's AutoMod, or Discord's link filter, refused the text.
 BLOCKED = (200000, 240000)
 HIDDEN_NAME = "name hidden"
-# Discord limits edits of messages older than an hour, as when many cases expire at once.
-TOO_MANY_OLD_EDITS = 30046
 OLD_SECONDS = 3600
-OLD_EDITS_PAUSE_SECONDS = 5 * 60
-OLD_EDIT_TIMEOUT = 6.0  # longer than the wait for an ordinary rate limit
 # The database has moved to another bot, which cannot edit the first one's cards.
 ANOTHER_ACCOUNTS_MESSAGE = 50005
-NETWORK_ERRORS = (OSError, aiohttp.ClientError)
 
-
-class OldEditsLimitedError(Exception):
-    """Old cards must wait. That is no failure, or new ones would wait as well."""
+Age = Literal["new", "recent", "old"]
 
 
 def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
@@ -49,41 +44,42 @@ def review_channel(guild: discord.Guild, server: Server) -> discord.TextChannel:
 
 
 class Publisher:
-    def __init__(self, app: App, client: discord.Client) -> None:
+    """For the cards of one age, so that none waits behind another's rate limit.
+
+    Discord limits posts and edits apart, and edits of old messages far more strictly.
+    """
+
+    def __init__(self, app: App, client: discord.Client, age: Age) -> None:
         self._app = app
         self._client = client
+        self._age = age
         # Posted but not yet recorded. If the write fails, the retry must not post again.
         self._unrecorded: dict[int, Card] = {}
         self._unrecorded_notices: set[int] = set()
-        self._old_edits_resume: dict[int, float] = {}
 
     async def publish(self, server_id: int) -> None:
         guild, server = self._client.get_guild(server_id), self._app.servers.get(server_id)
         if guild is None or guild.unavailable or server is None:
             return
         try:
-            await self._publish_all(guild, server)
+            if self._age == "new":
+                await self._post_notices(guild, server)
+            while card := await self._next_card(server_id):
+                await self._publish_card(guild, server, card)
         except discord.HTTPException as error:
             problem = f"Discord answered {error.status} (code {error.code}) in the review channel."
             raise BayeliffError(problem) from error
-        except NETWORK_ERRORS as error:
+        except (OSError, aiohttp.ClientError) as error:
             raise BayeliffError("Discord could not be reached.") from error
 
-    async def _publish_all(self, guild: discord.Guild, server: Server) -> None:
-        while True:
-            await self._post_notices(guild, server)
-            card = await cards.next_stale(self._app.db.reader, server.id)
-            paused = self._app.now() < self._old_edits_resume.get(server.id, 0)
-            if card is None or (paused and self._is_old(card)):
-                return
-            try:
-                await self._publish_card(guild, server, card)
-            except OldEditsLimitedError:
-                self._old_edits_resume[server.id] = self._app.now() + OLD_EDITS_PAUSE_SECONDS
-
-    def _is_old(self, card: Card) -> bool:
-        posted_at = card.message_id and discord.utils.snowflake_time(card.message_id).timestamp()
-        return bool(posted_at and self._app.now() - posted_at > OLD_SECONDS)
+    async def _next_card(self, server_id: int) -> Card | None:
+        """Edits wait for posts, since a card may link to a new one."""
+        db = self._app.db.reader
+        unposted = await cards.next_unposted(db, server_id)
+        if unposted or self._age == "new":
+            return unposted if self._age == "new" else None
+        old_id = discord.utils.time_snowflake(moment(self._app.now() - OLD_SECONDS))
+        return await cards.next_stale(db, server_id, old_id, old=self._age == "old")
 
     async def _post_notices(self, guild: discord.Guild, server: Server) -> None:
         for notice_id, text in await cards.notices(self._app.db.reader, server.id):
@@ -102,7 +98,9 @@ class Publisher:
         async with self._app.db.write() as tx:
             changed_again = await cards.mark_shown(tx, self._unrecorded[card.id])
         del self._unrecorded[card.id]
-        if changed_again and summary.is_raid:
+        if self._age == "new":
+            self._app.on_change(server.id)  # for the edits that waited
+        elif changed_again and summary.is_widespread:
             await asyncio.sleep(RAID_PAUSE_SECONDS)
 
     async def _show(self, guild: discord.Guild, server: Server, summary: Summary) -> Card:
@@ -138,7 +136,7 @@ class Publisher:
         card, view = summary.card, drawing.view_of(summary, guild)
         embed, posted = drawing.embed_of(summary, hidden), _message_of(guild, server, card)
         moving = card.state == "open" and card.channel_id != server.settings.review_channel_id
-        if posted and not moving and await self._edit(card, posted, embed, view):
+        if posted and not moving and await _edit(posted, embed, view):
             if role:
                 await _ping_later(review_channel(guild, server), summary, role)
             return card
@@ -157,29 +155,18 @@ class Publisher:
         )
         return card._replace(channel_id=review.id, message_id=message.id)
 
-    async def _edit(
-        self,
-        card: Card,
-        posted: discord.PartialMessage,
-        embed: discord.Embed,
-        view: discord.ui.View,
-    ) -> bool:
-        """False if the card's message is gone, or another bot's."""
-        try:
-            # discord.py would sleep through the limit on old edits, and hold up new cards.
-            async with asyncio.timeout(OLD_EDIT_TIMEOUT if self._is_old(card) else None):
-                await posted.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
-        except (TimeoutError, discord.RateLimited) as error:
-            if not self._is_old(card):
-                raise
-            raise OldEditsLimitedError from error
-        except discord.HTTPException as error:
-            if error.code == TOO_MANY_OLD_EDITS and self._is_old(card):
-                raise OldEditsLimitedError from error
-            if error.status != HTTPStatus.NOT_FOUND and error.code != ANOTHER_ACCOUNTS_MESSAGE:
-                raise
-            return False
-        return True
+
+async def _edit(
+    posted: discord.PartialMessage, embed: discord.Embed, view: discord.ui.View
+) -> bool:
+    """False if the card's message is gone, or another bot's."""
+    try:
+        await posted.edit(embed=embed, view=view, allowed_mentions=NO_PINGS)
+    except discord.HTTPException as error:
+        if error.status != HTTPStatus.NOT_FOUND and error.code != ANOTHER_ACCOUNTS_MESSAGE:
+            raise
+        return False
+    return True
 
 
 def _message_of(guild: discord.Guild, server: Server, card: Card) -> discord.PartialMessage | None:

@@ -66,6 +66,8 @@ def _traits(server: Server, hit: Hit, channel: object, author: discord.Member | 
         traits |= Trait.PRIVATE
     if hit.source == "report" and is_hidden(channel):
         traits |= Trait.UNSEEN | Trait.PRIVATE
+    if server.scanner.rules(settings, hit.post.places).trap and not hit.traits & Trait.WEBHOOK:
+        traits |= Trait.TRAP
     # Without the server's own labels and phrases, a judgement is too unsure to act on.
     if server.judge is None or not settings.allows_automatic(hit.post.places):
         traits |= Trait.CARDS_ONLY
@@ -86,6 +88,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
         drivers=json.dumps(drivers),
         traits=case.traits
         | (Trait.QUOTED if quoted else 0)
+        | (Trait.COPY if judgement.flagged and judgement.reason == "label" else 0)
         | (Trait.DISTRESS if result.distress else 0),
     )
 

@@ -84,7 +84,7 @@ def _rule(settings: Settings) -> str:
 def _scope(settings: Settings) -> str:
     kinds = ", ".join(display.kind(kind) for kind in HARMS if kind in settings.auto_kinds)
     usual, in_wave = 100 * settings.auto_threshold, 100 * policy.wave_threshold(settings)
-    return f"**{kinds}** above **{usual:g}%** (in a raid, {in_wave:.3g}%)"
+    return f"**{kinds}** above **{usual:g}%** (in a raid or a spree, {in_wave:.3g}%)"
 
 
 async def _preview(call: Call, proposed: Settings) -> str:

@@ -82,7 +82,7 @@ async def _entry(call: Call, card_id: int) -> str:
     card = found.card
     if card.state != "open" or not found.samples:
         return f"{card_link(card)} is no longer open."
-    case = max(found.samples, key=lambda case: (case.kind == card.kind, case.score))
+    case = found.gravest
     facts = [card_link(card), f"**{title(found)}**", why_flagged(found), f"<#{case.channel_id}>"]
     readable = await can_read_case(call.member, call.settings, case)
     text = quoted(case, ROOM_FOR_TEXT) if readable else display.HIDDEN

@@ -42,7 +42,7 @@ def _faults(call: Call, unposted: int) -> Iterator[str]:
         yield from onboarding.faults(call, review_channel(call.guild, call.server))
     except BayeliffError as error:
         yield str(error)
-    if failure := call.context.publishing.failures.get(call.guild.id):
+    if failure := call.context.posting.failures.get(call.guild.id):
         yield failure.reason
     if unposted:
         yield f"Waiting to be posted: {display.plural(unposted, 'card')}. See `/bayeliff queue`."
