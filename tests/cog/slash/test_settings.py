@@ -40,7 +40,9 @@ async def test_patterns_are_inherited_and_a_trap_is_one_channel(community):
     adults = community.guild.create_category("adults")
     lounge = community.guild.create_text_channel("lounge", category=adults)
     await community.administer("channel", channel=adults, patterns=False)
-    for place in ({}, {"channel": adults}, {"channel": community.review}):
+    exempt = community.guild.create_text_channel("exempt")
+    await community.administer("exempt", channel=exempt)
+    for place in ({}, {"channel": adults}, {"channel": community.review}, {"channel": exempt}):
         refusal = await community.administer("channel", trap=True, patterns=True, **place)
         assert "Nothing was changed" in said(refusal)
     assert "warn members" in said(await community.administer("channel", channel=lounge, trap=True))

@@ -67,8 +67,8 @@ async def channel(
     changes: dict[str, object] = {k: v for k, v in options.items() if reset or v is not None}
     if trap is not None and (channel is None or isinstance(channel, discord.CategoryChannel)):
         raise BayeliffError("A trap is one channel: choose it with `channel`. Nothing was changed.")
-    if trap and channel and channel.id == call.settings.review_channel_id:
-        raise BayeliffError("The review channel cannot be a trap. Nothing was changed.")
+    if trap and not Rules.of(call.server.settings, places(channel)).scanned:
+        raise BayeliffError("An exempt or review channel cannot be a trap. Nothing was changed.")
     before = Settings() if reset else call.settings
     if (reset or watched) and channel:
         changes["watched"] = before.watched_overrides.get(channel.id, {}) | watched or None
@@ -117,7 +117,7 @@ def _describe_rules(call: Call, place: GuildChannel | None) -> list[str]:
         f"Automatic actions: {_automatic(settings, rules)}.",
         f"Pile-ons, hounding and grooming: {'watched' if rules.patterns else '**not** watched'}.",
     ]
-    if rules.trap and rules.scanned:
+    if rules.trap:
         lines.append(TRAP_ADVICE)
     if place and (not rules.scanned or is_hidden(place)):
         why = "I cannot see it" if rules.scanned else "it is exempt, or the review channel"
