@@ -75,6 +75,8 @@ class Scanner:
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         """The same for text that is no new message: an edit, or a thread's title."""
         judgement = rules.judge_post(judge, post)
+        if post.traits & Trait.EDITED and (group := self._group(post, judgement, judge, rules)):
+            return _hits_of(group, post, judge, rules)
         if judgement.kind:
             return [Hit.of(post, judgement)]
         return in_attachments_and_emoji(post, judge, rules)

@@ -94,6 +94,13 @@ async def test_a_spree_makes_one_card_with_every_copy(community, text, options):
     assert len(cards(community)) == 1
 
 
+async def test_a_link_that_is_edited_in_makes_a_spree_too(community):
+    channels = [community.guild.create_text_channel(f"room{n}") for n in range(3)]
+    for message in [await community.member.send(channel, "hi") for channel in channels]:
+        await community.member.edit(message, "https://flowers.example/a")
+    assert await rows(community, "SELECT reason, count(*) FROM cases") == [("spree", 3)]
+
+
 async def test_a_trap_catches_any_post_but_those_of_staff(community):
     await community.administer("channel", channel=community.chat, trap=True)
     for text in (CALM, ABUSE):
