@@ -52,6 +52,8 @@ class Scanner:
         self, post: Post, judge: Judge, rules: Rules, judgement: Judgement | None = None
     ) -> list[Hit]:
         """What moderators should see because of a new post. A caller may have judged it already."""
+        if trapped := rules.trap and not post.traits & _WEBHOOK:
+            post.traits |= Trait.TRAP.value
         self.recent.add(post)
         if post.joined_at and post.tenure < NEWCOMER_SECONDS:
             self.newcomers.add(post)
@@ -61,7 +63,7 @@ class Scanner:
             self.tally[post.places[-2] or 0, band] += 1
         if group := self._group(post, judgement, judge, rules):
             hits = _hits_of(group, post, judge, rules)
-        elif rules.trap and not post.traits & _WEBHOOK:
+        elif trapped:
             hits = [Hit.of(post, judgement)._replace(reason="trap")]
         else:
             hits = self._in_text(post, judgement, judge, rules)

@@ -113,6 +113,15 @@ async def test_a_trap_catches_any_post_but_those_of_staff(community):
     ]
 
 
+async def test_a_post_from_before_the_trap_was_set_is_not_in_it(community):
+    old = await community.member.send(community.chat, CALM)
+    await community.administer("channel", channel=community.chat, trap=True)
+    await community.mod2.context_menu(community.chat, "Report to moderators", old)
+    await community.member.send(community.chat, "and when does it end")
+    trapped = await rows(community, f"SELECT traits & {Trait.TRAP:d} > 0 FROM cases ORDER BY id")
+    assert trapped == [(0,), (1,)]
+
+
 async def test_newcomers_are_listed_without_their_words(community):
     await settled(community, "regular").send(community.chat, CALM)
     sent = [await community.member.send(community.chat, f"{CALM} {n}") for n in range(7)]

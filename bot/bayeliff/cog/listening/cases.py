@@ -66,8 +66,6 @@ def _traits(server: Server, hit: Hit, channel: object, author: discord.Member | 
         traits |= Trait.PRIVATE
     if hit.source == "report" and is_hidden(channel):
         traits |= Trait.UNSEEN | Trait.PRIVATE
-    if server.scanner.rules(settings, hit.post.places).trap and not hit.traits & Trait.WEBHOOK:
-        traits |= Trait.TRAP
     # Without the server's own labels and phrases, a judgement is too unsure to act on.
     if server.judge is None or not settings.allows_automatic(hit.post.places):
         traits |= Trait.CARDS_ONLY
