@@ -103,6 +103,7 @@ def test_joins_pins_and_stamps_are_nobodys_words():
         "2026-12-01 10:00:00 ada hi\n2026-12-01 10:00:05 cleo hello\n",
         "ada (100000000000000002): hi\nthere\ncleo (100000000000000003): hello\n",
         "ada \N{EM DASH} Today at 10:00 AM\nhi\ncleo \N{EM DASH} 3/1/2026 10:01\nhello\n",
+        "Jan 03 10:00:01 ada: hi\nJan 03 10:00:02 cleo: hello\n",
         "ada: hi\ndumb_idiot_99: hello\n",
     ],
 )

@@ -27,6 +27,7 @@ CARRIED = PhraseList(["snorf*", "*glorpface*", "mud licker"], ["snorfkel"])
         ("a.txt", "```txt\nsnorfling\nglorpface, mud licker\n```\n"),
         ("a.json", json.dumps(WORDS)),
         ("a.txt", "- snorfling\n* glorpface\n\N{BULLET}mud licker"),
+        ("a.txt", "(2) snorfling\n- [ ] glorpface\n> a. mud licker"),
         ("a.txt", "1. snorfling\n2) glorpface\n10. mud licker"),
         ("a.csv", "Our list;\n\nWORD;Level\n- snorfling;high\nglorpface;low\n;\nmud licker;"),
     ],
@@ -53,6 +54,23 @@ def test_headings_are_named_and_cost_no_phrase():
         ("a.txt", "sn[o0]rf(a|er)", "regular expression"),
         ("a.txt", "https?://", "regular expression"),
         ("a.txt", "free.*nitro", "regular expression"),
+        ("a.txt", "/snorf/i", "regular expression"),
+        ("a.txt", "snorf|glorp", "more than a phrase"),
+        *(
+            ("a.txt", line, "more than a phrase")
+            for line in (
+                "snorf # old",
+                "snorf - ban",
+                "snorf | mute",
+                "snorf: high",
+                "---",
+                "// Sam's",
+            )
+        ),
+        *(
+            ("a.txt", line, "more than a phrase")
+            for line in ("0.0.0.0 bad.example", "||bad.example^", "hxxps://bad.example")
+        ),
         ("a.txt", "^snorf", "regular expression"),
         ("a.txt", "sno{2}rf", "regular expression"),
         ("a.txt", r"snorf\.example", "regular expression"),
@@ -117,6 +135,7 @@ def test_an_export_comes_back(tmp_path, name):
         ("a.txt", "Author,Content\nSam,hello there\n", "row 1: this is a table of messages"),
         ("a.csv", "snorf,high\nglorp,low\n", "row 1: 'snorf, high' may be phrases, or one"),
         ("a.txt", "Our list\n\nsnorf;high\nglorp;low\n", "row 3: .*one phrase on each line"),
+        ("a.csv", "snorf|high\nglorp|low\n", "one phrase on each line"),
         ("a.txt", "snorf | high\nglorp | low\n", "row 1: .*one phrase on each line"),
         ("a.csv", "Our list\ntext,label\nhello there,0\n", "row 2: this is a table of messages"),
         ("a.txt", '"a\nb\n', "--no-quotes"),
@@ -142,6 +161,8 @@ def rule(keywords, allowed=()):
         ([rule(["snorf*"], ["snorkel"]), rule(["snork*"])], [], "no keyword of that rule"),
         ([rule([], ["snorfwaggle"]) | {"trigger_type": 4}], [], "no keyword of that rule"),
         ([rule(["*itch*"], ["bitch"])], [], "count for nothing"),
+        ([rule(["*kill*"], ["kill"])], [], "count for nothing"),
+        ([rule(["*self*"], ["myself"])], [], "count for nothing"),
         ([rule(["*uck*"], ["fuck*"])], [], "count for nothing"),
     ],
 )

@@ -111,6 +111,16 @@ def test_times_that_cannot_be_used_are_named(scan, times, remark):
 
 def test_authors_without_times_are_remarked_on(scan):
     assert "no column 'timestamp'" in scan("author,text\nada,hi", "a.csv")[1]
+    assert "no column 'author'" in scan("date,text\n2027-01-03 10:00:00,hi", "a.csv")[1]
+
+
+@pytest.mark.parametrize(
+    ("header", "time"),
+    [("author,date,time", "25/3/2027,10:00:0"), ("name,sent", "2027-03-25 10:00:0")],
+)
+def test_other_columns_for_the_author_and_time(scan, header, time):
+    lines = (f"{who},{time}{at},{text}" for at, (who, text) in enumerate(SPLIT))
+    assert patterns(scan("\n".join([f"{header},text", *lines]), "a.csv")[0])
 
 
 def test_channels_keep_fragments_apart(scan):

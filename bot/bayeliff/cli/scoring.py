@@ -204,7 +204,7 @@ def _scan(rows: Iterable[Row], judge: Judge, rules: Rules, report: ScanReport) -
     rows, record = iter(rows), None
     for row in rows:
         number, text, _, _, record = row
-        if record and record.time is not None:
+        if record and None not in (record.author, record.time):
             from bayeliff.scanning.replaying import replay
 
             yield from replay(chain([row], rows), judge, rules, report.line, note)
@@ -212,7 +212,8 @@ def _scan(rows: Iterable[Row], judge: Judge, rules: Rules, report: ScanReport) -
         judgement = rules.judge(judge, text) if len(text) <= MAX_LENGTH else None
         yield report.line(number, text, judgement, None)
     if record:
-        note("Patterns were not looked for: the file has authors, but no column 'timestamp'.")
+        missing = "author" if record.author is None else "timestamp"
+        note(f"Patterns were not looked for: the file has no column '{missing}'.")
 
 
 def _png(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:

@@ -25,6 +25,7 @@ _SECTION = re.compile(r"\{(Attachments|Embed|Stickers|Reactions|Forwarded Messag
 # How a line of another program's log begins.
 _LOG_LINE = re.compile(
     r"""\W{0,3}(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d)             # a date or a time
+    |[\w ,.]{0,24}\d:\d\d:\d\d\b                                        # such as Jan 3 10:00:01
     |[^:]{0,80}?[\[(](?:\d{17,20}|[^])]{0,20}\d:\d\d[^])]{0,12})[])]    # an id or a time, enclosed
     |.{1,40}\ [\N{EM DASH}-]\ .{0,20}\d:\d\d(?:\s[AP]M)?\s*$            # copied from Discord
     |(?:<\w[\w.-]{1,31}>|[\w.\#-]{2,37}:)\s+\S                          # a name""",

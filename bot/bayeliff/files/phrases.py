@@ -26,7 +26,7 @@ _NAME = re.compile(
     "(?:bad|banned|blocked|blacklisted|filtered|forbidden)?(?:phrase|keyword|word|term)(?:s|list)?"
 )
 _REGEX = re.compile(
-    r"""^/.*[\[(|+?\\].*/[a-z]*$ | ^\^\w     # slashes around it, or an anchor
+    r"""^/.*[\[(|+?\\].*/[a-z]*$ | ^/.+/[gimu]+$ | ^\^\w     # slashes around it, or an anchor
     | \(\?[a-z:=!<] | \([^()]*\|[^()]*\)     # a flag, a group or a choice
     | \w\[[^\]]+\] | \[[^\]]+\][\w+?{\[]     # a class
     | \\[bdswpBDSW.] | \.[*+].               # an escape, or any characters
@@ -34,7 +34,15 @@ _REGEX = re.compile(
     | [\w)]\{\d | ^\d*\}                     # either half of {2,3}, split at its comma""",
     re.VERBOSE,
 )
-_BULLET = re.compile(r"^(?:(?:[-*+\N{EN DASH}\N{EM DASH}]|\d{1,4}[.)])\s|\N{BULLET})\s*")
+_BULLET = re.compile(
+    r"^(?:(?:[-*+>\N{EN DASH}\N{EM DASH}]|\(?(?:\d{1,4}|[a-z])[.)]|\[[ xX]])\s+|\N{BULLET}\s*)+"
+)
+# Stored whole, such a line would never match the word or site that it is about.
+_MARKED_UP = re.compile(
+    r"""(?:^|\s)(?:[\#|:=-]+|//|[-=]>)(?:\s|$) | \w:\s | \w{3}\|\w{3}   # a comment, a rule or a note
+    | ^\|\|.*\^ | ^[\d.]{7,15}\s | ^hxxps?: | \[\.]        # a line of a block list""",
+    re.VERBOSE,
+)
 _WIDE_COMMAS = re.compile("[\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 _RULE_KEYS = {"trigger_type", "trigger_metadata", "keyword_filter"}
 _KEYWORD_RULE, _PRESET_RULE = "1", "4"
@@ -55,6 +63,8 @@ class PhraseList:
         for text in _strings(cell):
             if _REGEX.search(text := _BULLET.sub("", unescape_cell(text)), endpos=EXAMINED):
                 self.skipped.append(f"The regular expression {quote(text)} in row {number}.")
+            elif _MARKED_UP.search(text, endpos=EXAMINED):
+                self.skipped.append(f"Row {number}, {quote(text)}, which is more than a phrase.")
             else:
                 self.always.append(text)
 
@@ -124,8 +134,10 @@ def _needle(keyword: str) -> str:
 
 
 def _is_evidence(word: str) -> bool:
-    result = Classifier.starter().classify(word.strip("*")[:EXAMINED])
-    return result.log_odds - result.prior > MAX_ALLOWED_WEIGHT
+    """By itself, or as one of a class, such as "kill", that counts beside other words."""
+    starter, word = Classifier.starter(), word.strip("*")[:EXAMINED]
+    result = starter.classify(word)
+    return any(starter.classes(word)) or result.log_odds - result.prior > MAX_ALLOWED_WEIGHT
 
 
 def _rule_name(rule: dict[str, Any]) -> str:

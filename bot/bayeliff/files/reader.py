@@ -45,7 +45,8 @@ def read_rows(
         return
     with _records(file, options, labelled=False) as records:
         for each in records:
-            yield Row(each.number, _text(each), None, None, None if each.author is None else each)
+            is_bare = each.author is None and each.time is None
+            yield Row(each.number, _text(each), None, None, None if is_bare else each)
 
 
 def read_lessons(

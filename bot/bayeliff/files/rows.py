@@ -33,8 +33,9 @@ USUAL_NAMES = {
         {"target", "toxicity", "istoxic", "isabusive", "labels"},
     ),
     "kind": ({"kind"},),
-    "author": ({"authorid"}, {"userid"}, {"author"}, {"user"}, {"username"}, {"sender"}),
-    "time": ({"timestamp"}, {"datetime"}, {"createdat"}, {"date"}, {"time"}),
+    "author": ({"authorid"}, {"userid"}, {"author"}, {"user"}, {"username"}, {"sender"}, {"name"}),
+    "time": ({"timestamp"}, {"datetime"}, {"createdat"}, {"date"}, {"time"}, {"sent"}),
+    "time_of_day": ({"time"},),
     "id": ({"messageid"}, {"id"}),
     "channel": ({"channelid"}, {"channel"}),
     "reply_to": ({"replyto"},),
@@ -94,6 +95,7 @@ class Record(msgspec.Struct, gc=False):
     kind: Any = None
     author: Any = None
     time: Any = None
+    time_of_day: Any = None  # where the date has a column of its own
     id: Any = None
     channel: Any = None
     reply_to: Any = None
@@ -108,7 +110,9 @@ class Row(NamedTuple):
     text: str
     label: bool | None
     kind: Kind | None = None
-    record: Record | None = None  # if it names an author, for the rules that look across rows
+    record: Record | None = (
+        None  # if it has an author or a time, for the rules that look across rows
+    )
 
 
 @lru_cache(MAX_COLUMNS)

@@ -183,6 +183,9 @@ def _give_ids(db: sqlite3.Connection, remark: Callable[[str], None]) -> None:
 def _stored(row: Row) -> tuple[object, ...]:
     record = row.record or Record(row.number, "", row.text)
     author, time = _hash(record.author), storable(str(record.time or "")).strip()
+    date = time.removesuffix(" 00:00:00")  # as a workbook gives one
+    if record.time_of_day not in (None, record.time) and not _SECONDS.search(date):
+        time = f"{date} {storable(str(record.time_of_day)).strip()}"
     mentions = record.mentions or []
     if not isinstance(mentions, list):  # in one cell
         mentions = [name.strip(" []'\"<@!>") for name in _BETWEEN_MENTIONS.split(str(mentions))]
