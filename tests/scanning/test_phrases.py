@@ -67,6 +67,7 @@ CASES = [
     ("discord.com/invite", ["discord.gg/abc"], ["discord.com/channels/1"]),
     ("discord.com", ["discord.com/invite/abc", "discord.com/channels/1"], ["discord.gg/abc"]),
     ("пример.рф", ["https://ПРИМЕР.рф/a", "https://xn--e1afmkfd.xn--p1ai"], ["пример"]),
+    ("203.0.113.5", ["203.0.113.5:80", "http://3405803781/"], ["203.0.113.55"]),
     (".co.uk", ["see bbc.co.uk/news"], ["bbc.com"]),
     ("steam.*", ["https://steam.example/a"], ["steam", "steamy", "I like steam. A lot"]),
     ("www.", ["www.a.example", "https://WWW.a.example"], ["www", "awww.", "lol www."]),

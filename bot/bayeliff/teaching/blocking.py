@@ -70,6 +70,11 @@ def with_phrase(rule: Keywords, text: str, phrases: Mapping[str, bool]) -> Keywo
             "I still flag it."
         )
     new = keywords_of(text)
+    if re.fullmatch(r"\.[\w.]+|\w+\.", new[0]):
+        raise BayeliffError(
+            "AutoMod would match that only between spaces, and so in no address. "
+            "Add it with a wildcard, as in `*.ru`, and block that."
+        )
     if max(map(len, new)) > LONGEST_KEYWORD:
         raise BayeliffError(f"That is too long: AutoMod takes {LONGEST_KEYWORD} characters.")
     alone = Phrasebook({text: True})

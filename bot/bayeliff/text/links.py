@@ -107,7 +107,7 @@ def _names_a_site(match: re.Match[str], any_name: bool) -> bool:
     name = match["name"].lower()
     ending = name.rpartition(".")[2]
     if any_name:
-        return ending.isalpha() and len(ending) > 1
+        return (ending.isalpha() and len(ending) > 1) or (ending.isdigit() and name.count(".") == 3)
     sign = match["path"] or "-" in name or name.startswith("www.") or ending in SITES["endings"]
     return bool(sign and _suffixes().publicsuffix(ending))
 

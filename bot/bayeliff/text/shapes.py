@@ -1,6 +1,7 @@
 """What stands in a message besides words: kinds of link, pings, and personal details."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -41,7 +42,8 @@ def shapes(text: str) -> list[Shape]:
     """Every shape, in order. A link may have several, with one span; no others overlap."""
     if not may_have_shapes(text):
         return []
-    found = [Shape(name, *link[:2]) for link in find_links(text) for name in _link_shapes(link)]
+    links = find_links(text)
+    found = [Shape(name, *link[:2]) for link in links for name in _link_shapes(link, text)]
     found += _details(text)
     if "@" in text:
         found += _pings(text)
@@ -78,15 +80,17 @@ def _pings(text: str) -> Iterator[Shape]:
         yield Shape("mass mentions", *next(iter(mentions.values())).span())
 
 
-def _link_shapes(link: Link) -> list[str]:
-    if link.disguised or any(_misleads(shown, link) for shown in find_links(link.shown)):
+def _link_shapes(link: Link, text: str) -> list[str]:
+    mask = unicodedata.normalize("NFKC", link.shown).replace(" .", ".")
+    shown = (each for each in find_links(mask) if not _is_only_named(each, mask))
+    if link.disguised or any(_misleads(each, link) for each in shown):
         return ["masked link"]
     if link.path and link.is_under(SITES["invites"]):
         return ["invite"]
     if _owner(link):
         return ["well-known link"]
     if _imitates(link):
-        return ["look-alike site"]
+        return ["link", "borrowed name"] if _is_only_named(link, text) else ["look-alike site"]
     signs = {
         "short link" if link.host in SITES["shorteners"] else "link": True,
         "borrowed name": _BORROWED.search(link.host),
@@ -97,6 +101,12 @@ def _link_shapes(link: Link) -> list[str]:
         "cheap domain": link.host.rpartition(".")[2] in SITES["cheap_endings"],
     }
     return [name for name, present in signs.items() if present]
+
+
+def _is_only_named(link: Link, text: str) -> bool:
+    """A site's bare name among words is talk about it, as in a warning or a headline."""
+    typed = text[link.start : link.end]
+    return "/" not in typed and not link.path and typed != text.strip("*_~|`<> \n")
 
 
 def _owner(link: Link) -> str | None:

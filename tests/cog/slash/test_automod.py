@@ -198,6 +198,8 @@ async def test_a_server_with_no_free_rule_is_told_before_any_question(admin):
 @pytest.mark.parametrize(
     ("rule", "text", "cause"),
     [
+        (Keywords(), "www.", "in no address"),
+        (Keywords(), ".ru", "in no address"),
         (Keywords(), "x" * 61, "60 characters"),
         (Keywords(tuple(map(str, range(1000)))), "snorf", "1,000 keywords"),
         (Keywords((), tuple(map(str, range(100)))), "snorf*", "allows 100"),

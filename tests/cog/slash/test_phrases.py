@@ -18,6 +18,7 @@ from tests.support.desk import card
         ("https://bad.example/", 'the address "bad.example", its pages and its subdomains'),
         ("steam.*", 'any address that starts with "steam."'),
         ("discord.com/invite/", "every invite"),
+        ("ズンドコベロ", 'the whole word "ズンドコベロ", through'),
         ("18+", 'exactly "18+", in capitals or not, but not through disguises'),
         ("join discord.gg/scam", "To catch the link by itself, add it alone"),
     ],

@@ -95,7 +95,7 @@ async def _exceptions(call: Call, texts: list[str], flag: bool) -> list[str]:
 
 def meaning(phrase: Phrase) -> str:
     """Exactly what the phrase matches."""
-    core = _quoted(phrase.bare if phrase.accents or "xn--" in phrase.core else phrase.core)
+    core = _quoted(phrase.core if phrase.bare.isascii() else phrase.bare)
     if phrase.form == "symbols" and phrase.core.endswith(".") and phrase.core[:-1].isalnum():
         return f"any address that starts with {core}, but not the word without its dot."
     if phrase.wild:
