@@ -3,8 +3,8 @@
 import pytest
 
 from bayeliff import privacy
-from bayeliff.review import verdicts
 from bayeliff.review.filing import MOST_CARDS_A_MINUTE
+from bayeliff.review.verdicts import Moderator
 from bayeliff.store.cases import Trait
 from tests.support.desk import file, file_raid
 
@@ -56,7 +56,7 @@ async def test_a_title_never_stands_in_for_its_post(app, server, first, second, 
 async def test_old_cards_go_only_once_they_have_no_cases(app, server):
     for number in (1, 2):
         await file(app, server, number, f"fool {number}", author_id=number)
-    await verdicts.decide(app, server, 2, "abusive", 5, [])
+    await Moderator(app, server, 5).decide(2, "abusive", [])
     app.now = lambda: 100 * 86_400
     await privacy.expire(app, None)
     async with app.db.write() as tx:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from bayeliff.review import summary, verdicts
+from bayeliff.review import summary
 from bayeliff.review.filing import MOST_CARDS_A_MINUTE
+from bayeliff.review.verdicts import Moderator
 from bayeliff.store import cards, rulings
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE
@@ -28,7 +29,7 @@ async def test_a_raids_card_holds_the_raid_and_nothing_else(app, server):
     await file(app, server, 4, "another quarrel", author_id=4, at=now, joined_at=1e6)
     assert await open_cards(app) == [[1], [2, *raid], [3], [4]]
     with pytest.raises(summary.GoneError, match="now on card"):
-        await verdicts.decide(app, server, 2, "abusive", 9, [])
+        await Moderator(app, server, 9).decide(2, "abusive", [])
 
 
 async def test_a_cry_for_help_in_a_crowd_never_turns_a_raid_into_a_distress_card(app, server):
@@ -53,7 +54,7 @@ async def test_a_crowd_takes_in_a_message_that_already_had_a_card(app, server):
 @pytest.mark.parametrize(("verdict", "count"), [("fine", 0), ("dismissed", 0), ("abusive", 1)])
 async def test_a_crowd_that_was_let_pass_makes_no_new_card(app, server, verdict, count):
     await file(app, server, 1, "the link", reason="crowd", crowd=5)
-    await verdicts.decide(app, server, 1, verdict, 9, [])
+    await Moderator(app, server, 9).decide(1, verdict, [])
     await file(app, server, 2, "the link", author_id=2, at=60, reason="crowd", crowd=5)
     assert len(await open_cards(app)) == count
 
@@ -96,7 +97,7 @@ async def test_a_sweep_leaves_distress_and_ones_own_cards(app, server, owner, le
     await file(app, server, 3, "fool", author_id=3)
     assert await dismiss(app, server, [1, 2, 3], 9, owner=owner) == 3 - len(left)
     assert await open_cards(app) == left
-    await verdicts.undo(app, server, 3, 8)
+    await Moderator(app, server, 8).undo(3)
     assert [3] in await open_cards(app)
 
 
@@ -111,7 +112,7 @@ async def test_a_rollback_reverses_a_moderators_dismissals_and_undos(app, server
     for number in (1, 2, 3):
         await file(app, server, number, f"fool {number}", author_id=number)
     await dismiss(app, server, [1, 2], colleague)
-    await verdicts.undo(app, server, 2, rogue)
+    await Moderator(app, server, rogue).undo(2)
     await dismiss(app, server, [2, 3], rogue)
     acts = server.id, rogue, 0, app.now()
     assert await rulings.count_acts(app.db.reader, *acts) == 3

@@ -3,7 +3,8 @@
 import msgspec
 import pytest
 
-from bayeliff.review import policy, sanctions, verdicts
+from bayeliff.review import policy, sanctions
+from bayeliff.review.verdicts import Moderator
 from bayeliff.scanning.post import DISCORD_EPOCH
 from bayeliff.state.app import DAY
 from bayeliff.store import actions, cases
@@ -116,18 +117,18 @@ async def test_only_chosen_kinds_are_acted_on_and_nothing_by_default(app, server
 async def test_a_confirmed_case_is_a_second_sign(app, server, first, verdict, undone, hit):
     case = await post(app, server, **{"message_id": 1, "text": "you moron"} | EARLIER | first)
     if verdict:
-        await verdicts.decide(app, server, case.card_id, verdict, MODERATOR, [case])
+        await Moderator(app, server, MODERATOR).decide(case.card_id, verdict, [case])
     if undone:
-        await verdicts.undo(app, server, case.card_id, MODERATOR)
+        await Moderator(app, server, MODERATOR).undo(case.card_id)
     assert await signs(app, await post(app, server)) == ("score,record" if hit else None)
 
 
 async def test_a_labelled_message_is_a_confirmed_case_until_it_is_found_fine(app, server):
     label = Label("what a grobnik he is", True, MODERATOR, MEMBER, 3, 1)
-    await verdicts.label_message(app, server, label)
+    await Moderator(app, server, MODERATOR).label_message(label)
     later = {"at": app.now() + 60}
     assert await signs(app, await post(app, server, 2, **later)) == "score,record"
-    await verdicts.label_message(app, server, label._replace(abusive=False))
+    await Moderator(app, server, MODERATOR).label_message(label._replace(abusive=False))
     assert not await signs(app, await post(app, server, 3, **later))
 
 
@@ -138,7 +139,7 @@ async def test_distress_protects_for_a_day_even_once_its_card_is_closed(
 ):
     cry = await post(app, server, 1, "help", kind="distress", score=0.0, at=NOW - hours * 3600)
     if closed:
-        await verdicts.decide(app, server, cry.card_id, "dismissed", MODERATOR, [cry])
+        await Moderator(app, server, MODERATOR).decide(cry.card_id, "dismissed", [cry])
     assert bool(await signs(app, await post(app, server, **OBJECTED))) == hit
 
 
@@ -148,7 +149,7 @@ async def test_distress_beside_abuse_protects_unless_a_moderator_saw_only_abuse(
 ):
     both = await post(app, server, 1, "you moron", traits=Trait.DISTRESS, **EARLIER)
     if verdict:
-        await verdicts.decide(app, server, both.card_id, verdict, MODERATOR, [both])
+        await Moderator(app, server, MODERATOR).decide(both.card_id, verdict, [both])
     assert bool(await signs(app, await post(app, server, **OBJECTED))) == hit
 
 
@@ -157,7 +158,7 @@ async def test_the_target_of_a_pile_on_is_not_hit_unless_it_was_none(app, server
     pile_on = {"reason": "pile-on", "source": "pile-on", "crowd": 5, "target_id": MEMBER}
     case = await post(app, server, 1, "nobody asked", author_id=8, score=0.1, **pile_on)
     if verdict:
-        await verdicts.decide(app, server, case.card_id, verdict, MODERATOR, [case])
+        await Moderator(app, server, MODERATOR).decide(case.card_id, verdict, [case])
     assert bool(await signs(app, await post(app, server, **OBJECTED))) == (verdict == "fine")
 
 
@@ -235,11 +236,11 @@ async def test_the_admins_score_still_counts_in_a_wave(app, server, setting, bar
 
 async def test_what_waits_is_called_off_when_the_earlier_case_is_undone(app, server):
     first = await post(app, server, 1, "you moron", **EARLIER)
-    await verdicts.decide(app, server, first.card_id, "abusive", MODERATOR, [first])
+    await Moderator(app, server, MODERATOR).decide(first.card_id, "abusive", [first])
     await post(app, server)
     sizes = {"delete": 9, "timeout": 9, "lift": 9}
     assert await sanctions.next_due(app, server, sizes)
-    await verdicts.undo(app, server, first.card_id, MODERATOR)
+    await Moderator(app, server, MODERATOR).undo(first.card_id)
     assert not await sanctions.next_due(app, server, sizes)
     assert not await actions.counts(app.db.reader, first.card_id + 1)
 
@@ -250,7 +251,7 @@ async def test_an_action_called_off_on_its_way_is_kept_only_if_it_worked(
 ):
     case = await post(app, server, **OBJECTED)
     (sent,) = await sanctions.next_due(app, server, {"delete": 9})
-    await verdicts.decide(app, server, case.card_id, "fine", MODERATOR, [case])
+    await Moderator(app, server, MODERATOR).decide(case.card_id, "fine", [case])
     await sanctions.record(app, server, [sent._replace(problem=problem)])
     assert [each.problem for each in await actions.counts(app.db.reader, case.card_id)] == kept
 
@@ -258,7 +259,7 @@ async def test_an_action_called_off_on_its_way_is_kept_only_if_it_worked(
 async def test_the_preview_follows_the_same_rules(app, server):
     for number, fields in enumerate([OBJECTED, {}, OBJECTED | {"kind": "scam"}]):
         case = await post(app, server, number, f"{ABUSE} {number}", author_id=number, **fields)
-        await verdicts.decide(app, server, case.card_id, "fine", MODERATOR, [case])
+        await Moderator(app, server, MODERATOR).decide(case.card_id, "fine", [case])
     insults = msgspec.structs.replace(server.settings, auto_kinds=frozenset({"insult"}))
     assert await sanctions.preview(app, server, insults) == (3, {"fine": 1})
 
@@ -327,7 +328,7 @@ async def test_a_shared_cards_verdict_is_no_second_sign_for_bystanders(
     app, server, lines, bystanders
 ):
     found = await on_one_card(app, server, lines)
-    await verdicts.decide(app, server, found[0].card_id, "abusive", MODERATOR, found)
+    await Moderator(app, server, MODERATOR).decide(found[0].card_id, "abusive", found)
     server = await app.configure(server.id, auto_action="delete")
     for author, _, _ in lines:
         later = await post(app, server, 500 + author, author_id=account(author), at=NOW + DAY)

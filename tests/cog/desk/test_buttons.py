@@ -6,7 +6,8 @@ import re
 import pytest
 
 from bayeliff.errors import BayeliffError
-from bayeliff.review import summary, verdicts
+from bayeliff.review import summary
+from bayeliff.review.verdicts import Moderator
 from bayeliff.store import cards as stored_cards
 from bayeliff.teaching.phrases import edit
 from tests.support.community import ABUSE, CALM, answer, said, text_of
@@ -75,8 +76,8 @@ async def test_two_simultaneous_clicks_make_one_decision(community):
     app, server = community.app, community.server
     samples = (await summary.load(app, await stored_cards.get(app.db.reader, server.id, 1))).samples
     first, second = await asyncio.gather(
-        verdicts.decide(app, server, 1, "abusive", community.mod.id, samples),
-        verdicts.decide(app, server, 1, "abusive", community.mod2.id, samples),
+        Moderator(app, server, community.mod.id).decide(1, "abusive", samples),
+        Moderator(app, server, community.mod2.id).decide(1, "abusive", samples),
         return_exceptions=True,
     )
     assert len(first) == 1

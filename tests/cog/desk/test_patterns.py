@@ -231,16 +231,16 @@ async def test_a_victims_reports_of_one_member_share_a_card(community):
 
 
 @pytest.mark.parametrize("sign", [None, "copy", "trap"])
-async def test_a_picture_in_three_channels_is_punished_only_with_another_sign(community, sign):
+async def test_a_link_in_three_channels_is_punished_only_with_another_sign(community, sign):
     await community.app.configure(community.guild.id, auto_action="timeout")
     rooms = [community.guild.create_text_channel(f"room{n}") for n in range(3)]
-    artist, picture = settled(community, "artist"), [("a.png", b"a drawing")]
+    artist, shop = settled(community, "artist"), "https://flowers.example/prints"
     if sign == "trap":
         await community.administer("channel", channel=rooms[-1], trap=True)
     elif sign == "copy":
-        first = await community.member.send(community.chat, attachments=picture)
+        first = await community.member.send(community.chat, shop)
         await community.mod.context_menu(community.chat, "Label abusive", first)
     for room in rooms:
-        await artist.send(room, attachments=picture)
+        await artist.send(room, shop)
     assert "Spree: 3 messages" in shown(community)
     assert bool(timeout_left(community, artist)) == bool(sign)

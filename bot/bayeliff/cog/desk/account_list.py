@@ -187,4 +187,4 @@ def _why(account: Account) -> str:
         return f"{first}, but may only be answering the raid"
     if account.in_wave:
         return f"{first}, joined during the raid"
-    return f"{first}, but no second sign"
+    return f"{first}, with no second sign"

@@ -8,22 +8,15 @@ import discord
 from bayeliff.cog import posts
 from bayeliff.cog.access import is_owner, outranks
 from bayeliff.cog.desk.account_list import AccountList, accounts_of, cancel
-from bayeliff.cog.desk.action_runner import (
-    PERMISSIONS,
-    WORDING,
-    describe_counts,
-    moment,
-    outcome,
-    problem_of,
-)
+from bayeliff.cog.desk.action_runner import PERMISSIONS, WORDING, moment, outcome, problem_of
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, check
 from bayeliff.cog.views import Confirm, PrivateView
 from bayeliff.errors import BayeliffError
-from bayeliff.review import sanctions, verdicts
+from bayeliff.review import sanctions
 from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import Summary
-from bayeliff.review.verdicts import NOT_AN_ACCUSATION
+from bayeliff.review.verdicts import NOT_AN_ACCUSATION, Moderator
 from bayeliff.state.app import DAY
 from bayeliff.store import actions, cases, records
 from bayeliff.store.actions import Action, ActionKind
@@ -32,6 +25,10 @@ from bayeliff.store.labels import Entry
 
 MANY_CASES = 50
 INVITE_PAUSES = {"1 hour": 3600, "1 day": DAY - 60}  # Discord allows up to a day
+
+
+def moderator(call: Call) -> Moderator:
+    return Moderator(call.app, call.server, call.member.id, is_owner(call.member))
 
 
 def require(call: Call, kind: ActionKind, otherwise: str = "") -> None:
@@ -76,8 +73,7 @@ async def _punish(
             await sanctions.punish(tx, found, like._replace(mass=mass, replaces=True))
     if len(found) > MANY_CASES:
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
-    done = describe_counts(await outcome(call, now))
-    return done or "Nothing was done: the card has changed, so look again."
+    return await outcome(call, now) or "Nothing was done: the card has changed, so look again."
 
 
 async def lift(call: Call, summary: Summary) -> None:
@@ -85,8 +81,7 @@ async def lift(call: Call, summary: Summary) -> None:
         now = call.app.now()
         async with call.app.db.write() as tx:
             await sanctions.lift(tx, timed_out, call.member.id, now)
-        done = describe_counts(await outcome(call, now))
-        return done or "No timeout from this card is still running."
+        return await outcome(call, now) or "No timeout from this card is still running."
 
     require(call, "lift")
     timed_out = await actions.timed_out_by_card(call.app.db.reader, summary.card.id, call.app.now())
@@ -97,12 +92,7 @@ async def lift(call: Call, summary: Summary) -> None:
         await call.reply(await act(call))
 
 
-async def unfinished(call: Call, since: float) -> str:
-    """Wait for the actions that came with a verdict. The card shows those that worked."""
-    return describe_counts([count for count in await outcome(call, since) if count.problem != ""])
-
-
-async def pause_invites(call: Call, _: Summary) -> None:
+async def pause_invites(call: Call) -> None:
     async def pause(seconds: int, call: Call) -> str:
         check(call.interaction, "admin")
         until = moment(call.app.now() + seconds) if seconds else None
@@ -147,13 +137,10 @@ async def offer(
 
 
 async def _punish_labelled(case: Case, entry: Entry, seconds: int, call: Call) -> str:
-    by, now = call.member, call.app.now()
+    now = call.app.now()
     call.context.intake.watch(case)
-    filed = await verdicts.file_labelled(
-        call.app, call.server, case, entry.id, by.id, seconds, owner=is_owner(by)
-    )
-    done = describe_counts(await outcome(call, now))
-    return f"{done}\nIt is on card {filed.card_id}, and on the author's record."
+    card_id = (await moderator(call).punish_labelled(case, entry, seconds)).card_id
+    return f"{await outcome(call, now)}\nIt is on card {card_id}, and on the author's record."
 
 
 async def still_punished(call: Call, entry: Entry) -> str:

@@ -39,7 +39,7 @@ GIVE_UP_AFTER = DAY
 ACTIONS_SHOWN = 5
 
 WORDING: dict[str, dict[str, str]] = tomllib.loads(
-    files(__package__).joinpath("actions.toml").read_text(encoding="utf-8")
+    files(__package__).joinpath("wording.toml").read_text(encoding="utf-8")
 )
 PERMISSIONS = {"timeout": "moderate_members", "lift": "moderate_members", "ban": "ban_members"}
 
@@ -59,17 +59,18 @@ async def run_due(app: App, client: discord.Client, server: Server) -> None:
         server.next_retry = later(retry_at - app.now(), app.on_change, server.id)
 
 
-async def outcome(call: Call, since: float) -> list[ActionCount]:
-    """Wait until what the moderator has asked for since then has been tried once."""
+async def outcome(call: Call, since: float, *, failures_only: bool = False) -> str:
+    """Wait until what the moderator has asked for since then is tried, and say how it went."""
     app, server = call.app, call.server
     asked = app.db.reader, server.id, call.member.id, since
     app.on_change(server.id)
     try:
         while await actions.any_untried(*asked):
             await _run_next(app, server, call.guild)
-        return await actions.asked_by(*asked)
+        counts = await actions.asked_by(*asked)
     except StoreError as error:
         raise BayeliffError("That is stored, and I will finish it as soon as I can.") from error
+    return describe_counts([each for each in counts if each.problem != "" or not failures_only])
 
 
 async def _run_next(app: App, server: Server, guild: discord.Guild) -> bool:

@@ -2,23 +2,25 @@
 
 import contextlib
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import discord
 
 from bayeliff.cog import display, teaching
-from bayeliff.cog.access import is_owner, must_hide_text, places
+from bayeliff.cog.access import must_hide_text, places
 from bayeliff.cog.desk import action_buttons, cards, details
-from bayeliff.cog.desk.action_runner import describe_counts, outcome
+from bayeliff.cog.desk.action_buttons import moderator
+from bayeliff.cog.desk.action_runner import WORDING, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
-from bayeliff.review import verdicts
 from bayeliff.review.summary import GoneError, Summary
+from bayeliff.review.verdicts import AlreadyDoneError
 from bayeliff.store import cards as stored_cards
+from bayeliff.store.actions import ActionKind
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
 from bayeliff.teaching.labels import Written
@@ -35,6 +37,7 @@ _VERDICTS: dict[str, Verdict] = {
     "fine": "fine",
     "dismiss": "dismissed",
 }
+_ANSWERED_ON_THE_CARD = (*_VERDICTS, "undo", "everyone")  # the others get a private message
 
 
 class CardButton(
@@ -55,39 +58,45 @@ class CardButton(
 
     async def callback(self, interaction: discord.Interaction) -> None:
         async with explaining(interaction):  # discord.py would leave the click unanswered
-            await _answer(interaction, self)
-
-
-async def _answer(interaction: discord.Interaction, press: CardButton) -> None:
-    answered_privately: dict[str, Callable[[Call, Summary], Awaitable[None]]] = {
-        "show": details.show,
-        "kind": _ask_kind,
-        "delete": partial(action_buttons.ask, "delete"),
-        "timeout": partial(action_buttons.ask, "timeout"),
-        "ban": partial(action_buttons.ask, "ban"),
-        "lift": action_buttons.lift,
-        "invites": action_buttons.pause_invites,
-    }
-    if press.card_id == PRACTICE_CARD:
-        await _explain(await begin(interaction, "moderator"), press.verb)
-    elif handler := answered_privately.get(press.verb):
-        call = await begin(interaction, "moderator")
-        await handler(call, await _pressed(call, press.card_id))
-    else:
-        call = await begin(interaction, "moderator", in_place=True)
-        summary = await _pressed(call, press.card_id)
-        with contextlib.suppress(verdicts.AlreadyDoneError):
-            if press.verb in _VERDICTS:
-                await _decide(call, summary, press)
+            in_place = self.card_id != PRACTICE_CARD and self.verb in _ANSWERED_ON_THE_CARD
+            call = await begin(interaction, "moderator", in_place=in_place)
+            if self.card_id == PRACTICE_CARD:
+                await _explain(call, self.verb)
             else:
-                await {"undo": _undo, "everyone": _clear_for_everyone}[press.verb](call, summary)
+                with contextlib.suppress(AlreadyDoneError):
+                    await _answer(call, await _pressed(call, self.card_id), self)
+
+
+async def _answer(call: Call, summary: Summary, press: CardButton) -> None:
+    card_id, since = summary.card.id, call.app.now()
+    match press.verb:
+        case "show":
+            await details.show(call, summary)
+        case "kind":
+            await _ask_kind(call, summary)
+        case "delete" | "timeout" | "ban":
+            await action_buttons.ask(cast("ActionKind", press.verb), call, summary)
+        case "lift":
+            await action_buttons.lift(call, summary)
+        case "invites":
+            await action_buttons.pause_invites(call)
+        case "undo":
+            await moderator(call).undo(card_id)
+            await _conclude(call, card_id, since)
+        case "everyone":
+            if await details.unreadable(call, summary.samples):
+                raise BayeliffError(UNREADABLE)
+            await moderator(call).clear_for_everyone(card_id)
+            await _redraw(call, card_id)
+        case _:
+            await _decide(call, summary, press)
 
 
 async def _explain(call: Call, verb: str) -> None:
     if verb == "dismiss" and call.interaction.message:
         with contextlib.suppress(discord.NotFound):
             await call.interaction.message.delete()
-    await call.reply(cards.WORDING["practice"].get(verb, cards.WORDING["practice"]["show"]))
+    await call.reply(WORDING["practice"].get(verb, WORDING["practice"]["show"]))
 
 
 async def _pressed(call: Call, card_id: int) -> Summary:
@@ -101,24 +110,8 @@ async def _pressed(call: Call, card_id: int) -> Summary:
     return summary
 
 
-async def _undo(call: Call, summary: Summary) -> None:
-    card, member, since = summary.card, call.member, call.app.now()
-    await verdicts.undo(call.app, call.server, card.id, member.id, owner=is_owner(member))
-    await _conclude(call, card.id, since, [])
-
-
-async def _clear_for_everyone(call: Call, summary: Summary) -> None:
-    if await details.unreadable(call, summary.samples):
-        raise BayeliffError(UNREADABLE)
-    member = call.member
-    await verdicts.clear_for_everyone(
-        call.app, call.server, summary.card.id, member.id, owner=is_owner(member)
-    )
-    await _redraw(call, summary.card.id)
-
-
 async def _decide(call: Call, summary: Summary, press: CardButton) -> None:
-    card, member, verdict = summary.card, call.member, _VERDICTS[press.verb]
+    card, verdict, since = summary.card, _VERDICTS[press.verb], call.app.now()
     shown = await details.readable(call, await _seen(call, summary, press))
     if not shown and (verdict != "dismissed" or summary.is_distress):
         raise BayeliffError(UNREADABLE)
@@ -129,18 +122,7 @@ async def _decide(call: Call, summary: Summary, press: CardButton) -> None:
         channel = call.guild.get_channel_or_thread(case.channel_id)
         return call.settings.threshold(places(channel) if channel else [case.channel_id])
 
-    since = call.app.now()
-    taught = await verdicts.decide(
-        call.app,
-        call.server,
-        card.id,
-        verdict,
-        member.id,
-        shown,
-        owner=is_owner(member),
-        timeout_seconds=press.seconds,
-        threshold=threshold,
-    )
+    taught = await moderator(call).decide(card.id, verdict, shown, press.seconds, threshold)
     await _conclude(call, card.id, since, taught, _what_remains(call, summary, verdict, shown))
 
 
@@ -173,10 +155,10 @@ def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Ca
 
 
 async def _conclude(
-    call: Call, card_id: int, since: float, taught: list[Written], note: str = ""
+    call: Call, card_id: int, since: float, taught: Sequence[Written] = (), note: str = ""
 ) -> None:
     """The card shows what worked. Anything else is said in private."""
-    notes = [await action_buttons.unfinished(call, since), note]
+    notes = [await outcome(call, since, failures_only=True), note]
     await _redraw(call, card_id)
     notes.append(next(filter(None, map(teaching.contradiction, taught)), ""))
     if any(notes):
@@ -197,19 +179,18 @@ async def _ask_kind(call: Call, summary: Summary) -> None:
         text = " ".join(hide_details(case.text).split())[:ROOM_IN_MENU]
         prompt = f"{display.kind(case.kind or 'No kind').capitalize()}: {text}"
         menu = view.add_select(prompt, partial(_change_kind, case), in_place=len(shown) == 1)
-        for kind, meaning in cards.WORDING["kinds"].items():
+        for kind, meaning in WORDING["kinds"].items():
             menu.add_option(label=display.kind(kind), value=kind, description=meaning)
     await call.reply(f"Choose the right kind on card {summary.card.id}.", view=view)
 
 
 async def _change_kind(case: Case, call: Call, values: list[str]) -> None:
-    (kind,), member, since = values, call.member, call.app.now()
-    await verdicts.change_kind(call.app, call.server, case, kind, member.id, owner=is_owner(member))
+    (kind,), since = values, call.app.now()
+    await moderator(call).change_kind(case, kind)
     teaches = kind != "distress" and call.app.learns(call.server)
     then = " Abusive will teach the bot that." if teaches else ""
-    lifts = describe_counts(await outcome(call, since))
     changed = f"Card {case.card_id} now calls that **{display.kind(kind)}**.{then}"
-    await call.reply(f"{changed}\n{lifts}".strip())
+    await call.reply(f"{changed}\n{await outcome(call, since)}".strip())
 
 
 async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> None:

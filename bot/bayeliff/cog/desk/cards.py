@@ -2,17 +2,14 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
-from typing import NamedTuple
 
 import discord
 from discord import ButtonStyle
 from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
-from bayeliff.cog.desk.action_runner import describe_counts
+from bayeliff.cog.desk.action_runner import WORDING, describe_counts
 from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT, plural
 from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import PING_SCORE, Summary
@@ -33,16 +30,16 @@ REASONS_SHOWN = 3
 ROOM_FOR_LINK = 330
 
 HIDDEN_HERE = "*The text is hidden here. Press Show more.*"
-WORDING: dict[str, dict[str, str]] = tomllib.loads(
-    files(__package__).joinpath("wording.toml").read_text(encoding="utf-8")
-)
 
 _COLOURS = {
     "open": discord.Colour.orange(),
     "abusive": discord.Colour.red(),
     "fine": discord.Colour.green(),
 }
+_STYLES = {"punish": ButtonStyle.red, "abusive": ButtonStyle.red, "fine": ButtonStyle.green}
 _URL = re.compile(rf"https?://[^\s()<>]{{1,{ROOM_FOR_LINK}}}")
+
+Button = discord.ui.Button[discord.ui.View]
 
 
 def embed_of(summary: Summary, hidden: Sequence[Case] = ()) -> discord.Embed:
@@ -268,64 +265,54 @@ def _outcome(summary: Summary) -> str:
     return "Closed" if summary.is_distress else summary.card.state.capitalize()
 
 
-class Control(NamedTuple):
-    verb: str
-    label: str
-    style: ButtonStyle = ButtonStyle.secondary
-    seen: str = ""  # what the card showed, so that a late click never acts on something else
-
-    def button(self, card_id: int, row: int | None = None) -> discord.ui.Button[discord.ui.View]:
-        """It holds the card's number and no state, so it outlives a restart."""
-        custom_id = f"{BUTTON_PREFIX}:{self.verb}:{card_id}{self.seen}"
-        inert = self.verb == "decided"
-        return discord.ui.Button(
-            label=self.label, style=self.style, custom_id=custom_id, disabled=inert, row=row
-        )
-
-
 def view_of(summary: Summary, guild: discord.Guild) -> discord.ui.View:
-    """A decided card's first row is one dead button, so that a double click lands on nothing."""
-    view, decided = discord.ui.View(timeout=None), summary.card.state != "open"
-    front, _ = controls(summary, guild)
-    for number, control in enumerate([*front, Control("show", "Show more")] if front else []):
-        view.add_item(control.button(summary.card.id, row=int(decided and number > 0)))
-    # Clicks are routed by their id, so discord.py need not keep the view.
-    view.stop()
+    view = discord.ui.View(timeout=None)
+    for button in buttons(summary, guild)[0]:
+        view.add_item(button)
+    view.stop()  # clicks are routed by their id, so discord.py need not keep the view
     return view
 
 
-def controls(summary: Summary, guild: discord.Guild) -> tuple[list[Control], list[Control]]:
+def buttons(summary: Summary, guild: discord.Guild) -> tuple[list[Button], list[Button]]:
     """Those on the card, and those behind its Show more."""
     if not summary.samples:
         return [], []
-    actions = dict(_actions(summary, guild))
-    if summary.card.state == "open":
-        leading = ["ban", "invites"] if summary.is_raid else []
-        front = [actions.pop(verb) for verb in leading if verb in actions]
+    card, room = summary.card, MOST_BUTTONS - 1
+    actions = {verb: _button(card, verb, label) for verb, label in _actions(summary, guild)}
+    if card.state == "open":
+        front = [actions.pop(v) for v in ("ban", "invites") if summary.is_raid and v in actions]
         front += _verdicts(summary)
     else:
-        front = [Control("decided", _outcome(summary)), Control("undo", "Undo")]
-        front += [Control("everyone", "Fine for everyone")] if summary.personal_labels else []
+        front = [_button(card, "decided", _outcome(summary)), _button(card, "undo", "Undo")]
+        front += [_button(card, "everyone", "Fine for everyone")] if summary.personal_labels else []
         front += [actions.pop(verb) for verb in ("lift", "delete", "ban") if verb in actions]
-    room = MOST_BUTTONS - 1
-    return front[:room], [*front[room:], *actions.values()]
+    on_card = [*front[:room], _button(card, "show", "Show more")]
+    if card.state != "open":  # a dead button has the first row, so a double click lands on nothing
+        on_card[0].disabled = True
+        for button in on_card[1:]:
+            button.row = 1
+    return on_card, [*front[room:], *actions.values()]
 
 
-def _verdicts(summary: Summary) -> Iterator[Control]:
-    texts = f":{len(summary.texts)}"
-    if summary.is_distress:
-        yield Control("dismiss", "Close", ButtonStyle.primary, texts)
-    else:
-        if seconds := summary.next_timeout:
-            label = f"Abusive{' + delete' * _can_delete(summary)} + time out {TIMEOUTS[seconds]}"
-            yield Control("punish", label, ButtonStyle.danger, f"{texts}:{seconds}")
-        yield Control("abusive", "Abusive", ButtonStyle.danger, texts)
-        yield Control("fine", "Fine", ButtonStyle.success, texts)
-        yield Control("dismiss", "Dismiss", seen=texts)
-    yield Control("kind", "Change kind")
+def _button(card: Card, verb: str, label: str, *seen: int) -> Button:
+    """`seen` is what the card showed, so that a late click never acts on something else."""
+    custom_id = ":".join(map(str, [BUTTON_PREFIX, verb, card.id, *seen]))
+    return Button(label=label, style=_STYLES.get(verb, ButtonStyle.grey), custom_id=custom_id)
 
 
-def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, Control]]:
+def _verdicts(summary: Summary) -> Iterator[Button]:
+    card, texts = summary.card, len(summary.texts)
+    if seconds := summary.next_timeout:
+        label = f"Abusive{' + delete' * _can_delete(summary)} + time out {TIMEOUTS[seconds]}"
+        yield _button(card, "punish", label, texts, seconds)
+    if not summary.is_distress:
+        yield _button(card, "abusive", "Abusive", texts)
+        yield _button(card, "fine", "Fine", texts)
+    yield _button(card, "dismiss", "Close" if summary.is_distress else "Dismiss", texts)
+    yield _button(card, "kind", "Change kind")
+
+
+def _actions(summary: Summary, guild: discord.Guild) -> list[tuple[str, str]]:
     totals, now = summary.totals, discord.utils.utcnow().timestamp()
     accused = summary.card.state in ("open", "abusive") and not summary.is_distress
     everyone = " all" * (totals.accounts > 1)
@@ -336,7 +323,7 @@ def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, Cont
         ("invites", "Pause invites"): summary.is_raid and guild.me.guild_permissions.manage_guild,
         ("lift", "Lift timeout"): summary.has_timeout(now),
     }
-    return ((verb, Control(verb, label)) for (verb, label), applies in offered.items() if applies)
+    return [action for action, applies in offered.items() if applies]
 
 
 def _can_delete(summary: Summary) -> bool:

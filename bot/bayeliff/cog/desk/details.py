@@ -43,8 +43,8 @@ async def unreadable(call: Call, among: list[Case]) -> list[Case]:
 
 async def show(call: Call, summary: Summary) -> None:
     view = _CaseList(call, summary) if summary.totals.cases > 1 else PrivateView(call)
-    for control in cards.controls(summary, call.guild)[1]:
-        view.add_item(control.button(summary.card.id))
+    for button in cards.buttons(summary, call.guild)[1]:
+        view.add_item(button)
     if isinstance(view, _CaseList):
         await view.show(call)
     else:

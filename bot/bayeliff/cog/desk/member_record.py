@@ -52,8 +52,8 @@ async def show(call: Call, member_id: int, name: str) -> None:
             given = await actions.timeouts_of(tx, server_id, member_id, now)
             timed_out = given or [actions.blank_case(server_id, member_id)]
             await sanctions.lift(tx, timed_out, call.member.id, now, any_timeout=True)
-        failed = [count for count in await outcome(call, now) if count.problem != ""]
-        return describe_counts(failed) or f"<@{member_id}> is no longer timed out."
+        failed = await outcome(call, now, failures_only=True)
+        return failed or f"<@{member_id}> is no longer timed out."
 
     view = Pages(call, len(record), ENTRIES_A_PAGE, draw_page)
     if until:

@@ -14,7 +14,6 @@ from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Result
 from bayeliff.model.kinds import Kind
-from bayeliff.review import verdicts
 from bayeliff.store.labels import Entry, Label, Selection, entries, standing
 from bayeliff.teaching import labels
 
@@ -92,9 +91,7 @@ async def undo(
 
 
 async def _mark_distress(call: Call, message: discord.Message) -> None:
-    cards, withdrawn = await verdicts.mark_distress(
-        call.app, call.server, message.id, call.member.id, owner=is_owner(call.member)
-    )
+    cards, withdrawn = await action_buttons.moderator(call).mark_distress(message.id)
     lines = [labels.DISTRESS_IS_NOT_TAUGHT]
     if withdrawn:
         lines.append(f"Withdrew {display.plural(withdrawn, 'earlier label')} on that message.")
@@ -121,9 +118,7 @@ async def _label_message(
     threshold = call.settings.threshold(places(message.channel))
     given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
     given = given._replace(key=judgement.key)
-    written = await verdicts.label_message(
-        call.app, call.server, given, owner=is_owner(call.member)
-    )
+    written = await action_buttons.moderator(call).label_message(given)
     lines, entry = [describe(call, written)], written.entry
     view: PrivateView | None = confirmation(call, written)
     missed = abusive and not written.before.flagged and labels.judged(call.server, entry).flagged

@@ -8,6 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.desk import cards
+from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
 from bayeliff.cog.interactions import Call, begin, command
 from bayeliff.cog.teaching import TRAINING_RULE
@@ -72,7 +73,7 @@ async def _practise(review: discord.TextChannel) -> list[str]:
         return []
     blank = Card(PRACTICE_CARD, 0, "flag", 0, 0), [Case(0, 0, 0, 0, "", 0, "")]
     usual = summary.Summary(*blank, [], Extent(messages=1, accounts=1), next_timeout=LADDER[0])
-    embed = discord.Embed(title=PRACTICE_TITLE, description=cards.WORDING["practice"]["text"])
+    embed = discord.Embed(title=PRACTICE_TITLE, description=WORDING["practice"]["text"])
     try:
         card = await review.send(
             embed=embed, view=cards.view_of(usual, review.guild), allowed_mentions=display.NO_PINGS
