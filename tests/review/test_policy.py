@@ -70,6 +70,8 @@ async def signs(app, case):
         (OBJECTED | {"source": "report"}, None),
         (OBJECTED | {"kind": "distress"}, None),
         (SPREE, None),
+        (SPREE | {"text": "https://gifts.example/a"}, "spree"),
+        (SPREE | {"text": "", "attachments": '[["a.png", ""]]'}, "spree"),
         (SPREE | {"kind": "scam", "score": 0.7}, "flagged,spree"),
         (SPREE | {"traits": Trait.COPY}, "copy,spree"),
         (SPREE | {"traits": Trait.TRAP}, "trap"),
@@ -95,6 +97,8 @@ async def test_only_chosen_kinds_are_acted_on_and_nothing_by_default(app, server
     await app.configure(server.id, auto_kinds=frozenset({"scam"}))
     assert not await signs(app, await post(app, server, 1, **OBJECTED))
     assert await signs(app, await post(app, server, 2, **OBJECTED, kind="scam"))
+    await app.configure(server.id, auto_kinds=frozenset({"hate"}))
+    assert not await signs(app, await post(app, server, 4, "https://gifts.example/a", **SPREE))
     fresh = await app.configure(server.id, auto_action=type(server.settings)().auto_action)
     assert not await signs(app, await post(app, fresh, 3, traits=Trait.TRAP))
 

@@ -20,6 +20,7 @@ from bayeliff.store import cases, records
 from bayeliff.store.cases import BORROWED, NO_MESSAGE, Case, Trait
 from bayeliff.store.connection import Connection
 from bayeliff.store.records import Facts
+from bayeliff.text.links import addresses
 
 FirstSign = Literal["score", "copy", "flagged"]
 SecondSign = Literal["spree", "trap", "wave", "objection", "raid text", "record"]
@@ -66,9 +67,10 @@ def _second_sign(
     return next((sign for sign, seen in signs.items() if seen), None)
 
 
-def _enough(first: FirstSign | None, second: SecondSign | None) -> bool:
-    """Members are warned off a trap. Nobody warns an artist off posting in three channels."""
-    return bool(first and second) or second == "trap"
+def _enough(case: Case, first: FirstSign | None, second: SecondSign | None) -> bool:
+    """A stolen account's pictures or link may have no words to be a first sign."""
+    carries_bait = second == "spree" and (case.attachments != "[]" or addresses(case.text))
+    return bool((first and second) or second == "trap" or carries_bait)
 
 
 def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings: Settings) -> str:
@@ -78,7 +80,9 @@ def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings
         return ""
     second = _second_sign(case, facts, raiders)
     first = _sure_sign(case, settings, suspect=second in ("wave", "spree"))
-    return ",".join(filter(None, [first, second])) if _enough(first, second) else ""
+    if second == "spree" and not first and "scam" not in settings.auto_kinds:
+        return ""
+    return ",".join(filter(None, [first, second])) if _enough(case, first, second) else ""
 
 
 def _sure_sign(case: Case, settings: Settings, *, suspect: bool) -> FirstSign | None:
@@ -188,7 +192,7 @@ class Account(NamedTuple):
 
     @property
     def has_two_signs(self) -> bool:
-        return _enough(self.first, self.second) and not self.protection
+        return _enough(self.cases[0], self.first, self.second) and not self.protection
 
     @property
     def ticked(self) -> bool:
