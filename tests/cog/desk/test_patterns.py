@@ -230,9 +230,10 @@ async def test_a_victims_reports_of_one_member_share_a_card(community):
         assert part in shared
 
 
-@pytest.mark.parametrize("sign", [None, "copy", "trap"])
-async def test_a_link_in_three_channels_is_punished_only_with_another_sign(community, sign):
-    await community.app.configure(community.guild.id, auto_action="timeout")
+@pytest.mark.parametrize("sign", [None, "scams chosen", "copy", "trap"])
+async def test_a_link_in_three_channels_takes_scams_chosen_or_another_sign(community, sign):
+    kinds = frozenset({"scam" if sign == "scams chosen" else "insult"})
+    await community.app.configure(community.guild.id, auto_action="timeout", auto_kinds=kinds)
     rooms = [community.guild.create_text_channel(f"room{n}") for n in range(3)]
     artist, shop = settled(community, "artist"), "https://flowers.example/prints"
     if sign == "trap":
