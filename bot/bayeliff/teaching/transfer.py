@@ -10,6 +10,8 @@ from bayeliff.files.phrases import PhraseList, read_phrases
 from bayeliff.files.reader import read_lessons
 from bayeliff.files.rows import FileError, FileSource, ReadOptions, Row, quote
 from bayeliff.files.writer import Table, label_table, phrase_table
+from bayeliff.model import Classifier
+from bayeliff.model.caching import with_cache
 from bayeliff.model.counts import Counts
 from bayeliff.scanning.judge import Judge
 from bayeliff.settings import THRESHOLDS, Settings
@@ -18,6 +20,7 @@ from bayeliff.store import labels
 from bayeliff.store.labels import Label, Reach, Selection
 from bayeliff.teaching.labels import is_everyday
 from bayeliff.teaching.phrases import PhraseReport, import_phrases, listed
+from bayeliff.text.links import key_of
 from bayeliff.text.shapes import hide_details
 
 ROWS_READ_AT_ONCE = 500
@@ -74,8 +77,8 @@ class _Votes:
     A million of them must fit in memory, so most cost one entry of two byte strings.
     """
 
-    def __init__(self, app: App, report: ImportReport, judges: list[Judge]) -> None:
-        self._app, self._report, self._judges = app, report, judges
+    def __init__(self, starter: Classifier, report: ImportReport, judges: list[Judge]) -> None:
+        self._starter, self._report, self._judges = starter, report, judges
         self._labels: dict[bytes, bytes] = {}  # the verdict as one byte, and then the text
         # For a key that is repeated, each verdict's votes and its least such label.
         self._votes: dict[bytes, dict[int, tuple[int, bytes]]] = {}
@@ -90,7 +93,7 @@ class _Votes:
                 self._report.unlabelled += 1
             elif self._judges and self._is_left_out(row):
                 continue
-            elif key := self._app.key(text := hide_details(row.text)):
+            elif key := key_of(text := hide_details(row.text), self._starter.key(text)):
                 self._vote(key.encode(), bytes([row.label]) + text.encode(), row.kind)
             else:
                 self._report.wordless += 1
@@ -140,7 +143,7 @@ class _Votes:
             label = self._labels.pop(packed)
             key, abusive, text = packed.decode(), bool(label[0]), label[1:].decode()
             kind = self._kinds.get(packed) if abusive else None
-            everyday = abusive and is_everyday(self._app.starter, text, key)
+            everyday = abusive and is_everyday(self._starter, text, key)
             reach: Reach = "counts" if everyday else "text"
             batch[key] = Label(text, abusive, moderator_id, kind=kind, reach=reach)
         return batch
@@ -189,10 +192,11 @@ async def import_rows(
     left out.
     """
     report, server, judges = ImportReport(), app.servers.get(server_id), []
+    starter = with_cache(app.starter)
     if presumed_fine:
         # The starter too, or each such import would soften the model and let more of the next in.
-        judges = [Judge(app.starter), *([await app.judge(server)] if server else [])]
-    votes = _Votes(app, report, judges)
+        judges = [Judge(starter), *([await app.judge(server)] if server else [])]
+    votes = _Votes(starter, report, judges)
     await _read(rows, votes, report)
     server = app.servers.get(server_id)  # It may have been set up or erased meanwhile.
     if dry_run:
@@ -204,7 +208,7 @@ async def import_rows(
         return report
     server = server or await app.configure(server_id)
     async with app.change(server, judging=False) as tx, tx.in_bulk():
-        now, change = app.now(), Counts(app.starter)
+        now, change = app.now(), Counts(starter)
         # A file's keys are distinct, so only labels from before it can be replaced.
         any_earlier = await labels.entries(tx, server_id, Selection(), limit=1)
         while batch := await asyncio.to_thread(votes.take, moderator_id):
