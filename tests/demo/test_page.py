@@ -186,7 +186,7 @@ async def test_a_changed_card_is_revealed_and_a_punished_member_is_refused(brows
         await expect(me.card(lines.CALM[0])).to_contain_text("a made-up reason")
         await me.button("A disguise").click()
         await me.card("stup1d").wait_for()
-        await expect(me.card("worthless")).not_to_be_in_viewport()
+        await expect(me.card("worthless").locator("h3")).not_to_be_in_viewport()
         await me.send("you are a pathetic moron")
         await expect(me.card("moron")).to_be_in_viewport(ratio=0.95)
         await me.card("worthless").get_by_role("button", name="+ time out").click()
