@@ -3,21 +3,22 @@
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from bayeliff.model.bayes import Row, add_up
-from bayeliff.model.kinds import ABUSES
-from bayeliff.model.starter import Language, Stored
+from bayeliff.model.bayes import Row, Sums, Table, add_up
+from bayeliff.model.kinds import ABUSES, KINDS
+from bayeliff.model.starter import UNKNOWN, English, Language
 from bayeliff.text import Lexicon, read_chunk, split_chunks
 from bayeliff.text.languages import ENGLISH
 from bayeliff.text.reading import is_word
 from bayeliff.text.shapes import FALSE_LINKS
 from scripts.starter import corpora, saving, topics, wordlists, written
-from scripts.starter.features import Message, Reader, Vocabulary
+from scripts.starter.features import Feature, Message, Reader, Vocabulary
 from scripts.starter.fitting import Fit
+from scripts.starter.wordlists import WordClasses
 from scripts.starter.written import FINE, Example
 
 # The share of held-out calm text in which a topic may be found. Do not tune these by the test sets:
@@ -57,102 +58,116 @@ def gather(folder: Path, code: str) -> Texts:
     )
 
 
-def count(
-    texts: Texts,
-    lexicon: Lexicon,
-    vocabulary: Vocabulary,
-    english: Mapping[str, Fit],
-    *,
-    plain: bool = False,
-) -> tuple[Stored, dict[str, Fit]]:
-    """One language's table, and the counts behind it."""
-    reader = Reader(lexicon)
+def read(
+    texts: Texts, reader: Reader, vocabulary: Vocabulary, lexicon: Lexicon | None
+) -> list[list[Message]]:
+    """The training and conversation messages, in their language's rows. English has `lexicon`."""
     training, conversation = (
         [Message(rows, each) for each in examples if (rows := reader.rows(each.text))]
         for examples in (texts.training, texts.conversation)
     )
-    vocabulary.add_used(training, with_stems=bool(english))
-    if not english:
-        vocabulary.add(lexicon.counts)
+    vocabulary.add_used(training, with_stems=not lexicon)
+    vocabulary.add(lexicon.counts if lexicon else ())
     vocabulary.add_extra(conversation)
-    if not english:  # its rows are looked up by what was typed
-        for token in [token for token in vocabulary.rows if not _reads_as_itself(token, lexicon)]:
-            del vocabulary.rows[token]
-    translate = vocabulary.language().translate
+    if lexicon:  # its rows are looked up by what was typed
+        vocabulary.rows = {
+            t: row for t, row in vocabulary.rows.items() if _reads_as_itself(t, lexicon)
+        }
+    translate = partial(_look_up, vocabulary.rows) if lexicon else vocabulary.language({}).translate
     for message in (*training, *conversation):
         message.rows[:] = translate(message.rows)
-    counter = topics.Counter(vocabulary, training, conversation, english)
-    talk = sorted({each.kind for each in texts.conversation} - {FINE})
-    fits = {
-        topic: counter.count(topic, plain=plain)
-        for topic in ("abuse", "scam", "distress", *ABUSES, *talk)
-    }
-    weights = {topic: Counter(counter.given(topic)) for topic in fits}
-    for topic, fit in fits.items():
-        weights[topic].update(fit.weights())
-    weights["scam"].update({("word", f"<{name}>"): FALSE_LINK_WEIGHT for name in FALSE_LINKS})
-    stored = saving.tabulate(vocabulary, weights)
-    stored.decay, stored.priors = counter.decay, dict.fromkeys(fits, 0.0)
-    stored = saving.pruned(stored, () if english else lexicon.counts)
-    held_out = [[rows for text in each if (rows := reader.rows(text))] for each in texts.held_out]
-    stored.priors = _priors(Language(stored), fits, held_out, counter)
-    stored.priors |= {topic: ABSENT for topic in english if topic not in fits}
-    if not english:
-        _add_english(stored, lexicon, texts)
-    return stored, fits
+    return [training, conversation]
+
+
+def _look_up(known: Mapping[str, Row], rows: Sequence[Row]) -> list[Row]:
+    return [known.get(row.token, UNKNOWN) for row in rows]
 
 
 def _reads_as_itself(token: str, lexicon: Lexicon) -> bool:
-    if not is_word(token):
-        return True
     is_english = token.isascii() or not token[0].isalpha()
-    return is_english and read_chunk(token, lexicon) == ((token,), False)
+    return not is_word(token) or (is_english and read_chunk(token, lexicon) == ((token,), False))
 
 
-def _priors(
-    language: Language,
-    fits: Mapping[str, Fit],
-    held_out: Sequence[Sequence[list[Row]]],
-    counter: topics.Counter,
-) -> dict[str, float]:
+class Builder:
+    """English must be counted first: the other languages take its topics, classes and names."""
+
+    def __init__(
+        self, lexicon: Lexicon, classes: Mapping[str, WordClasses], *, plain: bool
+    ) -> None:
+        self._lexicon, self._classes, self._plain = lexicon, classes, plain
+        self.names = {word for word, own in classes[ENGLISH].items() if own == wordlists.NAME}
+        self.counted: dict[str, tuple[English | Language, dict[str, Fit]]] = {}
+
+    def count(self, code: str, texts: Texts) -> None:
+        lexicon, reader = self._lexicon, Reader(self._lexicon)
+        public = (each.text for each in texts.training if not each.written)
+        names = wordlists.find_names(code, public, self.names, lexicon)
+        vocabulary = Vocabulary(self._classes[code], names)
+        english, given = self.counted.get(ENGLISH, (None, {}))
+        training, conversation = read(texts, reader, vocabulary, None if english else lexicon)
+        counter = topics.Counter(vocabulary, training, conversation, given)
+        talk = sorted({each.kind for each in texts.conversation} - {FINE})
+        order = given or ["abuse", "scam", "distress", *ABUSES, *talk]
+        own = ("abuse", *KINDS, *talk)
+        fits = {topic: counter.count(topic, plain=self._plain) for topic in order if topic in own}
+        columns = saving.Columns(vocabulary, {t: _weights(t, fits, counter) for t in order})
+        stored: English | Language
+        if isinstance(english, English):
+            stored = columns.language(counter.decay)
+            translate, classes = stored.translate, english.classes
+        else:
+            self.names |= {name for name in names if not self._classes[code].of_word(name)}
+            every = set().union(
+                *(Vocabulary(each, ()).word_classes for each in self._classes.values())
+            )
+            stored = columns.english(counter.decay, lexicon, every)
+            stored.chunks = _common_chunks(texts, set(stored.tokens), lexicon)
+            translate, classes = partial(_look_up, stored.rows()), stored.classes
+        table = Table.of(stored.decay, stored.priors, classes)
+        held_out = [
+            [add_up(translate(rows), table) for rows in map(reader.rows, each) if rows]
+            for each in texts.held_out
+        ]
+        stored.priors = {
+            t: _prior(t, fits[t], held_out, counter) if t in fits else ABSENT for t in order
+        }
+        self.counted[code] = stored, fits
+
+
+def _weights(topic: str, fits: Mapping[str, Fit], counter: topics.Counter) -> Counter[Feature]:
+    """With English's for shapes. Those for classes are added when a message is scored."""
+    weights = Counter({key: w for key, w in counter.given(topic).items() if key[0] == "word"})
+    weights.update(fits[topic].weights() if topic in fits else {})
+    if topic == "scam":
+        weights.update({("word", f"<{name}>"): FALSE_LINK_WEIGHT for name in FALSE_LINKS})
+    return weights
+
+
+def _prior(topic: str, fit: Fit, held_out: list[list[Sums]], counter: topics.Counter) -> float:
     """The strictest of the fit's own, and of those that give each rate on held-out text."""
-    priors = {topic: fit.prior for topic, fit in fits.items()}
-    for at, messages in enumerate(held_out):
-        sums = [add_up(language.translate(rows), language.table) for rows in messages]
-        for topic, prior in priors.items():
-            scores = [each.log_odds(topic) for each in sums if counter.is_outside(topic, each.rows)]
-            allowed = int(len(scores) * RATES.get(topic, OTHER_RATES)[at])
-            if allowed < len(scores):
-                priors[topic] = round(min(prior, -float(np.sort(scores)[-1 - allowed])), 3)
-    return priors
+    priors = [fit.prior]
+    for sums, rate in zip(held_out, RATES.get(topic, OTHER_RATES), strict=True):
+        scores = [each.log_odds(topic) for each in sums if counter.is_outside(topic, each.rows)]
+        priors += sorted(-score for score in scores)[int(len(scores) * rate) :][:1]
+    return round(min(priors), 3)
 
 
-def _add_english(stored: Stored, lexicon: Lexicon, texts: Texts) -> None:
-    """Every message is read into English rows first, so they know what else it may need."""
-    stored.foreignness = [lexicon.frequencies.foreignness(t) for t in stored.tokens]
+def _common_chunks(
+    texts: Texts, known: set[str], lexicon: Lexicon
+) -> dict[str, tuple[tuple[str, ...], bool]]:
     calm = (each.text for each in texts.training if each.kind == FINE)
-    known, chunks = set(stored.tokens), Counter(c for text in calm for c in split_chunks(text))
-    for chunk, _ in chunks.most_common():
-        words, ends_sentence = read_chunk(chunk, lexicon)
-        if chunk not in known and known.issuperset(words) and "<@" not in chunk:
-            stored.chunks[chunk] = words, ends_sentence
-            if len(stored.chunks) == COMMON_CHUNKS:
-                break
+    uses = Counter(chunk for text in calm for chunk in split_chunks(text))
+    chunks = (chunk for chunk, _ in uses.most_common() if chunk not in known and "<@" not in chunk)
+    readings = ((chunk, read_chunk(chunk, lexicon)) for chunk in chunks)
+    return dict(islice((each for each in readings if known.issuperset(each[1][0])), COMMON_CHUNKS))
 
 
 def build(folder: Path, path: Path, *, plain: bool = False) -> None:
     texts = {code: gather(folder, code) for code in written.covered()}
     classes = {code: wordlists.word_classes(code) for code in texts}
     lexicon = wordlists.make_lexicon({code: own.training for code, own in texts.items()}, classes)
-    languages: dict[str, tuple[Stored, dict[str, Fit]]] = {}
-    english_names = {word for word, own in classes[ENGLISH].items() if own == wordlists.NAME}
+    builder = Builder(lexicon, classes, plain=plain)
     for code, own in texts.items():
         log.info("Counting %s: %d rows", code, len(own.training))
-        public = (each.text for each in own.training if not each.written)
-        names = wordlists.find_names(code, public, english_names, lexicon)
-        if code == ENGLISH:
-            english_names |= {name for name in names if not classes[code].of_word(name)}
-        english = languages[ENGLISH][1] if languages else {}
-        vocabulary = Vocabulary(classes[code], names)
-        languages[code] = count(own, lexicon, vocabulary, english, plain=plain)
-    saving.save(path, lexicon, languages)
+        builder.count(code, own)
+    saving.save(path, lexicon, builder.counted)

@@ -61,8 +61,8 @@ USES: dict[str, dict[str, Use]] = {
     },
 }
 ANGRY_TAGS = ("anger", "annoyance", "disgust")
-# Reddit's comments and tweets hold too much real abuse to set a threshold by.
-NEVER_HELD_OUT = ("en_tweets", "goemotions")
+# Comments and tweets hold too much real abuse to set a threshold by.
+NEVER_HELD_OUT = ("en_tweets", "goemotions", "id_stif", "ru_taiga")
 HELD_OUT_ONE_IN = 8
 # Long rows are unlike chat. Past the first length, one fine row in three is enough.
 LONG_ROW, LONGEST_ROW = 250, 700

@@ -1,13 +1,14 @@
 """Which rows a language's table has, and what is counted at each token of a message."""
 
+import zlib
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from bayeliff.model.bayes import REACH, Row
-from bayeliff.model.starter import STEM, UNKNOWN, Language, Stored
+from bayeliff.model.starter import STEM, UNKNOWN, Language, entries_for
 from bayeliff.text import Lexicon, read_chunk, split_chunks
 from bayeliff.text.reading import EDGE, is_word
 from bayeliff.text.shapes import DETAILS, FALSE_LINKS
@@ -17,12 +18,14 @@ from scripts.starter.written import Example
 # Every word of these classes is counted as the class, so that no identity is favoured.
 ANONYMOUS = frozenset({"group", "identity"})
 DETAIL = "detail"  # the class of a phone number, an address and the like
+PLANTED = "??"  # the name of a word of which only the class is known
 GRAM_SIZES = (3, 4, 5)
 # A rare word takes the row of its longest beginning that has one. English has enough examples.
 STEM_SIZES = (4, 5, 6, 8)
 # A feature of fewer uses in the corpora is dropped: it is noise, and might quote one person.
 LEAST_USES = {"word": 3, "gram": 8, "pair": 4, "class": 1, "meeting": 5, "skip": 5, "run": 5}
 WRITTEN_USES = 4  # what a use in a written example counts for
+LINES_IN_A_BUCKET = 8
 
 Feature = tuple[str, str]  # its type, such as "word" or "pair", and its name
 Part = tuple[str, ...]  # a row, a pair or a context: a set of features that recurs
@@ -54,10 +57,11 @@ class Reader:
 
 
 class Vocabulary:
-    """A language's rows, without their weights."""
+    """A language's rows, and the parts that its messages are counted by."""
 
     def __init__(self, classes: WordClasses, names: Collection[str]) -> None:
         self._classes, self._names = classes, names
+        self.word_classes = {*classes.values(), DETAIL} - {PLAIN, NAME}
         self.rows = {EDGE: Row(EDGE, EDGE)}
         self.extra: set[str] = set()  # words with a weight of their own, but another row's name
         self._parts: dict[Part, int] = {("none",): 0}
@@ -92,37 +96,35 @@ class Vocabulary:
 
     def add_extra(self, messages: Sequence[Message]) -> None:
         """The words of these messages get rows that weigh as before in every other topic."""
-        typed = [Row(r.token) for rows, _ in messages for r in rows if r.token not in self.rows]
-        for row, before in zip(typed, self.language().translate(typed), strict=True):
-            if row.token not in self._names:
-                self.extra.add(row.token)
-                self.rows[row.token] = Row(row.token, before.name, word_class=before.word_class)
+        for token in sorted({row.token for rows, _ in messages for row in rows} - self.rows.keys()):
+            if token not in self._names:
+                before = self.row(token)
+                self.extra.add(token)
+                self.rows[token] = Row(token, before.name, word_class=before.word_class)
 
-    def stored(self) -> Stored:
-        compounds = {
-            entry.replace(" ", ""): ("" if own in (PLAIN, NAME) else own, own not in _UNCOUNTED)
-            for entry, own in self._classes.items()
-            if " " in entry
-        }
-        rows = self.rows.values()
-        return Stored(
-            decay=0,
-            priors={"abuse": 0.0, "scam": 0.0},
-            harsh=sorted(HARSH),
-            contexts={},
-            skips={},
-            pairs={},
-            compounds=compounds,
-            tokens=list(self.rows),
-            names=[None if row.name == row.token else row.name for row in rows],
-            weights=[row.weight for row in rows],
-            classes=[row.word_class for row in rows],
-            foreignness=[0] * len(rows),
-            chunks={},
-        )
+    def row(self, token: str) -> Row:
+        return next(filter(None, map(self.rows.get, entries_for(token))), UNKNOWN)
 
-    def language(self) -> Language:
-        return Language(self.stored())
+    def language(self, pairs: Mapping[str, int]) -> Language:
+        """The rows as they stand, as any language but English is stored."""
+        lines = {name: [f"{weight:x}"] for name, weight in pairs.items()}
+        for token, row in self.rows.items():
+            lines[token] = [
+                f"{row.weight:x}",
+                row.word_class,
+                "" if row.name == token else row.name,
+            ]
+        compounds = sorted((entry.split(" ") for entry in self._classes if " " in entry), key=len)
+        for parts in compounds:
+            own = self._classes[" ".join(parts)]
+            counts = "" if own in (*ANONYMOUS, NAME) else "1"
+            lines[" ".join(parts)] = ["" if own in (PLAIN, NAME) else own, counts]
+            lines[" ".join([*parts[:2], "+"])] = [str(len(parts))]
+        buckets = [b""] * (1 + len(lines) // LINES_IN_A_BUCKET)
+        for key, fields in lines.items():
+            line = "\t".join([f"\n{key}", *fields])
+            buckets[zlib.crc32(key.encode()) % len(buckets)] += line.encode()
+        return Language(0, {}, {}, bool(compounds), buckets)
 
     def cells(self, rows: Sequence[Row]) -> "array[int]":
         """As `bayes.add_up` weighs each token: the numbers of its row, context and two pairs."""
@@ -159,7 +161,7 @@ class Vocabulary:
                 if (name := self.rows[token].name) != UNKNOWN.name:
                     yield "word", name
                     yield from _grams(name)
-            case "pair", before, after if UNKNOWN.name not in part:
+            case "pair", before, after if UNKNOWN.name not in part and PLANTED not in part:
                 yield "pair", f"{before}+{after}"
             case "context", first, second, own:
                 yield "class", own
@@ -169,9 +171,6 @@ class Vocabulary:
                 yield from self.features(("skip", first, own))
             case "skip", first, own if first:
                 yield "skip", f"{first}+{own}"
-
-
-_UNCOUNTED = ANONYMOUS | {NAME}
 
 
 def _grams(name: str) -> Iterator[Feature]:

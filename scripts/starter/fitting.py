@@ -5,8 +5,8 @@ finds the point at which the two agree, by small steps with momentum.
 """
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Container, Iterable, Mapping, Sequence
+from itertools import compress, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -63,7 +63,10 @@ class Fit(NamedTuple):
 
 
 class Fitter:
-    """`given` are weights that there are before any counting. With no decay, it is a plain sum."""
+    """`given` are weights that there are before any counting. With no decay, it is a plain sum.
+
+    Features of the `uncounted` types get no more than that.
+    """
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class Fitter:
         vocabulary: Vocabulary,
         decay: float | None,
         given: Mapping[Feature, float],
+        uncounted: Container[str] = (),
     ) -> None:
         self._decay = decay
         self._targets = np.array([case.target for case in cases], np.float32)
@@ -94,7 +98,9 @@ class Fitter:
         self.chances = self._targets
         says = np.array([WRITTEN_USES if case.example.written else 1 for case in cases], np.float32)
         uses = self._table.T @ (self._cells.T @ says[self._owners])
-        self._keep_features(uses >= np.array([LEAST_USES[kind] for kind, _ in numbers]))
+        least = np.array([LEAST_USES[kind] for kind, _ in numbers])
+        self._emphases *= np.array([kind not in uncounted for kind, _ in numbers]) & (uses >= least)
+        self._keep_features((self._emphases > 0) | (self._given != 0))
 
     def _lay_out(self) -> None:
         """Every message's first token, then every second one, and so on, longest message first."""
@@ -151,7 +157,8 @@ class Fitter:
 
     def _fit(self, counts: Vector) -> Fit:
         pairs = map(tuple, counts.astype(float).round(2).tolist())
-        return Fit(dict(zip(self.features, pairs, strict=True)), self._prior)
+        counted = compress(zip(self.features, pairs, strict=True), self._emphases)
+        return Fit(dict(counted), self._prior)
 
     def _thin_easy_messages(self) -> None:
         easy = np.abs(self._targets - self.chances) < EASY

@@ -4,29 +4,33 @@ import hashlib
 import sqlite3
 import zlib
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import closing
-from itertools import compress
 from pathlib import Path
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from bayeliff.model.bayes import COLUMN, UNIT, WIDTH, ZERO, Row
-from bayeliff.model.starter import STEM, Language, Stored
+from bayeliff.model.bayes import UNIT, WIDTH, Classes
+from bayeliff.model.starter import STEM, UNKNOWN, English, Language, entries_for
 from bayeliff.text import VERSION, Lexicon
 from bayeliff.text.characters import FOLDS, SHAPES, look_alikes
+from bayeliff.text.languages import ENGLISH
 from bayeliff.text.reading import is_word
 from scripts.starter.features import Feature, Part, Vocabulary
 from scripts.starter.fitting import EMPHASES, Fit
+from scripts.starter.wordlists import HARSH
 
 LICENCE = "CC BY-SA 4.0. Bayeliff's docs/sources.md credits the sources."
-# A lesser weight is dropped in the columns after abuse and scam, so that most rows are small numbers.
+# A lesser weight is dropped after the columns of abuse and scam, so that most rows stay small.
 LEAST_WEIGHT = 0.5
 LEAST_GAP = 0.25  # of abuse, between a row and its stem's; twice that in other topics
 
 SCHEMA = """
 CREATE TABLE about (
-    digest TEXT, reader INTEGER, tables TEXT, licence TEXT, lexicon BLOB, frequencies BLOB
+    digest TEXT, reader INTEGER, tables TEXT, licence TEXT,
+    english BLOB, lexicon BLOB, frequencies BLOB
 );
 CREATE TABLE emphases (type TEXT PRIMARY KEY, emphasis REAL);
 CREATE TABLE sums (id INTEGER PRIMARY KEY, language TEXT, topic TEXT, prior REAL);
@@ -48,79 +52,117 @@ def tables_digest() -> str:
     return hashlib.sha256(ascii(read).encode()).hexdigest()[:12]
 
 
-def tabulate(vocabulary: Vocabulary, weights: Mapping[str, Mapping[Feature, float]]) -> Stored:
+class Columns:
     """Each topic's weights become a column. A word's n-grams are folded into its row."""
-    columns: dict[Feature, list[tuple[int, float]]] = defaultdict(list)
-    for column, own in enumerate(weights.values()):
-        for feature, weight in own.items():
-            columns[feature].append((column, weight))
 
-    def packed(part: Part, share: float = 1.0) -> int:
-        sums: dict[int, float] = defaultdict(float)
-        for feature in vocabulary.features(part):
-            for column, weight in columns.get(feature, ()):
+    def __init__(
+        self, vocabulary: Vocabulary, weights: Mapping[str, Mapping[Feature, float]]
+    ) -> None:
+        self._vocabulary, self._topics = vocabulary, list(weights)
+        self._weights: dict[Feature, list[tuple[int, float]]] = defaultdict(list)
+        for column, own in enumerate(weights.values()):
+            for feature, weight in own.items():
+                self._weights[feature].append((column, weight))
+        self._pairs = {
+            name: weight
+            for kind, name in sorted(self._weights)
+            if kind == "pair" and (weight := _packed(self._sums(("pair", *name.split("+"))) / 2))
+        }
+
+    def _sums(self, part: Part) -> NDArray[np.float64]:
+        sums = np.zeros(len(self._topics))
+        for feature in self._vocabulary.features(part):
+            for column, weight in self._weights.get(feature, ()):
                 sums[column] += weight
-        least = LEAST_WEIGHT if part[0] == "row" else LEAST_WEIGHT / 2
-        kept = {c: total for c, total in sums.items() if c < 2 or abs(total) >= least}
-        return sum(round(share * total * UNIT) << WIDTH * c for c, total in kept.items())
+        sums[2:][np.abs(sums[2:]) < LEAST_WEIGHT / (1 if part[0] == "row" else 2)] = 0
+        return sums
 
-    for token, row in vocabulary.rows.items():
-        row.weight = packed(("row", token))
-    stored = vocabulary.stored()
-    classes = sorted({*stored.classes, *(own for own, _ in stored.compounds.values())})
-    stored.contexts = {
-        own: {second: {"": packed(("context", "", second, own))} for second in classes}
-        for own in classes[1:]
-    }
-    stored.skips = {own: {c: packed(("skip", c, own)) for c in classes} for own in classes[1:]}
-    for kind, name in sorted(columns):
-        parts = name.split("+")
-        if kind == "pair" and (weight := packed(("pair", *parts), 0.5)):
-            stored.pairs.setdefault(parts[0], {})[parts[1]] = weight
-        elif kind == "run" and set(parts) <= set(classes) and _tells(columns[kind, name]):
-            stored.contexts[parts[2]][parts[1]][parts[0]] = packed(("context", *parts))
-    return stored
+    def _weigh_rows(self, spared: Container[str]) -> None:
+        """Less those that tell little more than their stem's would, or than having none."""
+        rows, paired = self._vocabulary.rows, {n for pair in self._pairs for n in pair.split("+")}
+        sums = {token: self._sums(("row", token)) for token in rows}
+        for token in sorted(rows, key=len):
+            row = rows[token]
+            row.weight = _packed(sums[token])
+            shorter = (key for key in entries_for(token.removesuffix(STEM)) if STEM in key)
+            other = next((rows[key] for key in shorter if key != token and key in rows), UNKNOWN)
+            gaps = np.abs(sums[token] - sums.get(other.token, 0))
+            alike = gaps[0] < LEAST_GAP and gaps.max() < 2 * LEAST_GAP
+            alike &= row.word_class == other.word_class and paired.isdisjoint(
+                [row.name, other.name]
+            )
+            if alike and is_word(token) and token not in spared:
+                del rows[token]
 
+    def language(self, decay: int) -> Language:
+        self._weigh_rows(())
+        language = self._vocabulary.language(self._pairs)
+        language.decay, language.priors = decay, dict.fromkeys(self._topics, 0.0)
+        for own in sorted(self._vocabulary.word_classes):
+            language.class_weights[own] = f"{_packed(self._sums(('context', '', '', own))):x}"
+        return language
 
-def _tells(weights: list[tuple[int, float]]) -> bool:
-    return any(abs(weight) >= LEAST_WEIGHT / 4 for _, weight in weights)
-
-
-def pruned(stored: Stored, spared: Container[str]) -> Stored:
-    """Without the rows that tell little more than their stem's would, or than having none."""
-    paired = {*stored.pairs, *(name for followers in stored.pairs.values() for name in followers)}
-    language = Language(stored)
-    for token in sorted(language.rows, key=len):
-        row = language.rows.pop(token)
-        (other,) = language.translate([Row(token.removesuffix(STEM))])
-        gap = row.weight - other.weight + language.table.zeros
-        gaps = [abs((gap >> shift & COLUMN) - ZERO) for shift, _ in language.table.columns.values()]
-        telling = gaps[0] >= LEAST_GAP * UNIT or max(gaps) >= 2 * LEAST_GAP * UNIT
-        distinct = row.word_class != other.word_class or (
-            row.name in paired or other.name in paired
+    def english(self, decay: int, lexicon: Lexicon, word_classes: Iterable[str]) -> English:
+        self._weigh_rows(lexicon.counts)
+        rows = self._vocabulary.rows.values()
+        places = {row.name: at for at, row in enumerate(rows)}
+        pairs: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for pair, weight in self._pairs.items():
+            first, second = pair.split("+")
+            pairs[first][0].append(places[second])
+            pairs[first][1].append(weight)
+        return English(
+            decay=decay,
+            priors=dict.fromkeys(self._topics, 0.0),
+            classes=self._classes(["", *sorted(word_classes)]),
+            tokens=[row.token for row in rows],
+            names={row.token: row.name for row in rows if row.name != row.token},
+            weights=[f"{row.weight:x}" for row in rows],
+            word_classes=[row.word_class for row in rows],
+            foreignness=[lexicon.frequencies.foreignness(row.token) for row in rows],
+            pairs=dict(pairs),
+            chunks={},
         )
-        if telling or distinct or token in spared or not is_word(token):
-            language.rows[token] = row
-    kept = [token in language.rows for token in stored.tokens]
-    for column in "tokens", "names", "weights", "classes", "foreignness":
-        setattr(stored, column, list(compress(getattr(stored, column), kept)))
-    return stored
+
+    def _classes(self, names: list[str]) -> Classes:
+        def weight(*part: str) -> int:
+            return _packed(self._sums(part))
+
+        skips = {own: {first: weight("skip", first, own) for first in names} for own in names}
+        contexts = {
+            own: {second: {"": weight("context", "", second, own)} for second in names}
+            for own in names
+        }
+        for (kind, name), weights in sorted(self._weights.items()):
+            if kind == "run" and max(abs(each) for _, each in weights) >= LEAST_WEIGHT / 4:
+                first, second, own = name.split("+")
+                contexts[own][second][first] = weight("context", first, second, own)
+        return Classes(dict.fromkeys(sorted(HARSH)), contexts, skips)
+
+
+def _packed(weights: NDArray[np.float64]) -> int:
+    return sum(round(weight * UNIT) << WIDTH * at for at, weight in enumerate(weights.tolist()))
 
 
 def save(
-    path: Path, lexicon: Lexicon, languages: Mapping[str, tuple[Stored, Mapping[str, Fit]]]
+    path: Path,
+    lexicon: Lexicon,
+    languages: Mapping[str, tuple[English | Language, Mapping[str, Fit]]],
 ) -> None:
-    blobs = lexicon.to_bytes(), lexicon.frequencies.to_bytes()
-    tables = {code: msgspec.json.encode(stored) for code, (stored, _) in languages.items()}
-    digest = hashlib.sha256(b"".join([*blobs, *tables.values()])).hexdigest()[:12]
+    english = msgspec.json.encode(languages[ENGLISH][0])
+    blobs = english, lexicon.to_bytes(), lexicon.frequencies.to_bytes()
+    others = {
+        code: msgspec.msgpack.encode(languages[code][0]) for code in languages if code != ENGLISH
+    }
+    digest = hashlib.sha256(b"".join([*blobs, *others.values()])).hexdigest()[:12]
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
         about = digest, VERSION, tables_digest(), LICENCE, *blobs
-        database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?, ?)", about)
+        database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?, ?, ?)", about)
         database.executemany("INSERT INTO emphases VALUES (?, ?)", EMPHASES.items())
+        packed = [(code, zlib.compress(rows, 9)) for code, rows in others.items()]
+        database.executemany("INSERT INTO languages VALUES (?, ?)", packed)
         for code, (stored, fits) in languages.items():
-            packed = zlib.compress(tables[code])
-            database.execute("INSERT INTO languages VALUES (?, ?)", (code, packed))
             for topic, fit in fits.items():
                 _save_counts(database, (code, topic, stored.priors[topic]), fit)
         database.commit()

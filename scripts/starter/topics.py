@@ -6,10 +6,9 @@ from random import Random
 
 import numpy as np
 
-from bayeliff.model.bayes import SLOW_DECAY, SLOW_TOPIC, WHOLE_MESSAGE, Row
-from bayeliff.model.kinds import ABUSES
-from bayeliff.model.starter import UNKNOWN
-from scripts.starter.features import ANONYMOUS, Feature, Message, Vocabulary
+from bayeliff.model.bayes import SLOW_DECAY, SLOW_TOPIC, WHOLE_TOPIC, Row
+from bayeliff.model.kinds import ABUSES, KINDS
+from scripts.starter.features import ANONYMOUS, DETAIL, PLANTED, Feature, Message, Vocabulary
 from scripts.starter.fitting import Case, Fit, Fitter
 from scripts.starter.wordlists import HARSH, OFFENSIVE, WOUNDING
 from scripts.starter.written import ABUSIVE, CORE_MARGIN, FINE, Example
@@ -25,9 +24,12 @@ CHANCES = dict.fromkeys(sorted(WOUNDING), 0.97) | {
     "beast": 0.3, "harm": 0.15, "hate": 0.15, "death": 0.1, "bad": 0.1,
 }  # fmt: skip
 KIND_OF_CLASS = dict.fromkeys(["begone", "insult", "jibe", "stupid", "vile"], "insult")
-KIND_OF_CLASS["slur"] = "hate"
+KIND_OF_CLASS |= {"slur": "hate", DETAIL: "threat"}
 PLANTINGS, ENGLISH_PLANTING = 300, 0.3  # of each class, and their weight where corpora know it
+WOUNDING_MARGIN = 1.5  # by which held-out text makes most languages' priors stricter
 SPEAKERS, SELF_MARGIN = frozenset({"am", "self"}), 1.5
+SHARED_TYPES = ("meeting", "skip", "run")  # every language has English's weights for these
+TWIN_TIMES = 3  # honest trade is in a scam's own words, so its core lines must outweigh them
 PRONOUNS = frozenset({"self", "they"})
 PADDING, PADDED_COPIES = 3, 2  # words on each side, and of each line
 # Public rows that show what is outside a topic. English has more.
@@ -35,6 +37,7 @@ BACKGROUND, BACKGROUNDS, ENGLISH_TIMES = 2_000, {"scam": 25_000, "distress": 10_
 TALK = 4  # how much more a line of conversation weighs, since its words are in no other example
 # Calm chat is full of this topic, so rows that hold its lone words are no examples of its absence.
 EVERYDAY_TOPIC = "laughter"
+PLANTED_LAUGHS = 20  # of each of those words
 # Abuse is no example of this topic's absence either.
 ABUSIVE_TOPIC = "mockery"
 
@@ -74,7 +77,7 @@ class Counter:
             cases = self._harm(topic) if topic in BACKGROUNDS else self._talk(topic)
         fitter = self._fitter(topic, cases)
         fitter.settle()
-        return fitter.finish(self._most // (5 if topic in BACKGROUNDS else 40))
+        return fitter.finish(self._most // (7 if topic in BACKGROUNDS else 40))
 
     def is_outside(self, topic: str, rows: Sequence[Row]) -> bool:
         """Whether unlabelled calm text may be taken to lack the topic."""
@@ -85,16 +88,18 @@ class Counter:
         return {
             (kind, name): weight
             for (kind, name), weight in weights.items()
-            if kind in ("class", "meeting", "skip", "run")
-            or (kind == "word" and name.startswith("<"))
+            if kind in ("class", *SHARED_TYPES) or (kind == "word" and name.startswith("<"))
         }
 
     def _fitter(self, topic: str, labelled: Iterable[tuple[Message, float]]) -> Fitter:
         cells = self._vocabulary.cells
         cases = [Case(cells(rows), target, example) for (rows, example), target in labelled]
-        decay = 1 - 2 ** -(SLOW_DECAY if topic == SLOW_TOPIC else self.decay)
-        given = self.given(topic)
-        return Fitter(cases, self._vocabulary, None if topic in WHOLE_MESSAGE else decay, given)
+        decay: float | None = 1 - 2 ** -(SLOW_DECAY if topic == SLOW_TOPIC else self.decay)
+        # Runs of letters would give every English row a weight in every column, and so triple it.
+        spelt = topic in ("abuse", EVERYDAY_TOPIC, *KINDS)
+        uncounted = SHARED_TYPES if self._english else () if spelt else ("gram",)
+        decay = None if topic == WHOLE_TOPIC else decay
+        return Fitter(cases, self._vocabulary, decay, self.given(topic), uncounted)
 
     def _abuse(self, *, plain: bool) -> Fit:
         """Distress counts as fine: it is no accusation."""
@@ -107,7 +112,8 @@ class Counter:
         labelled += [(message, 1.0) for message in self._padded(core)]
         for name in CHANCES if self._english else sorted(WOUNDING):
             weight = 1.0 if self._english else ENGLISH_PLANTING
-            planted = self._planted(Row(UNKNOWN.name, word_class=name), weight)
+            excess = -WOUNDING_MARGIN if self._english and name in WOUNDING else 0.0
+            planted = self._planted(Row(PLANTED, PLANTED, word_class=name), weight, excess)
             labelled += [(message, CHANCES[name]) for message in planted]
         labelled += [(message, 0.0) for message in (*self._about_groups(), *self._about_oneself())]
         fitter = self._fitter("abuse", labelled)
@@ -125,7 +131,12 @@ class Counter:
     def _harm(self, topic: str) -> Iterator[tuple[Message, float]]:
         own = [each for each in self._messages if each.example.kind == topic]
         yield from ((each, 1.0) for each in own)
-        yield from ((each, 0.0) for each in self._written if each.example.kind != topic)
+        for rows, example in self._written:
+            if topic == "scam" and example.excess > 0:
+                twin = example._replace(weight=example.weight * TWIN_TIMES, excess=CORE_MARGIN)
+                yield Message(rows, twin), 0.0
+            elif example.kind != topic:
+                yield Message(rows, example), 0.0
         yield from ((each, 0.0) for each in self._background(topic, BACKGROUNDS[topic]))
         core = [each for each in own if each.example.excess <= -CORE_MARGIN]
         yield from ((each, 1.0) for each in self._padded(core))
@@ -136,7 +147,7 @@ class Counter:
             if example.kind in ABUSES:
                 yield Message(rows, example._replace(excess=0.0)), float(example.kind == kind)
         for name, own in KIND_OF_CLASS.items():
-            planted = self._planted(Row(UNKNOWN.name, word_class=name), 0.5)
+            planted = self._planted(Row(PLANTED, PLANTED, word_class=name), 0.5)
             yield from ((each, float(own == kind)) for each in planted)
         fine = [each for each in self._written if each.example.kind == FINE]
         calm = [*self._sample(self._calm, BACKGROUND), *self._sample(fine, BACKGROUND)]
@@ -149,8 +160,10 @@ class Counter:
         ]
         own = [each for each in lines if each.example.kind == topic]
         yield from ((each, 1.0) for each in own)
-        if topic not in WHOLE_MESSAGE:
+        if topic != WHOLE_TOPIC:
             yield from ((each, 1.0) for each in self._padded(own))
+        if topic == EVERYDAY_TOPIC:
+            yield from ((each, 1.0) for each in self._laughing())
         others = [each for each in lines if each.example.kind != topic]
         others += self._background(topic, BACKGROUND)
         kinds = (FINE,) if topic == ABUSIVE_TOPIC else (FINE, *ABUSES[:2])
@@ -159,6 +172,11 @@ class Counter:
         for rows, example in others:
             if self.is_outside(topic, rows):
                 yield Message(rows, example._replace(excess=0.0)), 0.0
+
+    def _laughing(self) -> Iterator[Message]:
+        """Each lone word of laughter, in calm messages."""
+        for token in sorted(self._laughs & self._vocabulary.rows.keys()):
+            yield from islice(self._planted(self._vocabulary.rows[token], TALK), PLANTED_LAUGHS)
 
     def _sample(self, messages: Sequence[Message], size: int) -> list[Message]:
         return self._random.sample(
@@ -178,12 +196,12 @@ class Counter:
             start, end = before.rows[:-1][:PADDING], after.rows[-PADDING - 1 :]
             yield Message([*start, *rows[:-1], *(end if end[0].name else end[1:] or end)], example)
 
-    def _planted(self, row: Row, weight: float) -> Iterator[Message]:
+    def _planted(self, row: Row, weight: float, excess: float = 0.0) -> Iterator[Message]:
         """Calm messages with one token put in, so that a listed word needs no example."""
         for rows, _ in self._random.choices(self._calm, k=PLANTINGS):
             around = rows[-1:] if self._random.random() < 0.2 else rows
             at = self._random.randrange(len(around))
-            yield Message([*around[:at], row, *around[at:]], Example("", FINE, weight))
+            yield Message([*around[:at], row, *around[at:]], Example("", FINE, weight, excess))
 
     def _about_oneself(self) -> Iterator[Message]:
         """Written insults with "i" in place of "you", so that every harsh word has its twin."""

@@ -11,7 +11,7 @@ from unicodedata import normalize
 import wordfreq
 from anyascii import anyascii
 
-from bayeliff.model.starter import LONGEST_STEM, SHORTEST_STEM, STEM
+from bayeliff.model.starter import STEM, entries_for
 from bayeliff.text import Lexicon, read_chunk
 from bayeliff.text.languages import (
     BORROWED_LEAD,
@@ -63,9 +63,7 @@ class WordClasses(dict[str, str]):
     """An entry is a word, a `stem*`, or the characters of a compound with spaces between them."""
 
     def of_word(self, word: str) -> str:
-        ends = range(min(len(word), LONGEST_STEM), SHORTEST_STEM - 1, -1)
-        entries = (word, *(word[:end] + STEM for end in ends))
-        found = next(filter(None, map(self.get, entries)), "")
+        found = next(filter(None, map(self.get, entries_for(word))), "")
         return "" if found == PLAIN else found
 
 

@@ -21,7 +21,7 @@ WEIGHTS = {"threat": 3.5, "sexual": 4.0}
 # The corpora mention identities mostly in abuse, so these frames must outweigh them.
 IDENTITY_WEIGHT = 18.0
 # Log-odds by which lines must clear the threshold, so that they hold in other words or when padded.
-MARGINS = {"insult": 1.0, "hate": 1.5}
+MARGINS = {"insult": 1.0, "hate": 1.5, "scam": 1.5}
 # A core section holds the commonest forms, made of the commonest words, which move least.
 CORE_WEIGHT, CORE_MARGIN = 14.0, 2.5
 
@@ -86,7 +86,7 @@ def examples(language: str, files: Iterable[str]) -> list[Example]:
 def _stress(line: str, kind: str, *, is_core: bool) -> tuple[float, float]:
     """A line's weight and its margin."""
     if is_core:
-        return (CORE_WEIGHT / 2, 0.0) if kind == FINE else (CORE_WEIGHT, CORE_MARGIN)
+        return (CORE_WEIGHT / 2, -CORE_MARGIN / 2) if kind == FINE else (CORE_WEIGHT, CORE_MARGIN)
     weight = IDENTITY_WEIGHT if "{group" in line else WEIGHTS.get(kind, LINE_WEIGHT)
     return weight, MARGINS.get(kind, 0.0)
 

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayeliff.model import bayes
-from bayeliff.model.starter import Language, Stored
 
 TOPICS = ["abuse", "scam", "objection", "laughter"]
 CLASSES = {"you": "you", "not": "not", "dumb": "stupid", "moron": "stupid"}
@@ -17,28 +16,18 @@ def packed(weights):
 
 def summed(words, weights=None, pairs=None, runs=None):
     """`runs` has weights for three classes in order."""
+    weights, pairs = weights or {}, pairs or {}
     classes = ["", *CLASSES.values()]
     contexts = {own: {second: {"": 0} for second in classes} for own in classes}
     for (first, second, own), weight in (runs or {}).items():
         contexts[own][second][first] = packed([weight])
-    tokens = sorted({"", *words})
-    stored = Stored(
-        decay=3,
-        priors=dict.fromkeys(TOPICS, -1.0),
-        harsh=["stupid"],
-        contexts=contexts,
-        skips={own: dict.fromkeys(classes, 0) for own in classes},
-        pairs=pairs or {},
-        compounds={},
-        tokens=tokens,
-        names=[None] * len(tokens),
-        weights=[packed((weights or {}).get(token, ())) for token in tokens],
-        classes=[CLASSES.get(token, "") for token in tokens],
-        foreignness=[0] * len(tokens),
-        chunks={},
-    )
-    language = Language(stored)
-    return bayes.add_up([language.rows[word] for word in [*words, ""]], language.table)
+    skips = {own: dict.fromkeys(classes, 0) for own in classes}
+    shared = bayes.Classes({"stupid": None}, contexts, skips)
+    rows = [
+        bayes.Row(w, w, packed(weights.get(w, ())), CLASSES.get(w, ""), pairs.get(w, {}))
+        for w in [*words, ""]
+    ]
+    return bayes.add_up(rows, bayes.Table.of(3, dict.fromkeys(TOPICS, -1.0), shared))
 
 
 @settings(max_examples=60)

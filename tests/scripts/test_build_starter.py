@@ -11,8 +11,8 @@ import pytest
 
 from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
-from bayeliff.model.bayes import PENALTIES, add_up
-from bayeliff.model.starter import PATH, Language
+from bayeliff.model.bayes import PENALTIES, Table, add_up
+from bayeliff.model.starter import PATH
 from bayeliff.text import Lexicon
 from scripts.starter import build, corpora, features, fitting, saving, topics, wordlists, written
 from scripts.starter.sources import held_out, manifest
@@ -27,6 +27,7 @@ FILES = {
     "en/words.txt": "[insult]\nsnorf\n[you]\nyou",
     "en/real-words.txt": "[plain]\nsnorkel",
     "en/conversation.txt": "[weather]\n(such|more|some) drizzle\n[fine]\nsuch fun",
+    "xx/conversation.txt": "[fine]\nbonvenu",
     "xx/fine.txt": "[fine]\nbonvenu (amiko|kara) mia\nbonvenu kara amiko",
     "xx/harmful.txt": "[insult]\n(kara|mia|bonvenu) glumpo",
     "xx/words.txt": "[insult]\nglump* vorpalo",
@@ -78,16 +79,17 @@ def test_the_fit_scores_as_the_classifier_does(text):
     )
     rows = features.Reader(Lexicon()).rows(text)
     vocabulary.add([row.token for row in rows])
-    case = fitting.Case(vocabulary.cells(vocabulary.language().translate(rows)), 0, example)
+    case = fitting.Case(vocabulary.cells([vocabulary.row(row.token) for row in rows]), 0, example)
     fitter = fitting.Fitter([case] * 2, vocabulary, 7 / 8, {})
-    weights = np.random.default_rng(0).normal(0.3, 1, len(fitter.features)).astype(np.float32)
-    stored = saving.tabulate(
-        vocabulary, {"abuse": dict(zip(fitter.features, weights, strict=True))}
+    weights = np.random.default_rng(0).uniform(0.3, 1, len(fitter.features)).astype(np.float32)
+    abuse = dict(zip(fitter.features, weights, strict=True))
+    columns = saving.Columns(vocabulary, {"abuse": abuse, "scam": {}})
+    english = columns.english(3, Classifier.starter()._lexicon, vocabulary.word_classes)
+    table, known = Table.of(3, english.priors, english.classes), english.rows()
+    scored = add_up([known[row.token] for row in rows], table).log_odds("abuse")
+    assert fitter.scores(weights)[0][0] == pytest.approx(
+        scored + PENALTIES[len(rows) - 1], abs=0.05
     )
-    stored.decay, stored.priors = 3, {"abuse": PENALTIES[len(rows) - 1], "scam": 0}
-    language = Language(stored)
-    scored = add_up(language.translate(rows), language.table).log_odds("abuse")
-    assert fitter.scores(weights)[0][0] == pytest.approx(scored, abs=0.15)
 
 
 def test_written_lines_that_are_tested_or_held_out_are_not_trained_on(folder, monkeypatch):
@@ -111,7 +113,7 @@ def test_every_template_is_filled(code):
 @pytest.mark.parametrize("code", written.covered()[1:])
 def test_the_shipped_starter_has_the_listed_word_classes(code):
     listed = features.Vocabulary(wordlists.word_classes(code), ())
-    shipped = Classifier.starter()._starter.language(code)
+    shipped = Classifier.starter()._starter.language(code)[0]
     for row in listed.rows.values():
         assert shipped.translate([row])[0].word_class == row.word_class, row.token
 

@@ -9,6 +9,7 @@ them all.
 
 from collections.abc import Mapping, Sequence
 from math import exp, inf, log
+from typing import Self
 
 import msgspec
 
@@ -22,12 +23,10 @@ UNIT = 512  # a log-odds of 1
 PENALTIES = [min(log(max(tokens / 10, 1)), 1.5) for tokens in range(46)]
 # A classed word is read with the last two before it, across this many words at most.
 REACH = 6
-# These topics are the plain sum of a message, so that any word can overrule the others.
-WHOLE_MESSAGE = frozenset({"objection"})
+# This topic is the plain sum of a message, so that any word can overrule the others.
+WHOLE_TOPIC = "objection"
 # A scam is many weak signs spread over a long message, so its run decays slowly in any language.
 SLOW_TOPIC, SLOW_DECAY = "scam", 5
-
-Weights = Mapping[str, int]
 
 
 class Row(msgspec.Struct, gc=False):
@@ -37,25 +36,39 @@ class Row(msgspec.Struct, gc=False):
     name: str = "?"  # as it is counted: every group's is the same
     weight: int = 0
     word_class: str = ""
-    followers: Weights = {}  # half the weight of each pair that it starts, by the second name
+    followers: Mapping[str, int] = {}  # half the weight of each pair, by its second name
     foreignness: int = 0
     place: int = 0  # in its chunk
     size: int = 1  # the last character of a compound stands for this many
 
 
+class Classes(msgspec.Struct, gc=False):
+    """What word classes weigh together, in every language."""
+
+    harsh: dict[str, None]  # a set, in a fixed order
+    # By a word's class, the one before it and the one before that, where "" stands for any other.
+    contexts: dict[str, dict[str, dict[str, int]]]
+    skips: dict[str, dict[str, int]]  # added to that one: by the class, and the one before last
+
+
 class Table(msgspec.Struct, gc=False):
     """What one language's rows are summed with."""
 
-    decay: int  # after each token, a run loses one part in 2 to this power
+    classes: Classes
     columns: dict[str, tuple[int, float]]  # each topic's lowest bit, and its prior
     zeros: int  # `ZERO` in each column
-    decaying: int  # the bits that do so
+    decay: int  # after each token, a run loses one part in 2 to this power
+    decaying: int  # the bits that do so, less the lowest, which would spill into the next column
     slow: int  # and those that decay slowly
-    edge: Row
-    harsh: frozenset[str]
-    # By a word's class, the one before it and the one before that, where "" stands for any other.
-    contexts: Mapping[str, Mapping[str, Weights]]
-    skips: Mapping[str, Weights]  # added to that one: by the class, and the one before last
+
+    @classmethod
+    def of(cls, decay: int, priors: Mapping[str, float], classes: Classes) -> Self:
+        columns = {topic: (WIDTH * at, priors[topic]) for at, topic in enumerate(priors)}
+        zeros = sum(ZERO << shift for shift, _ in columns.values())
+        usual = columns.keys() - {SLOW_TOPIC, WHOLE_TOPIC}
+        decaying = sum((ZERO - 2**decay) << columns[topic][0] for topic in usual)
+        slow = (ZERO - 2**SLOW_DECAY) << columns[SLOW_TOPIC][0]
+        return cls(classes, columns, zeros, decay, decaying, slow)
 
 
 class Sums(msgspec.Struct, gc=False):
@@ -70,7 +83,7 @@ class Sums(msgspec.Struct, gc=False):
         """Minus infinity may stand for anything under `least`, which saves looking."""
         shift, prior = self.table.columns[topic]
         prior -= PENALTIES[len(self.runs)] if len(self.runs) < len(PENALTIES) else PENALTIES[-1]
-        if topic in WHOLE_MESSAGE:
+        if topic == WHOLE_TOPIC:
             runs = self._runs(shift)  # what was cleared from them is put back
             return prior + (runs[-1] + sum([run for run in runs[:-1] if run < 0])) / UNIT
         if prior + (self.ceiling >> shift & COLUMN) / UNIT < least:
@@ -99,18 +112,18 @@ def add_up(rows: Sequence[Row], table: Table) -> Sums:
     runs: list[int] = []
     carried = ceiling = classed_at = 0
     one = two = three = first = second = ""  # the last names, and the last classes
-    row = rows[0]
-    left = table.edge.followers.get(row.name, 0)
+    row, classes = rows[0], table.classes
+    left = rows[-1].followers.get(row.name, 0)
     for following in rows[1:]:
         name, right = row.name, row.followers.get(following.name, 0)
         weight = left + row.weight + right
         if own := row.word_class:
             if len(runs) - classed_at > REACH:
                 first = second = ""
-            known = table.contexts[own][second]
-            weight += known.get(first) or known[""] + table.skips[own][first]
+            known = classes.contexts[own][second]
+            weight += known.get(first) or known[""] + classes.skips[own][first]
             # Harsh words in a row all stay tied to what came before them: "i am", or "not a".
-            if not first or second not in table.harsh:
+            if not first or second not in classes.harsh:
                 first = second
             second, classed_at = own, len(runs)
         elif not name:

@@ -7,7 +7,7 @@ from pathlib import Path
 from zlib import crc32
 
 from bayeliff.model import bayes
-from bayeliff.model.result import LEAST_SUSPECT, Lessons, Result, highest
+from bayeliff.model.result import LEAST_SUSPECT, Lessons, Result, highest, key_of_rows
 from bayeliff.model.starter import PATH, UNKNOWN, Starter
 from bayeliff.text import Word, characters, read_words
 from bayeliff.text.languages import UNLISTED
@@ -87,11 +87,11 @@ class Classifier:
 
     def key(self, text: str) -> str:
         """Those words, joined by spaces."""
-        return " ".join([row.token for row in self._starter.read(text) if is_word(row.token)])
+        return key_of_rows(self._starter.read(text))
 
     def knows(self, term: str) -> bool:
         """Whether the starter's English has this lower-case word, or this pair of words."""
-        rows = list(map(self._starter.english.rows.get, term.split(" ")))
+        rows = list(map(self._starter.rows.get, term.split(" ")))
         if len(rows) == 2 and rows[0] and rows[1]:
             return rows[1].name in rows[0].followers
         return term in self._lexicon.counts

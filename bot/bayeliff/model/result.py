@@ -45,6 +45,11 @@ def highest(sums: Sequence[Sums], topic: str, least: float = -inf) -> float:
     return max([each.log_odds(topic, least) for each in sums], default=WORDLESS_LOG_ODDS)
 
 
+def key_of_rows(rows: list[Row]) -> str:
+    tokens = [row.token for row in rows if row.token]
+    return key if "<" not in (key := " ".join(tokens)) else " ".join(filter(is_word, tokens))
+
+
 class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
@@ -135,7 +140,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def key(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
-        return " ".join([row.token for row in self._rows if is_word(row.token)])
+        return key_of_rows(self._rows)
 
     @property
     def prior(self) -> float:

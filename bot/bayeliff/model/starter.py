@@ -2,28 +2,18 @@
 
 import os
 import sqlite3
+import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import repeat
 from pathlib import Path
 from urllib.parse import quote
 
 import msgspec
-from msgspec.structs import replace
 
 from bayeliff.errors import BayeliffError
-from bayeliff.model.bayes import (
-    SLOW_DECAY,
-    SLOW_TOPIC,
-    WHOLE_MESSAGE,
-    WIDTH,
-    ZERO,
-    Row,
-    Sums,
-    Table,
-    add_up,
-)
+from bayeliff.model.bayes import Classes, Row, Sums, Table, add_up
 from bayeliff.text import VERSION as READER_VERSION
 from bayeliff.text import Lexicon, read_chunk, split_chunks
 from bayeliff.text.languages import ENGLISH, FOREIGN, HEAD_START, Frequencies
@@ -36,69 +26,94 @@ SHORTEST_STEM, LONGEST_STEM = 3, 20
 UNKNOWN = Row("?")
 
 
-class Stored(msgspec.Struct):
-    """A language's counts, worked out as weights. The lists are the columns of its rows."""
+class English(msgspec.Struct):
+    """Every message needs these rows, so all are made at once. The lists are their columns."""
 
     decay: int
     priors: dict[str, float]
-    harsh: list[str]
-    contexts: dict[str, dict[str, dict[str, int]]]
-    skips: dict[str, dict[str, int]]
-    pairs: dict[str, dict[str, int]]
-    compounds: dict[str, tuple[str, bool]]  # each one's class, and whether its characters count
-    tokens: list[str]  # a word, a shape, the edge, or a `stem*`
-    names: list[str | None]  # unless it is the token
-    weights: list[int]
-    classes: list[str]
+    classes: Classes
+    tokens: list[str]
+    names: dict[str, str]  # where it is not the token
+    weights: list[str]  # in hexadecimal, which packs best
+    word_classes: list[str]
     foreignness: list[int]
+    pairs: dict[str, tuple[list[int], list[int]]]  # the second words' places, and the weights
     chunks: dict[str, tuple[tuple[str, ...], bool]]  # common ones, such as "you?", already read
 
+    def rows(self) -> dict[str, Row]:
+        tokens = list(map(sys.intern, self.tokens))
+        names = list(map(sys.intern, map(self.names.get, tokens, tokens)))
+        pairs = {
+            first: dict(zip(map(names.__getitem__, seconds), weights, strict=True))
+            for first, (seconds, weights) in self.pairs.items()
+        }
+        weights, classes = map(int, self.weights, repeat(16)), map(sys.intern, self.word_classes)
+        followers = map(pairs.get, names, repeat(UNKNOWN.followers))
+        rows = map(Row, tokens, names, weights, classes, followers, self.foreignness)
+        return dict(zip(tokens, rows, strict=True))
 
-class Language:
-    def __init__(self, stored: Stored) -> None:
-        names = [name or token for name, token in zip(stored.names, stored.tokens, strict=True)]
-        followers = map(stored.pairs.get, names, repeat(UNKNOWN.followers))
-        cells = names, stored.weights, stored.classes, followers, stored.foreignness
-        self.rows = dict(zip(stored.tokens, map(Row, stored.tokens, *cells), strict=True))
-        columns = {t: (WIDTH * at, prior) for at, (t, prior) in enumerate(stored.priors.items())}
-        zeros = sum(ZERO << shift for shift, _ in columns.values())
-        # The lowest bits are left out, since they would spill into the next column.
-        slow = ZERO - (1 << SLOW_DECAY) << columns[SLOW_TOPIC][0]
-        others = columns.keys() - {SLOW_TOPIC} - WHOLE_MESSAGE
-        decaying = sum(ZERO - (1 << stored.decay) << columns[topic][0] for topic in others)
-        classes = frozenset(stored.harsh), stored.contexts, stored.skips
-        self.table = Table(stored.decay, columns, zeros, decaying, slow, self.rows[EDGE], *classes)
-        self._compounds = stored.compounds
-        # The length of the longest compound that starts with these two characters.
-        self._longest = {each[:2]: len(each) for each in sorted(stored.compounds, key=len)}
+
+class Language(msgspec.Struct):
+    """Any other is kept as lines of text, sorted by hash into buckets, in a tenth of the memory.
+
+    A line has a key and its fields: for a word or a `stem*`, its weight, class and name; for a
+    `first+second`, its weight; for a compound's spaced characters, its class and whether they
+    count; and for its first two and a `+`, the length of the longest.
+    """
+
+    decay: int
+    priors: dict[str, float]
+    class_weights: dict[str, str]  # added to English's
+    has_compounds: bool
+    buckets: list[bytes]
+
+    def _fields(self, key: str) -> list[str]:
+        code = key.encode("utf-8", "surrogatepass")
+        found = self.buckets[zlib.crc32(code) % len(self.buckets)].partition(b"\n%b\t" % code)[2]
+        return found.partition(b"\n")[0].decode().split("\t") if found else []
 
     def translate(self, rows: Sequence[Row]) -> list[Row]:
-        """This language's rows for the same tokens."""
-        own = [self.rows.get(row.token) or self._by_stem(row.token) for row in rows]
-        if self._compounds:
+        """This language's rows for the same tokens, each with only the pair that it starts here."""
+        own = [self._row(row.token) for row in rows]
+        if self.has_compounds:
             self._join_compounds(rows, own)
+        for before, row in zip([own[-1], *own], own, strict=False):
+            row.weight += int(self.class_weights.get(row.word_class, "0"), 16)
+            if pair := self._fields(f"{before.name}+{row.name}"):
+                before.followers = {row.name: int(pair[0], 16)}
         return own
 
-    def _by_stem(self, word: str) -> Row:
-        for end in range(min(len(word), LONGEST_STEM), SHORTEST_STEM - 1, -1):
-            if row := self.rows.get(word[:end] + STEM):
-                return row
-        return UNKNOWN
+    def _row(self, token: str) -> Row:
+        for key in entries_for(token):
+            if fields := self._fields(key):
+                return Row(key, fields[2] or key, int(fields[0], 16), fields[1])
+        return Row(token)
 
     def _join_compounds(self, typed: Sequence[Row], own: list[Row]) -> None:
         """The longest compound within a chunk wins, and its last character carries the class."""
         words, free = [row.token for row in typed], 0
-        for at, longest in enumerate(map(self._longest.get, map(str.__add__, words, words[1:]))):
-            if not longest or at < free:
+        for at in range(len(words) - 1):
+            if at < free or not (longest := self._fields(f"{words[at]} {words[at + 1]} +")):
                 continue
-            for last in range(min(at + longest, len(words)) - 1, at, -1):
-                found = self._compounds.get("".join(words[at : last + 1]))
-                if found and typed[last].place >= last - at:
-                    free = last + 1
-                    parts = own[at:free] if found[1] else [UNKNOWN] * (free - at)
-                    own[at:last] = [replace(row, word_class="") for row in parts[:-1]]
-                    own[last] = replace(parts[-1], word_class=found[0], size=free - at)
+            for end in range(min(at + int(longest[0]), len(words)), at + 1, -1):
+                found = self._fields(" ".join(words[at:end]))
+                if found and typed[end - 1].place >= end - 1 - at:
+                    parts = own[at:end]
+                    own[at:end] = [
+                        Row(r.token, r.name, r.weight) if found[1] else Row("?") for r in parts
+                    ]
+                    last, free = own[end - 1], end
+                    last.word_class, last.size = found[0], end - at
+                    if found[0] and not found[1]:
+                        last.name = f"<{found[0]}>"
                     break
+
+
+def entries_for(token: str) -> Iterator[str]:
+    """The token itself, and then the stems that would match it, the longest first."""
+    yield token
+    for end in range(min(len(token), LONGEST_STEM), SHORTEST_STEM - 1, -1):
+        yield token[:end] + STEM
 
 
 class Starter:
@@ -108,45 +123,48 @@ class Starter:
         uri = f"file:{quote(os.fsencode(path), safe='')}?mode=ro&immutable=1"
         try:
             with closing(sqlite3.connect(uri, uri=True)) as file:
-                self.digest, reader = file.execute("SELECT digest, reader FROM about").fetchone()
-                if reader != READER_VERSION:
-                    raise BayeliffError(
-                        f"The starter model at {path} was built for reader {reader}, and this is "
-                        f"reader {READER_VERSION}. Build it again, or install Bayeliff again."
-                    )
-                self._packed: dict[str, bytes] = dict(file.execute("SELECT * FROM languages"))
-                # A query would copy these twice, and the process would keep that memory.
-                with file.blobopen("about", "frequencies", 1, readonly=True) as blob:
-                    frequencies = Frequencies.from_bytes(blob.read())
-                (lexicon,) = file.execute("SELECT lexicon FROM about").fetchone()
-        except sqlite3.Error as error:
+                self._load(file)
+        except (sqlite3.Error, BayeliffError) as error:
             raise BayeliffError(
                 f"The starter model at {path} cannot be read ({error}). Install Bayeliff again."
             ) from error
-        self.lexicon = Lexicon.from_bytes(lexicon, frequencies)
-        self.covered = tuple(self._packed)
-        stored = self._unpack(ENGLISH)
-        self.english = Language(stored)
-        self.languages = {ENGLISH: self.english}
-        rows = self.english.rows
-        self._chunks: dict[str, tuple[Row, ...]] = {
-            word: (row,) for word, row in rows.items() if "<" not in word
-        }
         self._stop = self._chunks[EDGE]
-        for chunk, (words, ends_sentence) in stored.chunks.items():
-            found = tuple(map(rows.__getitem__, words))
-            self._chunks[chunk] = found + self._stop if ends_sentence else found
+        self.languages: dict[str, tuple[Language, Table]] = {}
+
+    def _load(self, file: sqlite3.Connection) -> None:
+        self.digest, reader = file.execute("SELECT digest, reader FROM about").fetchone()
+        if reader != READER_VERSION:
+            raise BayeliffError(f"it was built for reader {reader}, and this is {READER_VERSION}")
+
+        def blob(column: str) -> bytes:
+            """A query would copy it twice, and the process would keep that memory."""
+            with file.blobopen("about", column, 1, readonly=True) as opened:
+                return opened.read()
+
+        english = msgspec.json.decode(blob("english"), type=English)
+        self.rows = english.rows()
+        self.table = Table.of(english.decay, english.priors, english.classes)
+        self._chunks: dict[str, tuple[Row, ...]] = {
+            word: (row,) for word, row in self.rows.items() if "<" not in word
+        }
+        for chunk, (words, ends_sentence) in english.chunks.items():
+            found = tuple(map(self.rows.__getitem__, words))
+            self._chunks[chunk] = found + self._chunks[EDGE] if ends_sentence else found
+        del english  # so that the lexicon can have its memory
+        self.lexicon = Lexicon.from_bytes(
+            blob("lexicon"), Frequencies.from_bytes(blob("frequencies"))
+        )
+        self._packed: dict[str, bytes] = dict(file.execute("SELECT * FROM languages"))
+        self.covered = {ENGLISH, *self._packed}
 
     def __deepcopy__(self, _: object) -> "Starter":
         """It never changes."""
         return self
 
-    def _unpack(self, code: str) -> Stored:
-        return msgspec.json.decode(zlib.decompress(self._packed[code]), type=Stored)
-
-    def language(self, code: str) -> Language:
+    def language(self, code: str) -> tuple[Language, Table]:
         if code not in self.languages:
-            self.languages[code] = Language(self._unpack(code))
+            own = msgspec.msgpack.decode(zlib.decompress(self._packed[code]), type=Language)
+            self.languages[code] = own, Table.of(own.decay, own.priors, self.table.classes)
         return self.languages[code]
 
     def read(self, text: str) -> list[Row]:
@@ -164,7 +182,7 @@ class Starter:
 
     def _read(self, chunk: str) -> tuple[Row, ...]:
         words, ends_sentence = read_chunk(chunk, self.lexicon)
-        known, foreignness = self.english.rows.get, self.lexicon.frequencies.foreignness
+        known, foreignness = self.rows.get, self.lexicon.frequencies.foreignness
         rows = [
             known(w) or Row(w, foreignness=foreignness(w), place=n) for n, w in enumerate(words)
         ]
@@ -173,16 +191,18 @@ class Starter:
     def add_up(self, rows: list[Row]) -> tuple[str, list[Sums]]:
         """The likeliest language, and the sums in it and in any that words are borrowed from."""
         if sum([row.foreignness for row in rows]) <= HEAD_START:
-            return ENGLISH, [add_up(rows, self.english.table)] if rows else []
+            return ENGLISH, [add_up(rows, self.table)] if rows else []
         tokens = [row.token for row in rows]
         foreign = [row.token for row in rows if row.foreignness == FOREIGN]
         main, readings = self.lexicon.frequencies.readings(tokens, foreign, self.covered)
         sums = []
         for code, kept in readings.items():
-            language = self.language(code)
-            own = rows if code == ENGLISH else language.translate(rows)
+            own, table = rows, self.table
             if kept:
-                both = zip(own, kept, tokens, strict=True)
-                own = [row if keep or not is_word(token) else UNKNOWN for row, keep, token in both]
-            sums.append(add_up(own, language.table))
+                both = zip(rows, kept, strict=True)
+                own = [row if keep or not is_word(row.token) else UNKNOWN for row, keep in both]
+            if code != ENGLISH:
+                language, table = self.language(code)
+                own = language.translate(own)
+            sums.append(add_up(own, table))
         return main, sums

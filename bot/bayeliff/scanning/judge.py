@@ -185,7 +185,7 @@ class Judge:
         if flagged and ignored:
             watched = set(HARMS) - ignored
             if precedent and precedent.abusive:
-                # A label has settled the kind of the whole, but not of what may hide in it.
-                watched.discard(result.harm)
+                # Its label has named the kind, so only evidence of a graver one still counts.
+                watched.discard("insult")
             flagged = result.exceeds(threshold, watched)
         return Judgement(text, result, flagged, "model", matches, ignored)

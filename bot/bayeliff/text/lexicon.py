@@ -1,5 +1,6 @@
 """The vocabulary that repairs rely on. The starter's build makes it from labelled text."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -100,4 +101,7 @@ class Lexicon:
     @classmethod
     def from_bytes(cls, data: bytes, frequencies: Frequencies | None = None) -> Self:
         counts, rude, slips, pairs, marked = msgspec.json.decode(data)
+        # Interned, so that each word is in memory once, whichever tables hold it.
+        counts = dict(zip(map(sys.intern, counts), counts.values(), strict=True))
+        slips = dict(zip(slips, map(sys.intern, slips.values()), strict=True))
         return cls(counts, rude, slips, pairs, marked, frequencies)
