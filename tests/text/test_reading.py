@@ -12,6 +12,7 @@ from bayeliff.text import (
     read_words,
     split_chunks,
 )
+from bayeliff.text.markup import locate_chunks
 from bayeliff.text.reading import read_tokens
 from tests.support.reading import ABUSIVE, lexicon, reading
 
@@ -56,12 +57,12 @@ def tokens_by_chunk(text):
 
 def check_reading(text):
     assert [token.text for token in read_tokens(text, lexicon())] == tokens_by_chunk(text)
-    start = 0
+    start, is_reversed = 0, locate_chunks(text, [])[1]
     for word in read_words(text, lexicon()):
         assert start <= word.start < word.end <= len(text)
         assert word.text.split() == [word.text]
         assert word.text.encode()
-        start = word.start
+        start = 0 if is_reversed else word.start  # reversed words are read from right to left
 
 
 @settings(max_examples=1200)

@@ -1,6 +1,6 @@
 """One message a call, beside other classifiers.
 
-Each pass runs in a fresh process, so that Bayeliff's caches hold only what the pass has seen.
+Each pass runs in a fresh process, so that its first messages find no language unpacked.
 """
 
 import multiprocessing
@@ -17,7 +17,7 @@ Scorer = Callable[[str], object]
 
 ROUNDS = 3
 COLD_MESSAGES = 1000
-TIMED_SHARE = 0.25  # of the messages; the rest warm the caches first
+TIMED_SHARE = 0.25  # of the messages; the rest warm both up first
 SLOW_PEER_MESSAGES = 500
 
 
