@@ -71,15 +71,15 @@ async def test_work_that_outlives_the_cog_is_told_so(app, server):
 
 
 async def test_suggestions_survive_building_the_tree_and_are_for_moderators_only(community):
-    @command(description="Pick one")
-    async def pick(interaction: discord.Interaction, word: str):
+    @command("member", "Pick one")
+    async def pick(call, word: str):
         pass
 
     async def words(call, typed):
         return [(f"{typed}{number}", str(number)) for number in range(40)]
 
     pick.autocomplete("word")(suggesting("moderator", words))
-    community.env.bot.tree.add_command(group("probe", "A group", None, [pick]))
+    community.env.bot.tree.add_command(group("probe", "A group", "member", [pick]))
     await community.env.bot.tree.sync()
     offered = await community.mod.autocomplete(community.chat, "probe pick", "word", "a")
     assert [each["name"] for each in offered] == [f"a{number}" for number in range(25)]

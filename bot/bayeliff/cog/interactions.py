@@ -22,6 +22,7 @@ from bayeliff.review.reports import Reports
 from bayeliff.settings import Settings
 from bayeliff.state.app import App, Server
 from bayeliff.state.worker import Worker
+from bayeliff.store.connection import Connection
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +64,11 @@ class Call:
         return self.context.app
 
     @property
+    def db(self) -> Connection:
+        """For reading."""
+        return self.app.db.reader
+
+    @property
     def guild(self) -> discord.Guild:
         return self.member.guild
 
@@ -92,7 +98,7 @@ class Call:
         await self.interaction.edit_original_response(
             content=content,
             embed=embed,
-            view=view,
+            view=view if view and view.children else None,
             attachments=[file] if file else [],
             allowed_mentions=NO_PINGS,
         )
@@ -155,19 +161,21 @@ async def explain_error(interaction: discord.Interaction, error: Exception) -> N
         log.warning("Could not answer an interaction: %s", failure)
 
 
-def command(*, description: str, name: str | None = None) -> Callable[[Callback], Subcommand]:
-    """Use this in place of `app_commands.command`, so that the command answers its own errors."""
-    declare = app_commands.command(name=name or discord.utils.MISSING, description=description)
-    return lambda callback: declare(answering(callback))
+def command(
+    role: Role, description: str, name: str = discord.utils.MISSING
+) -> Callable[[Callback], Subcommand]:
+    """Declare a slash command for callers with this role. Its callback takes a `Call`."""
+    declare = app_commands.command(name=name, description=description)
+    return lambda callback: declare(guarded(role, callback))
 
 
-def answering(callback: Callback) -> Callback:
-    """An error that left the callback would also reach the host's handler, and be told twice."""
+def guarded(role: Role, callback: Callback) -> Callback:
+    """Check the caller, acknowledge, and answer any error, which a host's handler would repeat."""
 
     @functools.wraps(callback)
     async def answer(interaction: discord.Interaction, /, *target: Any, **options: Any) -> None:
         async with explaining(interaction):
-            await callback(interaction, *target, **options)
+            await callback(await begin(interaction, role), *target, **options)
 
     return answer
 

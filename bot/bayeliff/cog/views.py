@@ -1,28 +1,25 @@
 """Short-lived buttons on private answers: a confirmation, and pages."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any, Self
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any, Generic, Self, TypeVar
 
 import discord
+from more_itertools import sliced
 
 from bayeliff.cog.interactions import Call, begin, explain_error, explaining
 from bayeliff.errors import BayeliffError
 
 # An interaction's token lasts 15 minutes.
 LIFETIME_SECONDS = 14 * 60
+T = TypeVar("T")
 
 
 class PrivateView(discord.ui.View):
     def __init__(self, call: Call) -> None:
         super().__init__(timeout=LIFETIME_SECONDS)
-        self.call = call
+        self._member_id = call.member.id
+        self._role = call.role
         self._answered = False
-
-    async def resume(self, interaction: discord.Interaction, *, in_place: bool = True) -> Call:
-        """Check the clicker again: they may have lost the permission since."""
-        if interaction.user.id != self.call.member.id:
-            raise BayeliffError("Those buttons are someone else's.")
-        return await begin(interaction, self.call.role, in_place=in_place)
 
     async def _handle(
         self,
@@ -31,8 +28,11 @@ class PrivateView(discord.ui.View):
         *,
         in_place: bool = True,
     ) -> None:
+        """Check the clicker again: they may have lost the permission since."""
         async with explaining(interaction):
-            call = await self.resume(interaction, in_place=in_place)
+            if interaction.user.id != self._member_id:
+                raise BayeliffError("Those buttons are someone else's.")
+            call = await begin(interaction, self._role, in_place=in_place)
             if not self._answered:  # a double click is acknowledged, and does nothing
                 await handler(call)
 
@@ -112,30 +112,34 @@ class Confirm(PrivateView):
         self.add_answer("Cancel", decline)
 
 
-class Pages(PrivateView):
-    """`render` draws one page, counted from 0. Subclasses may add buttons."""
+class Pages(PrivateView, Generic[T]):
+    """`render` draws the items of one page. Subclasses may add buttons."""
 
     def __init__(
         self,
         call: Call,
-        items: int,
+        items: Sequence[T],
         per_page: int,
-        render: Callable[[Call, int], Awaitable[discord.Embed]],
+        render: Callable[[Call, Sequence[T]], Awaitable[discord.Embed]],
     ) -> None:
         super().__init__(call)
         self.page = 0
-        self._pages = max(1, -(-items // per_page))
+        self._pages = list(sliced(items, per_page)) or [items]
         self._render = render
         self._previous = self.add_button("Previous", lambda call: self.show(call, self.page - 1))
         self._next = self.add_button("Next", lambda call: self.show(call, self.page + 1))
-        if self._pages == 1:
+        if len(self._pages) == 1:
             self.clear_items()
 
+    @property
+    def on_page(self) -> Sequence[T]:
+        return self._pages[self.page]
+
     async def show(self, call: Call, page: int = 0) -> None:
-        self.page = min(max(page, 0), self._pages - 1)
+        self.page = min(max(page, 0), len(self._pages) - 1)
         self._previous.disabled = self.page == 0
-        self._next.disabled = self.page == self._pages - 1
-        embed = await self._render(call, self.page)
-        if self._pages > 1:
-            embed.set_footer(text=f"Page {self.page + 1} of {self._pages}")
-        await call.reply(embed=embed, view=self if self.children else None)
+        self._next.disabled = self.page == len(self._pages) - 1
+        embed = await self._render(call, self.on_page)
+        if len(self._pages) > 1:
+            embed.set_footer(text=f"Page {self.page + 1} of {len(self._pages)}")
+        await call.reply(embed=embed, view=self)

@@ -39,7 +39,7 @@ _BULLET = re.compile(
 )
 # Stored whole, such a line would never match the word or site that it is about.
 _MARKED_UP = re.compile(
-    r"""(?:^|\s)(?:[\#|:=-]+|//|[-=]>)(?:\s|$) | \w:\s | \w{3}\|\w{3}   # a comment, a rule or a note
+    r"""(?:^|\s)(?:[\#|:=-]+|//|[-=]>)(?:\s|$) | \w:\s | \w{3}\|\w{3}   # a comment or a note
     | ^\|\|.*\^ | ^[\d.]{7,15}\s | ^hxxps?: | \[\.]        # a line of a block list""",
     re.VERBOSE,
 )

@@ -34,7 +34,7 @@ Act = Callable[[Call, Sequence[Case]], Awaitable[str]]
 
 async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Account]:
     """Everyone on the card, or who joined with its wave and has spoken, that the action can hit."""
-    db, card = call.app.db.reader, summary.card
+    db, card = call.db, summary.card
     found = await cases.all_of_card(db, card.id, summary.totals.last_id)
     wave = await policy.wave_of(db, found)
     if wave:
@@ -56,7 +56,7 @@ async def accounts_of(call: Call, summary: Summary, kind: ActionKind) -> list[Ac
     ]
 
 
-class AccountList(Pages):
+class AccountList(Pages[int]):
     def __init__(
         self,
         call: Call,
@@ -65,11 +65,11 @@ class AccountList(Pages):
         listed: Sequence[Account],
         choices: Mapping[str, Act],
     ) -> None:
-        super().__init__(call, len(listed), ACCOUNTS_A_PAGE, self._draw_page)
+        super().__init__(call, [account.id for account in listed], ACCOUNTS_A_PAGE, self._draw_page)
         self._reload = partial(accounts_of, summary=summary, kind=kind)
         self._question = WORDING["list_question"][kind]
         self._accounts = {account.id: account for account in listed}
-        self._on_page: list[Account] = []
+        self._tickable: list[Account] = []
         self._fetched: dict[int, str] = {}
         self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
         self._clear = self.add_button("Untick all", self._untick_or_reset)
@@ -119,14 +119,13 @@ class AccountList(Pages):
 
     async def _tick_page(self, call: Call, values: list[str]) -> None:
         """The menu's checked boxes are the page's ticks."""
-        changed = [each for each in self._on_page if each.ticked != (str(each.id) in values)]
+        changed = [each for each in self._tickable if each.ticked != (str(each.id) in values)]
         await self._choose(call, changed, lambda each: not each.ticked)
 
-    async def _draw_page(self, call: Call, page: int) -> discord.Embed:
-        every, ticked = [*self._accounts.values()], len(self._ticked())
-        listed = every[page * ACCOUNTS_A_PAGE :][:ACCOUNTS_A_PAGE]
-        self._on_page = [account for account in listed if not account.locked]
-        options = [_option(account) for account in self._on_page]
+    async def _draw_page(self, call: Call, ids: Sequence[int]) -> discord.Embed:
+        listed, ticked = [self._accounts[each] for each in ids], len(self._ticked())
+        self._tickable = [account for account in listed if not account.locked]
+        options = [_option(account) for account in self._tickable]
         self._menu.options = options or [discord.SelectOption(label="None")]
         self._menu.min_values, self._menu.max_values = 0, max(len(options), 1)
         self._menu.disabled = not options
@@ -136,7 +135,8 @@ class AccountList(Pages):
         for button in self._choices:
             button.disabled = not ticked
         entries = await asyncio.gather(*(self._entry(call, account) for account in listed))
-        title = self._question.format(f"{ticked:,} of {display.plural(len(every), 'account')}")
+        total = display.plural(len(self._accounts), "account")
+        title = self._question.format(f"{ticked:,} of {total}")
         return discord.Embed(title=title, description="\n".join(entries))
 
     async def _entry(self, call: Call, account: Account) -> str:

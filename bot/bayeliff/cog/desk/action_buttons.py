@@ -43,13 +43,13 @@ async def ask(kind: ActionKind, call: Call, summary: Summary) -> None:
     if summary.is_distress:
         raise BayeliffError(NOT_AN_ACCUSATION)
     require(call, kind)
-    found = await cases.all_of_card(call.app.db.reader, summary.card.id, summary.totals.last_id)
+    found = await cases.all_of_card(call.db, summary.card.id, summary.totals.last_id)
     shared = len({case.author_id for case in found}) > 1
     lengths = TIMEOUTS if kind == "timeout" else {0: kind.capitalize()}
     acts = {label: partial(_punish, kind, seconds, shared) for seconds, label in lengths.items()}
     if shared and (listed := await accounts_of(call, summary, kind)):
         await AccountList(call, summary, kind, listed, acts).show(call)
-    elif shared or not await sanctions.applicable(call.app.db.reader, found, kind):
+    elif shared or not await sanctions.applicable(call.db, found, kind):
         raise BayeliffError("That has already been done.")
     elif kind == "delete":
         await call.reply(await acts["Delete"](call, found))
@@ -84,7 +84,7 @@ async def lift(call: Call, summary: Summary) -> None:
         return await outcome(call, now) or "No timeout from this card is still running."
 
     require(call, "lift")
-    timed_out = await actions.timed_out_by_card(call.app.db.reader, summary.card.id, call.app.now())
+    timed_out = await actions.timed_out_by_card(call.db, summary.card.id, call.app.now())
     if (members := len({case.author_id for case in timed_out})) > 1:
         question = f"Lift the timeouts of {plural(members, 'member')}?"
         await call.reply(question, view=Confirm(call, "Lift", act))
@@ -128,7 +128,7 @@ async def offer(
     # The moderator chooses the punishment, so the bot adds none.
     case = case._replace(reason="copy", traits=case.traits | Trait.CARDS_ONLY)
     view, act = view or PrivateView(call), partial(_punish_labelled, case, entry)
-    seconds = await sanctions.fitting_timeout(call.app.db.reader, case)
+    seconds = await sanctions.fitting_timeout(call.db, case)
     if seconds and call.member.guild_permissions.moderate_members:
         label = f"Delete + time out {TIMEOUTS[seconds]}"
         view.add_answer(label, partial(act, seconds), discord.ButtonStyle.danger)
@@ -145,7 +145,7 @@ async def _punish_labelled(case: Case, entry: Entry, seconds: int, call: Call) -
 
 async def still_punished(call: Call, entry: Entry) -> str:
     """Whoever clears a message, or withdraws its label, expects its punishment to end."""
-    db = call.app.db.reader
+    db = call.db
     for case in await cases.of_message(db, call.server.id, entry.message_id or 0):
         timed_out = await actions.timed_out_by_card(db, case.card_id, call.app.now(), 0)
         if any(each.author_id == case.author_id for each in timed_out):

@@ -211,6 +211,6 @@ async def _redraw(call: Call, card_id: int) -> None:
     with contextlib.suppress(discord.HTTPException):
         await reply_with_card(call, summary, private=bool(message and message.flags.ephemeral))
     # This drawing may have landed on a newer one, such as that of an erased case.
-    if await stored_cards.get(call.app.db.reader, call.guild.id, card_id) != summary.card:
+    if await stored_cards.get(call.db, call.guild.id, card_id) != summary.card:
         async with call.app.change(call.server) as tx:
             await stored_cards.touch(tx, [card_id])

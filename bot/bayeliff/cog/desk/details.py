@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 
 import discord
 from discord.utils import format_dt, snowflake_time
@@ -55,21 +55,21 @@ async def show(call: Call, summary: Summary) -> None:
         await tell(call.interaction, "The exchange:", embed=discord.Embed(description=text))
 
 
-class _CaseList(Pages):
+class _CaseList(Pages[int]):
     def __init__(self, call: Call, summary: Summary) -> None:
-        super().__init__(call, summary.totals.cases, CASES_A_PAGE, self._draw_page)
+        super().__init__(call, range(summary.totals.cases), CASES_A_PAGE, self._draw_page)
         self._summary = summary
         self._menu = self.add_select("Show one, and the talk around it", self._pick, in_place=False)
 
     async def _cases(self, call: Call, first: int, count: int) -> list[Case]:
         """Read each time, since one may have been erased meanwhile."""
-        db, card_id = call.app.db.reader, self._summary.card.id
+        db, card_id = call.db, self._summary.card.id
         if found := await cases.of_card(db, card_id, limit=count, offset=first):
             return found
         raise GoneError
 
-    async def _draw_page(self, call: Call, page: int) -> discord.Embed:
-        first, parts = page * CASES_A_PAGE, []
+    async def _draw_page(self, call: Call, places: Sequence[int]) -> discord.Embed:
+        first, parts = places[0], []
         listed = await self._cases(call, first, CASES_A_PAGE)
         shown, self._menu.options = await readable(call, listed), []
         for number, case in enumerate(listed, first + 1):
@@ -92,7 +92,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
 
     if not await readable(call, [case]):
         refusal = "That message is from a channel that you cannot read."
-        await call.reply(refusal, view=view if view.children else None)
+        await call.reply(refusal, view=view)
         return
     text = cards.describe_case(case, ROOM_TO_SHOW, None, details=True)
     if not case.traits & Trait.WEBHOOK and not summary.is_distress:
@@ -107,7 +107,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
     await call.reply(
         embed=await _with_reporters(call, summary, embed),
         file=whole if len(case.text) > ROOM_TO_SHOW else None,
-        view=view if view.children else None,
+        view=view,
     )
 
 
@@ -143,7 +143,7 @@ async def _lines(history: AsyncIterator[discord.Message]) -> list[str]:
 
 async def _with_reporters(call: Call, summary: Summary, embed: discord.Embed) -> discord.Embed:
     """Kept from the card's subject, even if that is the owner."""
-    db, card = call.app.db.reader, summary.card
+    db, card = call.db, summary.card
     if not summary.reports or await cases.involves(db, card.server_id, card.id, call.member.id):
         return embed
     lines = [

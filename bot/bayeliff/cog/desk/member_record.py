@@ -1,5 +1,7 @@
 """`/bayeliff member`: one member's confirmed cases and what was done, and lifting their timeout."""
 
+from collections.abc import Sequence
+
 import discord
 from discord import app_commands
 
@@ -8,7 +10,7 @@ from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
 from bayeliff.cog.desk.cards import card_link, quoted
 from bayeliff.cog.display import DOT, LONGEST_NAME
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Pages
 from bayeliff.review import sanctions
 from bayeliff.store import actions, cards, records
@@ -18,18 +20,18 @@ ENTRIES_A_PAGE = 4
 ROOM_FOR_TEXT = 100
 
 
-@command(description="A member's confirmed cases and what was done; lifts their timeout")
+@command("moderator", "A member's confirmed cases and what was done; lifts their timeout")
 @app_commands.describe(member="Who to look up")
-async def member(interaction: discord.Interaction, member: discord.User) -> None:
-    await from_menu(interaction, member)
+async def member(call: Call, member: discord.User) -> None:
+    await show(call, member.id, member.name)
 
 
-async def from_menu(interaction: discord.Interaction, user: discord.User) -> None:
-    await show(await begin(interaction, "moderator"), user.id, user.name)
+async def from_menu(call: Call, user: discord.User) -> None:
+    await show(call, user.id, user.name)
 
 
 async def show(call: Call, member_id: int, name: str) -> None:
-    confirmed, record = await records.of_member(call.app.db.reader, call.server.id, member_id)
+    confirmed, record = await records.of_member(call.db, call.server.id, member_id)
     member = (await look_up(call.guild, [member_id])).get(member_id)
     until = member.timed_out_until if member and member.is_timed_out() else None
     facts = [f"<@{member_id}>", display.plural(confirmed, "confirmed case")]
@@ -38,10 +40,10 @@ async def show(call: Call, member_id: int, name: str) -> None:
     elif member is None:
         facts.append("not in this server")
 
-    async def draw_page(call: Call, page: int) -> discord.Embed:
+    async def draw_page(call: Call, places: Sequence[int]) -> discord.Embed:
         # Read again, since an entry may have been erased meanwhile.
-        _, record = await records.of_member(call.app.db.reader, call.server.id, member_id)
-        listed = record[page * ENTRIES_A_PAGE :][:ENTRIES_A_PAGE]
+        _, record = await records.of_member(call.db, call.server.id, member_id)
+        listed = [record[place] for place in places if place < len(record)]
         parts = [DOT.join(facts), *[await _describe(call, case) for case in listed]]
         title = f"Record of {display.one_line(name, LONGEST_NAME)}"
         return discord.Embed(title=title, description="\n\n".join(parts))
@@ -55,14 +57,14 @@ async def show(call: Call, member_id: int, name: str) -> None:
         failed = await outcome(call, now, failures_only=True)
         return failed or f"<@{member_id}> is no longer timed out."
 
-    view = Pages(call, len(record), ENTRIES_A_PAGE, draw_page)
+    view = Pages(call, range(len(record)), ENTRIES_A_PAGE, draw_page)
     if until:
         view.add_answer("Lift timeout", lift)
     await view.show(call)
 
 
 async def _describe(call: Call, case: Case) -> str:
-    db = call.app.db.reader
+    db = call.db
     card = await cards.get(db, case.server_id, case.card_id)
     facts = [card_link(card) if card else "Labelled", f"<t:{case.created_at:.0f}:d>"]
     facts += [case.verdict or "open", *([display.kind(case.kind)] if case.kind else [])]

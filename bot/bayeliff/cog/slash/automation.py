@@ -3,13 +3,12 @@
 import re
 from typing import Any, Literal
 
-import discord
 import msgspec
 from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.desk.action_runner import WORDING
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import HARMS
@@ -24,19 +23,18 @@ Mode = Literal["off", "delete", "timeout"]
 _WORDING = WORDING["automatic"]
 
 
-@command(description="See or set what the bot does by itself when it is very sure")
+@command("admin", "See or set what the bot does by itself when it is very sure")
 @app_commands.describe(
     mode="off, delete, or timeout (which also deletes); leave it out for a preview only",
     score="Act above this score, in percent; 99 unless you have set another",
     kinds=f"Act on these, with commas between: {', '.join(HARMS)}; or all",
 )
 async def actions(
-    interaction: discord.Interaction,
+    call: Call,
     mode: Mode | None = None,
     score: app_commands.Range[float, LOWEST_SCORE, HIGHEST_SCORE] | None = None,
     kinds: str | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     now = call.server.settings
     changes: dict[str, Any] = {
         "auto_action": mode or now.auto_action,

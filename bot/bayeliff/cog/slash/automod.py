@@ -14,7 +14,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.interactions import Call, begin, command, suggesting
+from bayeliff.cog.interactions import Call, command, suggesting
 from bayeliff.cog.slash.insight import learned_words
 from bayeliff.cog.slash.phrases import wildcard_warning
 from bayeliff.cog.views import Confirm
@@ -60,18 +60,17 @@ async def _suggest(call: Call, typed: str) -> Iterable[tuple[str, str]]:
     return [(text, text) for text in texts if typed.strip().casefold() in text.casefold()]
 
 
-@command(name="automod", description="Import AutoMod's keywords, or have it block a phrase")
+@command("admin", "Import AutoMod's keywords, or have it block a phrase", name="automod")
 @app_commands.describe(
     action="Import keywords as phrases, or block or unblock one. Leave out to see what is blocked",
     phrase="To block or unblock: an always-flag phrase, or a word that the bot has learned",
 )
 @app_commands.autocomplete(phrase=suggesting("admin", _suggest))
 async def automod_(
-    interaction: discord.Interaction,
+    call: Call,
     action: Literal["import", "block", "unblock"] | None = None,
     phrase: app_commands.Range[str, 1, LONGEST_PHRASE] | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     if (phrase is not None) != (action in {"block", "unblock"}):
         raise BayeliffError("Give a phrase together with `block` or `unblock`.")
     rules = await _fetch(call.guild)
@@ -175,7 +174,7 @@ async def _blockable(call: Call) -> list[str]:
     phrases = await listed(call.app, call.server)
     learned = []
     for word in await learned_words(call):
-        texts = await abuse_holding(call.app.db.reader, call.server.id, parse(word).core)
+        texts = await abuse_holding(call.db, call.server.id, parse(word).core)
         learned += await asyncio.to_thread(blocking.typed_spellings, word, texts)
     always = sorted(text for text, flag in phrases.items() if flag)
     return [text for text in dict.fromkeys(learned) if text not in phrases] + always

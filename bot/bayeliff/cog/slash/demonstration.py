@@ -21,17 +21,16 @@ USUAL_MINUTES = 10
 MOST_MINUTES = 60
 
 
-@command(description="Start or stop a live demonstration in one channel")
+@command("admin", "Start or stop a live demonstration in one channel")
 @app_commands.describe(
     minutes=f"How long it lasts (default: {USUAL_MINUTES})",
     channel="Where it takes place (default: here)",
 )
 async def demo(
-    interaction: discord.Interaction,
+    call: Call,
     minutes: app_commands.Range[int, 1, MOST_MINUTES] = USUAL_MINUTES,
     channel: discord.TextChannel | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     if live := call.context.demos.in_server(call.guild.id):
         await _offer_to_stop(call, live)
         return

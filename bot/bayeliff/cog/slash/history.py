@@ -1,13 +1,14 @@
 """What moderators did, and reversing much of it at once: `history`, `rollback` and `reset`."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, suggesting
+from bayeliff.cog.interactions import MOST_CHOICES, Call, command, suggesting
 from bayeliff.cog.slash.phrases import change_text
 from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Confirm, Pages
@@ -30,25 +31,24 @@ _AGO = re.compile(r"(\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago
 _SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 
 
-@command(description="Page through labels, undos, dismissals and phrases, newest first")
+@command("moderator", "Page through labels, undos, dismissals and phrases, newest first")
 @app_commands.describe(moderator="Only what this moderator did")
-async def history(interaction: discord.Interaction, moderator: discord.User | None = None) -> None:
-    call = await begin(interaction, "moderator")
+async def history(call: Call, moderator: discord.User | None = None) -> None:
     server_id, who = call.server.id, moderator.id if moderator else None
     acts = History(server_id, call.app.now(), who, labels.alias(server_id, who or 0))
-    given, others = await acts.sizes(call.app.db.reader)
+    given, others = await acts.sizes(call.db)
 
-    async def render(call: Call, page: int) -> discord.Embed:
-        found = await acts.page(call.app.db.reader, ACTS_A_PAGE, page * ACTS_A_PAGE)
+    async def render(call: Call, places: Sequence[int]) -> discord.Embed:
+        found = await acts.page(call.db, ACTS_A_PAGE, places[0]) if places else []
         lines = [await _describe(call, act) for act in found]
         title = f"{display.plural(given, 'label')}, {display.plural(others, 'other change')}"
         return discord.Embed(title=title, description="\n\n".join(lines) or "None yet.")
 
-    await Pages(call, given + others, ACTS_A_PAGE, render).show(call)
+    await Pages(call, range(given + others), ACTS_A_PAGE, render).show(call)
 
 
 async def _describe(call: Call, act: Act) -> str:
-    db, undone = call.app.db.reader, ""
+    db, undone = call.db, ""
     if act.what == "label":
         found = await labels.entries(db, call.server.id, Selection(act.first), in_force=False)
         return "".join([await entry_lines(call, entry) for entry in found])
@@ -66,11 +66,11 @@ async def _describe(call: Call, act: Act) -> str:
 
 
 async def _suggest_imports(call: Call, typed: str) -> list[tuple[str, int]]:
-    found = await labels.recent_imports(call.app.db.reader, call.server.id, typed, MOST_CHOICES)
+    found = await labels.recent_imports(call.db, call.server.id, typed, MOST_CHOICES)
     return [(f"{number}: {name}", number) for number, name in found]
 
 
-@command(description="Reverse what a moderator did, an import, or everything since a time")
+@command("admin", "Reverse what a moderator did, an import, or everything since a time")
 @app_commands.describe(
     moderator="Only this moderator's labels, undos, dismissals and phrases",
     import_number="Only this import",
@@ -78,12 +78,11 @@ async def _suggest_imports(call: Call, typed: str) -> list[tuple[str, int]]:
 )
 @app_commands.autocomplete(import_number=suggesting("admin", _suggest_imports))
 async def rollback(
-    interaction: discord.Interaction,
+    call: Call,
     moderator: discord.User | None = None,
     import_number: app_commands.Range[int, 1] | None = None,
     since: str | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     if not (moderator or import_number or since):
         recent = (await _suggest_imports(call, ""))[:EXAMPLES_SHOWN]
         named = "".join(f"\nImport {display.one_line(name, 80)}" for name, _ in recent)
@@ -102,7 +101,7 @@ async def rollback(
 
     note = "Labels that these replaced will stand again, and cards that they decided reopen."
     question = f"Roll this back?{_listed(planned)}\n{note if planned.withdrawn else ''}".strip()
-    latest = await labels.entries(call.app.db.reader, call.server.id, scope, EXAMPLES_SHOWN)
+    latest = await labels.entries(call.db, call.server.id, scope, EXAMPLES_SHOWN)
     lines = [question, *[await entry_lines(call, entry) for entry in latest]]
     await call.reply("\n\n".join(lines), view=Confirm(call, "Roll back", act))
 
@@ -118,11 +117,10 @@ def _listed(reversal: Reversal) -> str:
     return "".join(lines) or " nothing was left to change."
 
 
-@command(description="Withdraw every label, and go back to the starter model")
-async def reset(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "admin")
+@command("admin", "Withdraw every label, and go back to the starter model")
+async def reset(call: Call) -> None:
     scope = Selection(until=call.app.now())
-    if not (planned := await labels.count(call.app.db.reader, call.server.id, scope)):
+    if not (planned := await labels.count(call.db, call.server.id, scope)):
         raise BayeliffError("There are no labels to withdraw.")
 
     async def act(call: Call) -> str:

@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bayeliff.cog import display, posts, teaching
 from bayeliff.cog.access import can_read, places
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judgement, is_of_files
 from bayeliff.scanning.names import in_attachments_and_emoji
@@ -21,11 +21,10 @@ PHRASES_NAMED = 4
 WORDS_EACH_WAY = 15
 
 
-@command(description="Score a text or a message, and see why")
+@command("moderator", "Score a text or a message, and see why")
 @app_commands.describe(text="Any text, judged as in this channel, or a message's link")
-async def check(interaction: discord.Interaction, text: str) -> None:
-    call = await begin(interaction, "moderator")
-    judge, where = await teaching.judge_of(call), places(interaction.channel)
+async def check(call: Call, text: str) -> None:
+    judge, where = await teaching.judge_of(call), places(call.interaction.channel)
     if teaching.is_reference(text):
         message = await teaching.fetch_message(call, text)
         judgement, where = await teaching.judge_message(call, message), places(message.channel)
@@ -100,15 +99,13 @@ def _push(word: str, push: float, layer: Layer | None) -> str:
     return line
 
 
-@command(description="Count this server's labels again, and measure what they teach")
-async def retrain(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "moderator")
+@command("moderator", "Count this server's labels again, and measure what they teach")
+async def retrain(call: Call) -> None:
     await call.reply("\n".join((await insight.retrain(call.app, call.server)).lines()))
 
 
-@command(description="The words that this server's labels have taught")
-async def words(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "moderator")
+@command("moderator", "The words that this server's labels have taught")
+async def words(call: Call) -> None:
     abusive, fine = await _taught(call)
     if not (abusive or fine):
         await call.reply("No label that you can read has moved a word yet.")

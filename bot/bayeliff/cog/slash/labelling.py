@@ -8,7 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display, posts
 from bayeliff.cog.access import can_read, is_owner, places
 from bayeliff.cog.desk import action_buttons
-from bayeliff.cog.interactions import MOST_CHOICES, Call, begin, command, suggesting
+from bayeliff.cog.interactions import MOST_CHOICES, Call, command, suggesting
 from bayeliff.cog.teaching import cite, confirmation, describe, fetch_message, judge_message, quote
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
@@ -21,12 +21,9 @@ LabelChoice = Literal["abusive", "fine"]
 KIND_HELP = "The kind of harm, if abusive. Distress teaches nothing, and its text is not kept"
 
 
-@command(description="Label a message, flagged or not")
+@command("moderator", "Label a message, flagged or not")
 @app_commands.describe(message="The message's link or id", verdict="What it is", kind=KIND_HELP)
-async def label(
-    interaction: discord.Interaction, message: str, verdict: LabelChoice, kind: Kind | None = None
-) -> None:
-    call = await begin(interaction, "moderator")
+async def label(call: Call, message: str, verdict: LabelChoice, kind: Kind | None = None) -> None:
     found = await fetch_message(call, message)
     if kind == "distress":
         await _mark_distress(call, found)
@@ -34,20 +31,17 @@ async def label(
         await _label_message(call, found, verdict == "abusive", kind)
 
 
-async def label_abusive(interaction: discord.Interaction, message: discord.Message) -> None:
-    await _label_message(await begin(interaction, "moderator"), message, abusive=True)
+async def label_abusive(call: Call, message: discord.Message) -> None:
+    await _label_message(call, message, abusive=True)
 
 
-async def label_fine(interaction: discord.Interaction, message: discord.Message) -> None:
-    await _label_message(await begin(interaction, "moderator"), message, abusive=False)
+async def label_fine(call: Call, message: discord.Message) -> None:
+    await _label_message(call, message, abusive=False)
 
 
-@command(description="Label a text that you type")
+@command("moderator", "Label a text that you type")
 @app_commands.describe(text="An example message", verdict="What it is", kind=KIND_HELP)
-async def teach(
-    interaction: discord.Interaction, text: str, verdict: LabelChoice, kind: Kind | None = None
-) -> None:
-    call = await begin(interaction, "moderator")
+async def teach(call: Call, text: str, verdict: LabelChoice, kind: Kind | None = None) -> None:
     _refuse_distress(call.app.starter.classify(text), verdict == "abusive", kind)
     given = Label(text, verdict == "abusive", call.member.id, kind=kind)
     written = await labels.record(call.app, call.server, given, owner=is_owner(call.member))
@@ -56,7 +50,7 @@ async def teach(
 
 async def _suggest_labels(call: Call, typed: str) -> list[tuple[str, int]]:
     chosen = Selection(number_start=typed)
-    found = await entries(call.app.db.reader, call.server.id, chosen, MOST_CHOICES)
+    found = await entries(call.db, call.server.id, chosen, MOST_CHOICES)
     channels = {entry.channel_id for entry in found}
     readable = {channel for channel in channels if await can_read(call.member, channel)}
     return [(_suggestion(entry, entry.channel_id in readable), entry.id) for entry in found]
@@ -68,16 +62,13 @@ def _suggestion(entry: Entry, readable: bool) -> str:
     return f"{entry.id}, {display.verdict(entry.abusive)}: {text}"
 
 
-@command(description="Withdraw your latest label")
+@command("moderator", "Withdraw your latest label")
 @app_commands.describe(number="Another label's number, from /bayeliff history")
 @app_commands.autocomplete(number=suggesting("moderator", _suggest_labels))
-async def undo(
-    interaction: discord.Interaction, number: app_commands.Range[int, 1] | None = None
-) -> None:
-    call = await begin(interaction, "moderator")
+async def undo(call: Call, number: app_commands.Range[int, 1] | None = None) -> None:
     owner = is_owner(call.member)
     entry = await labels.undo(call.app, call.server, call.member.id, number, owner=owner)
-    earlier = await standing(call.app.db.reader, call.server.id, entry.key)
+    earlier = await standing(call.db, call.server.id, entry.key)
     now = f"{cite(earlier)} stands" if earlier else "no label stands"
     after = labels.judged(call.server, entry)
     fate = "is flagged" if after.flagged else "passes"

@@ -10,7 +10,7 @@ from bayeliff.cog.access import missing_permissions
 from bayeliff.cog.desk import cards
 from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.review import summary
@@ -30,7 +30,7 @@ INTENT_ADVICE = "Enable the Message Content intent in the Developer Portal and i
 PRACTICE_TITLE = "Practice card"
 
 
-@command(description="Choose where cards go and whether to learn, and start scanning")
+@command("admin", "Choose where cards go and whether to learn, and start scanning")
 @app_commands.describe(
     review_channel="Where flagged messages go; only moderators should be able to read it",
     learn=LEARN_OPTION,
@@ -38,13 +38,12 @@ PRACTICE_TITLE = "Practice card"
     ping_role="A role to ping for raids and urgent cards (@everyone clears it)",
 )
 async def setup(
-    interaction: discord.Interaction,
+    call: Call,
     review_channel: discord.TextChannel,
     learn: bool,
     moderator_role: discord.Role | None = None,
     ping_role: discord.Role | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     roles = {"moderator_role_id": moderator_role, "ping_role_id": ping_role}
     given = {name: None if role.is_default() else role.id for name, role in roles.items() if role}
     await call.app.configure(

@@ -1,13 +1,13 @@
 """`/bayeliff phrases`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.interactions import Call, begin, command, suggesting
+from bayeliff.cog.interactions import Call, command, suggesting
 from bayeliff.cog.views import Pages
 from bayeliff.errors import BayeliffError
 from bayeliff.scanning.phrases import Phrase, everyday_words, parse
@@ -41,18 +41,17 @@ async def _stored(call: Call, typed: str) -> Iterable[tuple[str, str]]:
     return [(text, text) for text in dict.fromkeys(first + found)]
 
 
-@command(description="List or change the always-flag and never-flag phrases")
+@command("moderator", "List or change the always-flag and never-flag phrases")
 @app_commands.describe(
     phrase="Words, a domain or a wildcard such as word*; commas part several. None lists them all",
     rule="What to do with the phrase",
 )
 @app_commands.autocomplete(phrase=suggesting("moderator", _stored))
 async def phrases(
-    interaction: discord.Interaction,
+    call: Call,
     phrase: app_commands.Range[str, 1, LONGEST_LIST] | None = None,
     rule: Literal["always-flag", "never-flag", "remove"] | None = None,
 ) -> None:
-    call = await begin(interaction, "moderator")
     if phrase is None and rule is None:
         await _list(call)
     elif phrase is None or rule is None:
@@ -146,11 +145,11 @@ async def _list(call: Call) -> None:
     rules = await listed(call.app, call.server)
     texts = sorted(rules, key=lambda text: (not rules[text], text.casefold()))
 
-    async def render(_: Call, page: int) -> discord.Embed:
+    async def render(_: Call, shown: Sequence[str]) -> discord.Embed:
         lines = [
             f"**{'Always' if rules[text] else 'Never'} flag:** {display.one_line(text, 200)}"
-            for text in texts[page * PHRASES_A_PAGE :][:PHRASES_A_PAGE]
+            for text in shown
         ]
         return discord.Embed(title="Phrases", description="\n".join(lines) or "None yet.")
 
-    await Pages(call, len(texts), PHRASES_A_PAGE, render).show(call)
+    await Pages(call, texts, PHRASES_A_PAGE, render).show(call)

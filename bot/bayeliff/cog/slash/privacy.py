@@ -8,7 +8,7 @@ import discord
 
 from bayeliff import privacy
 from bayeliff.cog.display import plural
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Confirm
 from bayeliff.privacy import HOLD_DAYS, confirmed_days
 
@@ -16,9 +16,8 @@ FILE_NAME = "bayeliff-data.json"
 NOTHING = "Nothing that is linked to you is kept for this server."
 
 
-@command(description="What this bot keeps about you, and for how long")
-async def about(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "member")
+@command("member", "What this bot keeps about you, and for how long")
+async def about(call: Call) -> None:
     config, settings = call.app.config, call.settings
     learns = config.allow_learning and settings.learn
     spot = ", or picked for a spot check" if settings.spot_checks else ""
@@ -47,22 +46,20 @@ async def about(interaction: discord.Interaction) -> None:
     await call.reply("\n".join(lines))
 
 
-@command(description="Get a copy of what this bot keeps about you in this server")
-async def export(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "member")
+@command("member", "Get a copy of what this bot keeps about you in this server")
+async def export(call: Call) -> None:
     document, name = await privacy.export(call.app, call.guild.id, call.member.id), FILE_NAME
     if document is None:
         await call.reply(NOTHING)
         return
-    if len(document) > interaction.filesize_limit:
+    if len(document) > call.interaction.filesize_limit:
         document, name = await to_thread(gzip.compress, document), f"{name}.gz"
     file = discord.File(io.BytesIO(document), name)
     await call.reply("This is what is kept about you for this server.", file=file)
 
 
-@command(description="Erase what this bot keeps about you in this server")
-async def erase(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "member")
+@command("member", "Erase what this bot keeps about you in this server")
+async def erase(call: Call) -> None:
     question = (
         "Erase your stored messages, your id, and what the filter learned from them? This cannot "
         f"be undone. A message that moderators confirm as abusive is first held for {HOLD_DAYS} "

@@ -1,5 +1,7 @@
 """`/bayeliff queue`."""
 
+from collections.abc import Sequence
+
 import discord
 
 from bayeliff.cog import display
@@ -7,7 +9,7 @@ from bayeliff.cog.access import can_read_case, is_owner
 from bayeliff.cog.desk.buttons import reply_with_card
 from bayeliff.cog.desk.cards import card_link, quoted, title, why_flagged
 from bayeliff.cog.display import DOT, plural
-from bayeliff.cog.interactions import Call, begin, command, tell
+from bayeliff.cog.interactions import Call, command, tell
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.review import summary
 from bayeliff.store import cards, rulings
@@ -18,33 +20,29 @@ ROOM_FOR_TEXT = 100
 WHAT_STAYS = "Distress cards stay open, and so do cards about you."
 
 
-@command(description="Page through the open cards, most urgent first")
-async def queue(interaction: discord.Interaction) -> None:
-    await _open(await begin(interaction, "moderator"))
+@command("moderator", "Page through the open cards, most urgent first")
+async def queue(call: Call) -> None:
+    await _open(call)
 
 
 async def _open(call: Call, page: int = 0) -> None:
-    if card_ids := await cards.open_ids(call.app.db.reader, call.server.id):
+    if card_ids := await cards.open_ids(call.db, call.server.id):
         await Queue(call, card_ids).show(call, page)
     else:
         await call.reply("There are no open cards.")
 
 
-class Queue(Pages):
+class Queue(Pages[int]):
     """Cards that come later are left out, so that nobody dismisses one unseen."""
 
     def __init__(self, call: Call, card_ids: list[int]) -> None:
-        super().__init__(call, len(card_ids), CARDS_A_PAGE, self._draw_page)
+        super().__init__(call, card_ids, CARDS_A_PAGE, self._draw_page)
         self._card_ids = card_ids
         self.add_button("Dismiss this page", self._dismiss_page)
         self.add_button("Dismiss all", self._dismiss_all)
         self._menu = self.add_select("Open a card here", _open_card, in_place=False)
 
-    def _on_page(self) -> list[int]:
-        return self._card_ids[self.page * CARDS_A_PAGE : (self.page + 1) * CARDS_A_PAGE]
-
-    async def _draw_page(self, call: Call, _: int) -> discord.Embed:
-        listed = self._on_page()
+    async def _draw_page(self, call: Call, listed: Sequence[int]) -> discord.Embed:
         self._menu.options = [discord.SelectOption(label=f"Card {n}", value=str(n)) for n in listed]
         return discord.Embed(
             title=f"{plural(len(self._card_ids), 'open card')}, most urgent first",
@@ -52,7 +50,7 @@ class Queue(Pages):
         )
 
     async def _dismiss_page(self, call: Call) -> None:
-        outcome = await _dismiss(call, self._on_page())
+        outcome = await _dismiss(call, self.on_page)
         await _open(call, self.page)
         if WHAT_STAYS in outcome:
             await tell(call.interaction, outcome)
@@ -63,13 +61,14 @@ class Queue(Pages):
         await call.reply(f"{question} {WHAT_STAYS}", view=view)
 
 
-async def _dismiss(call: Call, card_ids: list[int]) -> str:
+async def _dismiss(call: Call, card_ids: Sequence[int]) -> str:
     member = call.member
     async with call.app.change(call.server) as tx, tx.in_bulk():
         count = await rulings.dismiss(
             tx, call.guild.id, card_ids, member.id, call.app.now(), own_too=is_owner(member)
         )
-    return f"Dismissed {plural(count, 'card')}." + f" {WHAT_STAYS}" * (count < len(card_ids))
+    dismissed = f"Dismissed {plural(count, 'card')}."
+    return f"{dismissed} {WHAT_STAYS}" if count < len(card_ids) else dismissed
 
 
 async def _open_card(call: Call, values: list[str]) -> None:

@@ -12,16 +12,15 @@ LONGEST_REASON = 300
 WHO_SEES = "Only moderators will see that the report is yours, and never the person reported."
 
 
-async def report(interaction: discord.Interaction, message: discord.Message) -> None:
+async def report(call: Call, message: discord.Message) -> None:
     """Filed before any question is asked, so that closing a form never loses a report."""
-    call = await begin(interaction, "member")
     server, context = call.server, call.context
-    finding, _ = await context.listener.reported(server, message)
-    case = await context.reports.file(server, finding, call.member.id)
+    reported, _ = await context.listener.reported(server, message)
+    case = await context.reports.file(server, reported, call.member.id)
     if case is None:
         await call.reply("Thank you. Moderators have already looked at that message.")
         return
-    context.intake.watch(finding)
+    context.intake.watch(reported)
     await call.reply(f"Thank you. {WHO_SEES}", view=_ReasonOffer(call, case.id))
 
 

@@ -9,7 +9,7 @@ from discord.abc import GuildChannel
 
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.errors import BayeliffError
 from bayeliff.model.kinds import KINDS
 from bayeliff.review import statistics
@@ -29,7 +29,7 @@ TRAP_ADVICE = (
 Level = Literal["relaxed", "balanced", "strict", "inherit"]
 
 
-@command(description="See or set what is watched in the server, a category or a channel")
+@command("admin", "See or set what is watched in the server, a category or a channel")
 @app_commands.describe(
     channel="A channel or a category (default: the whole server)",
     sensitivity="How readily messages are flagged there",
@@ -45,7 +45,7 @@ Level = Literal["relaxed", "balanced", "strict", "inherit"]
     reset="First drop whatever was set there",
 )
 async def channel(
-    interaction: discord.Interaction,
+    call: Call,
     channel: GuildChannel | None = None,
     sensitivity: Sensitivity | None = None,
     automatic: bool | None = None,
@@ -59,7 +59,6 @@ async def channel(
     trap: bool | None = None,
     reset: bool = False,
 ) -> None:
-    call = await begin(interaction, "admin")
     answers = zip(KINDS, (insult, hate, threat, sexual, scam, distress), strict=True)
     watched: dict[str, bool] = {kind: answer for kind, answer in answers if answer is not None}
     options = {"sensitivity": sensitivity, "automatic": automatic, "patterns": patterns}
@@ -152,19 +151,18 @@ def _automatic(settings: Settings, rules: Rules) -> str:
     return "allowed"
 
 
-@command(description="See or set how readily messages are flagged")
+@command("admin", "See or set how readily messages are flagged")
 @app_commands.describe(
     level="Leave this out to compare the levels; inherit removes a channel's own",
     channel="Only for this channel or category",
     spot_checks="Unflagged messages to send to review each day; 0 is off",
 )
 async def sensitivity(
-    interaction: discord.Interaction,
+    call: Call,
     level: Level | None = None,
     channel: GuildChannel | None = None,
     spot_checks: app_commands.Range[int, 0, MOST_SPOT_CHECKS] | None = None,
 ) -> None:
-    call = await begin(interaction, "admin")
     if level == "inherit" and channel is None:
         raise BayeliffError("Name the channel or category that should inherit its level.")
     if level:
@@ -197,19 +195,18 @@ async def _comparison(call: Call, channel: GuildChannel | None) -> list[str]:
     return lines
 
 
-@command(description="See or change the roles, channels and categories left unscanned")
+@command("admin", "See or change the roles, channels and categories left unscanned")
 @app_commands.describe(
     role="Members with this role are not scanned",
     channel="This channel or category is not scanned, nor are its threads",
     remove="Scan them again",
 )
 async def exempt(
-    interaction: discord.Interaction,
+    call: Call,
     role: discord.Role | None = None,
     channel: discord.abc.GuildChannel | None = None,
     remove: bool = False,
 ) -> None:
-    call = await begin(interaction, "admin")
     if role and role.is_default():
         raise BayeliffError("To stop scanning everyone, use `/bayeliff-admin pause`.")
     for field, target in (("exempt_role_ids", role), ("exempt_channel_ids", channel)):
@@ -224,12 +221,9 @@ def exempted(settings: Settings) -> str:
     return display.listing(names, PLACES_NAMED) or "nothing"
 
 
-@command(description="Stop scanning for a while")
+@command("admin", "Stop scanning for a while")
 @app_commands.describe(minutes="How long, up to a week; 0 starts scanning again")
-async def pause(
-    interaction: discord.Interaction, minutes: app_commands.Range[int, 0, LONGEST_PAUSE_MINUTES]
-) -> None:
-    call = await begin(interaction, "admin")
+async def pause(call: Call, minutes: app_commands.Range[int, 0, LONGEST_PAUSE_MINUTES]) -> None:
     until = call.app.now() + 60 * minutes if minutes else 0.0
     await call.app.configure(call.server.id, paused_until=until)
     paused = (

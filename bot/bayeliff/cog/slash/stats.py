@@ -13,7 +13,7 @@ from discord import app_commands
 from bayeliff import charts
 from bayeliff.cog import display
 from bayeliff.cog.display import plural
-from bayeliff.cog.interactions import begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.review.statistics import DAYS_KEPT, histogram
 from bayeliff.state.app import DAY
 from bayeliff.store import cards, statistics
@@ -33,13 +33,10 @@ _STATES = ("dismissed", "open", "fine", "abusive", "banter", "expired")
 _UNITS = (("day", DAY), ("hour", 3600), ("minute", 60))
 
 
-@command(description="How much was scanned and flagged, and how often it was right")
+@command("moderator", "How much was scanned and flagged, and how often it was right")
 @app_commands.describe(days="How far back to look; 30 days unless given")
-async def stats(
-    interaction: discord.Interaction, days: app_commands.Range[int, 1, DAYS_KEPT] = 30
-) -> None:
-    call = await begin(interaction, "moderator")
-    db, server, today = call.app.db.reader, call.server, call.app.today()
+async def stats(call: Call, days: app_commands.Range[int, 1, DAYS_KEPT] = 30) -> None:
+    db, server, today = call.db, call.server, call.app.today()
     since = (today - days + 1) * DAY
     counted = await statistics.cards(db, server.id, since)
     by_day, by_source, by_kind = (_states_by(column, counted) for column in range(3))

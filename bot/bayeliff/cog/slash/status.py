@@ -7,7 +7,7 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
 from bayeliff.cog.desk.publisher import review_channel
-from bayeliff.cog.interactions import Call, begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.slash import automation, onboarding
 from bayeliff.cog.slash.settings import exempted, own_rules, watched_kinds
 from bayeliff.errors import BayeliffError
@@ -17,10 +17,9 @@ from bayeliff.store import cards
 CHANNELS_NAMED = 10
 
 
-@command(description="Show the settings, and anything that keeps the bot from working")
-async def status(interaction: discord.Interaction) -> None:
-    call = await begin(interaction, "admin")
-    unposted = await cards.count_unposted(call.app.db.reader, call.server.id)
+@command("admin", "Show the settings, and anything that keeps the bot from working")
+async def status(call: Call) -> None:
+    unposted = await cards.count_unposted(call.db, call.server.id)
     problems = [*onboarding.blindness(call), *_faults(call, unposted)]
     gaps = list(_gaps(call))
     embed = discord.Embed(title="All is well", colour=discord.Colour.green())

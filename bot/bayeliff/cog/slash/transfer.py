@@ -11,7 +11,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read
-from bayeliff.cog.interactions import begin, command
+from bayeliff.cog.interactions import Call, command
 from bayeliff.errors import BayeliffError
 from bayeliff.files.rows import FORMATS, FileError, ReadOptions, Upload
 from bayeliff.files.writer import write_stream
@@ -27,7 +27,7 @@ ENCODINGS = ("utf-8", "utf-16", *(f"cp{page}" for page in WINDOWS_PAGES), "gb180
 _OPTION = re.compile(r"\\-\\-(as|format|encoding|sheet|no\\-quotes|\w+\\-(?:column|label))\b")
 
 
-@command(name="import", description="Teach from a file of labels, messages or phrases")
+@command("admin", "Teach from a file of labels, messages or phrases", name="import")
 @app_commands.rename(what="as", file_format="format")
 @app_commands.choices(
     file_format=[app_commands.Choice(name=name, value=name) for name in FORMATS],
@@ -47,7 +47,7 @@ _OPTION = re.compile(r"\\-\\-(as|format|encoding|sheet|no\\-quotes|\w+\\-(?:colu
     no_quotes="Quotes in a table are only text",
 )
 async def import_(
-    interaction: discord.Interaction,
+    call: Call,
     file: discord.Attachment,
     what: Literal["abusive", "fine", "phrases"] | None = None,
     dry_run: bool = False,
@@ -60,7 +60,6 @@ async def import_(
     sheet: str | None = None,
     no_quotes: bool = False,
 ) -> None:
-    call = await begin(interaction, "admin")
     options = ReadOptions(
         format=file_format,
         encoding=ReadOptions().encoding if encoding == "utf-8" else encoding,
@@ -100,23 +99,22 @@ def _shown(*lines: str) -> str:
     return _OPTION.sub(lambda option: "`{}`".format(option[1].replace("\\-", "_")), text)
 
 
-@command(description="Download this server's labels or phrases")
+@command("admin", "Download this server's labels or phrases")
 @app_commands.rename(file_format="format", what="as")
 @app_commands.describe(
     file_format="csv (the default) opens in a spreadsheet; jsonl.gz is the smallest",
     what="Labels (the default) or phrases",
 )
 async def export(
-    interaction: discord.Interaction,
+    call: Call,
     file_format: Literal["csv", "jsonl", "jsonl.gz"] = "csv",
     what: Literal["labels", "phrases"] = "labels",
 ) -> None:
-    call = await begin(interaction, "admin")
     reads = partial(can_read, call.member)
     table, hidden = await transfer.export(call.app, call.server, what, reads)
     name, content = f"{what}.{file_format}", io.BytesIO()
     count = await asyncio.to_thread(write_stream, content, name, table)
-    if content.tell() > interaction.filesize_limit:
+    if content.tell() > call.interaction.filesize_limit:
         raise BayeliffError("That is too large to upload; try jsonl.gz, or `bayeliff export`.")
     content.seek(0)
     note = f" {hidden:,} more are from channels that you cannot read." if hidden else ""

@@ -9,7 +9,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog.desk import member_record
-from bayeliff.cog.interactions import Callback, Subcommand, answering, explain_error
+from bayeliff.cog.interactions import Callback, Role, Subcommand, explain_error, guarded
 from bayeliff.cog.slash import (
     automation,
     automod,
@@ -32,8 +32,11 @@ log = logging.getLogger(__name__)
 
 TopCommand = app_commands.Group | app_commands.ContextMenu
 
-_MODERATORS = discord.Permissions(manage_messages=True)
-_ADMINS = discord.Permissions(manage_guild=True)
+# Whom Discord offers a command to. Each command also checks its caller.
+_OFFERED_TO = {
+    "moderator": discord.Permissions(manage_messages=True),
+    "admin": discord.Permissions(manage_guild=True),
+}
 # Stated in full, or a host bot's defaults would offer the commands where the bot is not.
 _CONTEXTS = app_commands.AppCommandContext(guild=True, dm_channel=False, private_channel=False)
 _INSTALLS = app_commands.AppInstallationType(guild=True, user=False)
@@ -77,14 +80,14 @@ def build() -> list[TopCommand]:
     ]
     members: list[Subcommand] = [privacy.about, privacy.export, privacy.erase]
     return [
-        group("bayeliff", "Review messages and teach the filter", _MODERATORS, moderators),
-        group("bayeliff-admin", "Set up and manage the filter", _ADMINS, admins),
-        group("bayeliff-privacy", "What this bot keeps about you", None, members),
+        group("bayeliff", "Review messages and teach the filter", "moderator", moderators),
+        group("bayeliff-admin", "Set up and manage the filter", "admin", admins),
+        group("bayeliff-privacy", "What this bot keeps about you", "member", members),
         # First, since no slash command does its job if a host has no room for every menu.
-        _menu("Report to moderators", reporting.report, None),
-        _menu("Label abusive", labelling.label_abusive, _MODERATORS),
-        _menu("Label fine", labelling.label_fine, _MODERATORS),
-        _menu("Bayeliff record", member_record.from_menu, _MODERATORS),
+        _menu("Report to moderators", reporting.report, "member"),
+        _menu("Label abusive", labelling.label_abusive, "moderator"),
+        _menu("Label fine", labelling.label_fine, "moderator"),
+        _menu("Bayeliff record", member_record.from_menu, "moderator"),
     ]
 
 
@@ -106,20 +109,18 @@ def remove(tree: app_commands.CommandTree[Any], commands: Sequence[TopCommand]) 
             tree.remove_command(command.name, type=kind)
 
 
-def group(
-    name: str, description: str, rights: discord.Permissions | None, commands: Sequence[Subcommand]
-) -> TopCommand:
+def group(name: str, description: str, role: Role, commands: Sequence[Subcommand]) -> TopCommand:
     made = _Group(name=name, description=description)
     for command in commands:
         made.add_command(copy.copy(command))  # a command belongs to one group
-    return _restricted(made, rights)
+    return _restricted(made, role)
 
 
-def _menu(name: str, callback: Callback, rights: discord.Permissions | None) -> TopCommand:
-    return _restricted(app_commands.ContextMenu(name=name, callback=answering(callback)), rights)
+def _menu(name: str, callback: Callback, role: Role) -> TopCommand:
+    return _restricted(app_commands.ContextMenu(name=name, callback=guarded(role, callback)), role)
 
 
-def _restricted(command: TopCommand, rights: discord.Permissions | None) -> TopCommand:
-    command.default_permissions, command.guild_only = rights, True
+def _restricted(command: TopCommand, role: Role) -> TopCommand:
+    command.default_permissions, command.guild_only = _OFFERED_TO.get(role), True
     command.allowed_contexts, command.allowed_installs = _CONTEXTS, _INSTALLS
     return command
