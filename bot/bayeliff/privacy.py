@@ -9,7 +9,7 @@ import msgspec
 
 from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
-from bayeliff.scanning.post import DISCORD_EPOCH, SECOND
+from bayeliff.scanning.post import id_at
 from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import cards, incidents, members, records, retention, rulings, servers
 from bayeliff.store.connection import Connection
@@ -139,9 +139,8 @@ def confirmed_days(app: App) -> int:
 async def expire(app: App, is_private: IsPrivate) -> None:
     """Delete what is past its period. Cheap when that is nothing."""
     cutoffs = await _cutoffs(app)
-    oldest_id = int((app.now() - incidents.KEPT_DAYS * DAY - DISCORD_EPOCH) * SECOND)
     async with app.db.write() as tx:
-        requests = await incidents.delete_before(tx, oldest_id)
+        requests = await incidents.delete_before(tx, id_at(app.now() - incidents.KEPT_DAYS * DAY))
     deleted = [
         await _expire_cases(app, cutoffs),
         await _expire_withdrawn(app, cutoffs.cleared),
@@ -171,7 +170,7 @@ async def _update_cards(tx: Connection, card_ids: set[int]) -> None:
     """After some of their cases have gone."""
     await cards.expire_empty(tx, card_ids)
     await cards.touch(tx, card_ids)
-    await rulings.settle(tx, await retention.still_open(tx, card_ids))
+    await rulings.settle(tx, [card.id for card in await cards.open_among(tx, card_ids)])
 
 
 async def _expire_withdrawn(app: App, before: float) -> bool:

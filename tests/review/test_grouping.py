@@ -7,6 +7,7 @@ from bayeliff.review.filing import MOST_CARDS_A_MINUTE
 from bayeliff.review.verdicts import Moderator
 from bayeliff.store import cards, rulings
 from bayeliff.store.cases import Trait
+from bayeliff.store.labels import Selection
 from tests.support.community import ABUSE
 from tests.support.desk import dismiss, file, file_raid
 
@@ -114,8 +115,8 @@ async def test_a_rollback_reverses_a_moderators_dismissals_and_undos(app, server
     await dismiss(app, server, [1, 2], colleague)
     await Moderator(app, server, rogue).undo(2)
     await dismiss(app, server, [2, 3], rogue)
-    acts = server.id, rogue, 0, app.now()
-    assert await rulings.count_acts(app.db.reader, *acts) == 3
+    acts = server.id, Selection(moderator_id=rogue, since=0, until=app.now())
+    assert await rulings.count_changes(app.db.reader, *acts) == 3
     async with app.change(server) as tx:
         assert await rulings.roll_back(tx, *acts, 7, app.now()) == 3
     decided = await app.db.reader.all("SELECT state, decided_by FROM cards ORDER BY id")

@@ -53,7 +53,7 @@ async def apply(tx: Connection, server: Server, event: Event) -> None:
         case Deletion():
             await cards.touch(tx, await cases.mark_deleted(tx, event.message_ids))
         case Answer():
-            for case in await cases.holding(tx, event.message_id):
+            for case in await cases.of_message(tx, server.id, event.message_id):
                 await _note_answer(tx, case, event)
         case Incident():
             await incidents.save(tx, server.id, event)

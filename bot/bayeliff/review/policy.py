@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from more_itertools import flatten, map_reduce, split_when
 
-from bayeliff.scanning.post import DISCORD_EPOCH, SECOND
+from bayeliff.scanning.post import time_of
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY
 from bayeliff.store import cases, records
@@ -154,11 +154,13 @@ def _answering(wave: Sequence[Case]) -> set[int]:
 
 def _gravity(case: Case) -> int:
     """0 for a crowd's mild text, 1 for an insult, and 2 for worse."""
-    return case.is_flagged * (1 if case.kind in (None, "insult") else 2)
+    if not case.is_flagged:
+        return 0
+    return 1 if case.kind in (None, "insult") else 2
 
 
 def _account_made_at(case: Case) -> float:
-    return DISCORD_EPOCH + case.author_id / SECOND
+    return time_of(case.author_id)
 
 
 def _runs(found: Iterable[Case], time: Callable[[Case], float], gap: float) -> Iterable[list[Case]]:

@@ -11,7 +11,7 @@ from bayeliff.state.app import DAY, App, Server
 from bayeliff.store import actions, cards, cases, records, rulings
 from bayeliff.store.actions import ActionCount
 from bayeliff.store.cards import GRAVITY, Card
-from bayeliff.store.cases import BORROWED, PATTERNS, Case, Extent, Line, Report, Text, Trait
+from bayeliff.store.cases import BORROWED, PATTERNS, Case, Line, Report, Text, Totals, Trait
 
 # A card shows this many different texts, and its verdict teaches only those.
 TEXTS_SHOWN = 4
@@ -35,7 +35,7 @@ class Summary(NamedTuple):
     card: Card
     samples: list[Case]  # the cases shown; none once they have moved, expired or been erased
     texts: list[Text]  # those that the samples were chosen from
-    totals: Extent
+    totals: Totals
     actions: Sequence[ActionCount] = ()
     reports: Sequence[Report] = ()
     exchange: Sequence[Line] = ()  # of a pattern

@@ -9,8 +9,17 @@ from bayeliff.scanning.judge import Judgement
 from bayeliff.store.cases import Line, Source, Trait
 
 # A message's id holds its time in milliseconds above the low 22 bits, so no rule needs a clock.
-SECOND = 1000 << 22
+SECOND = 1000 << 22  # as a difference between ids
 DISCORD_EPOCH = 1_420_070_400  # the time of id 0
+
+
+def time_of(snowflake: int) -> float:
+    return DISCORD_EPOCH + snowflake / SECOND
+
+
+def id_at(timestamp: float) -> int:
+    """The id that a message sent then would have."""
+    return int((timestamp - DISCORD_EPOCH) * SECOND)
 
 
 class Post(msgspec.Struct, gc=False):
@@ -34,7 +43,7 @@ class Post(msgspec.Struct, gc=False):
     @property
     def tenure(self) -> float:
         """For how many seconds its author had been a member. 0 if that is unknown."""
-        return self.id / SECOND + DISCORD_EPOCH - self.joined_at if self.joined_at else 0.0
+        return time_of(self.id) - self.joined_at if self.joined_at else 0.0
 
 
 def fingerprint(size: int, width: int | None, height: int | None, content_type: str | None) -> str:

@@ -124,8 +124,9 @@ class App:
         self.learner.behind.intersection_update(self.servers)
         for row in rows:
             server = self.servers.get(row.id)
-            judge = server and server.judge
-            if server and judge and (judge.revision, judge.phrase_revision) != row.revisions:
+            if server is None or (judge := server.judge) is None:
+                continue
+            if judge.revision != row.revision or judge.phrase_revision != row.phrase_revision:
                 try:
                     await self.learner.refresh(server)
                 except StoreError as error:  # it stays behind, and holds up no other server

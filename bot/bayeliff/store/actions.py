@@ -5,8 +5,8 @@ from itertools import takewhile
 from typing import Literal, NamedTuple
 
 from bayeliff.store import cases
-from bayeliff.store.cases import IN_LIST, Case, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.cases import Case
+from bayeliff.store.connection import IN_LIST, Connection, listed
 from bayeliff.store.records import BANNED, HAS_RECORD, IN_DISTRESS, TARGETED
 
 ActionKind = Literal["delete", "timeout", "lift", "ban"]
@@ -141,14 +141,13 @@ async def next_retry(db: Connection, server_id: int) -> float | None:
 
 async def drop_pointless(tx: Connection, of: Sequence[Action], mode: str, now: float) -> list[int]:
     """Delete those of the waiting actions that are no longer wanted. Returns their cases."""
-    rows = await tx.all(
+    return await tx.column(
         f"""DELETE FROM actions WHERE action_id IN (
             SELECT action_id FROM actions AS due LEFT JOIN cases AS this ON this.id = case_id
             WHERE action_id IN (SELECT value FROM json_each(:ids)) AND {_POINTLESS})
         RETURNING case_id""",
         {"ids": listed(action.action_id or 0 for action in of), "mode": mode, "now": now},
     )
-    return [case_id for (case_id,) in rows]
 
 
 async def cancel(tx: Connection, card_id: int, since: float) -> None:
@@ -162,12 +161,11 @@ async def cancel(tx: Connection, card_id: int, since: float) -> None:
 
 async def end_timeouts(tx: Connection, case: Case, now: float, end: float) -> list[int]:
     """A member has one timeout, so a new end is the end of them all. Returns their cases."""
-    rows = await tx.all(
+    return await tx.column(
         "UPDATE actions SET until = :end WHERE server_id = :server AND member_id = :member "
         f"AND {_RUNNING} RETURNING case_id",
         {"now": now, "end": end, "server": case.server_id, "member": case.author_id},
     )
-    return [case_id for (case_id,) in rows]
 
 
 async def wrongly_timed_out(db: Connection, server_id: int, now: float) -> list[Case]:
@@ -214,7 +212,7 @@ async def timeouts_of(db: Connection, server_id: int, member_id: int, now: float
 async def without(db: Connection, of: Sequence[Case], condition: str) -> list[Case]:
     """Those cases that have no action which meets the condition."""
     sql = f"SELECT case_id FROM actions WHERE case_id {IN_LIST} AND {condition}"
-    having = {case_id for (case_id,) in await db.all(sql, (listed(case.id for case in of),))}
+    having = set(await db.column(sql, (listed(case.id for case in of),)))
     return [case for case in of if case.id not in having]
 
 
@@ -258,10 +256,9 @@ async def recent_automatic_states(
     db: Connection, server_id: int, since: float, limit: int
 ) -> list[str]:
     """What moderators last decided on the cards where the bot has acted since then."""
-    rows = await db.all(
+    return await db.column(
         "SELECT state FROM cards INDEXED BY cards_automatic WHERE automatic AND server_id = ?1 "
         "AND decided_at >= ?2 AND last_at >= ?2 AND state IN ('abusive', 'fine') "
         "ORDER BY decided_at DESC, id DESC LIMIT ?3",
         (server_id, since, limit),
     )
-    return [state for (state,) in rows]

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
-from bayeliff.store.cases import IN_LIST, NEWCOMER_SECONDS, Case, Source, Trait, listed
-from bayeliff.store.connection import Connection, Parameters
+from bayeliff.store.cases import NEWCOMER_SECONDS, Case, Source, Trait
+from bayeliff.store.connection import IN_LIST, Connection, Parameters, listed
 
 CardState = Literal["open", "abusive", "fine", "dismissed", "banter", "expired", "merged"]
 
@@ -153,12 +153,11 @@ async def count_unposted(db: Connection, server_id: int) -> int:
 
 async def servers_with_work(db: Connection) -> list[int]:
     """Servers that have something to post, to do or to erase."""
-    rows = await db.all(
+    return await db.column(
         "SELECT server_id FROM cards WHERE shown < revision UNION SELECT server_id FROM notices "
         "UNION SELECT server_id FROM cases WHERE erasing UNION SELECT server_id FROM actions "
         "WHERE problem IS NULL"
     )
-    return [server_id for (server_id,) in rows]
 
 
 async def mark_shown(tx: Connection, card: Card) -> bool:
@@ -177,7 +176,7 @@ async def pinged_since(db: Connection, server_id: int, since: float, urgency: in
 async def open_ids(db: Connection, server_id: int) -> list[int]:
     """The most urgent first, and then the surest."""
     sql = f"SELECT id FROM cards WHERE {_OPEN} ORDER BY urgency DESC, score DESC, id"
-    return [card_id for (card_id,) in await db.all(sql, (server_id,))]
+    return await db.column(sql, (server_id,))
 
 
 async def expire_empty(tx: Connection, card_ids: Collection[int]) -> None:
@@ -263,7 +262,7 @@ async def merge(tx: Connection, card_ids: Collection[int], into: int) -> None:
 
     A card on which part is decided keeps its cases, since its rulings cannot move with them.
     """
-    merged = await tx.all(
+    merged = await tx.column(
         f"""UPDATE cards SET state = 'merged', moved_to = ?, revision = revision + 1
         WHERE id {IN_LIST} AND id != ?1 AND state = 'open' AND NOT EXISTS
             (SELECT 1 FROM rulings WHERE card_id = cards.id AND withdrawn_at IS NULL)
@@ -272,8 +271,7 @@ async def merge(tx: Connection, card_ids: Collection[int], into: int) -> None:
     )
     if not merged:
         return
-    emptied = listed(card_id for (card_id,) in merged)
-    await tx.run(f"UPDATE cases SET card_id = ? WHERE card_id {IN_LIST}", (into, emptied))
+    await tx.run(f"UPDATE cases SET card_id = ? WHERE card_id {IN_LIST}", (into, listed(merged)))
     await recount(tx, into)
 
 

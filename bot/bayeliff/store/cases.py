@@ -3,11 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from enum import IntFlag, auto
 from typing import Literal, NamedTuple
 
-from bayeliff.store.connection import CHUNK_ROWS, Connection, Parameters
+from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, Parameters, listed
 
 
 class Trait(IntFlag):
@@ -27,9 +27,8 @@ class Trait(IntFlag):
     NAME = auto()  # the text is the member's display name
     CARDS_ONLY = auto()  # no automatic action: its channel forbids them, or it may be innocent
     DISTRESS = auto()  # the model saw distress in it, whatever else it saw
-    ABOUT_SELF = auto()  # no longer set
-    RETOLD = auto()  # no longer set
-    REOPENED = auto()  # reported after it had been dismissed
+    # Stored cases may have the two bits below this one, which no longer mean anything.
+    REOPENED = 1 << 16  # reported after it had been dismissed
     FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
     UNSEEN = auto()  # reported from a channel that is hidden from the bot
     AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
@@ -84,7 +83,6 @@ class Case(NamedTuple):
     reason: str = "model"
     drivers: str = "[]"
     kind: str | None = None  # of harm, or distress
-    language: str | None = None
     joined_at: float | None = None
     attachments: str = "[]"  # JSON: a name and a link for each file or sticker
     crowd: int | None = None  # the same for all cases of one crowd, spree or pattern
@@ -95,7 +93,7 @@ class Case(NamedTuple):
     deleted: bool = False
     card_id: int = 0
     id: int = 0  # until it is stored
-    # These two say how to file it, and are not read back with it.
+    # These two guide its filing, and are not columns of its row.
     source: Source = "flag"
     pieces: Sequence[int] = ()  # the later messages of a split text
 
@@ -140,7 +138,7 @@ class Text(NamedTuple):
     decided: bool
 
 
-class Extent(NamedTuple):
+class Totals(NamedTuple):
     """How much a card holds."""
 
     messages: int = 0
@@ -162,19 +160,12 @@ class Report(NamedTuple):
 
 NEWCOMER_SECONDS = 86_400  # the index `cases_of_newcomers` has the same number
 
-# A list as one parameter, since SQLite limits how many a statement may have.
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 _MENTION = re.compile(r"<@!?(\d+)>")
 _STORED = Case._fields[: Case._fields.index("id") + 1]
 _COLUMNS = ", ".join(_STORED)
 INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES (:{', :'.join(_STORED)})"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
-
-
-def listed(ids: Iterable[int]) -> str:
-    """The parameter for `IN_LIST`."""
-    return json.dumps(list(ids))
 
 
 async def select(db: Connection, condition: str, parameters: Parameters) -> list[Case]:
@@ -198,11 +189,6 @@ async def add(tx: Connection, case: Case) -> Case:
 async def of_message(db: Connection, server_id: int, message_id: int) -> list[Case]:
     # Here and below, a unary plus keeps SQLite from choosing an index that starts with the server.
     return await select(db, f"+server_id = ? AND {_OF_MESSAGES}", (server_id, listed([message_id])))
-
-
-async def holding(db: Connection, message_id: int) -> list[Case]:
-    """For an event, which names no server."""
-    return await select(db, _OF_MESSAGES, (listed([message_id]),))
 
 
 async def of_name(db: Connection, case: Case) -> list[Case]:
@@ -236,7 +222,7 @@ async def texts(db: Connection, card_id: int) -> list[Text]:
     return [Text(*row) for row in rows]
 
 
-async def totals(db: Connection, card_id: int) -> Extent:
+async def totals(db: Connection, card_id: int) -> Totals:
     (row,) = await db.all(
         """SELECT count(DISTINCT message_id),
             count(DISTINCT author_id) FILTER (WHERE NOT traits & ?),
@@ -247,7 +233,7 @@ async def totals(db: Connection, card_id: int) -> Extent:
         FROM cases WHERE card_id = ?""",
         (Trait.WEBHOOK, NEWCOMER_SECONDS, Trait.STAFF, card_id),
     )
-    return Extent(*row)
+    return Totals(*row)
 
 
 async def with_exchange(db: Connection, card_id: int, limit: int) -> list[Case]:
@@ -264,33 +250,31 @@ async def update(tx: Connection, case: Case, *fields: str) -> None:
 
 async def message_ids(db: Connection, of: Sequence[Case]) -> list[int]:
     sql = f"SELECT DISTINCT message_id FROM case_messages WHERE case_id {IN_LIST}"
-    return [message_id for (message_id,) in await db.all(sql, (listed(case.id for case in of),))]
+    return await db.column(sql, (listed(case.id for case in of),))
 
 
 async def newest_message_ids(db: Connection, limit: int) -> list[int]:
     """Oldest first."""
     sql = "SELECT message_id FROM case_messages ORDER BY message_id DESC LIMIT ?"
-    return [message_id for (message_id,) in reversed(await db.all(sql, (limit,)))]
+    return sorted(await db.column(sql, (limit,)))
 
 
 async def mark_edited(tx: Connection, message_id: int, key: str) -> list[int]:
     """Note that a message now has this key. Returns the cards that changed."""
-    rows = await tx.all(
+    return await tx.column(
         f"UPDATE cases SET edited = NOT edited WHERE {_OF_MESSAGES} AND NOT traits & ? "
         "AND edited != (key != ?) RETURNING card_id",
         (listed([message_id]), NO_MESSAGE, key),
     )
-    return [card_id for (card_id,) in rows]
 
 
 async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int]:
     """Returns the cards that changed."""
-    rows = await tx.all(
+    return await tx.column(
         f"UPDATE cases SET deleted = 1 WHERE {_OF_MESSAGES} AND NOT traits & ? AND NOT deleted "
         "RETURNING card_id",
         (listed(deleted_ids), NO_MESSAGE),
     )
-    return [card_id for (card_id,) in rows]
 
 
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:

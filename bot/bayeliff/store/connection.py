@@ -1,5 +1,6 @@
 """One SQLite connection, whose failures come out as sentences."""
 
+import json
 import sqlite3
 import traceback
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
@@ -20,6 +21,9 @@ CHUNK_ROWS = 5000
 BULK_CACHE_KIB = 16_000
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 
+# A list as one parameter, since SQLite limits how many a statement may have.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
 _DAMAGED = "is damaged or is not a database. It was left as it is; restore a backup"
 _UNWRITABLE = "cannot be written. Check the permissions of the file and its folder"
 _CAUSES = {
@@ -35,6 +39,11 @@ _CAUSES = {
 
 class StoreError(BayeliffError):
     """The database could not be read or written. What was stored before is untouched."""
+
+
+def listed(ids: Iterable[int]) -> str:
+    """The parameter for `IN_LIST`."""
+    return json.dumps(list(ids))
 
 
 def check_version() -> None:
@@ -83,6 +92,9 @@ class Connection:
         """Rows in no set order, sent as one: each would wait its turn while the loop is busy."""
         sql = f"SELECT json_group_array(json_array({columns})) FROM {source}"
         return msgspec.json.decode(await self.value(sql, parameters), type=list[tuple[Any, ...]])
+
+    async def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [value for (value,) in await self.all(sql, parameters)]
 
     async def one(self, sql: str, parameters: Parameters = ()) -> Values | None:
         rows = await self.all(sql, parameters)

@@ -9,8 +9,7 @@ from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from bayeliff.model.counts import Taught
-from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import CHUNK_ROWS, Connection
+from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, listed
 
 SOURCES_SAMPLED = 20
 LARGEST_INTEGER = 2**63 - 1
@@ -75,10 +74,6 @@ class Selection(NamedTuple):
     message_id: int | None = None
     teaches: bool | None = None
 
-    @property
-    def times(self) -> tuple[float, float]:
-        return self.since or 0.0, self.until or 0.0
-
 
 _CONDITIONS = {
     "label_id": "id = :label_id",
@@ -120,7 +115,8 @@ _ENTRIES = f"""
 """
 
 
-def _where(server_id: int, selection: Selection) -> tuple[str, dict[str, object]]:
+def matching(server_id: int, selection: Selection) -> tuple[str, dict[str, object]]:
+    """A condition and its parameters. An erased moderator's acts are kept under an alias."""
     given = {name: value for name, value in selection._asdict().items() if value is not None}
     conditions = ["server_id = :server", *(_CONDITIONS[name] for name in given)]
     # A typed number may be too large for SQLite. It then matches nothing, like any unused one.
@@ -176,7 +172,7 @@ async def entries(
     in_force: bool = True,
 ) -> list[Entry]:
     """Newest first. Without `in_force`, withdrawn labels too."""
-    where, values = _where(server_id, selection)
+    where, values = matching(server_id, selection)
     rows = await db.all(
         f"{_ENTRIES} WHERE {where} AND (withdrawn_at IS NULL OR NOT :in_force) "
         "ORDER BY id DESC LIMIT :limit",
@@ -187,16 +183,16 @@ async def entries(
 
 async def count(db: Connection, server_id: int, selection: Selection) -> int:
     """Of the selected labels that are in force."""
-    where, values = _where(server_id, selection)
+    where, values = matching(server_id, selection)
     sql = f"SELECT count(*) FROM labels WHERE {where} AND withdrawn_at IS NULL"
     return int(await db.value(sql, values))
 
 
 async def keys(db: Connection, server_id: int, selection: Selection) -> list[str]:
     """Of the selected labels that are in force."""
-    where, values = _where(server_id, selection)
+    where, values = matching(server_id, selection)
     sql = f"SELECT DISTINCT key FROM labels WHERE {where} AND withdrawn_at IS NULL"
-    return [key for (key,) in await db.all(sql, values)]
+    return await db.column(sql, values)
 
 
 async def _by_keys(
@@ -259,18 +255,18 @@ async def standing_texts(
 
 async def channels_of(db: Connection, server_id: int, words: str) -> set[int | None]:
     """Where some of the labelled texts that hold these normalised words came from."""
-    rows = await db.all(
+    found = await db.column(
         f"SELECT channel_id FROM labels WHERE {_IN_FORCE} "
         "AND instr(' ' || key || ' ', :words) LIMIT :limit",
         {"server": server_id, "words": f" {words} ", "limit": SOURCES_SAMPLED},
     )
-    return {channel_id for (channel_id,) in rows}
+    return set(found)
 
 
 async def withdraw(
     tx: Connection, server_id: int, selection: Selection, by: int | None, now: float
 ) -> int:
-    where, values = _where(server_id, selection)
+    where, values = matching(server_id, selection)
     return await tx.run(
         "UPDATE labels SET withdrawn_at = :now, withdrawn_by = :by "
         f"WHERE {where} AND withdrawn_at IS NULL",
@@ -282,7 +278,7 @@ async def undone(db: Connection, server_id: int, given: Selection) -> dict[int, 
     """The id and key of the other labels that the selection's moderator withdrew in its time."""
     if given.import_id:  # an import withdraws nothing
         return {}
-    where, values = _where(server_id, given)
+    where, values = matching(server_id, given)
     by = "AND withdrawn_by IN (:moderator_id, :alias)" if given.moderator_id else ""
     rows = await db.all(
         "SELECT id, key FROM labels WHERE server_id = :server "

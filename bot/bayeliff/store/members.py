@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from bayeliff.store import labels, records
+from bayeliff.store import labels
 from bayeliff.store.connection import Connection
 from bayeliff.store.records import COUNTED
 
@@ -69,6 +69,7 @@ _EXPORTS = {
 # Each statement takes the server and the member, and gives the cards that named the member.
 _CARD_OF_CASE = "(SELECT card_id FROM cases WHERE id = case_id)"
 _MENTIONS = (
+    "DELETE FROM actions WHERE case_id IS NULL AND server_id = ?1 AND member_id = ?2",
     (
         "UPDATE cases SET reply_author_id = NULL, reply_text = NULL "
         "WHERE server_id = ?1 AND reply_author_id = ?2 RETURNING card_id"
@@ -86,6 +87,7 @@ _MENTIONS = (
         f"RETURNING {_CARD_OF_CASE}"
     ),
     "UPDATE cards SET decided_by = NULL WHERE server_id = ?1 AND decided_by = ?2 RETURNING id",
+    "DELETE FROM closed_distress WHERE server_id = ?1 AND member_id = ?2",
     "DELETE FROM incidents WHERE server_id = ?1 AND ?2 IN (asker_id, asked_id)",
 )
 
@@ -143,10 +145,7 @@ _MOVES = (
 
 async def export(db: Connection, server_id: int, member_id: int) -> dict[str, list[Any]]:
     """Each kind of record, as a list of JSON texts."""
-    return {
-        name: [record for (record,) in await db.all(sql, (server_id, member_id))]
-        for name, sql in _EXPORTS.items()
-    }
+    return {name: await db.column(sql, (server_id, member_id)) for name, sql in _EXPORTS.items()}
 
 
 async def link_imported(tx: Connection, server_id: int, author_id: int | None = None) -> None:
@@ -156,8 +155,7 @@ async def link_imported(tx: Connection, server_id: int, author_id: int | None = 
 
 async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set[int]:
     """Remove the member from other people's cases. Returns the cards that changed."""
-    await records.forget(tx, server_id, member_id)
-    return {card for sql in _MENTIONS for (card,) in await tx.all(sql, (server_id, member_id))}
+    return {card for sql in _MENTIONS for card in await tx.column(sql, (server_id, member_id))}
 
 
 async def forget_moderator(tx: Connection, server_id: int, member_id: int) -> bool:
@@ -184,14 +182,14 @@ async def mark_for_erasure(
 ) -> tuple[set[int], int]:
     """Returns the cards of the member's cases, and how many abusive labels are newly held."""
     theirs = "server_id = ?1 AND author_id = ?2"
-    rows = await tx.all(
+    card_ids = await tx.column(
         f"UPDATE cases SET erasing = 1 WHERE {theirs} RETURNING card_id", (server_id, member_id)
     )
-    marked = await tx.all(
+    abusive = await tx.column(
         f"UPDATE labels SET erase_at = ?3 WHERE {theirs} AND erase_at IS NULL RETURNING abusive",
         (server_id, member_id, until),
     )
-    return {card_id for (card_id,) in rows}, sum(abusive for (abusive,) in marked)
+    return set(card_ids), sum(abusive)
 
 
 async def start_holds(tx: Connection, server_id: int, until: float) -> dict[int, str]:
@@ -211,8 +209,7 @@ async def start_holds(tx: Connection, server_id: int, until: float) -> dict[int,
 
 
 async def marked_label_keys(db: Connection, server_id: int) -> list[str]:
-    rows = await db.all(f"SELECT DISTINCT key FROM {_LABELS}", {"server": server_id})
-    return [key for (key,) in rows]
+    return await db.column(f"SELECT DISTINCT key FROM {_LABELS}", {"server": server_id})
 
 
 async def move_labels_to_copies(tx: Connection, server_id: int) -> None:
@@ -227,7 +224,7 @@ async def move_labels_to_copies(tx: Connection, server_id: int) -> None:
 async def delete_due_labels(tx: Connection, server_id: int, now: float) -> list[int]:
     """Returns the author of each."""
     sql = f"DELETE FROM labels WHERE id IN (SELECT id FROM {_DUE_LABELS}) RETURNING author_id"
-    return [author_id for (author_id,) in await tx.all(sql, {"server": server_id, "now": now})]
+    return await tx.column(sql, {"server": server_id, "now": now})
 
 
 async def delete_due_cases(tx: Connection, server_id: int, now: float) -> list[tuple[int, int]]:
@@ -252,10 +249,9 @@ async def has_erasures_due(db: Connection, server_id: int, now: float) -> bool:
 
 
 async def servers_with_marked_labels(db: Connection) -> list[int]:
-    rows = await db.all(
+    return await db.column(
         "SELECT DISTINCT server_id FROM labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL"
     )
-    return [server_id for (server_id,) in rows]
 
 
 async def hold_of(db: Connection, server_id: int, member_id: int) -> Hold:

@@ -5,16 +5,9 @@ from typing import Any, NamedTuple
 
 from bayeliff.store import servers
 from bayeliff.store.connection import Connection
-from bayeliff.store.labels import Selection, alias
+from bayeliff.store.labels import Selection, matching
 
 TEXTS_SAMPLED = 50
-
-_CHOSEN = """
-    server_id = :server_id AND withdrawn_at IS NULL
-    AND (:moderator_id IS NULL OR moderator_id IN (:moderator_id, :alias))
-    AND (:since IS NULL OR created_at >= :since) AND (:until IS NULL OR created_at <= :until)
-    AND (:import_id IS NULL OR import_id = :import_id)
-"""
 
 
 class Change(NamedTuple):
@@ -40,12 +33,11 @@ async def every(db: Connection, server_id: int) -> dict[str, bool]:
 
 async def abuse_holding(db: Connection, server_id: int, words: str) -> list[str]:
     """Some of the texts labelled abusive that hold these normalised words."""
-    rows = await db.all(
+    return await db.column(
         "SELECT text FROM labels WHERE server_id = ? AND withdrawn_at IS NULL AND abusive "
         "AND instr(' ' || key || ' ', ?) LIMIT ?",
         (server_id, f" {words} ", TEXTS_SAMPLED),
     )
-    return [text for (text,) in rows]
 
 
 async def apply(tx: Connection, server_id: int, made: Sequence[Change]) -> None:
@@ -70,22 +62,24 @@ async def _set(tx: Connection, server_id: int, rules: Sequence[tuple[Any, ...]])
 
 async def count_changes(db: Connection, server_id: int, chosen: Selection) -> int:
     """How many changes `roll_back` would withdraw."""
-    sql = f"SELECT count(*) FROM phrase_log WHERE {_CHOSEN}"
-    return int(await db.value(sql, _parameters(server_id, chosen)))
+    where, values = matching(server_id, chosen)
+    sql = f"SELECT count(*) FROM phrase_log WHERE {where} AND withdrawn_at IS NULL"
+    return int(await db.value(sql, values))
 
 
 async def roll_back(
     tx: Connection, server_id: int, chosen: Selection, by: int | None, now: float
 ) -> int:
     """Withdraw changes. A phrase takes its newest rule that stands, or else its first."""
-    withdrawn = await tx.all(
+    where, values = matching(server_id, chosen)
+    withdrawn = await tx.column(
         "UPDATE phrase_log SET withdrawn_at = :now, withdrawn_by = :by "
-        f"WHERE {_CHOSEN} RETURNING text",
-        _parameters(server_id, chosen) | {"now": now, "by": by},
+        f"WHERE {where} AND withdrawn_at IS NULL RETURNING text",
+        values | {"now": now, "by": by},
     )
     if not withdrawn:
         return 0
-    touched = {text for (text,) in withdrawn}
+    touched = set(withdrawn)
     rules: dict[str, int | None] = {}
     for text, before, after, withdrawn_at in await tx.all(
         "SELECT text, before, after, withdrawn_at FROM phrase_log WHERE server_id = ? ORDER BY id",
@@ -95,9 +89,3 @@ async def roll_back(
             rules[text] = after if withdrawn_at is None else rules.get(text, before)
     await _set(tx, server_id, list(rules.items()))
     return len(withdrawn)
-
-
-def _parameters(server_id: int, chosen: Selection) -> dict[str, Any]:
-    """An erased moderator's changes are kept under an alias."""
-    former = chosen.moderator_id and alias(server_id, chosen.moderator_id)
-    return chosen._asdict() | {"server_id": server_id, "alias": former}

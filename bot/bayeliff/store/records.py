@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from bayeliff.store import cases
-from bayeliff.store.cases import BORROWED, IN_LIST, NEWCOMER_SECONDS, Case, Trait, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.cases import BORROWED, NEWCOMER_SECONDS, Case, Trait
+from bayeliff.store.connection import IN_LIST, Connection, listed
 
 DISTRESS_SECONDS = 86400
 
@@ -160,13 +160,7 @@ async def of_member(db: Connection, server_id: int, member_id: int) -> tuple[int
     return len(labelled) + sum(confirmed for _, confirmed in rows), record
 
 
-async def forget(tx: Connection, server_id: int, member_id: int) -> None:
-    """Erase what is kept of a member apart from cases."""
-    for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
-        await tx.run(f"DELETE FROM {rows} server_id = ? AND member_id = ?", (server_id, member_id))
-
-
 async def prune(tx: Connection, now: float) -> None:
-    """Delete the same, of anyone, once it is a day old."""
+    """Delete what is kept of members apart from cases, once it is a day old."""
     for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
         await tx.run(f"DELETE FROM {rows} created_at < ?", (now - DISTRESS_SECONDS,))

@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import IN_LIST, Connection, listed
 from bayeliff.store.records import COUNTED
 
 _OLD_CASES = f"""
@@ -41,16 +40,15 @@ async def any_old_cases(db: Connection, cutoffs: Cutoffs) -> bool:
 async def delete_old_cases(tx: Connection, cutoffs: Cutoffs, limit: int) -> set[int]:
     """Returns their cards."""
     sql = f"DELETE FROM cases WHERE id IN ({_OLD_CASES} LIMIT :limit) RETURNING card_id"
-    return {card_id for (card_id,) in await tx.all(sql, cutoffs._asdict() | {"limit": limit})}
+    return set(await tx.column(sql, cutoffs._asdict() | {"limit": limit}))
 
 
 async def servers_with_old_withdrawn(db: Connection, before: float) -> list[int]:
-    rows = await db.all(
+    return await db.column(
         "SELECT id FROM servers WHERE EXISTS "
         "(SELECT 1 FROM labels WHERE server_id = servers.id AND withdrawn_at < ?)",
         (before,),
     )
-    return [server_id for (server_id,) in rows]
 
 
 async def delete_old_withdrawn(tx: Connection, server_id: int, before: float, limit: int) -> int:
@@ -84,8 +82,3 @@ async def old_fine_labels(
 
 async def delete_labels(tx: Connection, label_ids: Collection[int]) -> None:
     await tx.run(f"DELETE FROM labels WHERE id {IN_LIST}", (listed(label_ids),))
-
-
-async def still_open(db: Connection, card_ids: Collection[int]) -> list[int]:
-    sql = f"SELECT id FROM cards NOT INDEXED WHERE id {IN_LIST} AND state = 'open'"
-    return [card_id for (card_id,) in await db.all(sql, (listed(card_ids),))]

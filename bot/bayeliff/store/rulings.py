@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from bayeliff.store.cards import URGENCY
-from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import Connection, Parameters
+from bayeliff.store.connection import IN_LIST, Connection, Parameters, listed
+from bayeliff.store.labels import Selection, matching
 
 Verdict = Literal["abusive", "fine", "dismissed", "banter"]
 
@@ -42,19 +42,19 @@ _SETTLE_CARDS = f"""
     WHERE id {IN_LIST} AND EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id)
 """
 
-# For a rollback: ?1 is the server, ?2 the moderator or NULL for anyone, and ?3 to ?4 the time.
-# A ruling that has a label falls and stands with that label instead.
-_UNLABELLED = """label_id IS NULL
-    AND EXISTS (SELECT 1 FROM cases WHERE card_id = rulings.card_id AND +server_id = ?1)"""
-_GIVEN = "(?2 IS NULL OR moderator_id IS ?2) AND created_at BETWEEN ?3 AND ?4"
+# For a rollback. A ruling that has a label follows that label instead, and an import makes none.
+_UNLABELLED = """label_id IS NULL AND :import_id IS NULL
+    AND EXISTS (SELECT 1 FROM cases WHERE card_id = rulings.card_id AND +server_id = :server)"""
+_BY = "(:moderator_id IS NULL OR coalesce({}, 0) IN (:moderator_id, :alias))".format
+_GIVEN = f"{_BY('moderator_id')} AND created_at BETWEEN :since AND :until"
 _TO_WITHDRAW = f"withdrawn_at IS NULL AND {_GIVEN} AND {_UNLABELLED}"
-_TO_RESTORE = f"""(?2 IS NULL OR withdrawn_by = ?2) AND withdrawn_at BETWEEN ?3 AND ?4
+_TO_RESTORE = f"""{_BY("withdrawn_by")} AND withdrawn_at BETWEEN :since AND :until
     AND NOT ({_GIVEN}) AND {_UNLABELLED}"""
 _RESTORE = "withdrawn_at = NULL, withdrawn_by = NULL"
 
 
 async def add(tx: Connection, rulings: Sequence[Ruling]) -> None:
-    """Those on one card make one turn, which Undo takes back whole."""
+    """Those on one card share a `turn`, which Undo takes back whole."""
     await tx.run_many(
         "INSERT INTO rulings (card_id, verdict, moderator_id, created_at, label_id, case_id, turn) "
         "SELECT ?1, ?2, ?3, ?4, ?5, ?6, revision FROM cards WHERE id = ?1 AND NOT EXISTS "
@@ -68,7 +68,7 @@ async def dismiss(
     tx: Connection, server_id: int, card_ids: Collection[int], by: int, now: float, *, own_too: bool
 ) -> int:
     """Dismiss those that are open, but for any that warn of distress. Returns how many."""
-    rows = await tx.all(
+    dismissed = await tx.column(
         f"""INSERT INTO rulings (card_id, turn, verdict, moderator_id, created_at)
         SELECT id, revision, 'dismissed', ?2, ?3 FROM cards
         WHERE +server_id = ?1 AND +state = 'open' AND urgency < {URGENCY["distress"]}
@@ -78,7 +78,7 @@ async def dismiss(
         RETURNING card_id""",
         (server_id, by, now, own_too, listed(card_ids)),
     )
-    await settle(tx, dismissed := [card_id for (card_id,) in rows])
+    await settle(tx, dismissed)
     # A card that was never posted no longer needs to be.
     unposted = f"id {IN_LIST} AND message_id IS NULL AND NOT automatic"
     await tx.run(f"UPDATE cards SET shown = revision WHERE {unposted}", (listed(dismissed),))
@@ -116,38 +116,27 @@ async def restore_for(tx: Connection, label_ids: Collection[int]) -> None:
     await _change(tx, _RESTORE, f"label_id {IN_LIST}", (listed(label_ids),))
 
 
-async def count_acts(
-    db: Connection, server_id: int, moderator_id: int | None, since: float, until: float
-) -> int:
+async def count_changes(db: Connection, server_id: int, scope: Selection) -> int:
     """How many rulings `roll_back` would change."""
     sql = f"SELECT count(*) FROM rulings WHERE ({_TO_WITHDRAW}) OR ({_TO_RESTORE})"
-    return int(await db.value(sql, (server_id, moderator_id, since, until)))
+    return int(await db.value(sql, scope._asdict() | matching(server_id, scope)[1]))
 
 
-async def roll_back(
-    tx: Connection,
-    server_id: int,
-    moderator_id: int | None,
-    since: float,
-    until: float,
-    by: int | None,
-    now: float,
-) -> int:
+async def roll_back(tx: Connection, server_id: int, scope: Selection, by: int, now: float) -> int:
     """Withdraw a moderator's dismissals, and restore the ones they undid. Returns how many."""
-    acts = server_id, moderator_id, since, until
-    restored = await _change(tx, _RESTORE, _TO_RESTORE, acts)
-    withdraw = "withdrawn_at = ?5, withdrawn_by = ?6"
-    return restored + await _change(tx, withdraw, _TO_WITHDRAW, (*acts, now, by))
+    values = scope._asdict() | matching(server_id, scope)[1] | {"now": now, "by": by}
+    restored = await _change(tx, _RESTORE, _TO_RESTORE, values)
+    withdraw = "withdrawn_at = :now, withdrawn_by = :by"
+    return restored + await _change(tx, withdraw, _TO_WITHDRAW, values)
 
 
 async def labels_for_one_member(db: Connection, card_id: int) -> list[int]:
     """The card's Fine labels that clear a text for its author only."""
-    rows = await db.all(
+    return await db.column(
         "SELECT label_id FROM rulings JOIN labels ON labels.id = label_id "
         "WHERE card_id = ? AND rulings.withdrawn_at IS NULL AND reach = 'member'",
         (card_id,),
     )
-    return [label_id for (label_id,) in rows]
 
 
 async def label_concerns(db: Connection, label_id: int, member_id: int) -> bool:
@@ -162,13 +151,13 @@ async def label_concerns(db: Connection, label_id: int, member_id: int) -> bool:
 
 
 async def _change(tx: Connection, change: str, condition: str, parameters: Parameters) -> int:
-    rows = await tx.all(
-        f"UPDATE rulings SET {change} WHERE {condition} RETURNING card_id", parameters
-    )
-    await settle(tx, {card_id for (card_id,) in rows})
-    return len(rows)
+    sql = f"UPDATE rulings SET {change} WHERE {condition} RETURNING card_id"
+    card_ids = await tx.column(sql, parameters)
+    await settle(tx, set(card_ids))
+    return len(card_ids)
 
 
 async def settle(tx: Connection, card_ids: Collection[int]) -> None:
+    """Derive these cards' states, and their cases' verdicts, from the rulings."""
     for sql in (_SETTLE_CASES, _SETTLE_CARDS):
         await tx.run(sql, (listed(card_ids),))

@@ -12,10 +12,6 @@ class ServerRow(NamedTuple):
     phrase_revision: int
     key_version: str
 
-    @property
-    def revisions(self) -> tuple[int, int]:
-        return self.revision, self.phrase_revision
-
 
 _SELECT = "SELECT id, settings, revision, phrase_revision, key_version FROM servers"
 

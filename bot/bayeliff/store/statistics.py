@@ -3,8 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from bayeliff.store.cases import IN_LIST, listed
-from bayeliff.store.connection import Connection
+from bayeliff.store.connection import IN_LIST, Connection, listed
 
 
 async def cards(db: Connection, server_id: int, since: float) -> list[Any]:

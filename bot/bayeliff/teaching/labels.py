@@ -217,11 +217,6 @@ async def _refuse_own(tx: Connection, entry: Entry, moderator_id: int | None) ->
         raise BayeliffError("That label is about your own message. Ask another moderator.")
 
 
-async def count_waiting(app: App, server: Server) -> int:
-    """How many labels stand that were given while learning was off."""
-    return await labels.count(app.db.reader, server.id, Selection(teaches=False))
-
-
 async def include_waiting(app: App, server: Server) -> int:
     """Let the labels that were given while learning was off teach."""
     if not app.learns(server):

@@ -19,34 +19,23 @@ class Reversal(NamedTuple):
 
 
 async def preview(app: App, server: Server, scope: Selection) -> Reversal:
-    if (scope.import_id or 0) > labels.LARGEST_INTEGER:
-        return Reversal(0, 0, 0, 0)
-    db, actors = app.db.reader, _actors(server, scope)
+    db = app.db.reader
     return Reversal(
         await labels.count(db, server.id, scope),
         len(await labels.undone(db, server.id, scope)),
-        sum([await rulings.count_acts(db, server.id, each, *scope.times) for each in actors]),
+        await rulings.count_changes(db, server.id, scope),
         await phrases.count_changes(db, server.id, scope),
     )
 
 
 async def roll_back(app: App, server: Server, scope: Selection, by: int) -> Reversal:
-    decisions, now = 0, app.now()
+    now = app.now()
     async with app.change(server) as tx:
         undone = await labels.undone(tx, server.id, scope)
         async with changing(tx, app, server, undone.values()):
             await labels.restore(tx, undone)
         await rulings.restore_for(tx, undone)
         withdrawn = await mark_withdrawn(tx, app, server, scope, by)
-        for actor in _actors(server, scope):
-            decisions += await rulings.roll_back(tx, server.id, actor, *scope.times, by, now)
+        decisions = await rulings.roll_back(tx, server.id, scope, by, now)
         changes = await phrases.roll_back(tx, server.id, scope, by, now)
     return Reversal(withdrawn, len(undone), decisions, changes)
-
-
-def _actors(server: Server, scope: Selection) -> list[int | None]:
-    """Who may have decided cards, where None is anyone. An import decides none."""
-    if scope.import_id:
-        return []
-    moderator_id = scope.moderator_id
-    return [moderator_id, labels.alias(server.id, moderator_id)] if moderator_id else [None]

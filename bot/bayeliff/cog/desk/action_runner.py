@@ -19,7 +19,9 @@ from bayeliff.cog.access import find_channel, is_staff, outranks
 from bayeliff.cog.interactions import Call
 from bayeliff.errors import BayeliffError
 from bayeliff.review import sanctions
+from bayeliff.scanning.post import id_at
 from bayeliff.state.app import DAY, App, Server
+from bayeliff.state.worker import LONGEST_PAUSE
 from bayeliff.store import actions, cases
 from bayeliff.store.actions import Action, ActionCount
 from bayeliff.store.cases import Case, Trait
@@ -34,7 +36,6 @@ LONGEST_PURGE = 7 * DAY
 MEMBERS_AT_ONCE = 10  # where each takes a request
 SAME_TIMEOUT_SECONDS = 60  # a timeout that ends this near the wanted time is not set again
 PURGE_BEFORE = 3600  # a mass ban removes messages from this long before the first case
-LONGEST_PAUSE = 60
 GIVE_UP_AFTER = DAY
 ACTIONS_SHOWN = 5
 
@@ -174,7 +175,7 @@ class _Batch:
             if not channel.permissions_for(actor).manage_messages:
                 raise BayeliffError(f"{who} lack Manage Messages in {channel.mention}.")
         ids = await cases.message_ids(self._app.db.reader, [action.case for action in group])
-        cutoff = discord.utils.time_snowflake(moment(self._app.now() - BULK_DELETE_AGE))
+        cutoff = id_at(self._app.now() - BULK_DELETE_AGE)
         batches = list(discord.utils.as_chunks((i for i in ids if i > cutoff), BULK_DELETE))
         for batch in batches + [[old] for old in ids if old <= cutoff]:
             with contextlib.suppress(discord.NotFound):  # someone was quicker

@@ -11,11 +11,11 @@ import discord
 
 from bayeliff.cog.access import missing_permissions, must_hide_text
 from bayeliff.cog.desk import cards as drawing
-from bayeliff.cog.desk.action_runner import moment
 from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review.summary import Summary
+from bayeliff.scanning.post import id_at
 from bayeliff.state.app import App, Server
 from bayeliff.store import cards
 from bayeliff.store.cards import Card
@@ -76,9 +76,11 @@ class Publisher:
         """Edits wait for posts, since a card may link to a new one."""
         db = self._app.db.reader
         unposted = await cards.next_unposted(db, server_id)
-        if unposted or self._age == "new":
-            return unposted if self._age == "new" else None
-        old_id = discord.utils.time_snowflake(moment(self._app.now() - OLD_SECONDS))
+        if self._age == "new":
+            return unposted
+        if unposted:
+            return None
+        old_id = id_at(self._app.now() - OLD_SECONDS)
         return await cards.next_stale(db, server_id, old_id, old=self._age == "old")
 
     async def _post_notices(self, guild: discord.Guild, server: Server) -> None:

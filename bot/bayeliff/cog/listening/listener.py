@@ -17,7 +17,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit
 from bayeliff.review.intake import Intake
 from bayeliff.scanning.judge import Judge
-from bayeliff.scanning.post import SECOND, Hit, Post
+from bayeliff.scanning.post import SECOND, Hit, Post, id_at
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
 from bayeliff.state.app import App, Server
@@ -126,7 +126,7 @@ class Listener:
         if not (message.guild and server.judge and (post := posts.read(message))):
             return 0
         rules = Rules.of(server.settings, post.places)
-        hits = server.scanner.copies(post, server.judge, rules, _present_id())
+        hits = server.scanner.copies(post, server.judge, rules, id_at(self._app.now()))
         await self._submit(server, message.guild, post, hits, message.channel)
         return max(len(hits) - 1, 0)
 
@@ -140,7 +140,7 @@ class Listener:
         return await self._cases(server, guild, hits)
 
     def forget_old(self) -> None:
-        present_id, day = _present_id(), self._app.today()
+        present_id, day = id_at(self._app.now()), self._app.today()
         for server in self._app.servers.values():
             server.scanner.forget_old(present_id)
             server.scanner.sampler.begin_day(day)
@@ -292,7 +292,3 @@ class Listener:
 
 def _is_exempt(member: discord.Member, settings: Settings) -> bool:
     return any(map(member.get_role, settings.exempt_role_ids))
-
-
-def _present_id() -> int:
-    return discord.utils.time_snowflake(discord.utils.utcnow())

@@ -16,7 +16,8 @@ from bayeliff.cog.views import Confirm
 from bayeliff.review import summary
 from bayeliff.review.sanctions import LADDER
 from bayeliff.store.cards import Card, open_ids, touch
-from bayeliff.store.cases import Case, Extent
+from bayeliff.store.cases import Case, Totals
+from bayeliff.store.labels import Selection, count
 from bayeliff.teaching import labels
 
 LEARN_OPTION = (
@@ -71,7 +72,7 @@ async def _practise(review: discord.TextChannel) -> list[str]:
     if missing_permissions(review)[0]:
         return []
     blank = Card(PRACTICE_CARD, 0, "flag", 0, 0), [Case(0, 0, 0, 0, "", 0, "")]
-    usual = summary.Summary(*blank, [], Extent(messages=1, accounts=1), next_timeout=LADDER[0])
+    usual = summary.Summary(*blank, [], Totals(messages=1, accounts=1), next_timeout=LADDER[0])
     embed = discord.Embed(title=PRACTICE_TITLE, description=WORDING["practice"]["text"])
     try:
         card = await review.send(
@@ -147,14 +148,14 @@ def _learning(call: Call) -> str:
 
 
 async def _reply_with_offer(call: Call, text: str) -> None:
-    waiting = await labels.count_waiting(call.app, call.server)
+    waiting = await count(call.db, call.server.id, Selection(teaches=False))
     if not (waiting and call.app.learns(call.server)):
         await call.reply(text)
         return
 
     async def include(call: Call) -> str:
-        count = await labels.include_waiting(call.app, call.server)
-        return f"{text}\n\nThe model has now learned from {display.plural(count, 'earlier label')}."
+        added = await labels.include_waiting(call.app, call.server)
+        return f"{text}\n\nThe model has now learned from {display.plural(added, 'earlier label')}."
 
     offer = f"Include the {display.plural(waiting, 'label')} given while learning was off?"
     view = Confirm(call, "Include them", include, declined=f"{text}\n\nThey were left out.")
