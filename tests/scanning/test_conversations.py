@@ -90,7 +90,7 @@ GROOMING = """
         (
             """ann>kim: why are you even here
             bob>kim: nobody likes you
-            cal>kim: just leave already""",
+            cal>kim: imagine being this bad""",
             {("pile-on", "kim"): {"ann", "bob", "cal"}},
         ),
         (
@@ -189,7 +189,7 @@ def test_hounding_shows_the_request_and_keeps_no_old_text():
         (f"ann>kim: {INSULT} 😂", [f"{INSULT} 😂"]),
         (f"ann>kim: {INSULT}\nbob>ann: hahaha", [INSULT]),
         (f"ann>kim: {INSULT}\nkim>bob: hahaha nice one", [INSULT]),
-        (f"ann>kim: {INSULT}\nkim: what\nkim: lol", [INSULT]),
+        (f"ann>kim: {INSULT}\nkim: what\nbob: look at this cat\nkim: lol", [INSULT]),
         (f"ann>kim>bob: {INSULT}\nbob: hahaha", [INSULT]),
         (f"ann>kim: {INSULT}\n+20\nkim: hahaha", [INSULT]),
         (f"kim>ann: stop pinging me\nann>kim: {INSULT}\nkim: lol", [INSULT]),

@@ -1,15 +1,20 @@
 """Pile-ons, hounding, grooming and banter: what only the messages between members show.
 
-A message addresses whoever it replies to or mentions, and an answer is that member's next
-message. Words often cannot tell banter from bullying, but the answer does: the member laughs, or
-objects. No member has a score, and everything but a request to stop stays in memory.
+A message addresses whoever it replies to or mentions. Words often cannot tell banter from
+bullying, but that member's answer does: they laugh, or they are hurt and ask for it to stop.
+No member has a score, and everything but a request to stop stays in memory.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from math import inf
+from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from bayeliff.scanning.judge import Judgement
+from bayeliff.scanning.crowds import Recent
+from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
@@ -26,13 +31,19 @@ HOUNDING_MESSAGES = 2
 WARNING_SIGNS = frozenset({"age", "secrecy", "gifts", "moving", "intimacy"})
 GROOMING_SIGNS = 3  # different ones, in more than one message
 BANTER_KINDS = ("insult", "threat")  # those that a laugh from their target can excuse
-# A message is unkind if it is mockery, or comes this near to being abuse, in log-odds.
-NEARLY_ABUSE = 2.0
-# An objection is evidence about the messages around it, and adds this to their log-odds.
-OBJECTION_WEIGHT = 2.0
+
+# In log-odds. A message is unkind if it is mockery, or comes this near to being abuse.
+NEARLY_ABUSE = 1.0
+# An answer that may be hurt is evidence about the messages around it, and adds to their log-odds.
+MAYBE_HURT = -2.0
+HURT_WEIGHT = 2.0
+# Mild lines are a pile-on if the hurt and their speakers' mean unkindness add up to more than this.
+PILE_ON_EVIDENCE = -2.0
+MOST_HURT = 1.0
 
 MOST_ADDRESSED = 3  # a message to more members than this is an announcement
-MOST_REMARKS = 16  # to one member
+MOST_NEARBY = 12
+MOST_REMARKS = 24  # to one member
 MOST_TALKS = 1_000
 MOST_PAIRS = 10_000
 
@@ -52,7 +63,10 @@ class Answer(NamedTuple):
 
 
 class _Remark(msgspec.Struct, gc=False):
-    """A message to a member, and what came of it."""
+    """A message to a member, and what came of it.
+
+    One that names nobody is only guessed to be for them, so it is never a second sign.
+    """
 
     post: Post
     judgement: Judgement
@@ -69,9 +83,16 @@ class _Talk(msgspec.Struct):
     """What has lately been said to one member."""
 
     remarks: list[_Remark] = []
-    objection: Line | None = None
-    teased_back: dict[int, Line] = {}  # the member's laughing retort, by whom it answered
+    protest: Line | None = None  # their latest hurt answer, or their request to stop
+    hurt: float = -inf  # the log-odds of their most hurt answer
     pile_on: int | None = None  # the id that its hits share
+
+    @property
+    def has_objection(self) -> bool:
+        return self.protest is not None and self.protest.role == "request"
+
+    def by(self, speaker: int) -> list[_Remark]:
+        return [remark for remark in self.remarks if remark.post.author_id == speaker]
 
 
 class _Request(NamedTuple):
@@ -84,34 +105,36 @@ class _Request(NamedTuple):
 class Conversations:
     """One server's. Each table is in order of last use, and drops the stalest when it is full."""
 
-    def __init__(self) -> None:
+    def __init__(self, recent: Recent) -> None:
         self.news: list[Answer | Incident] = []  # for the caller to take and store
+        # Whom each member is talking with, and the channel and message that last linked the two.
+        self.partners: dict[int, tuple[int, int, int]] = {}
         self.talks: dict[int, _Talk] = {}  # by the member addressed
+        self._recent = recent
         self._requests: dict[tuple[int, int], _Request] = {}  # by who asked, and whom
         self._signs: dict[tuple[int, int], dict[str, Line]] = {}  # by sender and recipient
         self._unkind_since: dict[int, int] = {}  # a member's first unkind message of late
 
-    def hear(self, post: Post, judgement: Judgement, rules: Rules) -> list[Hit]:
+    def hear(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         """The messages that this post makes part of a pattern.
 
-        A post need not be heard unless it is flagged, addresses someone, or is by one of `talks`.
+        A post need not be heard unless it is flagged, addresses someone, or is by a partner.
         """
         if len(post.addressed) > MOST_ADDRESSED or post.traits & _FORWARDED:
             return []
-        topics, hits = judgement.result.topics, list[Hit]()
-        # "Haha, stop" is neither: it excuses nothing, and asks for nothing.
-        objects = "objection" in topics and "laughter" not in topics and rules.patterns
-        laughs = "laughter" in topics and "objection" not in topics and _allows_banter(rules)
-        unkindness = _unkindness(post, judgement)
-        if (judgement.flagged or (post.addressed and unkindness > 0)) and not objects:
-            first = self._unkind_since.get(post.author_id, post.id)
-            _keep(self._unkind_since, post.author_id, first, MOST_PAIRS)
-        if talk := self._talk(post.author_id, post.id):
-            self._answer(talk, post, judgement, laughs=laughs)
-            if objects:
-                hits += self._object(talk, post)
-        for target in post.addressed:
-            hits += self._address(_Remark(post, judgement, unkindness, objects), target, rules)
+        topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
+        remark, targets = _remark(post, judgement, topics), self._targets(post, judgement)
+        if (judgement.flagged or (post.addressed and remark.unkindness > 0)) and not remark.objects:
+            _keep(self._unkind_since, author, self._unkind_since.get(author, post.id), MOST_PAIRS)
+        if talk := self._talk(author, post.id):
+            laughs = "laughter" in topics and "objection" not in topics
+            self._answer(talk, post, laughs=laughs and _allows_banter(rules))
+            hurt = MOST_HURT if remark.objects else judgement.result.log_odds_of("hurt")
+            if hurt > MAYBE_HURT and rules.patterns and not laughs:
+                talk.hurt = max(talk.hurt, min(hurt, MOST_HURT))
+                hits += self._protest(talk, remark, judge, rules)
+        for target in targets:
+            hits += self._address(msgspec.structs.replace(remark), target, rules)
             if rules.patterns and (signs := topics & WARNING_SIGNS):
                 hits += self._grooming(post, target, signs)
         return hits
@@ -138,6 +161,11 @@ class Conversations:
     def forget_old(self, present_id: int) -> None:
         for member_id in list(self.talks):
             self._talk(member_id, present_id)
+        self.partners = {
+            member: link
+            for member, link in self.partners.items()
+            if present_id - link[2] < TALK_TIME
+        }
         self._unkind_since = {
             member: at for member, at in self._unkind_since.items() if present_id - at < TALK_TIME
         }
@@ -152,19 +180,39 @@ class Conversations:
             if (fresh := {s: at for s, at in signs.items() if present_id - at.message_id < DAY})
         }
 
+    def _targets(self, post: Post, judgement: Judgement) -> Iterable[int]:
+        """People seldom name each other twice, so a post that names nobody is for their partner.
+
+        An insult by a member who has none is taken to be for whoever spoke before it.
+        """
+        for target in post.addressed:
+            _keep(self.partners, post.author_id, (target, post.channel_id, post.id), MOST_PAIRS)
+            _keep(self.partners, target, (post.author_id, post.channel_id, post.id), MOST_PAIRS)
+        if post.addressed:
+            return post.addressed
+        partner, channel_id, _ = self.partners.get(post.author_id, (0, None, 0))
+        if channel_id == post.channel_id:
+            return [partner]
+        return [each.author_id for each in islice(self._nearby(post), int(judgement.flagged))]
+
+    def _nearby(self, post: Post) -> Iterator[Post]:
+        """What others have just said in its channel, the newest first."""
+        for other in self._recent.before(post):
+            if other.channel_id == post.channel_id and other.author_id != post.author_id:
+                yield other
+
     def _talk(self, member_id: int, present_id: int) -> _Talk | None:
         """What was lately said to a member, less what has grown old."""
         talk, oldest = self.talks.get(member_id), present_id - TALK_TIME
         if talk is None or talk.remarks[0].post.id >= oldest:
             return talk
-        remarks = [remark for remark in talk.remarks if remark.post.id >= oldest]
-        if not remarks:
+        talk.remarks = [remark for remark in talk.remarks if remark.post.id >= oldest]
+        if not talk.remarks:
             del self.talks[member_id]
             return None
-        talk.remarks, talk.teased_back = remarks, {}
-        if talk.objection and talk.objection.message_id < remarks[0].post.id:
-            talk.objection = None
-        if not any(remark.in_pattern for remark in remarks):
+        if talk.protest and talk.protest.message_id < talk.remarks[0].post.id:
+            talk.protest, talk.hurt = None, -inf
+        if not any(remark.in_pattern for remark in talk.remarks):
             talk.pile_on = None
         return talk
 
@@ -173,48 +221,29 @@ class Conversations:
         talk = self._talk(target, post.id) or _Talk()
         talk.remarks = [*talk.remarks[1 - MOST_REMARKS :], remark]
         _keep(self.talks, target, talk, MOST_TALKS)
-        retort = talk.teased_back.get(post.author_id)
-        if retort and _allows_banter(rules) and self._may_excuse(talk, remark, target):
-            self._note_answer(remark, retort, excuses=True)
-        if remark.objects:
-            self._ask_to_stop(post, target)
-            return []
-        # Talking to someone again takes a request back, or it could be used to bait them.
-        if request := self._requests.pop((post.author_id, target), None):
-            self.news.append(request.incident._replace(withdrawn=True))
+        if remark.judgement.flagged and _allows_banter(rules):
+            self._excuse_if_playing(post.author_id, target)
         if not rules.patterns:
             return []
-        request = self._carry_on(talk, remark, target)
-        adds_to_it = remark.carried_on or remark.unkindness + OBJECTION_WEIGHT > 0
-        if adds_to_it and (hits := self._pile_on(talk, target)):
-            return hits
+        request = self._note_request(talk, remark, target) if post.addressed else None
+        if remark.carried_on or remark.unkindness + HURT_WEIGHT > 0:
+            if hits := self._pile_on(talk, target):
+                return hits
         return _hounding(talk, request) if request else []
 
-    def _answer(self, talk: _Talk, post: Post, judgement: Judgement, *, laughs: bool) -> None:
-        """Note a member's post as their answer to what was said to them."""
+    def _answer(self, talk: _Talk, post: Post, *, laughs: bool) -> None:
+        """A post answers those whom it names, or else what is new and whoever spoke just before."""
+        answered = post.addressed or [each.author_id for each in islice(self._nearby(post), laughs)]
         for remark in talk.remarks:
             speaker, nearby = remark.post.author_id, remark.post.channel_id == post.channel_id
             is_next = nearby and not remark.passed and not post.addressed
             remark.passed |= nearby
-            if not (is_next or speaker in post.addressed):
-                continue
-            talk.teased_back.pop(speaker, None)
-            excuses = laughs and self._may_excuse(talk, remark, post.author_id)
-            if remark.answer is None or (excuses and not remark.excused):
-                self._note_answer(remark, _line("answer", post), excuses=excuses)
-            if excuses and remark.judgement.flagged and judgement.kind in BANTER_KINDS:
-                # They join in. That excuses their retort, and the next one that they get.
-                talk.teased_back[speaker] = _line("answer", post)
-                self.news.append(Answer(post.id, _line("earlier", remark.post), laughed=True))
-
-    def _may_excuse(self, talk: _Talk, remark: _Remark, target: int) -> bool:
-        post, judgement = remark.post, remark.judgement
-        return (
-            len(post.addressed) == 1  # one member's laugh says nothing of how another took it
-            and not (talk.objection or (target, post.author_id) in self._requests)
-            and (not judgement.flagged or judgement.kind in BANTER_KINDS)
-            and judgement.reason != "phrase"
-        )
+            if is_next or speaker in answered:
+                excuses = laughs and self._may_excuse(talk, remark, post.author_id)
+                if remark.answer is None or (excuses and not remark.excused):
+                    self._note_answer(remark, _line("answer", post), excuses=excuses)
+                if excuses:
+                    self._excuse_if_playing(speaker, post.author_id)
 
     def _note_answer(self, remark: _Remark, line: Line, *, excuses: bool) -> None:
         remark.answer, remark.excused = line, excuses
@@ -223,13 +252,53 @@ class Conversations:
         if remark.judgement.flagged or remark.in_pattern:
             self.news.append(Answer(remark.post.id, line, excuses))
 
-    def _object(self, talk: _Talk, post: Post) -> list[Hit]:
-        """An objection that names nobody is meant for the unkind, or else for the last to speak."""
-        talk.objection, talk.teased_back = _line("request", post), {}
-        if not post.addressed:
+    def _may_excuse(self, talk: _Talk, remark: _Remark, target: int) -> bool:
+        """A laugh counts only from the one member whom the speaker was plainly talking with."""
+        post, judgement = remark.post, remark.judgement
+        partners = self.partners.get(target, (0,))[0] == post.author_id
+        return (
+            (len(post.addressed) == 1 if post.addressed else partners)
+            and not (talk.has_objection or (target, post.author_id) in self._requests)
+            and (not judgement.flagged or judgement.kind in BANTER_KINDS)
+            and judgement.reason != "phrase"
+        )
+
+    def _excuse_if_playing(self, one: int, other: int) -> None:
+        """Once whoever was insulted first has laughed and joined in, both sides are banter."""
+        insults = [
+            (remark, target)
+            for speaker, target in ((one, other), (other, one))
+            for remark in self.talks.get(target, _Talk()).by(speaker)
+            if remark.judgement.flagged
+        ]
+        if len({target for _, target in insults}) < 2:
+            return
+        first, teased = min(insults, key=lambda each: each[0].post.id)
+        talk = self.talks[teased]
+        laughs = [r.answer for r in talk.by(first.post.author_id) if r.excused and r.answer]
+        for remark, target in insults if laughs and not talk.protest else ():
+            if not remark.excused and self._may_excuse(self.talks[target], remark, target):
+                self._note_answer(remark, laughs[-1], excuses=True)
+
+    def _protest(self, talk: _Talk, answer: _Remark, judge: Judge, rules: Rules) -> list[Hit]:
+        """A member is hurt, or objects. What was said around them may have been about them."""
+        post = answer.post
+        if answer.objects or not talk.has_objection:
+            talk.protest = _line("request" if answer.objects else "answer", post)
+        if answer.objects and not post.addressed:
+            # It is meant for the unkind, or else for the last to speak.
             last = [r for r in talk.remarks[-1:] if r.answer and r.answer.message_id == post.id]
-            for speaker in {remark.post.author_id for remark in self._attacks(talk) or last}:
-                self._ask_to_stop(post, speaker)
+            for remark in self._attacks(talk) or last:
+                if remark.post.addressed:
+                    self._ask_to_stop(post, remark.post.author_id)
+        known = {remark.post.id for remark in talk.remarks}
+        for other in islice(self._nearby(post), MOST_NEARBY):
+            if other.id not in known and not other.addressed:
+                judgement = rules.judge_post(judge, other)
+                talk.remarks.append(_remark(other, judgement, judgement.result.topics))
+                talk.remarks[-1].passed = True
+        talk.remarks.sort(key=lambda remark: remark.post.id)
+        del talk.remarks[:-MOST_REMARKS]
         return self._pile_on(talk, post.author_id)
 
     def _ask_to_stop(self, post: Post, asked_id: int) -> None:
@@ -243,12 +312,18 @@ class Conversations:
         """Whether a member was unkind first. Then others are answering, not picking on them."""
         if (since := self._unkind_since.get(member_id)) is None:
             return False
-        talk = self.talks.get(member_id)
-        return not (talk and any(remark.post.id < since for remark in self._attacks(talk)))
+        attacks = self._attacks(self.talks.get(member_id, _Talk()))
+        return not any(remark.post.id < since and remark.post.addressed for remark in attacks)
 
-    def _carry_on(self, talk: _Talk, remark: _Remark, target: int) -> _Request | None:
-        """Count a message against the target's request to stop, if it goes against one."""
+    def _note_request(self, talk: _Talk, remark: _Remark, target: int) -> _Request | None:
+        """Make or withdraw the author's request to stop. Returns the target's, if it is ignored."""
         post = remark.post
+        if remark.objects:
+            self._ask_to_stop(post, target)
+            return None
+        # Talking to someone again takes a request back, or it could be used to bait them.
+        if own := self._requests.pop((post.author_id, target), None):
+            self.news.append(own.incident._replace(withdrawn=True))
         request = self._requests.get((target, post.author_id))
         if request is None:
             return None
@@ -256,32 +331,33 @@ class Conversations:
             return None
         request.since[:] = [*request.since[1 - MOST_REMARKS :], _reference(post)]
         # One message is never enough: it may be an angry answer to a request out of the blue.
-        before = (r for r in talk.remarks[:-1] if r.post.author_id == post.author_id)
-        remark.carried_on = len(request.since) > 1 or any(r.unkindness > 0 for r in before)
+        was_unkind = any(each.unkindness > 0 for each in talk.by(post.author_id)[:-1])
+        remark.carried_on = was_unkind or len(request.since) > 1
         return request
 
     def _attacks(self, talk: _Talk) -> list[_Remark]:
-        """The unkind remarks, less those of members who turned on another of their authors."""
-        weight = OBJECTION_WEIGHT if talk.objection else 0
+        """The unkind remarks, less those of members who asked another of their authors to stop."""
+        weight = HURT_WEIGHT if talk.protest else 0
         unkind = [
             remark
             for remark in talk.remarks
-            if (remark.carried_on or remark.unkindness + weight > 0)
-            and not (remark.excused or remark.objects)
+            if (remark.carried_on or remark.unkindness + weight > 0) and not remark.excused
         ]
-        to_them = filter(None, map(self.talks.get, {remark.post.author_id for remark in unkind}))
-        defenders = {r.post.author_id for theirs in to_them for r in theirs.remarks if r.objects}
+        talks = filter(None, map(self.talks.get, {remark.post.author_id for remark in unkind}))
+        defenders = {r.post.author_id for each in (talk, *talks) for r in each.remarks if r.objects}
         return [remark for remark in unkind if remark.post.author_id not in defenders]
 
     def _pile_on(self, talk: _Talk, target: int) -> list[Hit]:
+        """A mild line that names nobody counts, and is shown, but its author is not accused."""
         attacks = self._attacks(talk)
+        accused = [remark for remark in attacks if remark.post.addressed or remark.unkindness > 0]
         if not talk.pile_on:
-            speakers = {remark.post.author_id for remark in attacks}
-            if len(speakers) + bool(talk.objection) < PILE_ON_SPEAKERS or self._began(target):
+            named = any(remark.post.addressed for remark in accused)
+            if not (named and _is_enough(talk, attacks)) or self._began(target):
                 return []
-            talk.pile_on = hash((target, attacks[0].post.id))
-        said = filter(None, [*(remark.answer for remark in attacks), talk.objection])
-        return _hits(attacks, "pile-on", talk.pile_on, target, [*said])
+            talk.pile_on = hash((target, accused[0].post.id))
+        said = [talk.protest, *(_line("earlier", remark.post) for remark in attacks)]
+        return _hits(accused, "pile-on", talk.pile_on, target, [line for line in said if line])
 
     def _grooming(self, post: Post, target: int, signs: set[str]) -> list[Hit]:
         pair = post.author_id, target
@@ -294,11 +370,25 @@ class Conversations:
         return _hits(remarks, "grooming", hash(pair), target, [*messages.values()])
 
 
+def _is_enough(talk: _Talk, attacks: list[_Remark]) -> bool:
+    """Several who are plainly unkind, or several whose lines lean that way and hurt the target."""
+    plain = {r.post.author_id for r in attacks if r.unkindness > 0 or r.carried_on}
+    if len(plain) + talk.has_objection >= PILE_ON_SPEAKERS:
+        return True
+    if len({remark.post.author_id for remark in attacks}) < PILE_ON_SPEAKERS:
+        return False
+    speakers = {remark.post.author_id for remark in talk.remarks}
+    worst = [max(remark.unkindness for remark in talk.by(speaker)) for speaker in speakers]
+    return talk.hurt + fmean(worst) > PILE_ON_EVIDENCE
+
+
 def _hounding(talk: _Talk, request: _Request) -> list[Hit]:
-    if len(request.since) < HOUNDING_MESSAGES:
+    """Abuse both before and after the request is enough at once."""
+    latest = talk.remarks[-1]
+    if len(request.since) < HOUNDING_MESSAGES - (latest.carried_on and latest.judgement.flagged):
         return []
     target, speaker, channel_id, message_id, _ = request.incident
-    at_hand = talk.objection if talk.objection and talk.objection.message_id == message_id else None
+    at_hand = talk.protest if talk.protest and talk.protest.message_id == message_id else None
     lines = [at_hand or Line("request", target, channel_id, message_id, "")]
     lines += request.since if len(request.since) == HOUNDING_MESSAGES else []
     counted = {line.message_id for line in request.since}
@@ -323,13 +413,17 @@ def _allows_banter(rules: Rules) -> bool:
     return rules.patterns and rules.threshold > THRESHOLDS["strict"]
 
 
-def _unkindness(post: Post, judgement: Judgement) -> float:
+def _remark(post: Post, judgement: Judgement, topics: set[str]) -> _Remark:
     """A quotation, or a text that a moderator has found fine, is never unkind."""
+    result = judgement.result
     if post.traits & _BORROWED or (judgement.reason == "label" and not judgement.flagged):
-        return -OBJECTION_WEIGHT
-    if judgement.flagged:
-        return NEARLY_ABUSE
-    return max(judgement.result.log_odds_of("mockery"), judgement.result.log_odds + NEARLY_ABUSE)
+        unkindness = -HURT_WEIGHT
+    elif judgement.flagged:
+        unkindness = NEARLY_ABUSE
+    else:
+        unkindness = max(result.log_odds_of("mockery"), result.log_odds + NEARLY_ABUSE)
+    # "Haha, stop" asks for nothing, and excuses nothing.
+    return _Remark(post, judgement, unkindness, "objection" in topics and "laughter" not in topics)
 
 
 def _line(role: Role, post: Post) -> Line:

@@ -17,7 +17,7 @@ MOST_POSTS = 5000  # in each of two generations
 CHARACTERS_A_POST = 250  # a longer one counts as several
 
 PROXY_SECONDS = 10
-PROXY_POSTS = 100  # how far back an original is looked for
+LAST_POSTS = 100  # how far back `before` looks
 LONGEST_PROXY_TAG = 16  # characters, before and after the text together
 
 NEWCOMER_SECONDS = 24 * 3600
@@ -67,13 +67,17 @@ class Recent:
         posts = chain(reversed(self._new.get(digest, ())), reversed(self._old.get(digest, ())))
         return takewhile(lambda post: post.id >= oldest_id, posts)
 
+    def before(self, post: Post, seconds: int = RECENT_SECONDS) -> Iterator[Post]:
+        """The last few, the newest first."""
+        oldest, last = post.id - seconds * SECOND, reversed(self.posts[-LAST_POSTS:])
+        return (each for each in takewhile(lambda x: x.id >= oldest, last) if each.id < post.id)
+
     def original_of(self, repost: Post) -> Post | None:
         """Proxies such as PluralKit post a member's message again, less a tag, by webhook."""
-        text, oldest = repost.text.strip(), repost.id - PROXY_SECONDS * SECOND
-        for post in takewhile(lambda post: post.id >= oldest, reversed(self.posts[-PROXY_POSTS:])):
+        text = repost.text.strip()
+        for post in self.before(repost, PROXY_SECONDS):
             if (
-                post.id < repost.id
-                and post.channel_id == repost.channel_id
+                post.channel_id == repost.channel_id
                 and not post.traits & Trait.WEBHOOK
                 and len(post.text) - len(text) <= LONGEST_PROXY_TAG
                 and text

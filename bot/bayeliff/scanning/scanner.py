@@ -34,7 +34,7 @@ class Scanner:
         self.newcomers = Newcomers()
         self.sampler = Sampler()
         self.names = Names()
-        self.conversations = Conversations()
+        self.conversations = Conversations(self.recent)
         self._fragments = Fragments()
         self._crowds = Crowds(self.recent)
         self._settings: Settings | None = None
@@ -69,9 +69,9 @@ class Scanner:
             hits = self._in_text(post, judgement, judge, rules)
         if not hits and (post.attachments or "<" in post.text):
             hits = in_attachments_and_emoji(post, judge, rules)
-        in_talk = post.addressed or judgement.flagged or post.author_id in self.conversations.talks
-        if in_talk and not post.traits & _WEBHOOK:
-            hits += self.conversations.hear(post, judgement, rules)
+        talking = post.addressed or post.author_id in self.conversations.partners
+        if (talking or judgement.flagged) and not post.traits & _WEBHOOK:
+            hits += self.conversations.hear(post, judgement, judge, rules)
         return hits + self.names.in_display_name(post, judge, rules)
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
