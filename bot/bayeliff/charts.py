@@ -64,7 +64,7 @@ def draw(*charts: Panel) -> bytes:
     width, height = PANEL_INCHES
     rows = [len(chart.rows) + 2 for chart in charts if isinstance(chart, Moves)]
     picture = io.BytesIO()
-    families, legible = _lettering(charts)
+    families, legible = _with_fonts(charts)
     # Labels may be users' words, and a dollar sign would otherwise start a formula.
     with mpl.rc_context({"text.parse_math": False, "font.family": families}):
         if len(rows) == len(charts):
@@ -100,7 +100,7 @@ async def render(*charts: Panel) -> bytes:
     return picture
 
 
-def _lettering(charts: Sequence[Panel]) -> tuple[list[str], list[Panel]]:
+def _with_fonts(charts: Sequence[Panel]) -> tuple[list[str], list[Panel]]:
     """Fonts for the charts' text, and the charts with Latin letters for what no font here has."""
     text = msgspec.json.encode(charts).decode()
     families, missing = _fonts_for({ord(char) for char in text if not char.isascii()})

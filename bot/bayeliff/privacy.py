@@ -15,7 +15,7 @@ from bayeliff.store import cards, incidents, members, records, retention, ruling
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold
 from bayeliff.store.retention import Cutoffs
-from bayeliff.teaching.labels import changing
+from bayeliff.teaching.labels import updating_counts
 
 HOLD_DAYS = 7
 CARDS_NAMED = 20
@@ -59,7 +59,7 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
 async def erase_account(app: App, server: Server, member_id: int) -> None:
     """For an account that Discord has deleted: everything, at once, and nobody is named."""
     async with _erasing(app, server, member_id, 0) as (tx, card_ids, _):
-        async with changing(tx, app, server, await members.marked_label_keys(tx, server.id)):
+        async with updating_counts(tx, app, server, await members.marked_label_keys(tx, server.id)):
             await members.move_labels_to_copies(tx, server.id)
             await members.delete_everything(tx, server.id, member_id)
         await _update_cards(tx, card_ids)
@@ -98,7 +98,7 @@ async def _sweep(
     """Returns the author of each case that went, and of each label."""
     now = app.now()
     newly_held = await members.start_holds(tx, server.id, now + HOLD_DAYS * DAY) | asking
-    async with changing(tx, app, server, await members.marked_label_keys(tx, server.id)):
+    async with updating_counts(tx, app, server, await members.marked_label_keys(tx, server.id)):
         await members.move_labels_to_copies(tx, server.id)
         of_labels = await members.delete_due_labels(tx, server.id, now)
     gone = await members.delete_due_cases(tx, server.id, now)
@@ -196,7 +196,7 @@ async def _expire_private(app: App, before: float, is_private: IsPrivate) -> boo
             if private:
                 await members.link_imported(tx, server_id)
                 old = await retention.old_fine_labels(tx, server_id, channel_id, before)
-                async with changing(tx, app, server, set(old.values())):
+                async with updating_counts(tx, app, server, set(old.values())):
                     await retention.delete_labels(tx, old)
             else:
                 await retention.mark_public(tx, server_id, channel_id, before)

@@ -94,9 +94,9 @@ class StandIn(standin.StandIn):
             raise BayeliffError(f"That form has no field called {min(unknown)!r}.")
         for label, field in fields.items():
             answer, longest = answers.get(label, ""), field.get("max_length") or MAX_MESSAGE
-            if field.get("required", True) and answer in ("", []):
+            if field.get("required", True) and not answer:
                 raise BayeliffError(f"{label!r} needs an answer.")
-            if isinstance(answer, str) and len(answer) > longest:
+            if len(answer) > longest:
                 raise BayeliffError(f"{label!r} takes {longest:,} characters.")
         return await super().submit(opened, answers)
 

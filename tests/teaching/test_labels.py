@@ -94,7 +94,7 @@ async def test_a_repeated_label_counts_once(app, server):
 
 async def test_a_correction_is_accepted_however_sure_the_model_was(app, server):
     outcome = await labels.record(app, server, Label("thanks, have a lovely evening", True, 7))
-    after = labels.judged(server, outcome.entry)
+    after = labels.judge_copy(server, outcome.entry)
     assert after.probability > outcome.before.probability
     assert (outcome.before.flagged, after.flagged) == (False, True)
 
@@ -107,7 +107,7 @@ async def test_with_learning_off_a_label_teaches_nothing_and_ends_what_it_overtu
     before = await counts(app, server)
     await app.configure(server.id, learn=False)
     written = await labels.record(app, server, Label(ABUSE, False, 7))
-    assert not labels.judged(server, written.entry).flagged
+    assert not labels.judge_copy(server, written.entry).flagged
     await labels.record(app, server, Label("what a grobnik", abusive, 8))
     assert await counts(app, server) == (before if still_taught else set())
     await labels.undo(app, server, 8)

@@ -68,7 +68,7 @@ class Target(NamedTuple):
         if self.server is not None and self.server in app.servers:
             return app.servers[self.server]
         known = ", ".join(map(str, list(app.servers)[:MAX_SERVERS_SHOWN])) or "none"
-        more = " and more" * (len(app.servers) > MAX_SERVERS_SHOWN)
+        more = " and more" if len(app.servers) > MAX_SERVERS_SHOWN else ""
         raise BayeliffError(
             f"Unknown server {self.server}: {app.config.db_path} has {known}{more}. "
             "Set it up in Discord, or import labels for it."

@@ -132,7 +132,7 @@ def _tell(voice: "Voice", text: str) -> None:
     if sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
         line = f"\x1b[{colour}m{line}\x1b[0m"
     if voice == "heading":
-        time.sleep(READING_SECONDS * sys.stdout.isatty())
+        time.sleep(READING_SECONDS if sys.stdout.isatty() else 0)
         print()
     print(line, flush=True)
 
@@ -168,7 +168,8 @@ async def _examine(target: Target) -> list["Remark"]:
             yield remark
 
     has_token = bool(os.environ.get(TOKEN_VARIABLE))
-    for part in (this_machine(), examine_discord(servers)) if has_token else (this_machine(),):
+    parts = [this_machine(), examine_discord(servers)] if has_token else [this_machine()]
+    for part in parts:
         try:
             async for remark in part:
                 remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)

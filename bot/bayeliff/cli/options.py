@@ -28,7 +28,7 @@ class TextCommand(click.Command):
     _SHIELD = "\0"  # which no real argument can hold
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        shielded = [self._SHIELD * bool(self._NO_OPTION.match(arg)) + arg for arg in args]
+        shielded = [self._SHIELD + arg if self._NO_OPTION.match(arg) else arg for arg in args]
         rest = super().parse_args(ctx, shielded)
         ctx.params["text"] = " ".join(word.lstrip(self._SHIELD) for word in ctx.params["text"])
         return rest

@@ -23,7 +23,7 @@ def printable(text: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    return printable(text[:EXCERPT_LENGTH]) + "..." * (len(text) > EXCERPT_LENGTH)
+    return printable(text[:EXCERPT_LENGTH]) + ("..." if len(text) > EXCERPT_LENGTH else "")
 
 
 def print_json(value: object) -> None:

@@ -145,8 +145,10 @@ class ScanReport:
             self._flagged.append(hash(judgement.key))
         if pattern:
             found["pattern"] = pattern._asdict()
-            self._excused += len(pattern.rows) * (pattern.reason == "banter")
-            self._in_patterns += not (judgement.flagged or pattern.reason == "banter")
+            if pattern.reason == "banter":
+                self._excused += len(pattern.rows)
+            elif not judgement.flagged:
+                self._in_patterns += 1
         if self._as_json:
             return _json_line({"row": number, **found, "text": text})
         if not (judgement.flagged or kind or pattern or self._list_all):

@@ -156,7 +156,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         for worker in (listener.loading, intake.writing, intake.storing, *self._senders):
             worker.retry()
         for server_id in self.app.servers:
-            if intake.troubles(server_id) != self._alerted.get(server_id, []):
+            if intake.problems(server_id) != self._alerted.get(server_id, []):
                 self._alerting.wake(server_id)
         await logged(self.app.sync())
         await logged(self.app.db.finish_scrub())
@@ -198,13 +198,13 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     async def _alert(self, server_id: int) -> None:
         """Tell moderators, once, that cases cannot be stored. It must not need the database."""
-        troubles = self.context.intake.troubles(server_id)
-        news = [each for each in troubles if each not in self._alerted.get(server_id, ())]
+        problems = self.context.intake.problems(server_id)
+        news = [each for each in problems if each not in self._alerted.get(server_id, ())]
         guild, server = self.bot.get_guild(server_id), self.app.servers.get(server_id)
         if news and guild and server:
             text = " ".join([*news, "Please tell whoever runs the bot."])
             await review_channel(guild, server).send(text, allowed_mentions=NO_PINGS)
-        self._alerted[server_id] = troubles
+        self._alerted[server_id] = problems
 
     async def _expire(self) -> None:
         await privacy.expire(self.app, partial(is_private, self.bot))

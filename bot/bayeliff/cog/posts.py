@@ -17,7 +17,7 @@ def read(message: discord.Message) -> Post | None:
     """None unless a person wrote it: directly, by webhook or through an app of their own."""
     author, channel, traits = message.author, message.channel, 0
     if author.bot or (message.type is not _DEFAULT and message.type is not _REPLY):
-        if not (traits := _route(message)):
+        if not (traits := _bot_trait(message)):
             return None
         author = author_of(message)
     post = Post(
@@ -51,15 +51,13 @@ def read(message: discord.Message) -> Post | None:
     return post
 
 
-def _route(message: discord.Message) -> int:
-    """How a person's words came under a bot's name. 0 for a bot's own, and for Discord's."""
+def _bot_trait(message: discord.Message) -> int:
+    """WEBHOOK or APP, if a person wrote this under a bot's name. 0 if a bot or Discord did."""
     if message.type not in (_DEFAULT, _REPLY, *_ANSWERS):
         return 0
     if (used := message.interaction_metadata) is None:
         # A bot's answers to interactions also come by webhook, under the application's own id.
-        return (
-            Trait.WEBHOOK.value if message.webhook_id not in (None, message.application_id) else 0
-        )
+        return 0 if message.webhook_id in (None, message.application_id) else Trait.WEBHOOK.value
     guild = message.guild
     if used.is_guild_integration() or guild is None or message.author.id == guild.me.id:
         return 0
@@ -70,16 +68,16 @@ def _route(message: discord.Message) -> int:
 def author_of(message: discord.Message) -> discord.User | discord.Member:
     """For a post through a user-installed app, the member who used it."""
     used = message.interaction_metadata
-    return used.user if used and _route(message) == Trait.APP else message.author
+    return used.user if used and _bot_trait(message) == Trait.APP else message.author
 
 
 def text_of(message: discord.Message) -> str:
     """Everything written or passed on: content, forwards, alt text, polls, embeds, components."""
     parts = [message.content]
     if message.author.bot:  # a member's own embeds are previews of other people's pages
-        parts += _composed(message)
+        parts += _embeds_and_components(message)
     for snapshot in message.message_snapshots:
-        parts += [snapshot.content, *_composed(snapshot)]
+        parts += [snapshot.content, *_embeds_and_components(snapshot)]
     parts += [file.description or "" for file in _attachments(message)]
     if message.poll is not None:
         parts += [message.poll.question, *(answer.text for answer in message.poll.answers)]
@@ -107,22 +105,22 @@ def _parts(message: discord.Message) -> list[discord.Message | discord.MessageSn
     return [message, *message.message_snapshots]
 
 
-def _composed(message: discord.Message | discord.MessageSnapshot) -> Iterator[str]:
+def _embeds_and_components(message: discord.Message | discord.MessageSnapshot) -> Iterator[str]:
     for embed in message.embeds:
         if embed.type == "rich" and not (embed.url and embed.url in message.content):
             fields = (part for field in embed.fields for part in (field.name, field.value))
             head = embed.author.name, embed.title, embed.url, embed.description
             yield from filter(None, (*head, *fields, embed.footer.text))
-    yield from _shown(message.components)
+    yield from _component_texts(message.components)
 
 
-def _shown(components: Iterable[object]) -> Iterator[str]:
+def _component_texts(components: Iterable[object]) -> Iterator[str]:
     """Every kind of component keeps its text, and its parts, under one of these few names."""
     for component in components:
         for name in ("content", "label", "placeholder", "description", "url"):
             if isinstance(text := getattr(component, name, None), str):
                 yield text
         for name in ("children", "options", "items"):
-            yield from _shown(getattr(component, name, ()))
+            yield from _component_texts(getattr(component, name, ()))
         if accessory := getattr(component, "accessory", None):
-            yield from _shown([accessory])
+            yield from _component_texts([accessory])

@@ -78,7 +78,7 @@ async def judge_of(call: Call) -> Judge:
     return await call.app.judge(server) if server else Judge(call.app.starter)
 
 
-def describe(call: Call, written: labels.Written) -> str:
+def describe(call: Call, written: labels.LabelResult) -> str:
     """What a label did, for the moderator who gave it."""
     entry = written.entry
     if not entry.key:
@@ -97,9 +97,8 @@ def describe(call: Call, written: labels.Written) -> str:
 
 
 def _verdict(entry: Entry) -> str:
-    return f"**{display.verdict(entry.abusive)}**" + (
-        f", as {display.kind(entry.kind)}" if entry.kind else ""
-    )
+    verdict = f"**{display.verdict(entry.abusive)}**"
+    return f"{verdict}, as {display.kind(entry.kind)}" if entry.kind else verdict
 
 
 def _from_now_on(entry: Entry) -> str:
@@ -116,23 +115,23 @@ def _from_now_on(entry: Entry) -> str:
     return f"From now on {same} passes{but}."
 
 
-def _lesson(call: Call, written: labels.Written) -> str:
+def _lesson(call: Call, written: labels.LabelResult) -> str:
     entry = written.entry
     if is_of_files(entry.key):
         return "A label on a file teaches no words. For its caption, use `/bayeliff teach`."
     if not entry.teaches:
         return "Learning is off, so the label is recorded and teaches nothing about other texts."
-    after = labels.judged(call.server, entry)
+    after = labels.judge_copy(call.server, entry)
     was, now = display.percent(written.before.probability), display.percent(after.probability)
     return f"Its score stays {now}." if was == now else f"Its score went from {was} to {now}."
 
 
-def confirmation(call: Call, written: labels.Written) -> Confirm | None:
+def confirmation(call: Call, written: labels.LabelResult) -> Confirm | None:
     """The buttons that go with `describe`, when a label could decide every copy but does not."""
     entry = written.entry
 
     async def widen(call: Call) -> str:
-        return describe(call, await labels.confirm(call.app, call.server, entry.id))
+        return describe(call, await labels.widen(call.app, call.server, entry.id))
 
     if entry.reach == "text" or not entry.key:
         return None
@@ -140,7 +139,7 @@ def confirmation(call: Call, written: labels.Written) -> Confirm | None:
     return Confirm(call, name, widen, declined="Other copies of that text are left as they were.")
 
 
-def contradiction(written: labels.Written) -> str | None:
+def contradiction(written: labels.LabelResult) -> str | None:
     entry, replaced, before, contradicts = written
     if replaced and replaced.abusive != entry.abusive:
         return f"This contradicts and replaces {cite(replaced)}."
@@ -163,15 +162,14 @@ async def quote(call: Call, entry: Entry) -> str:
 
 
 async def entry_lines(call: Call, entry: Entry) -> str:
+    replaced = entry.replaced_verdict
     facts = [
         f"**{entry.id}: {display.verdict(entry.abusive)}**",
         entry.kind,
         f"<t:{entry.created_at:.0f}:R>",
         display.moderator(entry.moderator_id) if entry.moderator_id else None,
         f"import {entry.import_id}" if entry.import_id else None,
-        None
-        if entry.replaced_verdict is None
-        else f"was {display.verdict(entry.replaced_verdict)}",
+        None if replaced is None else f"was {display.verdict(replaced)}",
         _standing(entry),
     ]
     return f"{', '.join(filter(None, facts))}\n{await quote(call, entry)}"

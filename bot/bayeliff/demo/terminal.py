@@ -11,6 +11,7 @@ from bayeliff.demo.community import SCENES, Community, temporary_community
 from bayeliff.demo.standin import Value
 from bayeliff.demo.standin.world import MAX_MESSAGE, Guild, Json, Member, Message, embed_lines
 from bayeliff.files import Row
+from bayeliff.state.app import DAY
 
 CARDS_SHOWN = 3
 
@@ -87,8 +88,9 @@ class Tour:
             for message in self._community.play(SCENES[name]):
                 await self._observe(message)
                 said.append(message)
-        for card in review.messages[earlier:] if whole_card else ():
-            self._quote(card)
+        if whole_card:
+            for card in review.messages[earlier:]:
+                self._quote(card)
         return said
 
     async def _observe(self, message: Message) -> None:
@@ -188,7 +190,7 @@ def _parts(embed: Json) -> Iterator[str]:
 
 
 def _when(moment: int) -> str:
-    days = int(time.time() - moment) // 86_400
+    days = int(time.time() - moment) // DAY
     return f"{days:,} days ago" if days > 1 else time.strftime("at %H:%M", time.localtime(moment))
 
 

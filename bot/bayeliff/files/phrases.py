@@ -130,7 +130,8 @@ def from_rules(rules: Iterable[dict[str, Any]]) -> PhraseList:
 def _needle(keyword: str) -> str:
     """Its words, with a space at each end that has no wildcard."""
     words = " ".join(re.findall(r"\w+|[^\s*./-]", keyword[:EXAMINED].casefold()))
-    return " " * (keyword[0] != "*") + words + " " * (keyword[-1] != "*")
+    before, after = ("" if edge == "*" else " " for edge in (keyword[0], keyword[-1]))
+    return before + words + after
 
 
 def _is_evidence(word: str) -> bool:

@@ -110,9 +110,7 @@ class Row(NamedTuple):
     text: str
     label: bool | None
     kind: Kind | None = None
-    record: Record | None = (
-        None  # if it has an author or a time, for the rules that look across rows
-    )
+    record: Record | None = None  # if it has an author or a time, for rules across rows
 
 
 @lru_cache(MAX_COLUMNS)
@@ -122,11 +120,12 @@ def fold(name: str) -> str:
 
 
 def candidates(names: Sequence[str], role: str, chosen: str | None = None) -> list[int]:
-    """The columns that could hold the text, say: those with the `chosen` name, or a usual one."""
+    """The columns that could fill a role, such as "text": by the `chosen` name or a usual one."""
     if chosen is not None and names.count(chosen) == 1:
         return [names.index(chosen)]
     folded = [fold(name) for name in names]
-    for group in USUAL_NAMES[role] if chosen is None else [{fold(chosen)}]:
+    groups = USUAL_NAMES[role] if chosen is None else [{fold(chosen)}]
+    for group in groups:
         if found := [index for index, name in enumerate(folded) if name and name in group]:
             return found
     return []
@@ -140,7 +139,8 @@ def find_columns(
         raise RowError(number, f"a row may have {MAX_COLUMNS:,} columns or keys. Remove some.")
     chosen = {"text": options.text_column, "label": options.label_column}
     found = {role: candidates(names, role, chosen.get(role)) for role in USUAL_NAMES}
-    for role in ("text", "label") if labelled else ("text",):
+    required = ("text", "label") if labelled else ("text",)
+    for role in required:
         if len(found[role]) == 1:
             continue
         if found[role]:

@@ -271,16 +271,16 @@ def _choose_sheet(sheets: list[Any], options: ReadOptions) -> Any:
         found = [s for s in sheets if s.title.casefold() == options.sheet.strip().casefold()]
     else:
         visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
-        merits = [_merit(sheet, options) for sheet in visible]
-        best = max([1, *merits])
-        found = [s for s, merit in zip(visible, merits, strict=True) if merit == best] or sheets[:1]
+        ranks = [_sheet_rank(sheet, options) for sheet in visible]
+        best = max([1, *ranks])
+        found = [s for s, rank in zip(visible, ranks, strict=True) if rank == best] or sheets[:1]
     if len(found) == 1:
         return found[0]
     titles = ", ".join(rows.quote(s.title) for s in (found or sheets)[: rows.MAX_NAMES_SHOWN])
     raise RowError(0, f"it has the sheets {titles}. Choose one with --sheet.")
 
 
-def _merit(sheet: Any, options: ReadOptions) -> int:
+def _sheet_rank(sheet: Any, options: ReadOptions) -> int:
     head, _ = peek(_sheet_lines(sheet, options.max_bytes))
     return any(map(str.strip, head)) + any(line.has_text for line in _as_headers(head, options))
 

@@ -83,7 +83,7 @@ async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
 
 def _is_known(case: Case, other: Case) -> bool:
     """`other` is an earlier case of the same message. A thread shares its first message's id."""
-    if (case.traits ^ other.traits) & Trait.NAME:
+    if case.traits & Trait.NAME != other.traits & Trait.NAME:
         return False
     if case.traits & Trait.TITLE and not other.traits & Trait.TITLE:
         return other.key.startswith(case.key)  # Discord names a thread after its message
@@ -184,18 +184,18 @@ async def _join_group(tx: Connection, settings: Settings, known: Case, case: Cas
     """A message that has a case turns out to be part of a crowd, a spree or a pattern."""
     if case.crowd is None or known.crowd is not None or known.kind == "distress":
         return known
-    # A crowd is no better a reason than the one for which the message was flagged.
-    reason = known.reason if case.reason not in (*PATTERNS, "spree") else case.reason
+    # A flagged message that joins a crowd keeps the reason for which it was flagged.
+    reason = case.reason if case.reason in (*PATTERNS, "spree") else known.reason
     known = known._replace(
         crowd=case.crowd,
         reason=reason,
         target_id=case.target_id,
         exchange=json.dumps(known.lines + case.lines),
-        traits=known.traits | case.traits & Trait.AFTER_OBJECTION,
+        traits=known.traits | (case.traits & Trait.AFTER_OBJECTION),
     )
-    for own in await cards.open_among(tx, [known.card_id]):
-        if own.source in _PERSONAL:
-            await _move_to_group(tx, known, case.created_at)
+    own = await cards.get(tx, known.server_id, known.card_id)
+    if own and own.state == "open" and own.source in _PERSONAL:
+        await _move_to_group(tx, known, case.created_at)
     await cases.update(tx, known, "crowd", "reason", "target_id", "exchange", "traits")
     (known,) = await cases.with_ids(tx, [known.id])
     await cards.note_case(tx, known._replace(created_at=case.created_at))
@@ -226,9 +226,9 @@ async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
     )
     await cases.update(tx, case, "exchange", "traits")
     await cards.touch(tx, [case.card_id])
-    for card in await cards.open_among(tx, [case.card_id]) if answer.laughed else ():
-        if await _is_banter(tx, card):
-            await rulings.add(tx, [Ruling(card.id, "banter", None, case.created_at)])
+    card = await cards.get(tx, case.server_id, case.card_id)
+    if answer.laughed and card and card.state == "open" and await _is_banter(tx, card):
+        await rulings.add(tx, [Ruling(card.id, "banter", None, case.created_at)])
 
 
 async def _is_banter(tx: Connection, card: Card) -> bool:

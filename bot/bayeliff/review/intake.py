@@ -79,13 +79,13 @@ class Intake:
             elif file.path.suffix == ".json":
                 self.storing.wake(file.server_id)
 
-    def troubles(self, server_id: int) -> list[str]:
+    def problems(self, server_id: int) -> list[str]:
         """What a server's moderators should be told."""
         failure = self.writing.failures.get(server_id) or self.storing.failures.get(server_id)
         delayed = "New cards are delayed until their cases can be stored."
         lost = "Some flagged messages could not be stored and have no card."
-        troubles = [f"{delayed} {failure.reason}"] if failure else []
-        return [*troubles, lost] if self.lost[server_id] else troubles
+        problems = [f"{delayed} {failure.reason}"] if failure else []
+        return [*problems, lost] if self.lost[server_id] else problems
 
     def watch(self, case: Case) -> None:
         self.watched.update(dict.fromkeys(case.message_ids))

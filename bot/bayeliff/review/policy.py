@@ -55,7 +55,7 @@ def protection(case: Case, facts: Facts) -> Protection | None:
 def _second_sign(
     case: Case, facts: Facts, raiders: Collection[int], raid_texts: Collection[str] = ()
 ) -> SecondSign | None:
-    """The record comes last, since it alone can be taken back."""
+    """The first that holds. The record comes last, since an Undo can remove it."""
     signs: dict[SecondSign, object] = {
         "trap": case.traits & Trait.TRAP,
         "spree": case.reason == "spree",
@@ -67,8 +67,8 @@ def _second_sign(
     return next((sign for sign, seen in signs.items() if seen), None)
 
 
-def _enough(case: Case, first: FirstSign | None, second: SecondSign | None) -> bool:
-    """A stolen account's pictures or link may have no words to be a first sign."""
+def _is_enough(case: Case, first: FirstSign | None, second: SecondSign | None) -> bool:
+    """Both signs; or a post in a trap; or a spree of a file or a link, which may have no words."""
     carries_bait = second == "spree" and (case.attachments != "[]" or addresses(case.text))
     return bool((first and second) or second == "trap" or carries_bait)
 
@@ -82,7 +82,7 @@ def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings
     first = _sure_sign(case, settings, suspect=second in ("wave", "spree"))
     if second == "spree" and not first and "scam" not in settings.auto_kinds:
         return ""
-    return ",".join(filter(None, [first, second])) if _enough(case, first, second) else ""
+    return ",".join(filter(None, [first, second])) if _is_enough(case, first, second) else ""
 
 
 def _sure_sign(case: Case, settings: Settings, *, suspect: bool) -> FirstSign | None:
@@ -194,7 +194,7 @@ class Account(NamedTuple):
 
     @property
     def has_two_signs(self) -> bool:
-        return _enough(self.cases[0], self.first, self.second) and not self.protection
+        return _is_enough(self.cases[0], self.first, self.second) and not self.protection
 
     @property
     def ticked(self) -> bool:
@@ -210,8 +210,9 @@ async def accounts(db: Connection, found: Sequence[Case], wave: Sequence[Case]) 
     first_join, last_join = join_times(wave)
 
     def judged(case: Case, facts: Facts) -> Account:
-        confirmed = case.reason == "crowd" and case.verdict == "abusive"
-        first: FirstSign | None = "copy" if confirmed else "flagged" if case.is_flagged else None
+        first: FirstSign | None = "flagged" if case.is_flagged else None
+        if case.reason == "crowd" and case.verdict == "abusive":
+            first = "copy"
         second, spared = _second_sign(case, facts, raiders, texts), protection(case, facts)
         author, in_wave = case.author_id, first_join <= (case.joined_at or 0) <= last_join
         return Account(author, [case], first, second, spared, facts, in_wave, author in answering)

@@ -52,7 +52,7 @@ class Summary(NamedTuple):
 
     @property
     def is_raid(self) -> bool:
-        """Regulars are none, however many of them post alike."""
+        """It takes newcomers: regulars who post alike are no raid."""
         own_title = self.is_distress or self.card.source in PATTERNS
         return not own_title and self.totals.newcomers >= RAID_ACCOUNTS
 

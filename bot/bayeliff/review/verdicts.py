@@ -43,7 +43,7 @@ class Moderator:
         shown: Sequence[Case],
         timeout_seconds: int = 0,
         threshold: Callable[[Case], float | None] = lambda _: None,
-    ) -> list[labels.Written]:
+    ) -> list[labels.LabelResult]:
         """Decide a card, and label the texts that were shown, each at its channel's `threshold`.
 
         Fine clears only those, and leaves the card open for any others.
@@ -52,21 +52,13 @@ class Moderator:
             card, now = await self._open_card(tx, card_id, verdict), self.app.now()
             if card.kind == "distress" and verdict != "dismissed":
                 raise BayeliffError(NOT_AN_ACCUSATION)
-            left = {text.case_id for text in await cases.texts(tx, card_id) if not text.decided}
-            in_part = verdict == "fine" and not left <= {case.id for case in shown}
+            texts = await cases.texts(tx, card_id)
+            undecided = {text.case_id for text in texts if not text.decided}
+            in_part = verdict == "fine" and bool(undecided - {case.id for case in shown})
             if verdict == "abusive":
                 shown = await policy.spare_bystanders(tx, card_id, shown)
-            whole, turn, written = Ruling(card_id, verdict, self.id, now), [], []
-            for case in shown:
-                own = whole._replace(case_id=case.id) if in_part else whole
-                if verdict != "dismissed" and _teaches(case):
-                    label = _label(case, verdict, self.id, threshold(case))
-                    written.append(new := await labels.write(tx, self.app, self.server, label))
-                    # A label that was already there is not this click's, so its Undo must leave it.
-                    own = own if new.repeat else own._replace(label_id=new.entry.id)
-                turn.append(own)
-            # A ruling falls with its label. One without a label would then keep the card decided.
-            await rulings.add(tx, [each for each in turn if each != whole] or [whole])
+            ruling = Ruling(card_id, verdict, self.id, now)
+            written = await self._rule(tx, ruling, shown, threshold, in_part=in_part)
             if timeout_seconds:
                 found = await cases.all_of_card(tx, card_id)
                 await sanctions.delete_and_time_out(tx, found, self.id, timeout_seconds, now)
@@ -99,7 +91,7 @@ class Moderator:
         """Let the card's Fine labels hold for every member, and not only for their authors."""
         await self._card(self.app.db.reader, card_id)
         for label_id in await rulings.labels_for_one_member(self.app.db.reader, card_id):
-            await labels.confirm(self.app, self.server, label_id)
+            await labels.widen(self.app, self.server, label_id)
         async with self.app.change(self.server) as tx:
             await cards.touch(tx, [card_id])
 
@@ -113,7 +105,7 @@ class Moderator:
             if kind == "distress":
                 await sanctions.take_back(tx, card.id, self.id, self.app.now())
 
-    async def label_message(self, label: Label) -> labels.Written:
+    async def label_message(self, label: Label) -> labels.LabelResult:
         """Label a message by its link or menu, which also decides its case."""
         app, server = self.app, self.server
         async with app.change(server) as tx:
@@ -153,6 +145,30 @@ class Moderator:
             for card in (now_open := await cards.open_among(tx, card_ids)):
                 await _set_kind(tx, card.id, "distress")
         return len(now_open), withdrawn
+
+    async def _rule(
+        self,
+        tx: Connection,
+        plain: Ruling,
+        shown: Sequence[Case],
+        threshold: Callable[[Case], float | None],
+        *,
+        in_part: bool,
+    ) -> list[labels.LabelResult]:
+        """Label each shown text, and store a ruling for each that is tied to its label."""
+        of_texts, written = [], []
+        for case in shown:
+            ruling = plain._replace(case_id=case.id) if in_part else plain
+            if plain.verdict != "dismissed" and _teaches(case):
+                label = _label(case, plain.verdict, self.id, threshold(case))
+                written.append(new := await labels.write(tx, self.app, self.server, label))
+                # A label that was already there is not this click's, so its Undo must leave it.
+                if not new.repeat:
+                    ruling = ruling._replace(label_id=new.entry.id)
+            of_texts.append(ruling)
+        # Beside the others, a plain ruling would keep the card decided after their labels go.
+        await rulings.add(tx, [each for each in of_texts if each != plain] or [plain])
+        return written
 
     async def _rule_by_label(self, tx: Connection, found: Sequence[Case], label: Entry) -> None:
         verdict: Verdict = "abusive" if label.abusive else "fine"

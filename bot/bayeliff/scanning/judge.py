@@ -53,13 +53,13 @@ class Precedent(NamedTuple):
 _UNSETTLED = Precedent()
 
 
-def follow(precedents: dict[str, Precedent], labels: Iterable["Given"]) -> None:
-    """Take in labels, oldest first."""
+def add_precedents(precedents: dict[str, Precedent], labels: Iterable["Given"]) -> None:
+    """Update the precedents with these labels, oldest first."""
     for _, key, abusive, threshold, kind, reach, author_id in labels:
         for each in key.split("\n"):
             earlier = precedents.get(each, _UNSETTLED)
             if reach == "text":
-                precedents[each] = _settled(earlier, abusive, threshold, kind)
+                precedents[each] = _after_label(earlier, abusive, threshold, kind)
             elif reach == "member":
                 members = (*earlier.members, (author_id or -1, threshold or 0.0))
                 precedents[each] = earlier._replace(members=members)
@@ -68,7 +68,7 @@ def follow(precedents: dict[str, Precedent], labels: Iterable["Given"]) -> None:
 
 
 @lru_cache  # a million texts share a few precedents
-def _settled(
+def _after_label(
     earlier: Precedent, abusive: bool, threshold: float | None, kind: str | None
 ) -> Precedent:
     """The precedent after one more label, given in a channel with that threshold."""
@@ -152,15 +152,15 @@ class Judge:
     ) -> Judgement:
         """A file that was labelled abusive is flagged whatever is written beside it."""
         known = {file: self.precedents.get(key_of_files([file]), _UNSETTLED) for file in files}
-        doubted = {file: each for file, each in known.items() if threshold < each.passes_from}
-        for file, (_, abusive, kind, _) in doubted.items():
+        uncleared = {file: each for file, each in known.items() if threshold < each.passes_from}
+        for file, (_, abusive, kind, _) in uncleared.items():
             if abusive and kind not in of_text.ignored and not of_text.flagged:
                 return replace(of_text, flagged=True, reason="label", labelled=kind, files=(file,))
         key = of_text.key
         if key and (of_text.flagged or of_text.reason == "label" or key.endswith(">")):
             return of_text
         # Words that give no cause, and hold no link, are only a caption.
-        cleared = not doubted and not key
+        cleared = not uncleared and not key
         return replace(of_text, files=files, reason="label" if cleared else of_text.reason)
 
     def _of_text(

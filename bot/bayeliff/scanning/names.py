@@ -61,13 +61,13 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
         judgement = rules.judge(judge, reading)
         if judgement.reason == "label" and not judgement.flagged:
             return None
-        if judgement.flagged and _is_plain(judgement):
+        if judgement.flagged and _is_clear_abuse(judgement):
             return judgement
     return None
 
 
-def _is_plain(judgement: Judgement) -> bool:
-    """A name follows its member everywhere, so a strict channel asks no more of it."""
+def _is_clear_abuse(judgement: Judgement) -> bool:
+    """A name is the same in every channel, so a strict one does not lower its threshold."""
     worst = next((each.word for each in judgement.result.evidence), "")
     # A nationality beside an insult scores as hate, but in a name it is the member's own.
     mild = judgement.kind == "insult" or Classifier.starter().word_class(worst) in _INSULTS

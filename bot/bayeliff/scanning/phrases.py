@@ -72,7 +72,7 @@ class Phrase(NamedTuple):
     @property
     def word_needles(self) -> list[str]:
         """What to look for in a message's normalised words, which have a space on each side."""
-        before, after = " " * (not self.open_start), " " * (not self.open_end)
+        before, after = "" if self.open_start else " ", "" if self.open_end else " "
         return [before + spelling + after for spelling in self.spellings]
 
     @property
@@ -99,7 +99,7 @@ def parse(text: str) -> Phrase:
     edges = bool(start), bool(end)
     links = find_links(bare, any_name=True)
     if links and not bare.startswith("."):  # `.co.uk` is an ending, not a site
-        core = _typed(bare, links) + "/" * (edges[1] and bare.endswith("/"))
+        core = _typed(bare, links) + ("/" if end and bare.endswith("/") else "")
         alone = core.rstrip("/") == links[0].address.lower()
         return Phrase(text, "link" if alone else "with links", core, *edges)
     words = Classifier.starter().words(bare)
@@ -162,7 +162,7 @@ class Phrasebook:
             matches += self._among_links(text, links)
         if self._typed and any(self._typed.iter(_typed(text))):
             matches += self._as_typed(text, {m.phrase for m in matches if m.phrase.has_links})
-        return _settled(matches) if matches else ()
+        return _without_excused(matches) if matches else ()
 
     def _among_words(self, text: str) -> Iterator[Match]:
         words = Classifier.starter().words(text)
@@ -249,7 +249,7 @@ def _edges(phrase: Phrase) -> tuple[re.Pattern[str], re.Pattern[str]]:
     first, last = pieces[0], pieces[-1]
     before = after = ""
     if not phrase.open_start and re.match(LETTER, first):
-        before = rf"(?<!{LETTER})" + rf"(?<!{LETTER}-)" * phrase.has_links
+        before = rf"(?<!{LETTER})(?<!{LETTER}-)" if phrase.has_links else rf"(?<!{LETTER})"
     if re.fullmatch(r"\w+\.", phrase.core):  # the start of an address, not the end of a sentence
         after = LETTER
     elif phrase.open_end:
@@ -263,13 +263,13 @@ def _edges(phrase: Phrase) -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(before), re.compile(after)
 
 
-def _settled(matches: list[Match]) -> tuple[Match, ...]:
+def _without_excused(matches: list[Match]) -> tuple[Match, ...]:
     """Each match once, in the text's order, less those that a never-flag phrase excuses."""
     distinct = list(dict.fromkeys(matches))
     nevers_at: defaultdict[int, list[Match]] = defaultdict(list)
-    for match in distinct:
-        for place in () if match.flag else range(match.start, match.end):
-            nevers_at[place].append(match)
+    for never in (match for match in distinct if not match.flag):
+        for place in range(never.start, never.end):
+            nevers_at[place].append(never)
     kept = (m for m in distinct if not any(_excuses(never, m) for never in nevers_at[m.start]))
     return tuple(sorted(kept, key=lambda match: (match.start, -match.end, match.phrase.text)))
 

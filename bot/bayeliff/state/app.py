@@ -15,7 +15,7 @@ from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.settings import Settings
-from bayeliff.state.judges import Learner
+from bayeliff.state.learner import Learner
 from bayeliff.store import servers
 from bayeliff.store.connection import Connection, StoreError
 from bayeliff.store.database import Database

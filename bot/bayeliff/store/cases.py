@@ -43,6 +43,7 @@ BORROWED = Trait.QUOTED | Trait.FORWARDED
 NO_MESSAGE = Trait.TITLE | Trait.NAME
 
 
+# Why a card exists. A flood is a raid's card; near and random are spot checks.
 Source = Literal[
     "flag", "flood", "crowd", "copies", "distress", "report", "near", "random",
     "pile-on", "hounding", "grooming", "spree", "trap",
@@ -80,8 +81,9 @@ class Case(NamedTuple):
     reply_text: str | None = None
     key: str = ""
     score: float = 0.0
+    # model, label or phrase; copy; crowd; one of `CONDUCT`; or wave, for an unflagged joiner
     reason: str = "model"
-    drivers: str = "[]"
+    drivers: str = "[]"  # JSON: the words that drove the score, as `Evidence`
     kind: str | None = None  # of harm, or distress
     joined_at: float | None = None
     attachments: str = "[]"  # JSON: a name and a link for each file or sticker

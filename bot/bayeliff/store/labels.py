@@ -17,8 +17,8 @@ KEYED_TABLES = ("labels", "cases")
 
 Keyed = tuple[int, str, str]  # an id, a text and its key
 
-# What a label decides: every copy of its text, its author's copies, nothing though it may teach,
-# or its own message.
+# What a label decides. text: every copy. member: its author's copies. message: its own message.
+# counts: nothing, though it teaches.
 Reach = Literal["text", "member", "counts", "message"]
 # A label's id, key, verdict, threshold, kind, reach and author.
 Given = tuple[int, str, bool, float | None, str | None, Reach, int | None]
@@ -87,7 +87,8 @@ _CONDITIONS = {
 }
 
 _IN_FORCE = "server_id = :server AND withdrawn_at IS NULL"
-# Fine for one member overturns only a label on the very same message.
+# Whether a label still decides its text, in the table of the name given. A Fine label for one
+# member overturns only a label on the very same message.
 _DECIDES = """withdrawn_at IS NULL AND reach != 'message' AND key != '' AND (
     message_id IS NULL OR NOT abusive OR NOT EXISTS (
         SELECT 1 FROM labels AS cleared WHERE server_id = {0}.server_id AND key = {0}.key
@@ -97,8 +98,8 @@ _GENERAL = f"server_id = :server AND reach != 'member' AND {_DECIDES('labels')}"
 _OF_TEXT = "key NOT LIKE '{%'"  # and not of files
 _WITH_KEYS = f"""(SELECT value FROM json_each(?2)) CROSS JOIN labels
     WHERE server_id = ?1 AND key = value AND {_DECIDES("labels")}"""
-# A later label ends a lesson by teaching in its place, or by overturning it while learning is off.
-# One for everyone ranks above any for one member.
+# A label stops teaching when a later one teaches in its place, or overturns it while learning is
+# off. One for everyone ranks above any for one member.
 _TEACHES = f"""teaches AND {_OF_TEXT} AND NOT EXISTS (
     SELECT 1 FROM labels AS later WHERE server_id = ?1 AND key = labels.key
     AND (reach != 'member', id) > (labels.reach != 'member', labels.id)

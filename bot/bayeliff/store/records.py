@@ -35,7 +35,7 @@ _THEIRS = "server_id = this.server_id AND author_id = this.author_id"
 _ON_THIS_MEMBER = "server_id = this.server_id AND member_id = this.author_id"
 _EARLIER = f"{_THEIRS} AND created_at <= this.created_at AND message_id != this.message_id"
 _THAT_DAY = f"abs(created_at - this.created_at) < {DISTRESS_SECONDS}"
-# A spree was a thief's, and a webhook has one id for all the names that it posts under.
+# A spree does not count, since the account was likely stolen. A webhook's record goes by name.
 HAS_RECORD = f"""(EXISTS (
     SELECT 1 FROM cases WHERE {_EARLIER} AND card_id != this.card_id AND {_CONFIRMED}
         AND NOT traits & {_NOT_OWN:d} AND reason != 'spree'

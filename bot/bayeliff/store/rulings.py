@@ -106,7 +106,7 @@ async def drop_withdrawn(tx: Connection, server_id: int) -> None:
     await _change(tx, with_label, _OF_WITHDRAWN_LABEL, (server_id,))
 
 
-async def outlive_withdrawn(tx: Connection, server_id: int) -> None:
+async def unlink_withdrawn(tx: Connection, server_id: int) -> None:
     """Let rulings stand without their labels."""
     await tx.run(f"UPDATE rulings SET label_id = NULL WHERE {_OF_WITHDRAWN_LABEL}", (server_id,))
 

@@ -6,6 +6,7 @@ The bot repeats what the audience writes, so all but mild words are masked.
 import asyncio
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from bayeliff.charts import Move
@@ -155,9 +156,8 @@ def masked_words(starter: Classifier, text: str) -> list[Word]:
 
 def as_text(words: list[Word]) -> str:
     """The words, with a space wherever the text had a gap."""
-    ends = [None, *(word.end for word in words)]
-    spaced = (" " * (word.start != end) + word.text for word, end in zip(words, ends, strict=False))
-    return "".join(spaced).strip()
+    rest = (w.text if w.start == last.end else f" {w.text}" for last, w in pairwise(words))
+    return words[0].text + "".join(rest) if words else ""
 
 
 def _is_syllable(word: Word) -> bool:

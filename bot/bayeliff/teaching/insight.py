@@ -88,8 +88,9 @@ class RetrainReport(NamedTuple):
     validation: Validation | None
 
     def lines(self) -> list[str]:
+        noun = "label" if self.labels == 1 else "labels"
         head = (
-            f"Retrained on {self.labels:,} label{'s' * (self.labels != 1)} ({self.abusive:,} "
+            f"Retrained on {self.labels:,} {noun} ({self.abusive:,} "
             f"abusive, {self.labels - self.abusive:,} fine) in {self.seconds:.2f} s. "
             "A label teaches as soon as it is given, so you need not do this after labelling."
         )

@@ -1,4 +1,4 @@
-"""Giving and withdrawing labels.
+"""Giving and withdrawing labels, and rolling back all that someone did.
 
 The functions that take a transaction run inside `app.change`, so that a caller can commit a label
 together with changes of its own.
@@ -15,7 +15,7 @@ from bayeliff.model.counts import Counts, Term, is_coined
 from bayeliff.scanning.judge import Judgement, files_in, is_of_files
 from bayeliff.settings import THRESHOLDS
 from bayeliff.state.app import App, Server
-from bayeliff.store import labels, rulings
+from bayeliff.store import labels, phrases, rulings
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Reach, Selection
 from bayeliff.text.shapes import DETAILS, hide_details
@@ -32,7 +32,7 @@ DISTRESS_IS_NOT_TAUGHT = (
 )
 
 
-class Written(NamedTuple):
+class LabelResult(NamedTuple):
     entry: Entry
     replaced: Entry | None  # what stood before; the entry itself when nothing changed
     before: Judgement
@@ -44,27 +44,27 @@ class Written(NamedTuple):
 
 
 @asynccontextmanager
-async def changing(
+async def updating_counts(
     tx: Connection, app: App, server: Server, keys: Collection[str]
 ) -> AsyncIterator[None]:
     """Around any change to the labels with these keys, so that the counts follow it."""
     distinct, change = list(set(keys)), Counts(app.starter)
-    await app.learner.gather(tx, server, distinct, change, -1)
+    await app.learner.count_labels(tx, server, distinct, change, -1)
     yield
     if distinct:
-        await app.learner.gather(tx, server, distinct, change, 1)
+        await app.learner.count_labels(tx, server, distinct, change, 1)
         await app.learner.store(tx, server, distinct, change)
 
 
-async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> Written:
+async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> LabelResult:
     async with app.change(server) as tx:
         return await write(tx, app, server, label, may_clear_own=owner)
 
 
 async def write(
     tx: Connection, app: App, server: Server, label: Label, *, may_clear_own: bool = True
-) -> Written:
-    """Add to the ledger. One that does not decide every copy at once waits for `confirm`."""
+) -> LabelResult:
+    """Add to the ledger. If its reach is less than every copy, `widen` can extend it."""
     label = _checked(app, label)
     key = label.key
     previous = await labels.standing(tx, server.id, key)
@@ -76,14 +76,14 @@ async def write(
         own = Selection(message_id=label.message_id or 0)
         earlier = await labels.entries(tx, server.id, own)
         previous = next((each for each in earlier if each.key == key), None)
-    before = judged(server, label)
-    teaches = app.learns(server) or is_of_files(key)  # which teach no words in any case
+    before = judge_copy(server, label)
+    teaches = app.learns(server) or is_of_files(key)  # a label on files teaches no words
     if previous and _repeats(previous, label, teaches):
-        return Written(previous, previous, before, False)
-    async with changing(tx, app, server, [key]):
+        return LabelResult(previous, previous, before, False)
+    async with updating_counts(tx, app, server, [key]):
         await labels.add(tx, server.id, [(key, label)], teaches=teaches, now=app.now())
     (entry,) = await labels.entries(tx, server.id, Selection(), limit=1)
-    return Written(entry, previous, before, _contradicts(app, label, before))
+    return LabelResult(entry, previous, before, _contradicts(app, label, before))
 
 
 def _checked(app: App, label: Label) -> Label:
@@ -103,7 +103,7 @@ def _checked(app: App, label: Label) -> Label:
 async def _reach(
     tx: Connection, app: App, server: Server, label: Label, standing: Entry | None
 ) -> Reach:
-    """Less than every copy where that would flag the innocent, or let abuse through."""
+    """Every copy of the text, unless that would flag the innocent or let abuse through."""
     if not (key := label.key):
         return "message"
     agrees = standing and standing.abusive == label.abusive and standing.reach == "text"
@@ -147,27 +147,27 @@ def _contradicts(app: App, label: Label, before: Judgement) -> bool:
     return before.flagged != label.abusive and against > CONTRADICTION_SHIFT
 
 
-def judged(server: Server, label: Label | Entry) -> Judgement:
+def judge_copy(server: Server, label: Label | Entry) -> Judgement:
     """How a copy by the same author would be judged now."""
     assert server.judge is not None  # `app.change` loads it
     threshold, files = label.threshold or server.settings.threshold(), files_in(label.key)
     return server.judge.judge(label.text, threshold, author_id=label.author_id or 0, files=files)
 
 
-async def confirm(app: App, server: Server, label_id: int) -> Written:
+async def widen(app: App, server: Server, label_id: int) -> LabelResult:
     """Let a label that was for one message, or for one member, decide every copy of its text."""
     async with app.change(server) as tx:
         found = await labels.entries(tx, server.id, Selection(label_id))
         if not found:
             raise BayeliffError("That label has been withdrawn.")
         (entry,) = found
-        before = judged(server, entry)
+        before = judge_copy(server, entry)
         previous = await labels.standing(tx, server.id, entry.key)
         if previous and previous.id > entry.id:
             raise BayeliffError(f"That text has been labelled again since, as label {previous.id}.")
-        async with changing(tx, app, server, [entry.key]):
+        async with updating_counts(tx, app, server, [entry.key]):
             await labels.widen(tx, entry.id, previous.id if previous else None)
-    return Written(entry._replace(reach="text"), previous, before, False)
+    return LabelResult(entry._replace(reach="text"), previous, before, False)
 
 
 async def mark_withdrawn(
@@ -179,11 +179,13 @@ async def mark_withdrawn(
     *,
     reopen: bool = True,
 ) -> int:
-    """Those that they replaced stand again. With `reopen`, so do the cards that they decided."""
-    async with changing(tx, app, server, await labels.keys(tx, server.id, selection)):
+    """The labels that these replaced stand again. With `reopen`, their cards open again."""
+    async with updating_counts(tx, app, server, await labels.keys(tx, server.id, selection)):
         count = await labels.withdraw(tx, server.id, selection, by, app.now())
-    if count:
-        await (rulings.drop_withdrawn if reopen else rulings.outlive_withdrawn)(tx, server.id)
+    if count and reopen:
+        await rulings.drop_withdrawn(tx, server.id)
+    elif count:
+        await rulings.unlink_withdrawn(tx, server.id)
     return count
 
 
@@ -223,5 +225,36 @@ async def include_waiting(app: App, server: Server) -> int:
         raise BayeliffError("Learning is off here, so those labels were left as they are.")
     async with app.change(server) as tx:
         waiting = await labels.keys(tx, server.id, Selection(teaches=False))
-        async with changing(tx, app, server, waiting):
+        async with updating_counts(tx, app, server, waiting):
             return await labels.let_teach(tx, server.id)
+
+
+class Reversal(NamedTuple):
+    withdrawn: int  # labels
+    restored: int  # labels that had been undone
+    decisions: int  # dismissals made or undone
+    phrases: int
+
+
+async def preview_rollback(app: App, server: Server, scope: Selection) -> Reversal:
+    db = app.db.reader
+    return Reversal(
+        await labels.count(db, server.id, scope),
+        len(await labels.undone(db, server.id, scope)),
+        await rulings.count_changes(db, server.id, scope),
+        await phrases.count_changes(db, server.id, scope),
+    )
+
+
+async def roll_back(app: App, server: Server, scope: Selection, by: int) -> Reversal:
+    """`scope` has both times, so that nothing which came after the preview is reversed."""
+    now = app.now()
+    async with app.change(server) as tx:
+        undone = await labels.undone(tx, server.id, scope)
+        async with updating_counts(tx, app, server, undone.values()):
+            await labels.restore(tx, undone)
+        await rulings.restore_for(tx, undone)
+        withdrawn = await mark_withdrawn(tx, app, server, scope, by)
+        decisions = await rulings.roll_back(tx, server.id, scope, by, now)
+        changes = await phrases.roll_back(tx, server.id, scope, by, now)
+    return Reversal(withdrawn, len(undone), decisions, changes)

@@ -66,8 +66,9 @@ class ImportReport:
         lines = [f"Rows read: {self.rows:,}", *(f"{k}: {n:,}" for k, n in counts.items() if n)]
         if self.flagged:
             lines.append("If any of these is fine, import it from a file with a label column:")
-            more = self.flagged - len(self.flagged_examples)
-            lines += self.flagged_examples + [f"And {more:,} more."] * bool(more)
+            lines += self.flagged_examples
+        if more := self.flagged - len(self.flagged_examples):
+            lines.append(f"And {more:,} more.")
         return lines
 
 
@@ -216,7 +217,7 @@ async def import_rows(
             replaced = _drop_known(batch, known, report)
             if batch and not report.import_id:
                 report.import_id = await labels.add_import(tx, server_id, name, now)
-            await app.learner.gather(tx, server, replaced, change, -1)
+            await app.learner.count_labels(tx, server, replaced, change, -1)
             await labels.add(
                 tx, server_id, batch.items(), teaches=True, now=now, import_id=report.import_id
             )

@@ -88,7 +88,7 @@ async def _replay(app: App, stream: Sequence[Row], *, confirms: bool) -> Server:
         if judgement.key and (judgement.flagged or reported):
             outcome = await labels.record(app, server, Label(row.text, bool(row.label)))
             if confirms and outcome.entry.reach == "message":
-                await labels.confirm(app, server, outcome.entry.id)
+                await labels.widen(app, server, outcome.entry.id)
             if (given := given + 1) == QUEUE_LABELS:
                 break
     return server

@@ -8,7 +8,7 @@ import pytest
 from bayeliff.cog.desk import publisher
 from bayeliff.model.counts import Counts
 from bayeliff.scanning.scanner import Scanner
-from bayeliff.state.judges import Learner
+from bayeliff.state.learner import Learner
 from tests.support.community import ABUSE, CALM
 from tests.support.desk import RAIDERS
 from tests.support.serving import serving

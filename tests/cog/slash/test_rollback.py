@@ -5,8 +5,7 @@ import pytest
 from bayeliff.errors import BayeliffError
 from bayeliff.files import Row
 from bayeliff.store.labels import Selection
-from bayeliff.teaching.labels import undo
-from bayeliff.teaching.rollback import preview
+from bayeliff.teaching.labels import preview_rollback, undo
 from bayeliff.teaching.transfer import import_rows
 from tests.support.community import ABUSE, CALM, answer, said
 from tests.support.teaching import checked, teach
@@ -76,7 +75,9 @@ async def test_a_moderator_cannot_undo_a_verdict_on_their_own_message(community)
 async def test_a_twenty_digit_number_is_simply_unknown(app, server):
     with pytest.raises(BayeliffError, match="There is no label"):
         await undo(app, server, 7, 10**19)
-    planned = await preview(app, server, Selection(import_id=10**19, since=0, until=app.now()))
+    planned = await preview_rollback(
+        app, server, Selection(import_id=10**19, since=0, until=app.now())
+    )
     assert not any(planned)
 
 

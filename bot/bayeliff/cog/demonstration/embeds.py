@@ -123,5 +123,5 @@ def charts(summary: Summary) -> list[Moves]:
 
 
 def _labelled(move: Move, note: str = "") -> Move:
-    cut = display.ELLIPSIS * (len(move.name) > LONGEST_LABEL)
+    cut = display.ELLIPSIS if len(move.name) > LONGEST_LABEL else ""
     return Move(move.name[:LONGEST_LABEL] + cut + note, move.before, move.after)

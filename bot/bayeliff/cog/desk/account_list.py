@@ -9,7 +9,7 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, can_read_case, find_channel
 from bayeliff.cog.desk.action_runner import WORDING
-from bayeliff.cog.desk.cards import quoted
+from bayeliff.cog.desk.drawing import quoted
 from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT
 from bayeliff.cog.interactions import Call
 from bayeliff.cog.posts import text_of

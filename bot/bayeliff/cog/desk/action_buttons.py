@@ -8,7 +8,7 @@ import discord
 from bayeliff.cog import posts
 from bayeliff.cog.access import is_owner, outranks
 from bayeliff.cog.desk.account_list import AccountList, accounts_of, cancel
-from bayeliff.cog.desk.action_runner import PERMISSIONS, WORDING, moment, outcome, problem_of
+from bayeliff.cog.desk.action_runner import PERMISSIONS, WORDING, as_datetime, outcome, problem_of
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, check
 from bayeliff.cog.views import Confirm, PrivateView
@@ -67,10 +67,11 @@ async def _punish(
     now = call.app.now()
     # A ban's own removal of messages can miss the newest.
     kinds: list[ActionKind] = ["delete", kind] if mass and kind == "ban" else [kind]
-    async with call.app.db.write() as tx:
-        for each in kinds if found else ():
-            like = Action(found[0], each, now, call.member.id, seconds=seconds)
-            await sanctions.punish(tx, found, like._replace(mass=mass, replaces=True))
+    if found:
+        like = Action(found[0], kind, now, call.member.id, seconds=seconds, mass=mass)
+        async with call.app.db.write() as tx:
+            for each in kinds:
+                await sanctions.punish(tx, found, like._replace(kind=each, replaces=True))
     if len(found) > MANY_CASES:
         await call.reply("Working on it, as fast as Discord allows. The card shows the progress.")
     return await outcome(call, now) or "Nothing was done: the card has changed, so look again."
@@ -95,7 +96,7 @@ async def lift(call: Call, summary: Summary) -> None:
 async def pause_invites(call: Call) -> None:
     async def pause(seconds: int, call: Call) -> str:
         check(call.interaction, "admin")
-        until = moment(call.app.now() + seconds) if seconds else None
+        until = as_datetime(call.app.now() + seconds) if seconds else None
         # None resumes them, as discord.py documents, though its hint leaves that out.
         edit = call.guild.edit(invites_disabled_until=until)  # type: ignore[arg-type]
         problem = await problem_of(edit)

@@ -189,7 +189,7 @@ class _Batch:
         if longer_by > SAME_TIMEOUT_SECONDS and not theirs[0].replaces:
             raise BayeliffError("they already have a longer timeout, which stays.")
         if abs(longer_by) > SAME_TIMEOUT_SECONDS:
-            await member.timeout(moment(until), reason=self._reason(theirs))
+            await member.timeout(as_datetime(until), reason=self._reason(theirs))
         self._note([each._replace(until=until) for each in theirs], "")
 
     async def _lift(self, theirs: Sequence[Action]) -> None:
@@ -203,7 +203,7 @@ class _Batch:
 
     async def _ban(self, theirs: Sequence[Action]) -> None:
         user, reason = discord.Object(theirs[0].case.author_id), self._reason(theirs)
-        await self._guild.ban(user, reason=reason, delete_message_seconds=self._purged())
+        await self._guild.ban(user, reason=reason, delete_message_seconds=self._purge_seconds())
 
     async def _ban_in_bulk(self, due: Sequence[Action]) -> None:
         """Discord does not say why it left someone out, so they are then tried by themselves."""
@@ -211,7 +211,7 @@ class _Batch:
             return
         try:
             result = await self._guild.bulk_ban(
-                users, reason=self._reason(due), delete_message_seconds=self._purged()
+                users, reason=self._reason(due), delete_message_seconds=self._purge_seconds()
             )
         except discord.DiscordServerError:
             raise
@@ -220,7 +220,7 @@ class _Batch:
         banned = {user.id for user in result.banned}
         self._note([action for action in due if action.case.author_id in banned], "")
 
-    def _purged(self) -> int:
+    def _purge_seconds(self) -> int:
         """For how many seconds back a ban removes messages."""
         age = self._app.now() - min(action.case.created_at for action in self._due)
         return int(min(age + PURGE_BEFORE, LONGEST_PURGE)) if self._due[0].mass else 0
@@ -267,7 +267,7 @@ def _end_of_timeout(member: discord.Member) -> float:
     return member.timed_out_until.timestamp() if member.timed_out_until else 0.0
 
 
-def moment(timestamp: float) -> datetime:
+def as_datetime(timestamp: float) -> datetime:
     return datetime.fromtimestamp(timestamp, UTC)
 
 

@@ -10,7 +10,7 @@ import discord
 
 from bayeliff.cog import display, teaching
 from bayeliff.cog.access import must_hide_text, places
-from bayeliff.cog.desk import action_buttons, cards, details
+from bayeliff.cog.desk import action_buttons, details, drawing
 from bayeliff.cog.desk.action_buttons import moderator
 from bayeliff.cog.desk.action_runner import WORDING, outcome
 from bayeliff.cog.interactions import Call, begin, explaining, tell
@@ -19,11 +19,11 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries
 from bayeliff.review.summary import GoneError, Summary
 from bayeliff.review.verdicts import AlreadyDoneError
-from bayeliff.store import cards as stored_cards
+from bayeliff.store import cards
 from bayeliff.store.actions import ActionKind
 from bayeliff.store.cases import Case
 from bayeliff.store.rulings import Verdict
-from bayeliff.teaching.labels import Written
+from bayeliff.teaching.labels import LabelResult
 from bayeliff.text.shapes import hide_details
 
 PRACTICE_CARD = 0  # no stored card has this number
@@ -42,7 +42,7 @@ _ANSWERED_ON_THE_CARD = (*_VERDICTS, "undo", "everyone")  # the others get a pri
 
 class CardButton(
     discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
-    template=rf"{cards.BUTTON_PREFIX}:([a-z]+):(\d{{1,18}})(?::(\d{{1,9}}))?(?::(\d{{1,5}}))?",
+    template=rf"{drawing.BUTTON_PREFIX}:([a-z]+):(\d{{1,18}})(?::(\d{{1,9}}))?(?::(\d{{1,5}}))?",
 ):
     def __init__(self, match: re.Match[str]) -> None:
         super().__init__(discord.ui.Button(custom_id=match[0]))
@@ -155,7 +155,7 @@ def _what_remains(call: Call, summary: Summary, verdict: Verdict, shown: list[Ca
 
 
 async def _conclude(
-    call: Call, card_id: int, since: float, taught: Sequence[Written] = (), note: str = ""
+    call: Call, card_id: int, since: float, taught: Sequence[LabelResult] = (), note: str = ""
 ) -> None:
     """The card shows what worked. Anything else is said in private."""
     notes = [await outcome(call, since, failures_only=True), note]
@@ -200,7 +200,9 @@ async def reply_with_card(call: Call, summary: Summary, *, private: bool) -> Non
     else:
         here = call.interaction.channel_id
         hidden = [case for case in summary.samples if must_hide_text(call.guild, case, here)]
-    await call.reply(embed=cards.embed_of(summary, hidden), view=cards.view_of(summary, call.guild))
+    await call.reply(
+        embed=drawing.embed_of(summary, hidden), view=drawing.view_of(summary, call.guild)
+    )
 
 
 async def _redraw(call: Call, card_id: int) -> None:
@@ -211,6 +213,6 @@ async def _redraw(call: Call, card_id: int) -> None:
     with contextlib.suppress(discord.HTTPException):
         await reply_with_card(call, summary, private=bool(message and message.flags.ephemeral))
     # This drawing may have landed on a newer one, such as that of an erased case.
-    if await stored_cards.get(call.db, call.guild.id, card_id) != summary.card:
+    if await cards.get(call.db, call.guild.id, card_id) != summary.card:
         async with call.app.change(call.server) as tx:
-            await stored_cards.touch(tx, [card_id])
+            await cards.touch(tx, [card_id])

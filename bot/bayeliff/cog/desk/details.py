@@ -9,7 +9,7 @@ from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, can_read_case, find_channel, must_hide_text
-from bayeliff.cog.desk import cards, member_record
+from bayeliff.cog.desk import drawing, member_record
 from bayeliff.cog.display import LONGEST_NAME, NO_TEXT
 from bayeliff.cog.interactions import Call, tell
 from bayeliff.cog.posts import text_of
@@ -43,7 +43,7 @@ async def unreadable(call: Call, among: list[Case]) -> list[Case]:
 
 async def show(call: Call, summary: Summary) -> None:
     view = _CaseList(call, summary) if summary.totals.cases > 1 else PrivateView(call)
-    for button in cards.buttons(summary, call.guild)[1]:
+    for button in drawing.buttons(summary, call.guild)[1]:
         view.add_item(button)
     if isinstance(view, _CaseList):
         await view.show(call)
@@ -51,7 +51,7 @@ async def show(call: Call, summary: Summary) -> None:
         await _show_one(call, summary, summary.samples[0], view)
     review_id = call.settings.review_channel_id
     if summary.exchange and any(must_hide_text(call.guild, c, review_id) for c in summary.samples):
-        text = cards.exchange(summary, await unreadable(call, summary.samples))
+        text = drawing.exchange(summary, await unreadable(call, summary.samples))
         await tell(call.interaction, "The exchange:", embed=discord.Embed(description=text))
 
 
@@ -76,9 +76,9 @@ class _CaseList(Pages[int]):
             name = f"{number}. {case.author_name[:LONGEST_NAME]}"
             self._menu.add_option(label=name, value=str(number))
             note = None if case in shown else display.HIDDEN
-            text = cards.describe_case(case, cards.ROOM_FOR_SEVERAL, note, details=True)
+            text = drawing.describe_case(case, drawing.ROOM_FOR_SEVERAL, note, details=True)
             parts.append(f"**{number}.** {text}")
-        embed = discord.Embed(title=cards.title(self._summary), description="\n\n".join(parts))
+        embed = discord.Embed(title=drawing.title(self._summary), description="\n\n".join(parts))
         return await _with_reporters(call, self._summary, embed) if shown == listed else embed
 
     async def _pick(self, call: Call, values: list[str]) -> None:
@@ -94,7 +94,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
         refusal = "That message is from a channel that you cannot read."
         await call.reply(refusal, view=view)
         return
-    text = cards.describe_case(case, ROOM_TO_SHOW, None, details=True)
+    text = drawing.describe_case(case, ROOM_TO_SHOW, None, details=True)
     if not case.traits & Trait.WEBHOOK and not summary.is_distress:
         text += f"\nAccount made {format_dt(snowflake_time(case.author_id), 'R')}"
         view.add_button("Member's record", show_record)

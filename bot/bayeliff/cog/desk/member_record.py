@@ -8,7 +8,7 @@ from discord import app_commands
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
-from bayeliff.cog.desk.cards import card_link, quoted
+from bayeliff.cog.desk.drawing import card_link, quoted
 from bayeliff.cog.display import DOT, LONGEST_NAME
 from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Pages

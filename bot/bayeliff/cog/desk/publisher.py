@@ -10,7 +10,7 @@ import aiohttp
 import discord
 
 from bayeliff.cog.access import missing_permissions, must_hide_text
-from bayeliff.cog.desk import cards as drawing
+from bayeliff.cog.desk import drawing
 from bayeliff.cog.display import NO_PINGS, link
 from bayeliff.errors import BayeliffError
 from bayeliff.review import summary as summaries

@@ -1,1 +1,1 @@
-"""From Discord's events to findings."""
+"""From Discord's events to cases."""

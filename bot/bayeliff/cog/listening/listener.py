@@ -44,7 +44,7 @@ class Listener:
         self._client = client
         self._intake = intake
         self._starter = Judge(app.starter)
-        self._wait_over: dict[int, asyncio.Event] = {}  # for each model that is not yet loaded
+        self._wait_over: dict[int, asyncio.Event] = {}  # set when a model loads or is late
         # Without the members intent, only a member's own message says what roles they hold.
         self._members: ChainMap[tuple[int, int], discord.Member] = ChainMap()
         self._members_since = 0
@@ -174,7 +174,7 @@ class Listener:
 
     async def _judge(self, server: Server) -> Judge:
         """The server's own, or the starter while that is slow to load or cannot be read."""
-        self._note_waiting()
+        self._track_task()
         await self._wait_for_model(server)
         return server.judge or self._starter
 
@@ -211,11 +211,11 @@ class Listener:
     async def _yield_at_times(self, done: int) -> None:
         """Let the event loop run now and then, during work on thousands of posts."""
         if done % POSTS_AT_ONCE == 0:
-            self._note_waiting()
+            self._track_task()
             await asyncio.sleep(0)
 
-    def _note_waiting(self) -> None:
-        """So that `close` waits for the running event."""
+    def _track_task(self) -> None:
+        """Make `close` wait for the event that is being handled."""
         if task := asyncio.current_task():
             self._waiting.add(task)
             task.add_done_callback(self._waiting.discard)
@@ -228,7 +228,7 @@ class Listener:
 
     async def _fetch(self, request: Awaitable[T]) -> T | None:
         """None if it is gone or Discord cannot say: the case matters all the same."""
-        self._note_waiting()
+        self._track_task()
         try:
             return await asyncio.wait_for(request, FETCH_TIMEOUT)
         except (discord.HTTPException, aiohttp.ClientError, OSError):
@@ -248,7 +248,7 @@ class Listener:
             self._remember(server, member)
         # A pattern's older messages are remembered without their text.
         if missing := {line for hit in hits for line in hit.exchange if not line.text}:
-            self._note_waiting()
+            self._track_task()
             fetched = await asyncio.gather(*map(self._with_text, missing))
             found = dict(zip(missing, fetched, strict=True))
             hits = [hit._replace(exchange=[found.get(x, x) for x in hit.exchange]) for hit in hits]
@@ -281,13 +281,14 @@ class Listener:
         return cases
 
     def _attributed(self, server: Server, hit: Hit) -> Hit:
-        """A proxy's repost is the member's. That is a guess, unless the original was flagged."""
-        by_webhook = hit.traits & (Trait.WEBHOOK | Trait.NAME) == Trait.WEBHOOK
+        """Credit a proxy's repost to the member. Unless the original was flagged, it is a guess."""
+        by_webhook = hit.traits & Trait.WEBHOOK and not hit.traits & Trait.NAME
         if not (by_webhook and (original := server.scanner.recent.original_of(hit.post))):
             return hit
         guessed = 0 if original.id in self._intake.watched else Trait.CARDS_ONLY
         post = replace(hit.post, author_id=original.author_id, author_name=original.author_name)
-        return hit._replace(post=post, traits=hit.traits ^ Trait.WEBHOOK | Trait.PROXIED | guessed)
+        traits = (hit.traits & ~Trait.WEBHOOK) | Trait.PROXIED | guessed
+        return hit._replace(post=post, traits=traits)
 
 
 def _is_exempt(member: discord.Member, settings: Settings) -> bool:

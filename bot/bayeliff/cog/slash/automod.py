@@ -74,8 +74,10 @@ async def automod_(
     if (phrase is not None) != (action in {"block", "unblock"}):
         raise BayeliffError("Give a phrase together with `block` or `unblock`.")
     rules = await _fetch(call.guild)
-    if phrase is not None:
-        await (_offer_block if action == "block" else _offer_unblock)(call, rules, phrase.strip())
+    if phrase and action == "block":
+        await _offer_block(call, rules, phrase.strip())
+    elif phrase:
+        await _offer_unblock(call, rules, phrase.strip())
     elif action == "import":
         await _offer_import(call, rules)
     else:
@@ -97,7 +99,7 @@ async def _offer_import(call: Call, rules: GuildRules) -> None:
     async def act(_: Call) -> str:
         report = await store()
         undo = f"\nTo undo it: `/bayeliff-admin rollback import_number:{report.import_id}`."
-        return _report(report) + undo * bool(report.import_id)
+        return _report(report) + (undo if report.import_id else "")
 
     preview = await store(dry_run=True)
     if not preview.changes:
@@ -127,11 +129,11 @@ async def _offer_block(call: Call, rules: GuildRules, typed: str) -> None:
     keywords = _shown(blocking.keywords_of(text))
     allowed = _shown(after.allowed[len(before.allowed) :])
     held = display.plural(len(before.blocked), "keyword")
-    switch = f" This switches it on, with its {held}." * bool(rules.own and not rules.blocking)
+    switch = f" This switches it on, with its {held}." if rules.own and not rules.blocking else ""
     lines = [
         f"Have Discord block {_shown([text])} before it is posted?",
         f"- It will match {_what_discord_matches(text)} {wildcard_warning(parse(text))}",
-        f"- Keywords: {keywords}." + (allowed and f" Allowed: {allowed}."),
+        f"- Keywords: {keywords}." + (f" Allowed: {allowed}." if allowed else ""),
         "- It ignores capitals. Other spellings and disguises pass it, and I go on scanning those.",
         f'- It goes into my own rule, "{RULE_NAME}", and no other is changed.{switch}',
         "- A blocked message makes no card, even if it was innocent.",
@@ -145,7 +147,7 @@ def _what_discord_matches(text: str) -> str:
     """By its documented rule, which is stricter than a phrase's."""
     phrase, keyword = parse(text), blocking.keywords_of(text)[0]
     if phrase.form == "link":
-        spelt = ", in an invite's usual spellings" * phrase.core.startswith(INVITES[0])
+        spelt = ", in an invite's usual spellings" if phrase.core.startswith(INVITES[0]) else ""
         ending = "" if phrase.open_end else ', if a space or "/" follows it, or nothing does'
         return f"that address{spelt}{ending}. It can be missed inside brackets."
     bare = keyword.strip("*")

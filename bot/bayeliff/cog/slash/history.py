@@ -16,8 +16,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.store import labels
 from bayeliff.store.history import Act, History, phrase_change
 from bayeliff.store.labels import Selection
-from bayeliff.teaching.labels import mark_withdrawn
-from bayeliff.teaching.rollback import Reversal, preview, roll_back
+from bayeliff.teaching.labels import Reversal, mark_withdrawn, preview_rollback, roll_back
 
 ACTS_A_PAGE = 8
 EXAMPLES_SHOWN = 4
@@ -90,7 +89,7 @@ async def rollback(
     now = call.app.now()
     start = parse_time(since, now) if since else 0.0
     scope = Selection(None, moderator.id if moderator else None, import_number, start, now)
-    planned = await preview(call.app, call.server, scope)
+    planned = await preview_rollback(call.app, call.server, scope)
     if not any(planned):
         raise BayeliffError("There is nothing of that to roll back.")
 

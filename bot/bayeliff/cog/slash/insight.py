@@ -38,7 +38,7 @@ async def check(call: Call, text: str) -> None:
     embed = _working(judgement, setting, judge.layer)
     if reason := _why_unscanned(call, where):
         embed.title, embed.colour = f"Would not be scanned: {reason}", discord.Colour.light_grey()
-        embed.set_footer(text=f"If it were scanned: {_fate(judgement).lower()}.")
+        embed.set_footer(text=f"If it were scanned: {_outcome(judgement).lower()}.")
     elif Rules.of(call.settings, where).trap:
         embed.title = "Would make a card: the channel is a trap for all but staff"
     await call.reply(embed=embed)
@@ -48,12 +48,12 @@ def _why_unscanned(call: Call, where: tuple[int | None, ...]) -> str | None:
     settings = call.settings
     if not settings.exempt_channel_ids.isdisjoint(where):
         return "the channel is exempt"
-    return "scanning is paused" if (settings.paused_until or 0) > call.app.now() else None
+    return "scanning is paused" if settings.paused_until > call.app.now() else None
 
 
 def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord.Embed:
     embed = discord.Embed(
-        title=_fate(judgement),
+        title=_outcome(judgement),
         description=display.literal(judgement.text, 1000),
         colour=discord.Colour.red() if judgement.flagged else discord.Colour.green(),
     )
@@ -67,7 +67,7 @@ def _working(judgement: Judgement, setting: str, layer: Layer | None) -> discord
     return embed
 
 
-def _fate(judgement: Judgement) -> str:
+def _outcome(judgement: Judgement) -> str:
     if judgement.flagged:
         kind = judgement.named_kind
         return f"Would be flagged, as {display.kind(kind)}" if kind else "Would be flagged"
@@ -112,9 +112,7 @@ async def words(call: Call) -> None:
         return
     embed = discord.Embed(title="What this server has taught")
     for name, side in (("More suspect here", abusive), ("More harmless here", fine)):
-        embed.add_field(
-            name=name, value=display.field([_taught_line(word) for word in side]), inline=False
-        )
+        display.add_fields(embed, {name: display.field([_taught_line(word) for word in side])})
     embed.set_footer(text="The strongest first. If one is wrong, label a message that shows it.")
     await call.reply(embed=embed)
 

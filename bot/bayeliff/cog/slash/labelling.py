@@ -70,7 +70,7 @@ async def undo(call: Call, number: app_commands.Range[int, 1] | None = None) -> 
     entry = await labels.undo(call.app, call.server, call.member.id, number, owner=owner)
     earlier = await standing(call.db, call.server.id, entry.key)
     now = f"{cite(earlier)} stands" if earlier else "no label stands"
-    after = labels.judged(call.server, entry)
+    after = labels.judge_copy(call.server, entry)
     fate = "is flagged" if after.flagged else "passes"
     lines = [
         f"Withdrew {cite(entry)}.",
@@ -112,7 +112,9 @@ async def _label_message(
     written = await action_buttons.moderator(call).label_message(given)
     lines, entry = [describe(call, written)], written.entry
     view: PrivateView | None = confirmation(call, written)
-    missed = abusive and not written.before.flagged and labels.judged(call.server, entry).flagged
+    missed = (
+        abusive and not written.before.flagged and labels.judge_copy(call.server, entry).flagged
+    )
     if missed and (copies := await call.context.listener.gather_copies(call.server, message)):
         more = display.plural(copies, "more time")
         lines.append(f"It was posted {more} in the last few minutes; they go on one card.")

@@ -7,7 +7,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.desk import cards
+from bayeliff.cog.desk import drawing
 from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
 from bayeliff.cog.interactions import Call, command
@@ -57,9 +57,9 @@ async def setup(
     lines = [f"Scanning is {scanning(call)}, and cards go to {review_channel.mention}."]
     lines += [
         *_roles(call),
-        *blindness(call),
+        *missing_intents(call),
         *faults(call, review_channel),
-        *await _practise(review_channel),
+        *await _post_practice_card(review_channel),
         "",
         _learning(call),
         TRAINING_RULE,
@@ -67,17 +67,16 @@ async def setup(
     await _reply_with_offer(call, "\n".join(lines))
 
 
-async def _practise(review: discord.TextChannel) -> list[str]:
+async def _post_practice_card(review: discord.TextChannel) -> list[str]:
     """Posting a card proves the permissions. `faults` names any that are known to be missing."""
     if missing_permissions(review)[0]:
         return []
     blank = Card(PRACTICE_CARD, 0, "flag", 0, 0), [Case(0, 0, 0, 0, "", 0, "")]
     usual = summary.Summary(*blank, [], Totals(messages=1, accounts=1), next_timeout=LADDER[0])
     embed = discord.Embed(title=PRACTICE_TITLE, description=WORDING["practice"]["text"])
+    view = drawing.view_of(usual, review.guild)
     try:
-        card = await review.send(
-            embed=embed, view=cards.view_of(usual, review.guild), allowed_mentions=display.NO_PINGS
-        )
+        card = await review.send(embed=embed, view=view, allowed_mentions=display.NO_PINGS)
     except discord.HTTPException as error:
         refused = f"**Discord refused my practice card** (code {error.code})."
         return [refused, "Check the channel's permissions, and exempt it from AutoMod."]
@@ -97,7 +96,7 @@ def _roles(call: Call) -> list[str]:
     return [f"<@&{role_id}> {duty}." for role_id, duty in duties if role_id]
 
 
-def blindness(call: Call) -> Iterator[str]:
+def missing_intents(call: Call) -> Iterator[str]:
     """The intents that a host bot left out."""
     intents = call.interaction.client.intents
     if not intents.message_content:

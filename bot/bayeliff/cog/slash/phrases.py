@@ -107,11 +107,11 @@ def meaning(phrase: Phrase) -> str:
         pages = "and the pages under it" if "/" in phrase.core else "its pages and its subdomains"
         return f"the address {core}, {pages}, in a link or as plain text."
     elif phrase.form == "words":
-        what = f"the whole word{'s' * (' ' in phrase.bare)} {core}"
+        what = f"the whole words {core}" if " " in phrase.bare else f"the whole word {core}"
     else:
         what = f"exactly {core}"
     if phrase.form != "words":
-        alone = " To catch the link by itself, add it alone." * (phrase.form == "with links")
+        alone = " To catch the link by itself, add it alone." if phrase.has_links else ""
         return f"{what}, in capitals or not, but not through disguises.{alone}"
     joined = phrase.spellings[-1]
     together = f", or run together as {_quoted(joined)}" if joined != phrase.core else ""
@@ -122,7 +122,7 @@ def meaning(phrase: Phrase) -> str:
 def wildcard_warning(phrase: Phrase) -> str:
     """A sentence on the everyday words that a wildcard catches, if it catches any."""
     words = ", ".join(everyday_words(phrase, EVERYDAY_WORDS_SHOWN))
-    return words and f"**That includes everyday words, such as {words}.**"
+    return f"**That includes everyday words, such as {words}.**" if words else ""
 
 
 def change_text(change: Change) -> str:

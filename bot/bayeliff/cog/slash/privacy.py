@@ -76,17 +76,25 @@ async def _erase(call: Call) -> str:
     cases, labels, hold, was_moderator = await privacy.erase(
         call.app, server, call.member.id, call.member.name
     )
-    lines = {
-        f"Erased {plural(cases, 'case')}, {plural(labels, 'label')} and other mentions of you.": 1,
-        f"Held until <t:{hold.until:.0f}:f>, and then erased: "
-        f"{plural(hold.confirmed, 'message')} confirmed as abusive. "
-        "Moderators have been told that you asked.": hold.confirmed,
-        f"Still under review, and erased once closed: {plural(hold.undecided, 'case')}.": (
-            hold.undecided
-        ),
-        "What you did as a moderator stays, under a code in place of your id, so that it can "
-        "still be rolled back. Moderators have been told.": was_moderator,
-        "Another program is reading the database, so its log keeps a copy until that program "
-        "has finished.": call.app.db.log_holds_deleted,
-    }
-    return "\n".join(line for line, applies in lines.items() if applies)
+    erased = f"{plural(cases, 'case')}, {plural(labels, 'label')}"
+    lines = [f"Erased {erased} and other mentions of you."]
+    if hold.confirmed:
+        lines.append(
+            f"Held until <t:{hold.until:.0f}:f>, and then erased: "
+            f"{plural(hold.confirmed, 'message')} confirmed as abusive. "
+            "Moderators have been told that you asked."
+        )
+    if hold.undecided:
+        waiting = plural(hold.undecided, "case")
+        lines.append(f"Still under review, and erased once closed: {waiting}.")
+    if was_moderator:
+        lines.append(
+            "What you did as a moderator stays, under a code in place of your id, so that it can "
+            "still be rolled back. Moderators have been told."
+        )
+    if call.app.db.log_holds_deleted:
+        lines.append(
+            "Another program is reading the database, so its log keeps a copy until that program "
+            "has finished."
+        )
+    return "\n".join(lines)

@@ -7,7 +7,7 @@ import discord
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read_case, is_owner
 from bayeliff.cog.desk.buttons import reply_with_card
-from bayeliff.cog.desk.cards import card_link, quoted, title, why_flagged
+from bayeliff.cog.desk.drawing import card_link, quoted, title, why_flagged
 from bayeliff.cog.display import DOT, plural
 from bayeliff.cog.interactions import Call, command, tell
 from bayeliff.cog.views import Confirm, Pages

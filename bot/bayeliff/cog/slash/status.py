@@ -20,7 +20,7 @@ CHANNELS_NAMED = 10
 @command("admin", "Show the settings, and anything that keeps the bot from working")
 async def status(call: Call) -> None:
     unposted = await cards.count_unposted(call.db, call.server.id)
-    problems = [*onboarding.blindness(call), *_faults(call, unposted)]
+    problems = [*onboarding.missing_intents(call), *_faults(call, unposted)]
     gaps = list(_gaps(call))
     embed = discord.Embed(title="All is well", colour=discord.Colour.green())
     if problems:
@@ -28,13 +28,11 @@ async def status(call: Call) -> None:
     elif gaps:
         embed.title, embed.colour = "Working, with gaps", discord.Colour.gold()
     embed.description = "\n".join(f"- {line}" for line in dict.fromkeys(problems + gaps))
-    for name, value in _settings(call).items():
-        embed.add_field(name=name, value=value, inline=False)
-    await call.reply(embed=embed)
+    await call.reply(embed=display.add_fields(embed, _settings(call)))
 
 
 def _faults(call: Call, unposted: int) -> Iterator[str]:
-    yield from call.context.intake.troubles(call.guild.id)
+    yield from call.context.intake.problems(call.guild.id)
     if failure := call.context.following_up.failures.get(call.guild.id):
         yield f"Automatic actions and erasures are held up. {failure.reason}"
     try:

@@ -121,14 +121,14 @@ def same_commands(ours: Definitions, theirs: Definitions) -> bool:
 
 
 def _by_name(definitions: Definitions) -> dict[tuple[str, int], object]:
-    return {(each["name"], each["type"]): _essence(each) for each in definitions}
+    return {(each["name"], each["type"]): _comparable(each) for each in definitions}
 
 
-def _essence(value: object) -> object:
+def _comparable(value: object) -> object:
     if isinstance(value, Mapping):
-        fields = {name: _essence(value.get(name)) for name in COMPARED_FIELDS}
+        fields = {name: _comparable(value.get(name)) for name in COMPARED_FIELDS}
         return {name: field for name, field in fields.items() if field}
     if isinstance(value, list):
-        return [_essence(item) for item in value]
+        return [_comparable(item) for item in value]
     # Permissions are sent as a number and come back as a string.
     return "" if value is None or value is False else str(value)

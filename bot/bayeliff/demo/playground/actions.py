@@ -111,7 +111,7 @@ class Click(Action):
 
 class Submit(Action):
     form: str
-    answers: dict[str, str | bool | list[str]]
+    answers: dict[str, str]
 
     async def perform(self, community: Community) -> Json:
         if (opened := community.stage.interactions.replies.get(self.form)) is None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import NamedTuple
@@ -31,7 +31,7 @@ ACKNOWLEDGE_SECONDS = 3.0
 NESTING = {AppCommandOptionType.subcommand.value, AppCommandOptionType.subcommand_group.value}
 
 Value = str | int | float | bool | Channel | Member | Role | Attachment
-Answers = Mapping[str, str | bool | Sequence[str]]  # by each field's label
+Answers = Mapping[str, str]  # by each field's label
 
 
 class Command(NamedTuple):
@@ -121,21 +121,14 @@ def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
     return key
 
 
-def modal_fields(modal: Json) -> Iterator[tuple[str, Json]]:
-    """Each input with its label. It stands in a label component, or in a row of its own."""
-    for outer in modal["components"]:
-        for inner in [outer["component"]] if "component" in outer else outer.get("components", ()):
-            yield outer.get("label") or inner["label"], inner
+def modal_fields(modal: Json) -> list[tuple[str, Json]]:
+    """Each text input with its label. The bot's forms have no other kind."""
+    return [(each["label"], each["component"]) for each in modal["components"]]
 
 
 def modal_data(modal: Json, answers: Answers) -> Json:
-    components = []
-    for label, component in modal_fields(modal):
-        # A select and a group of checkboxes answer with a list, and other inputs with one value.
-        several = "options" in component and component["type"] != ComponentType.radio_group.value
-        key, unanswered = ("values", ()) if several else ("value", "")
-        answer = component | {key: answers.get(label, unanswered)}
-        components.append({"type": ComponentType.label.value, "component": answer})
+    filled = [each | {"value": answers.get(label, "")} for label, each in modal_fields(modal)]
+    components = [{"type": ComponentType.label.value, "component": each} for each in filled]
     return {"custom_id": modal["custom_id"], "components": components}
 
 

@@ -207,8 +207,10 @@ class Rest:
         """Also delete their messages of the last `seconds`. One who has left can be banned too."""
         if member_id in server.members:
             server.banned.add(server.members.pop(member_id))
+        if not seconds:
+            return
         since = time_snowflake(utcnow() - timedelta(seconds=seconds))
-        for channel in server.channels if seconds else ():
+        for channel in server.channels:
             own = (each for each in channel.stored.values() if each.author.id == member_id)
             self.state.delete_many([message for message in own if message.id > since])
 
@@ -273,7 +275,7 @@ def _catches(metadata: Json, text: str) -> bool:
 
 
 def _pattern(keyword: str) -> re.Pattern[str]:
-    before, after = (r"\S*" * (edge == "*") for edge in (keyword[0], keyword[-1]))
+    before, after = (r"\S*" if edge == "*" else "" for edge in (keyword[0], keyword[-1]))
     return re.compile(
         rf"(?<!\S){before}{re.escape(keyword.strip('*'))}{after}(?!\S)", re.IGNORECASE
     )

@@ -2,7 +2,6 @@
 import { request } from "./connection.js";
 import { button, element, repeats } from "./dom.js";
 
-const [TEXT_INPUT, RADIO_GROUP, CHECKBOX] = [4, 21, 23];
 const PARAGRAPH = 2;
 
 function open(title, ...children) {
@@ -40,7 +39,7 @@ export function openForm({ id, title, fields }) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
-    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].label, answer(fields[index], node)]));
+    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].label, node.value]));
     const done = await request({ type: "Submit", form: id, answers });
     if (!done.problem) return dialog.close();
     [problem.textContent, submit.disabled] = [done.problem, false];
@@ -50,18 +49,6 @@ export function openForm({ id, title, fields }) {
 
 function input(field) {
   const required = field.required ?? true;
-  if (field.type === CHECKBOX) return element("input", { type: "checkbox", checked: field.default });
-  if (field.type !== TEXT_INPUT) {
-    const options = field.options.map((each) => new Option(each.label, each.value, each.default, each.default));
-    const multiple = field.max_values > 1;
-    return element("select", { required, multiple }, !multiple && new Option("", ""), options);
-  }
   const properties = { required, value: field.value ?? "", placeholder: field.placeholder ?? "" };
   return element(field.style === PARAGRAPH ? "textarea" : "input", { maxLength: field.max_length ?? 4000, ...properties });
-}
-
-function answer({ type }, node) {
-  if (type === CHECKBOX) return node.checked;
-  if (type === TEXT_INPUT || type === RADIO_GROUP) return node.value;
-  return [...node.selectedOptions].map(({ value }) => value).filter(Boolean);
 }

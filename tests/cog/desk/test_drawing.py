@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bayeliff.cog import display
-from bayeliff.cog.desk import cards
+from bayeliff.cog.desk import drawing
 from bayeliff.files.reader import storable
 from bayeliff.model import Evidence
 from bayeliff.review import summary
@@ -57,7 +57,7 @@ async def test_the_fullest_card_fits(app, server, filler, texts, reason):
             await cases.add_report(tx, case.id, reporter_id)
             await cases.explain_report(tx, case.id, reporter_id, noise)
         await tx.run("UPDATE cases SET traits = traits & ~?", (Trait.STAFF,))
-    embed = cards.embed_of(await summary.find(app, server, 1))
+    embed = drawing.embed_of(await summary.find(app, server, 1))
     assert units(embed.description) <= 4096
     assert all(units(field.value) <= 1024 for field in embed.fields)
     # Room is left for the lines of actions.

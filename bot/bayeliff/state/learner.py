@@ -14,7 +14,7 @@ from bayeliff.model import Classifier
 from bayeliff.model.counts import VERSION as COUNTS_VERSION
 from bayeliff.model.counts import Counts
 from bayeliff.model.layer import LEAST_PAIR_LABELS, Layer
-from bayeliff.scanning.judge import Judge, Precedent, follow, is_of_files
+from bayeliff.scanning.judge import Judge, Precedent, add_precedents, is_of_files
 from bayeliff.scanning.phrases import Phrasebook
 from bayeliff.store import counts, labels, phrases, servers
 from bayeliff.store.connection import CHUNK_ROWS, Connection, StoreError
@@ -47,7 +47,7 @@ class Learner:
     def key(self, text: str) -> str:
         return links.key_of(text, self._starter.key(text))
 
-    async def gather(
+    async def count_labels(
         self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int
     ) -> None:
         """Add or subtract what the labels on these keys teach."""
@@ -102,7 +102,7 @@ class Learner:
         rows were right, each piece leaves them as they were, so stopping halfway does no harm.
         """
         db, fresh = self._db.reader, Counts(self._starter)
-        await self.gather(db, server, await labels.keys(db, server.id, Selection()), fresh, 1)
+        await self.count_labels(db, server, await labels.keys(db, server.id, Selection()), fresh, 1)
         remaining, after = fresh.rows(), ("", "")
         while True:
             rows = await asyncio.to_thread(list, islice(remaining, CHUNK_ROWS))
@@ -175,7 +175,7 @@ class Learner:
         judge.layer.update(await counts.named(db, server.id, names))
         for key in keys:
             judge.precedents.pop(key, None)
-        follow(judge.precedents, given)
+        add_precedents(judge.precedents, given)
         judge.classifier, judge.revision = judge.layer.classifier, revision
         return True
 
@@ -183,8 +183,8 @@ class Learner:
         db, layer = self._db.reader, await self._read_layer(server)
         precedents: dict[str, Precedent] = {}
         async for given in labels.given(db, server.id):
-            follow(precedents, given)
-        # An emptied table adds up too.
+            add_precedents(precedents, given)
+        # Totals that agree do not show a table that was emptied, so look for a label that teaches.
         newest = [each.key for each in await labels.entries(db, server.id, Selection(), 1)]
         emptied = not layer.words and [each async for each in labels.taught(db, server.id, newest)]
         whole = not emptied and await asyncio.to_thread(layer.adds_up)

@@ -77,7 +77,8 @@ def title(summary: Summary) -> str:
     if totals.accounts > 1:
         heading += f" from {totals.accounts:,} accounts"
     kind = display.kind(summary.gravest.kind or "")
-    return DOT.join(filter(None, [heading, kind, "may be in distress" * card.warns_of_distress]))
+    warning = "may be in distress" if card.warns_of_distress else ""
+    return DOT.join(filter(None, [heading, kind, warning]))
 
 
 def why_flagged(summary: Summary) -> str:
@@ -143,10 +144,11 @@ def exchange(summary: Summary, hidden: Sequence[Case]) -> str:
 def _describe_line(server_id: int, line: Line, target_id: int | None) -> str:
     who, text = f"<@{line.author_id}>", display.excerpt(line.text, (), ROOM_FOR_LINE)
     if line.role != "request":
-        return f"{who}{' (target)' * (line.author_id == target_id)}: {text}"
+        return f"{who} (target): {text}" if line.author_id == target_id else f"{who}: {text}"
     link = display.link(server_id, line.channel_id, line.message_id)
     when = format_dt(snowflake_time(line.message_id), "R")
-    return f"{who} [asked them to stop]({link}) {when}{': ' * bool(text)}{text}"
+    asked = f"{who} [asked them to stop]({link}) {when}"
+    return f"{asked}: {text}" if text else asked
 
 
 def describe_case(
@@ -162,7 +164,10 @@ def describe_case(
     lines = [DOT.join(filter(None, [place, kind, _jump(case)]))]
     lines += [hidden_note] if hidden_note else _content(case, room, details)
     tags = [tag for name, tag in WORDING["tags"].items() if case.traits & Trait[name]]
-    tags += ["edited since; this is what it said"] * case.edited + ["deleted"] * case.deleted
+    if case.edited:
+        tags.append("edited since; this is what it said")
+    if case.deleted:
+        tags.append("deleted")
     return "\n".join([*lines, f"*{DOT.join(tags)}*"] if tags else lines)
 
 
@@ -239,7 +244,7 @@ def _reports(summary: Summary, hidden: Sequence[Case]) -> str:
         return ""
     again = any(case.traits & Trait.REOPENED for case in summary.samples)
     members = plural(len({report.reporter_id for report in summary.reports}), "member")
-    lines = [f"From {members}{', after it was dismissed' * again}. Show more says who."]
+    lines = [f"From {members}{', after it was dismissed' if again else ''}. Show more says who."]
     if not hidden and not summary.totals.staff:  # a reason can give its writer away too
         reasons = [report.reason for report in summary.reports[:REASONS_SHOWN] if report.reason]
         lines += [f"> {display.excerpt(reason, (), ROOM_FOR_REASON)}" for reason in reasons]
@@ -303,8 +308,8 @@ def _button(card: Card, verb: str, label: str, *seen: int) -> Button:
 def _verdicts(summary: Summary) -> Iterator[Button]:
     card, texts = summary.card, len(summary.texts)
     if seconds := summary.next_timeout:
-        label = f"Abusive{' + delete' * _can_delete(summary)} + time out {TIMEOUTS[seconds]}"
-        yield _button(card, "punish", label, texts, seconds)
+        start = "Abusive + delete" if _can_delete(summary) else "Abusive"
+        yield _button(card, "punish", f"{start} + time out {TIMEOUTS[seconds]}", texts, seconds)
     if not summary.is_distress:
         yield _button(card, "abusive", "Abusive", texts)
         yield _button(card, "fine", "Fine", texts)
@@ -312,18 +317,19 @@ def _verdicts(summary: Summary) -> Iterator[Button]:
     yield _button(card, "kind", "Change kind")
 
 
-def _actions(summary: Summary, guild: discord.Guild) -> list[tuple[str, str]]:
+def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, str]]:
+    """The verb and the label of each action that the card offers."""
     totals, now = summary.totals, discord.utils.utcnow().timestamp()
     accused = summary.card.state in ("open", "abusive") and not summary.is_distress
-    everyone = " all" * (totals.accounts > 1)
-    offered = {
-        ("delete", "Delete" + " all" * (totals.messages > 1)): accused and _can_delete(summary),
-        ("timeout", f"Time out{everyone}"): accused and totals.accounts,
-        ("ban", f"Ban{everyone}"): accused and totals.accounts,
-        ("invites", "Pause invites"): summary.is_raid and guild.me.guild_permissions.manage_guild,
-        ("lift", "Lift timeout"): summary.has_timeout(now),
-    }
-    return [action for action, applies in offered.items() if applies]
+    if accused and _can_delete(summary):
+        yield "delete", "Delete all" if totals.messages > 1 else "Delete"
+    if accused and totals.accounts:
+        yield "timeout", "Time out all" if totals.accounts > 1 else "Time out"
+        yield "ban", "Ban all" if totals.accounts > 1 else "Ban"
+    if summary.is_raid and guild.me.guild_permissions.manage_guild:
+        yield "invites", "Pause invites"
+    if summary.has_timeout(now):
+        yield "lift", "Lift timeout"
 
 
 def _can_delete(summary: Summary) -> bool:

@@ -11,7 +11,7 @@ import pytest
 from bayeliff.files import Row
 from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judge
-from bayeliff.state import judges
+from bayeliff.state import learner
 from bayeliff.state.app import App
 from bayeliff.store import counts, phrases
 from bayeliff.store.connection import StoreError
@@ -127,12 +127,12 @@ async def test_counts_load_whole_in_pieces_of_any_size(app, server, monkeypatch,
 
 
 async def test_a_recount_leaves_the_writer_free_and_misses_no_label(app, server, monkeypatch):
-    monkeypatch.setattr(judges, "CHUNK_ROWS", 50)
+    monkeypatch.setattr(learner, "CHUNK_ROWS", 50)
     await taught(app, server, INSULTS[:40])
-    other, gather, countings = await App.open(app.config), app.learner.gather, []
+    other, count_labels, countings = await App.open(app.config), app.learner.count_labels, []
 
     async def interrupted(*arguments):
-        await gather(*arguments)
+        await count_labels(*arguments)
         countings.append(arguments)
         if len(countings) == 1:
             async with asyncio.timeout(5):
@@ -142,7 +142,7 @@ async def test_a_recount_leaves_the_writer_free_and_misses_no_label(app, server,
     async with app.db.write() as tx:
         await tx.run("INSERT INTO counts VALUES (?, 'zebra', 'stale', 1, 0, 1, 0)", (server.id,))
     with monkeypatch.context() as patch:
-        patch.setattr(app.learner, "gather", interrupted)
+        patch.setattr(app.learner, "count_labels", interrupted)
         await app.learner.prepare(server, recount=True)
     await other.close()
     given = [(text, True, None) for text in [*INSULTS[:40], CALM]]
