@@ -58,6 +58,7 @@ async def signs(app, case):
         (NEW, None),
         (NEW | {"kind": "hate", "traits": Trait.COPY}, None),
         (OBJECTED, "score,objection"),
+        (OBJECTED | {"language": "de"}, "score,objection"),
         (OBJECTED | {"text": f"{ABUSE}? ^^"}, "score,objection"),
         (OBJECTED | {"reason": "hounding"}, "score,objection"),
         ({"traits": Trait.AFTER_OBJECTION | Trait.COPY, "score": 0.1}, "copy,objection"),

@@ -85,6 +85,7 @@ class Case(NamedTuple):
     reason: str = "model"
     drivers: str = "[]"  # JSON: the words that drove the score, as `Evidence`
     kind: str | None = None  # of harm, or distress
+    language: str | None = None
     joined_at: float | None = None
     attachments: str = "[]"  # JSON: a name and a link for each file or sticker
     crowd: int | None = None  # the same for all cases of one crowd, spree or pattern

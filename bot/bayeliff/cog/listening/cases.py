@@ -81,6 +81,7 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
         key=judgement.key,
         score=watched_probability(judgement),
         kind=_kind(judgement),
+        language=result.language,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
         traits=case.traits
