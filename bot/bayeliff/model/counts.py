@@ -193,7 +193,7 @@ class Counts:
 def _distinct(values: _Integers) -> _Integers:
     """In order. `np.unique` builds a hash table first, which takes more time and memory."""
     ordered = np.sort(values, axis=None)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered.compress(np.diff(ordered, prepend=-1))
 
 
 def _weighed(numbers: _Integers, shares: NDArray[np.float64]) -> _Integers:

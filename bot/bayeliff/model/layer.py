@@ -128,9 +128,8 @@ class Layer:
         total = labels.abusive + labels.fine + PRIOR_LABELS
         self._confidence = 2 * sqrt((labels.abusive + 1) * (labels.fine + 1)) / total
         prior = PRIOR_LABELS * FULL_MASS
-        tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
-        # A surplus of abusive labels is only half evened out: it shows that abuse is being missed.
-        self._tilt = min(tilt, sqrt(tilt))
+        # It weighs the masses as if both verdicts had been given equally often.
+        self._tilt = sqrt((words.abusive_mass + prior) / (words.fine_mass + prior))
 
     def _is_insult(self, term: Term) -> bool:
         count = self.count(term)
