@@ -43,9 +43,10 @@ class English(msgspec.Struct):
     def rows(self) -> dict[str, Row]:
         tokens = list(map(sys.intern, self.tokens))
         names = list(map(sys.intern, map(self.names.get, tokens, tokens)))
+        shared: dict[int, int] = {}  # few weights differ, so each is kept once
         pairs = {
-            first: dict(zip(map(names.__getitem__, seconds), weights, strict=True))
-            for first, (seconds, weights) in self.pairs.items()
+            first: dict(zip(map(names.__getitem__, at), map(shared.setdefault, own, own), strict=True))
+            for first, (at, own) in self.pairs.items()
         }
         weights, classes = map(int, self.weights, repeat(16)), map(sys.intern, self.word_classes)
         followers = map(pairs.get, names, repeat(UNKNOWN.followers))

@@ -68,6 +68,7 @@ class Frequencies:
         by_script = [{}, *_SCRIPTS.values()]
         self._scripts = [bytes(own.get(code, 0) for code in self.languages) for own in by_script]
         self._unlisted = self._scripts[0]
+        self._priors = self.levels(PRIORS)
 
     def levels(self, word: str) -> Levels:
         code, hashes = _hash(word), self._hashes
@@ -75,11 +76,12 @@ class Frequencies:
         start = bisect_left(hashes, code, start, end)
         if start == end or hashes[start] != code:
             return self._unlisted
-        end, levels = bisect_right(hashes, code, start, end), bytearray(self._unlisted)
-        if end - start == len(levels):
-            return bytes(self._values[start:end])
-        for at in range(start, end):
-            levels[self._numbers[at]] = self._values[at]
+        levels = bytearray(self._unlisted)
+        if (last := start + len(levels) - 1) < end and hashes[last] == code:
+            return bytes(self._values[start : last + 1])
+        while start < end and hashes[start] == code:
+            levels[self._numbers[start]] = self._values[start]
+            start += 1
         return levels
 
     def is_foreign(self, word: str) -> bool:
@@ -120,7 +122,7 @@ class Frequencies:
     def _likeliest(self, levels: list[Levels]) -> str:
         """With 16 bits for each language, one addition counts a word's votes for them all."""
         votes, wide = 0, bytearray(2 * len(self.languages))
-        for wide[::2] in [self.levels(PRIORS), *levels[:_MOST_VOTES]]:
+        for wide[::2] in [self._priors, *levels[:_MOST_VOTES]]:
             votes += int.from_bytes(wide, "little")
         totals = memoryview(votes.to_bytes(len(wide), "little")).cast("H").tolist()
         return self.languages[totals.index(max(totals))]

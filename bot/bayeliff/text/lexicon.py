@@ -79,8 +79,9 @@ class Lexicon:
         }
 
     @cached_property
-    def beginnings(self) -> frozenset[str]:
-        return frozenset(word[:end] for word in self.parts for end in range(1, len(word)))
+    def beginnings(self) -> dict[str, float]:
+        """The same, and with infinite surprise, whatever only begins one of them."""
+        return {word[:end]: inf for word in self.parts for end in range(1, len(word))} | self.parts
 
     @cached_property
     def rude_index(self) -> WordIndex:

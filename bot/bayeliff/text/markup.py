@@ -24,7 +24,7 @@ _CHUNK = re.compile(rf"[^\s{CUTS}]+[{CUTS}]*|[{CUTS}]+|\n")
 # Three lone letters in a row, or two lone Chinese or Korean characters, in the text's shape.
 _LONE = r"[ik]*+[aodsr][ik]*+"
 _SPACED = re.compile(
-    rf"(?<![^ ])[p']*+(?:{_LONE}(?:p? ++(?:p ++)?{_LONE}){{2,}}|c(?: c)+)(?=[ps'e]*+(?![^ ]))"
+    rf" [p']*+(?:{_LONE}(?:p? ++(?:p ++)?{_LONE}){{2,}}|c(?: c)+)(?=[ps'e]*+(?![^ ]))"
 )
 _SPACE = re.compile(r"\s")
 # Fits wherever _SPACED does in plain text. It starts with a literal, which makes it quick.
@@ -142,9 +142,10 @@ def _tie_spaced_letters(text: str) -> str:
     """Make `i d i o t` the single chunk `i-d-i-o-t`."""
     parts: list[str] = []
     done = 0
-    for run in _SPACED.finditer(text.translate(SHAPES)):
-        parts += text[done : run.start()], _SPACE.sub("-", text[run.start() : run.end()])
-        done = run.end()
+    for run in _SPACED.finditer(" " + text.translate(SHAPES)):  # a space is quick to search for
+        start, end = run.start(), run.end() - 1
+        parts += text[done:start], _SPACE.sub("-", text[start:end])
+        done = end
     return "".join(parts) + text[done:]
 
 

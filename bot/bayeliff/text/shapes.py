@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from bayeliff.text.characters import latin_letters, look_alikes
@@ -16,6 +17,7 @@ _DETAILS = [
     (each["name"], re.compile(each["sign"]).search, each["pattern"])
     for each in read_table("details.toml")["detail"]
 ]
+_compiled = cache(lambda pattern: re.compile(pattern, re.VERBOSE))  # late, for a quick start
 DETAILS = frozenset(name for name, _, _ in _DETAILS)
 FALSE_LINKS = frozenset({"look-alike site", "masked link"})
 
@@ -42,8 +44,9 @@ def shapes(text: str) -> list[Shape]:
     """Every shape, in order. A link may have several, with one span; no others overlap."""
     if not may_have_shapes(text):
         return []
-    links = find_links(text)
-    found = [Shape(name, *link[:2]) for link in links for name in _link_shapes(link, text)]
+    found: list[Shape] = []
+    for link in find_links(text):
+        found += [Shape(name, *link[:2]) for name in _link_shapes(link, text)]
     found += _details(text)
     if "@" in text:
         found += _pings(text)
@@ -68,8 +71,8 @@ def _details(text: str) -> Iterator[Shape]:
     # The one capital whose lower case is longer would shift the spans.
     lower = text.replace("\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "i").lower()
     for name, sign, pattern in _DETAILS:
-        if sign(lower):
-            yield from (Shape(name, *m.span()) for m in re.finditer(pattern, lower, re.VERBOSE))
+        for match in _compiled(pattern).finditer(lower) if sign(lower) else ():
+            yield Shape(name, *match.span())
     if "[" in text:
         yield from (Shape(match[1], *match.span()) for match in _HIDDEN.finditer(text))
 

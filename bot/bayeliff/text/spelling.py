@@ -5,6 +5,8 @@ A known word is never changed, and a guess needs more proof the less of the word
 
 import re
 from itertools import pairwise, product
+from math import inf
+from operator import itemgetter
 
 from bayeliff.text.lexicon import ONE_LETTER_WORDS, Lexicon
 
@@ -22,6 +24,7 @@ TO_LETTERS = str.maketrans({sign: letters[0] for sign, letters in _LETTERS_FOR.i
 _DECODABLE = re.compile(rf"[a-z{re.escape(''.join(_LETTERS_FOR))}]{{2,{MAX_WORD}}}")
 _STRETCH = re.compile(r"([^\W\d])\1\1+")
 _DOUBLE = re.compile(r"(.)\1")
+_ITS_LETTER = itemgetter(1)  # several times quicker than the template r"\1"
 _LETTER = re.compile(r"[a-z]")
 # Quantities and model names: 53rd, 45s, a55, 4x4, 0x1f.
 _NUMBER = re.compile(r"\$?[\d.,]+(?:[a-z]|st|nd|rd|th)?|\d\d+[a-z]+|[a-z]\d+|\d+[a-z]\d+|0x\w+")
@@ -77,12 +80,12 @@ def undouble(word: str, lexicon: Lexicon) -> str | None:
     if len(word) > MAX_WORD:
         return None
     choices = [word[: m.start()] + word[m.start() + 1 :] for m in _DOUBLE.finditer(word)]
-    single = _DOUBLE.sub(r"\1", word)
+    single = _DOUBLE.sub(_ITS_LETTER, word)
     rude = lexicon.slips.get(single, "")  # `asshoolee` keeps one of its doubles
-    has_its_letters = all(word.count(letter) >= rude.count(letter) for letter in rude)
-    choices += single, rude if has_its_letters and _DOUBLE.sub(r"\1", rude) == single else ""
+    fits = rude and all(word.count(letter) >= rude.count(letter) for letter in rude)
+    choices += single, rude if fits and _DOUBLE.sub(_ITS_LETTER, rude) == single else ""
     found = [choice for choice in choices if len(choice) > 3 and choice in lexicon.common]
-    return min(found, key=lexicon.common.__getitem__, default=None)
+    return min(found, key=lexicon.common.__getitem__) if found else None
 
 
 def decode(word: str, lexicon: Lexicon) -> str | None:
@@ -190,7 +193,7 @@ def _reads_as_phrase(parts: list[str], lexicon: Lexicon) -> bool:
 
 def _likeliest_parts(letters: str, lexicon: Lexicon) -> list[str]:
     """The cut into common words with the least total surprise (Viterbi), or [] if there is none."""
-    size, surprises = len(letters), lexicon.parts
+    size, surprise_of = len(letters), lexicon.beginnings.get
     if size > MAX_RUN:
         return []
     best: dict[int, tuple[float, list[str]]] = {0: (0.0, [])}
@@ -199,11 +202,11 @@ def _likeliest_parts(letters: str, lexicon: Lexicon) -> list[str]:
             continue
         so_far, parts = best[start]
         for end in range(start + 1, size + 1):
-            if (part := letters[start:end]) in surprises:
+            if (surprise := surprise_of(part := letters[start:end])) is None:
+                break
+            if surprise < inf:
                 is_pair = parts and parts[-1] + part in lexicon.pairs
-                total = so_far + surprises[part] - (PAIR_BONUS if is_pair else 0)
+                total = so_far + surprise - (PAIR_BONUS if is_pair else 0)
                 if end not in best or total < best[end][0]:
                     best[end] = total, [*parts, part]
-            elif part not in lexicon.beginnings:
-                break
     return best[size][1] if size in best else []
