@@ -113,6 +113,20 @@ def test_scoring_leaves_no_text_behind(starter, taught):
     assert not any(word in table for table in tables)
 
 
+def test_a_cache_changes_no_result_and_stays_bounded_and_private(starter, monkeypatch):
+    monkeypatch.setattr(starter_file, "MOST_CACHED", 3)
+    size, cached = len(starter._starter._chunks), starter.with_cache()
+    texts = "you 1d10t!!! zzqx", "... zzqx. you 1d10t!!!", "eres un idiota zzqx", "你是白痴"
+    for text in (*texts, "qqzx " * 3) * 2:
+        ours, theirs = cached.classify(text), starter.classify(text)
+        assert (ours.log_odds, ours.tokens) == (theirs.log_odds, theirs.tokens)
+    assert (len(starter._starter._chunks), len(cached._starter._chunks)) == (size, size + 3)
+
+
+def test_a_shape_cannot_be_typed_by_its_name(starter):
+    assert starter.tokens("<invite>") == ["invite", ""]
+
+
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):
     monkeypatch.setattr(starter_file, "READER_VERSION", 0)
     with pytest.raises(BayeliffError, match="built for reader"):

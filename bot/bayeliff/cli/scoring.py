@@ -19,7 +19,6 @@ from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.writer import replacing
 from bayeliff.model import Classifier
-from bayeliff.model.caching import with_cache
 from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules
@@ -41,13 +40,13 @@ def load_judge(target: Target) -> tuple[Judge, Rules]:
     if target.server is None:
         if target.db:
             note("Without --server, the starter model is used and --db is not read.")
-        return Judge(with_cache(Classifier.starter())), Rules.of(Settings())
+        return Judge(Classifier.starter().with_cache()), Rules.of(Settings())
     return target.with_server(_of_server)
 
 
 async def _of_server(app: "App", server: "Server") -> tuple[Judge, Rules]:
     judge = await app.judge(server)
-    judge.classifier = with_cache(judge.classifier)
+    judge.classifier = judge.classifier.with_cache()
     return judge, Rules.of(server.settings)
 
 

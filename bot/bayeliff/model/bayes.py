@@ -78,17 +78,19 @@ class Sums(msgspec.Struct, gc=False):
     rows: Sequence[Row]
     runs: list[int]
     ceiling: int  # no column's run is higher than this one's
+    penalty: float
 
     def log_odds(self, topic: str, least: float = -inf) -> float:
         """Minus infinity may stand for anything under `least`, which saves looking."""
         shift, prior = self.table.columns[topic]
-        prior -= PENALTIES[len(self.runs)] if len(self.runs) < len(PENALTIES) else PENALTIES[-1]
+        prior -= self.penalty
+        column = COLUMN << shift
+        if prior + ((self.ceiling & column) >> shift) / UNIT < least:
+            return -inf
         if topic == WHOLE_TOPIC:
             runs = self._runs(shift)  # what was cleared from them is put back
             return prior + (runs[-1] + sum([run for run in runs[:-1] if run < 0])) / UNIT
-        if prior + (self.ceiling >> shift & COLUMN) / UNIT < least:
-            return -inf
-        return prior + (max([run >> shift & COLUMN for run in self.runs]) - ZERO) / UNIT
+        return prior + ((max([run & column for run in self.runs]) >> shift) - ZERO) / UNIT
 
     def shares(self, topic: str) -> dict[int, float]:
         """What each token of the highest run adds to it, by its place."""
@@ -138,7 +140,7 @@ def add_up(rows: Sequence[Row], table: Table) -> Sums:
         ceiling |= run
         carried = run - ((run & decaying) >> decay) - ((run & slow) >> SLOW_DECAY)
         one, two, three, left, row = name, one, two, right, following
-    return Sums(table, rows, runs, ceiling)
+    return Sums(table, rows, runs, ceiling, PENALTIES[min(len(runs), len(PENALTIES) - 1)])
 
 
 def probability(log_odds: float) -> float:

@@ -40,6 +40,13 @@ class Classifier:
         """The starter with this layer, in place of any other."""
         return Classifier(self._starter, layer)
 
+    def with_cache(self) -> "Classifier":
+        """A quicker one for one large job, such as a file, that holds its texts anyway.
+
+        Any other keeps nothing of a message, so it works out a rare word every time.
+        """
+        return Classifier(self._starter.with_cache(), self._layer)
+
     def classify(self, text: str) -> Result:
         starter, layer = self._starter, self._layer
         rows = starter.read(text)

@@ -1,5 +1,6 @@
 """The starter model: a fixed table of rows for each language, which holds no member's text."""
 
+import copy
 import os
 import sqlite3
 import sys
@@ -24,6 +25,7 @@ PATH = Path(__file__).with_name("starter.sqlite")
 STEM = "*"
 SHORTEST_STEM, LONGEST_STEM = 3, 20
 UNKNOWN = Row("?")
+MOST_CACHED, LONGEST_CACHED = 50_000, 24  # chunks, and characters in one
 
 
 class English(msgspec.Struct):
@@ -45,7 +47,9 @@ class English(msgspec.Struct):
         names = list(map(sys.intern, map(self.names.get, tokens, tokens)))
         shared: dict[int, int] = {}  # few weights differ, so each is kept once
         pairs = {
-            first: dict(zip(map(names.__getitem__, at), map(shared.setdefault, own, own), strict=True))
+            first: dict(
+                zip(map(names.__getitem__, at), map(shared.setdefault, own, own), strict=True)
+            )
             for first, (at, own) in self.pairs.items()
         }
         weights, classes = map(int, self.weights, repeat(16)), map(sys.intern, self.word_classes)
@@ -79,7 +83,8 @@ class Language(msgspec.Struct):
         if self.has_compounds:
             self._join_compounds(rows, own)
         for before, row in zip([own[-1], *own], own, strict=False):
-            row.weight += int(self.class_weights.get(row.word_class, "0"), 16)
+            if row.word_class in self.class_weights:
+                row.weight += int(self.class_weights[row.word_class], 16)
             if pair := self._fields(f"{before.name}+{row.name}"):
                 before.followers = {row.name: int(pair[0], 16)}
         return own
@@ -129,8 +134,8 @@ class Starter:
             raise BayeliffError(
                 f"The starter model at {path} cannot be read ({error}). Install Bayeliff again."
             ) from error
-        self._stop = self._chunks[EDGE]
         self.languages: dict[str, tuple[Language, Table]] = {}
+        self._cache_limit = 0
 
     def _load(self, file: sqlite3.Connection) -> None:
         self.digest, reader = file.execute("SELECT digest, reader FROM about").fetchone()
@@ -145,12 +150,11 @@ class Starter:
         english = msgspec.json.decode(blob("english"), type=English)
         self.rows = english.rows()
         self.table = Table.of(english.decay, english.priors, english.classes)
-        self._chunks: dict[str, tuple[Row, ...]] = {
-            word: (row,) for word, row in self.rows.items() if "<" not in word
-        }
+        self._stop = (self.rows[EDGE],)
+        self._chunks: dict[str, tuple[Row, ...]] = {}  # those that are not simply a word
         for chunk, (words, ends_sentence) in english.chunks.items():
             found = tuple(map(self.rows.__getitem__, words))
-            self._chunks[chunk] = found + self._chunks[EDGE] if ends_sentence else found
+            self._chunks[chunk] = found + self._stop if ends_sentence else found
         del english  # so that the lexicon can have its memory
         self.lexicon = Lexicon.from_bytes(
             blob("lexicon"), Frequencies.from_bytes(blob("frequencies"))
@@ -162,6 +166,12 @@ class Starter:
         """It never changes."""
         return self
 
+    def with_cache(self) -> "Starter":
+        """A copy that adds the chunks which it reads to a table of its own."""
+        cached = copy.copy(self)
+        cached._chunks, cached._cache_limit = dict(self._chunks), len(self._chunks) + MOST_CACHED
+        return cached
+
     def language(self, code: str) -> tuple[Language, Table]:
         if code not in self.languages:
             own = msgspec.msgpack.decode(zlib.decompress(self._packed[code]), type=Language)
@@ -171,8 +181,11 @@ class Starter:
     def read(self, text: str) -> list[Row]:
         """The English row of each token. The tokens are the same in any language."""
         rows: list[Row] = []
-        known, stop = self._chunks.get, self._stop
+        word, known, stop = self.rows.get, self._chunks.get, self._stop
         for chunk in split_chunks(text):
+            if (row := word(chunk)) is not None and "<" not in chunk:  # or a shape could be typed
+                rows.append(row)
+                continue
             if (found := known(chunk)) is None:
                 found = self._read(chunk)
             if found is not stop or (rows and rows[-1].token):
@@ -184,10 +197,13 @@ class Starter:
     def _read(self, chunk: str) -> tuple[Row, ...]:
         words, ends_sentence = read_chunk(chunk, self.lexicon)
         known, foreignness = self.rows.get, self.lexicon.frequencies.foreignness
-        rows = [
-            known(w) or Row(w, foreignness=foreignness(w), place=n) for n, w in enumerate(words)
-        ]
-        return tuple(rows) + self._stop if ends_sentence else tuple(rows)
+        rows: list[Row] = []
+        for word in words:
+            rows.append(known(word) or Row(word, foreignness=foreignness(word), place=len(rows)))
+        found = tuple(rows) + self._stop if ends_sentence else tuple(rows)
+        if len(self._chunks) < self._cache_limit and len(chunk) <= LONGEST_CACHED:
+            self._chunks[chunk] = found
+        return found
 
     def add_up(self, rows: list[Row]) -> tuple[str, list[Sums]]:
         """The likeliest language, and the sums in it and in any that words are borrowed from."""

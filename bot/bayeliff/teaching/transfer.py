@@ -11,7 +11,6 @@ from bayeliff.files.reader import read_lessons
 from bayeliff.files.rows import FileError, FileSource, ReadOptions, Row, quote
 from bayeliff.files.writer import Table, label_table, phrase_table
 from bayeliff.model import Classifier
-from bayeliff.model.caching import with_cache
 from bayeliff.model.counts import Counts
 from bayeliff.scanning.judge import Judge
 from bayeliff.settings import THRESHOLDS, Settings
@@ -193,7 +192,7 @@ async def import_rows(
     left out.
     """
     report, server, judges = ImportReport(), app.servers.get(server_id), []
-    starter = with_cache(app.starter)
+    starter = app.starter.with_cache()
     if presumed_fine:
         # The starter too, or each such import would soften the model and let more of the next in.
         judges = [Judge(starter), *([await app.judge(server)] if server else [])]
