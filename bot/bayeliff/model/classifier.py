@@ -96,6 +96,10 @@ class Classifier:
         """Those words, joined by spaces."""
         return key_of_rows(self._starter.read(text))
 
+    def identity(self, text: str) -> str:
+        """The key and the links, such as `lol <bad.example/x>`."""
+        return key_of_rows(self._starter.read(text), text)
+
     def knows(self, term: str) -> bool:
         """Whether the starter's English has this lower-case word, or this pair of words."""
         rows = list(map(self._starter.rows.get, term.split(" ")))

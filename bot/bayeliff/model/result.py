@@ -10,6 +10,7 @@ from bayeliff.model import bayes
 from bayeliff.model.bayes import THRESHOLD, Row, Sums
 from bayeliff.model.kinds import ABUSES, KINDS, Kind
 from bayeliff.model.starter import Starter
+from bayeliff.text.links import key_of
 from bayeliff.text.reading import Word, is_word, read_tokens
 
 WORDLESS_LOG_ODDS = -12.0
@@ -45,9 +46,10 @@ def highest(sums: Sequence[Sums], topic: str, least: float = -inf) -> float:
     return max([each.log_odds(topic, least) for each in sums], default=WORDLESS_LOG_ODDS)
 
 
-def key_of_rows(rows: list[Row]) -> str:
-    tokens = [row.token for row in rows if row.token]
-    return key if "<" not in (key := " ".join(tokens)) else " ".join(filter(is_word, tokens))
+def key_of_rows(rows: list[Row], text: str = "") -> str:
+    """Their words, and the links of `text`. Every link has a shape, so most need no search."""
+    key = " ".join(tokens := [row.token for row in rows if row.token])
+    return key_of(text, " ".join(filter(is_word, tokens))) if "<" in key else key
 
 
 class Result(msgspec.Struct, gc=False, eq=False):
@@ -63,6 +65,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     _scam: float
     language: str
     log_odds: float
+    _identity: str | None = None
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
@@ -141,6 +144,13 @@ class Result(msgspec.Struct, gc=False, eq=False):
     def key(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
         return key_of_rows(self._rows)
+
+    @property
+    def identity(self) -> str:
+        """The key and the links, which together are what a label is about."""
+        if self._identity is None:
+            self._identity = key_of_rows(self._rows, self._text)
+        return self._identity
 
     @property
     def prior(self) -> float:

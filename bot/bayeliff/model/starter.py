@@ -45,11 +45,9 @@ class English(msgspec.Struct):
     def rows(self) -> dict[str, Row]:
         tokens = list(map(sys.intern, self.tokens))
         names = list(map(sys.intern, map(self.names.get, tokens, tokens)))
-        shared: dict[int, int] = {}  # few weights differ, so each is kept once
+        shared = dict[int, int]().setdefault  # few weights differ, so each is kept once
         pairs = {
-            first: dict(
-                zip(map(names.__getitem__, at), map(shared.setdefault, own, own), strict=True)
-            )
+            first: dict(zip(map(names.__getitem__, at), map(shared, own, own), strict=True))
             for first, (at, own) in self.pairs.items()
         }
         weights, classes = map(int, self.weights, repeat(16)), map(sys.intern, self.word_classes)
@@ -173,9 +171,10 @@ class Starter:
         return cached
 
     def language(self, code: str) -> tuple[Language, Table]:
-        if code not in self.languages:
-            own = msgspec.msgpack.decode(zlib.decompress(self._packed[code]), type=Language)
+        if packed := self._packed.get(code):
+            own = msgspec.msgpack.decode(zlib.decompress(packed), type=Language)
             self.languages[code] = own, Table.of(own.decay, own.priors, self.table.classes)
+            self._packed.pop(code, None)  # last, since another thread may be asking too
         return self.languages[code]
 
     def read(self, text: str) -> list[Row]:

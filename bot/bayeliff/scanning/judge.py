@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from bayeliff.model import Classifier, Result
 from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.phrases import Match, Phrasebook, blanked
-from bayeliff.text.links import key_of
 
 if TYPE_CHECKING:  # `bayeliff check` starts quicker without numpy and the database's libraries
     from bayeliff.model.layer import Layer
@@ -114,8 +113,9 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     @property
     def key(self) -> str:
         """What a label on it would be about. Never-flag phrases are part of a text's key."""
-        words = Classifier.starter().key(self.text) if self.matches else self.result.key
-        return key_of_files(self.files) if self.files else key_of(self.text, words)
+        if self.files:
+            return key_of_files(self.files)
+        return Classifier.starter().identity(self.text) if self.matches else self.result.identity
 
 
 class Judge:
@@ -167,7 +167,7 @@ class Judge:
         self, text: str, threshold: float, ignored: frozenset[str], author_id: int
     ) -> Judgement:
         result = self.classifier.classify(text)
-        precedent = self.precedents.get(key_of(text, result.key)) if self.precedents else None
+        precedent = self.precedents.get(result.identity) if self.precedents else None
         matches = self.phrases.find(text, result.key) if self.phrases.rules else ()
         scored = text
         if matches and (never := [match for match in matches if not match.flag]):

@@ -45,7 +45,7 @@ class Learner:
         self._recounting: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     def key(self, text: str) -> str:
-        return links.key_of(text, self._starter.key(text))
+        return self._starter.identity(text)
 
     async def count_labels(
         self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int

@@ -19,7 +19,6 @@ from bayeliff.store import labels
 from bayeliff.store.labels import Label, Reach, Selection
 from bayeliff.teaching.labels import is_everyday
 from bayeliff.teaching.phrases import PhraseReport, import_phrases, listed
-from bayeliff.text.links import key_of
 from bayeliff.text.shapes import hide_details
 
 ROWS_READ_AT_ONCE = 500
@@ -93,7 +92,7 @@ class _Votes:
                 self._report.unlabelled += 1
             elif self._judges and self._is_left_out(row):
                 continue
-            elif key := key_of(text := hide_details(row.text), self._starter.key(text)):
+            elif key := self._starter.identity(text := hide_details(row.text)):
                 self._vote(key.encode(), bytes([row.label]) + text.encode(), row.kind)
             else:
                 self._report.wordless += 1
