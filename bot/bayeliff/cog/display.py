@@ -154,8 +154,8 @@ def add_fields(embed: discord.Embed, fields: Mapping[str, str]) -> discord.Embed
     return embed
 
 
-def weighed(words: Iterable[tuple[str, float]], separator: str = ", ") -> str:
-    return separator.join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
+def weighed(words: Iterable[tuple[str, float]]) -> str:
+    return ", ".join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
 
 
 def summed(evidence: Iterable[Evidence]) -> list[tuple[str, float]]:

@@ -49,9 +49,8 @@ async def fetch_message(call: Call, reference: str) -> discord.Message:
     channel = await find_channel(call.guild, channel_id)
     if channel is not None and is_hidden(channel):
         raise BayeliffError("I cannot see that channel. Right-click the message and choose Apps.")
-    if not isinstance(channel, discord.abc.Messageable) or not await can_read(
-        call.member, channel_id
-    ):
+    readable = channel is not None and await can_read(call.member, channel_id)
+    if not (readable and isinstance(channel, discord.abc.Messageable)):
         raise BayeliffError("That message is not in a channel of this server that you can read.")
     try:
         return await channel.fetch_message(int(match["message"]))

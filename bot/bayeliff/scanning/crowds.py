@@ -9,7 +9,7 @@ from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from bayeliff.scanning.post import SECOND, Post
-from bayeliff.store.cases import Trait
+from bayeliff.store.cases import NEWCOMER_SECONDS, Trait
 from bayeliff.text.characters import FIRST_SYLLABLE
 
 RECENT_SECONDS = 5 * 60
@@ -20,7 +20,6 @@ PROXY_SECONDS = 10
 LAST_POSTS = 100  # how far back `before` looks
 LONGEST_PROXY_TAG = 16  # characters, before and after the text together
 
-NEWCOMER_SECONDS = 24 * 3600
 MOST_NEWCOMERS = 2000
 POSTS_A_NEWCOMER = 5
 
@@ -48,11 +47,11 @@ class Recent:
         self.posts: list[Post] = []  # both generations, the oldest first
         self._new: dict[int, list[Post]] = {}  # by the hash of a text, a link or a file
         self._old: dict[int, list[Post]] = {}
-        self._old_posts = self._size = self._turned_at = 0
+        self._old_posts = self._size = self._rotated_at = 0
 
     def add(self, post: Post) -> None:
         if self._size >= MOST_POSTS:
-            self._turn(post.id)
+            self._rotate(post.id)
         self._size += 1 + len(post.text) // CHARACTERS_A_POST
         self.posts.append(post)
 
@@ -87,13 +86,13 @@ class Recent:
         return None
 
     def forget_old(self, present_id: int) -> None:
-        if present_id - self._turned_at >= RECENT_SECONDS * SECOND:
-            self._turn(present_id)
+        if present_id - self._rotated_at >= RECENT_SECONDS * SECOND:
+            self._rotate(present_id)
 
-    def _turn(self, present_id: int) -> None:
+    def _rotate(self, present_id: int) -> None:
         del self.posts[: self._old_posts]
         self._new, self._old, self._old_posts = {}, self._new, len(self.posts)
-        self._size, self._turned_at = 0, present_id
+        self._size, self._rotated_at = 0, present_id
 
 
 class Newcomers:

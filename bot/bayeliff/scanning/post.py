@@ -24,7 +24,7 @@ def id_at(timestamp: float) -> int:
 
 class Post(msgspec.Struct, gc=False):
     id: int
-    places: tuple[int | None, ...]  # a thread if there is one, the channel, its category
+    places: tuple[int | None, ...]  # a thread, if any; then [-2] its channel, [-1] the category
     channel_id: int
     author_id: int
     author_name: str

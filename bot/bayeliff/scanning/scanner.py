@@ -3,21 +3,14 @@
 from collections import defaultdict
 
 from bayeliff.scanning.conversations import Conversations
-from bayeliff.scanning.crowds import (
-    NEWCOMER_SECONDS,
-    RECENT_SECONDS,
-    Crowds,
-    Group,
-    Newcomers,
-    Recent,
-)
+from bayeliff.scanning.crowds import RECENT_SECONDS, Crowds, Group, Newcomers, Recent
 from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.names import Names, in_attachments_and_emoji
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules, Sampler, watched_probability
 from bayeliff.settings import Settings
-from bayeliff.store.cases import Trait
+from bayeliff.store.cases import NEWCOMER_SECONDS, Trait
 from bayeliff.text.links import SITES, find_links
 
 SCORE_BANDS = 20

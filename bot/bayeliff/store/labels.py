@@ -8,6 +8,8 @@ import json
 from collections.abc import AsyncIterator, Collection, Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
+from more_itertools import sliced
+
 from bayeliff.model.counts import Taught
 from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, listed
 
@@ -199,9 +201,8 @@ async def keys(db: Connection, server_id: int, selection: Selection) -> list[str
 async def _by_keys(
     db: Connection, sql: str, server_id: int, keys: Sequence[str]
 ) -> AsyncIterator[list[Any]]:
-    for start in range(0, len(keys), CHUNK_ROWS):
-        listed = json.dumps(keys[start : start + CHUNK_ROWS], ensure_ascii=False)
-        if rows := await db.all(sql, (server_id, listed)):
+    for piece in sliced(keys, CHUNK_ROWS):
+        if rows := await db.all(sql, (server_id, json.dumps(piece, ensure_ascii=False))):
             yield rows
 
 

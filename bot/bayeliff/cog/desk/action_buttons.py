@@ -146,9 +146,8 @@ async def _punish_labelled(case: Case, entry: Entry, seconds: int, call: Call) -
 
 async def still_punished(call: Call, entry: Entry) -> str:
     """Whoever clears a message, or withdraws its label, expects its punishment to end."""
-    db = call.db
-    for case in await cases.of_message(db, call.server.id, entry.message_id or 0):
-        timed_out = await actions.timed_out_by_card(db, case.card_id, call.app.now(), 0)
+    for case in await cases.of_message(call.db, call.server.id, entry.message_id or 0):
+        timed_out = await actions.timed_out_by_card(call.db, case.card_id, call.app.now(), 0)
         if any(each.author_id == case.author_id for each in timed_out):
             return f"<@{case.author_id}> is still timed out for it. `/bayeliff member` ends that."
     return ""

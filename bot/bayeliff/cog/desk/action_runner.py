@@ -42,6 +42,7 @@ ACTIONS_SHOWN = 5
 WORDING: dict[str, dict[str, str]] = tomllib.loads(
     files(__package__).joinpath("wording.toml").read_text(encoding="utf-8")
 )
+_WITH_MESSAGES = discord.TextChannel, discord.Thread, discord.channel.VocalGuildChannel
 PERMISSIONS = {"timeout": "moderate_members", "lift": "moderate_members", "ban": "ban_members"}
 
 
@@ -167,9 +168,7 @@ class _Batch:
 
     async def _delete(self, group: Sequence[Action]) -> None:
         channel = await find_channel(self._guild, group[0].case.channel_id)
-        if not isinstance(
-            channel, discord.TextChannel | discord.Thread | discord.channel.VocalGuildChannel
-        ):
+        if not isinstance(channel, _WITH_MESSAGES):
             raise BayeliffError("the channel is gone, or I cannot see it.")
         for who, actor in self._actors.items():
             if not channel.permissions_for(actor).manage_messages:

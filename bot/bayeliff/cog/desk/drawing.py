@@ -9,8 +9,10 @@ from discord import ButtonStyle
 from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
+from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk.action_runner import WORDING, describe_counts
 from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT, plural
+from bayeliff.cog.interactions import Call
 from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import PING_SCORE, Summary
 from bayeliff.settings import THRESHOLDS
@@ -204,6 +206,12 @@ def quoted(case: Case, room: int, *, details: bool = False) -> str:
     drivers = [] if case.kind == "distress" else json.loads(case.drivers)
     spans = [(start, end) for _, start, end, _ in drivers]
     return display.excerpt(case.text, spans, room, details=details) or _files(case, 0) or NO_TEXT
+
+
+async def quoted_for(call: Call, case: Case) -> str:
+    """For an entry in a private list: the text, if the caller may read it."""
+    readable = await can_read_case(call.member, call.settings, case)
+    return quoted(case, ROOM_FOR_SEVERAL) if readable else display.HIDDEN
 
 
 def _files(case: Case, room: int) -> str:

@@ -6,9 +6,8 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog import display
-from bayeliff.cog.access import can_read_case
 from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
-from bayeliff.cog.desk.drawing import card_link, quoted
+from bayeliff.cog.desk.drawing import card_link, quoted_for
 from bayeliff.cog.display import DOT, LONGEST_NAME
 from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Pages
@@ -17,7 +16,6 @@ from bayeliff.store import actions, cards, records
 from bayeliff.store.cases import Case
 
 ENTRIES_A_PAGE = 4
-ROOM_FOR_TEXT = 100
 
 
 @command("moderator", "A member's confirmed cases and what was done; lifts their timeout")
@@ -64,12 +62,10 @@ async def show(call: Call, member_id: int, name: str) -> None:
 
 
 async def _describe(call: Call, case: Case) -> str:
-    db = call.db
-    card = await cards.get(db, case.server_id, case.card_id)
+    card = await cards.get(call.db, case.server_id, case.card_id)
     facts = [card_link(card) if card else "Labelled", f"<t:{case.created_at:.0f}:d>"]
-    facts += [case.verdict or "open", *([display.kind(case.kind)] if case.kind else [])]
-    readable = await can_read_case(call.member, call.settings, case)
-    text = quoted(case, ROOM_FOR_TEXT) if readable else display.HIDDEN
-    counts = await actions.counts(db, case.card_id, case.author_id)
+    facts += [case.verdict or "open", display.kind(case.kind or "")]
+    text = await quoted_for(call, case)
+    counts = await actions.counts(call.db, case.card_id, case.author_id)
     done = describe_counts([count for count in counts if count.problem == ""])
-    return f"{DOT.join(facts)}\n> {text}\n{done}".strip()
+    return f"{DOT.join(filter(None, facts))}\n> {text}\n{done}".strip()

@@ -13,6 +13,7 @@ from bayeliff.cog.slash.phrases import change_text
 from bayeliff.cog.teaching import entry_lines
 from bayeliff.cog.views import Confirm, Pages
 from bayeliff.errors import BayeliffError
+from bayeliff.state.app import DAY
 from bayeliff.store import labels
 from bayeliff.store.history import Act, History, phrase_change
 from bayeliff.store.labels import Selection
@@ -27,7 +28,7 @@ _ACTS = {
     "reopening": ("Reopened", "card"),
 }
 _AGO = re.compile(r"(\d{1,6}) ?(m|min|minutes?|h|hours?|d|days?|w|weeks?)(?: ago)?")
-_SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_SECONDS = {"m": 60, "h": 3600, "d": DAY, "w": 7 * DAY}
 
 
 @command("moderator", "Page through labels, undos, dismissals and phrases, newest first")

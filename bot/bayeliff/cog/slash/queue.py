@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import discord
 
-from bayeliff.cog import display
-from bayeliff.cog.access import can_read_case, is_owner
+from bayeliff.cog.access import is_owner
 from bayeliff.cog.desk.buttons import reply_with_card
-from bayeliff.cog.desk.drawing import card_link, quoted, title, why_flagged
+from bayeliff.cog.desk.drawing import card_link, quoted_for, title, why_flagged
 from bayeliff.cog.display import DOT, plural
 from bayeliff.cog.interactions import Call, command, tell
 from bayeliff.cog.views import Confirm, Pages
@@ -15,7 +14,6 @@ from bayeliff.review import summary
 from bayeliff.store import cards, rulings
 
 CARDS_A_PAGE = 8
-ROOM_FOR_TEXT = 100
 
 WHAT_STAYS = "Distress cards stay open, and so do cards about you."
 
@@ -83,6 +81,5 @@ async def _entry(call: Call, card_id: int) -> str:
         return f"{card_link(card)} is no longer open."
     case = found.gravest
     facts = [card_link(card), f"**{title(found)}**", why_flagged(found), f"<#{case.channel_id}>"]
-    readable = await can_read_case(call.member, call.settings, case)
-    text = quoted(case, ROOM_FOR_TEXT) if readable else display.HIDDEN
+    text = await quoted_for(call, case)
     return f"{DOT.join(filter(None, facts))}{DOT}<t:{card.created_at:.0f}:R>\n> {text}"

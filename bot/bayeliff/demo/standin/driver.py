@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import itertools
 import secrets
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
@@ -122,8 +121,7 @@ class StandIn:
 
     async def pump(self, channel: Channel, lines: Iterable[tuple[Member, str]]) -> None:
         """Send messages as fast as the bot reads them, keeping none of them."""
-        remaining = iter(lines)
-        while batch := list(itertools.islice(remaining, PUMP_BATCH)):
+        for batch in discord.utils.as_chunks(lines, PUMP_BATCH):
             events = [self.state.payload(Message(channel, *line)) for line in batch]
             # Asked before this batch is queued, so that the bot always has one to read.
             earlier_read = asyncio.ensure_future(self.caught_up())
