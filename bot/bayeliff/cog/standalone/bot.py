@@ -12,6 +12,7 @@ from discord.ext import commands
 from bayeliff.cog.core import Bayeliff
 from bayeliff.cog.interactions import COG_NAME
 from bayeliff.config import Config
+from bayeliff.model import Classifier
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +60,8 @@ class StandAloneBot(commands.AutoShardedBot):
             member_cache_flags=discord.MemberCacheFlags.none(),
             **options,
         )
+        # Not left to the cog's worker thread: only that thread could reuse what loading frees.
+        Classifier.starter().preload()
         self.config = config
         self.cog = Bayeliff(cast("commands.Bot", self), config)
 
