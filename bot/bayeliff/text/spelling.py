@@ -30,7 +30,7 @@ _LETTER = re.compile(r"[a-z]")
 _NUMBER = re.compile(r"\$?[\d.,]+(?:[a-z]|st|nd|rd|th)?|\d\d+[a-z]+|[a-z]\d+|\d+[a-z]\d+|0x\w+")
 _NUMBER_AT_AN_END = re.compile(r"\d+[a-z]+|[a-z]+\d+")
 _SIGNS_INSIDE = re.compile(r"[0134$]?[a-z]+(?:(?:[01345@$]|00|33)[a-z]+)+[0345$]?")
-_ONE_ODD_SIGN = re.compile(r"[a-z]+(?:[^a-z/,']|[#%&@$!?*_-]{2,4})[a-z]+")
+_ONE_ODD_SIGN = re.compile(r"([a-z]+)(?:[^a-z/,']|[#%&@$!?*_-]{2,4})([a-z]+)")
 
 
 def read_letters(typed: str, lexicon: Lexicon) -> list[str]:
@@ -112,13 +112,12 @@ def decode(word: str, lexicon: Lexicon) -> str | None:
 
 def _guess_odd_sign(word: str, lexicon: Lexicon) -> str | None:
     """Read the sign in `f#ck` or `f4ck` as a mask, and the one in `fu4ck` as noise."""
-    if not 4 <= len(word) <= MAX_WORD or not _ONE_ODD_SIGN.fullmatch(word):
+    if not 4 <= len(word) <= MAX_WORD or not (parts := _ONE_ODD_SIGN.fullmatch(word)):
         return None
-    pattern = [char if char.isalpha() else "" for char in word]
-    left, right = re.split("[^a-z]+", word)
+    left, right = parts.groups()
     if left in lexicon.common and right in lexicon.common and len(left) > 1:
         return None
-    bare = left + right
+    bare, pattern = left + right, [char if char.isalpha() else "" for char in word]
     return bare if len(bare) > 3 and bare in lexicon.rude else lexicon.rude_index.first(pattern)
 
 
