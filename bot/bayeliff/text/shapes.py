@@ -121,9 +121,10 @@ def _owner(link: Link) -> str | None:
 
 
 def _misleads(shown: Link, link: Link) -> bool:
-    """A project's name, such as socket.io, often stands for its page on a well-known site."""
+    """A well-known site is safe to open under any name, except where anybody may put a page."""
     if owner := _owner(link):
-        return _owner(shown) not in (owner, None)
+        is_open = link.is_under(SITES["invites"] + SITES["open_to_all"])
+        return is_open and _owner(shown) not in (owner, None)
     return shown.site != link.site
 
 
