@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from bayeliff.store import labels
 from bayeliff.store.connection import Connection
 from bayeliff.store.records import COUNTED
+from bayeliff.text.shapes import hide_details
 
 _IN_SERVER = "IN (SELECT id FROM cases WHERE server_id = ?1)"
 _UTC = "datetime({}, 'unixepoch') || 'Z'"
@@ -131,16 +132,19 @@ _LATER_LABELS = f"""{_MARKED} JOIN rulings USING (card_id) JOIN labels ON labels
 
 _COPY = """FROM cases WHERE server_id = :server AND key = labels.key AND NOT erasing
     AND verdict = iif(labels.abusive, 'abusive', 'fine')
-    AND +card_id IN (SELECT card_id FROM rulings WHERE label_id = labels.id)"""
-_MOVES = (
-    f"""UPDATE labels SET erase_at = NULL, public = 0, (text, author_id, channel_id, message_id) =
-            (SELECT text, author_id, channel_id, message_id {_COPY} LIMIT 1)
-        WHERE id IN (SELECT id FROM {_LABELS}) AND EXISTS (SELECT 1 {_COPY})""",
-    f"""UPDATE rulings SET case_id = coalesce((
-            SELECT copy.id FROM cases AS named JOIN cases AS copy USING (card_id, key)
-            WHERE named.id = case_id AND NOT copy.erasing), case_id)
-        WHERE case_id IN (SELECT id FROM {_CASES})""",
-)
+    AND +card_id IN (SELECT card_id FROM rulings WHERE label_id = labels.id UNION
+        SELECT card_id FROM cases AS own WHERE own.server_id = :server AND own.key = labels.key
+        AND own.message_id = labels.message_id)"""
+# A label on files has no text, and must not gain the copy's caption.
+_MOVE_LABELS = f"""
+    UPDATE labels SET erase_at = NULL, public = 0, (text, author_id, channel_id, message_id) =
+        (SELECT iif(labels.text = '', '', text), author_id, channel_id, message_id {_COPY} LIMIT 1)
+    WHERE id IN (SELECT id FROM {_LABELS}) AND EXISTS (SELECT 1 {_COPY}) RETURNING id, text"""
+_MOVE_RULINGS = f"""
+    UPDATE rulings SET case_id = coalesce((
+        SELECT copy.id FROM cases AS named JOIN cases AS copy USING (card_id, key)
+        WHERE named.id = case_id AND NOT copy.erasing), case_id)
+    WHERE case_id IN (SELECT id FROM {_CASES})"""
 
 
 async def export(db: Connection, server_id: int, member_id: int) -> dict[str, list[Any]]:
@@ -217,8 +221,10 @@ async def move_labels_to_copies(tx: Connection, server_id: int) -> None:
 
     One raider's erasure must not undo a verdict on what sixty of them wrote.
     """
-    for sql in _MOVES:
-        await tx.run(sql, {"server": server_id})
+    moved = await tx.all(_MOVE_LABELS, {"server": server_id})
+    without_details = ((hide_details(text), label_id) for label_id, text in moved)
+    await tx.run_many("UPDATE labels SET text = ? WHERE id = ?", without_details)
+    await tx.run(_MOVE_RULINGS, {"server": server_id})
 
 
 async def delete_due_labels(tx: Connection, server_id: int, now: float) -> list[int]:

@@ -240,6 +240,24 @@ async def test_one_raiders_erasure_keeps_the_verdict_on_the_others(
     assert not await labels_in_force(community)
 
 
+@pytest.mark.parametrize(
+    ("text", "files", "kept"),
+    [
+        (f"{ABUSE}, call 202-555-0142", [], f"{ABUSE}, call [phone number]"),
+        ("call 202-555-0142", [("a.png", b"one picture")], ""),
+    ],
+)
+async def test_a_label_that_moves_to_a_copy_gains_no_details(community, text, files, kept):
+    first = await community.member.send(community.chat, "" if files else text, attachments=files)
+    await community.join("raider").send(community.chat, text, attachments=files)
+    await community.mod.context_menu(community.chat, "Label abusive", first)
+    if files:
+        await press(community, "Abusive")
+    await erase(community, community.member)
+    await wait(community, 7)
+    assert set(await labels_in_force(community)) == {(kept, 1)}
+
+
 async def test_a_late_drawing_does_not_put_erased_text_back_on_its_card(community, monkeypatch):
     reply = discord.Interaction.edit_original_response
 
