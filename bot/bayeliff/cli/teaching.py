@@ -71,8 +71,10 @@ def export(file: Path, what: str, target: Target, as_json: bool) -> None:
     """
     from bayeliff.teaching import transfer
 
-    table, _ = target.with_server(partial(transfer.export, what=what))
+    table, notes = target.with_server(partial(transfer.export, what=what))
     count = write_file(file, table)
+    for line in notes:
+        note(line)
     if file == STANDARD_STREAM:
         return
     if as_json:

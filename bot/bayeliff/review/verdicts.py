@@ -159,13 +159,16 @@ class Moderator:
         of_texts, written = [], []
         for case in shown:
             ruling = plain._replace(case_id=case.id) if in_part else plain
+            tied = []
             if plain.verdict != "dismissed" and _teaches(case):
                 label = _label(case, plain.verdict, self.id, threshold(case))
-                written.append(new := await labels.write(tx, self.app, self.server, label))
-                # A label that was already there is not this click's, so its Undo must leave it.
-                if not new.repeat:
-                    ruling = ruling._replace(label_id=new.entry.id)
-            of_texts.append(ruling)
+                missed = case.reason == "model"  # the model flags no files
+                for each in labels.with_caption(self.app, label) if missed else [label]:
+                    written.append(new := await labels.write(tx, self.app, self.server, each))
+                    # A label that was already there is not this click's, so Undo must leave it.
+                    if not new.repeat:
+                        tied.append(ruling._replace(label_id=new.entry.id))
+            of_texts += tied or [ruling]
         # Beside the others, a plain ruling would keep the card decided after their labels go.
         await rulings.add(tx, [each for each in of_texts if each != plain] or [plain])
         return written

@@ -255,6 +255,13 @@ async def standing_texts(
     )
 
 
+async def count_narrow(db: Connection, server_id: int) -> int:
+    """Of the labels in force that are not about a text for everyone."""
+    sql = f"""SELECT count(*) FROM labels
+        WHERE {_IN_FORCE} AND (reach IN ('member', 'message') OR NOT {_OF_TEXT})"""
+    return int(await db.value(sql, {"server": server_id}))
+
+
 async def channels_of(db: Connection, server_id: int, words: str) -> set[int | None]:
     """Where some of the labelled texts that hold these normalised words came from."""
     found = await db.column(

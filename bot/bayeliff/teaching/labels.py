@@ -131,6 +131,15 @@ def is_everyday(starter: Classifier, text: str, key: str) -> bool:
     return not starter.classify(text).exceeds(THRESHOLDS["strict"])
 
 
+def with_caption(app: App, label: Label) -> list[Label]:
+    """For a post that was missed: its harm may be in its files, or in what is said beside them."""
+    if label.abusive and is_of_files(label.key):
+        caption = label._replace(key=app.key(label.text))
+        if not is_everyday(app.starter, caption.text, caption.key):
+            return [caption, label]
+    return [label]
+
+
 def _repeats(previous: Entry, label: Label, teaches: bool) -> bool:
     """Another moderator's agreement is kept, so that it outlives a rollback of the first."""
     same = ("abusive", "moderator_id", "message_id", "threshold", "reach")

@@ -257,12 +257,18 @@ async def export(
     server: Server,
     what: str,
     can_read: Callable[[int | None], Awaitable[bool]] | None = None,
-) -> tuple[Table, int]:
-    """Its phrases or its standing labels, and how many more are from unreadable channels."""
+) -> tuple[Table, list[str]]:
+    """Its phrases or its standing labels, and a line for each sort that is left out."""
     if what == "phrases":
-        return phrase_table(await listed(app, server)), 0
+        return phrase_table(await listed(app, server)), []
     rows = await labels.standing_texts(app.db.reader, server.id)
     channels = await asyncio.to_thread(lambda: {row[2] for row in rows})
     hidden = {channel for channel in channels if can_read and not await can_read(channel)}
     shown = await asyncio.to_thread(lambda: [row for row in rows if row[2] not in hidden])
-    return await asyncio.to_thread(label_table, shown), len(rows) - len(shown)
+    narrow = await labels.count_narrow(app.db.reader, server.id)
+    left_out = {
+        "from channels that you cannot read": len(rows) - len(shown),
+        "on files, or for one member or message": narrow,
+    }
+    notes = [f"Labels left out, {why}: {count:,}" for why, count in left_out.items() if count]
+    return await asyncio.to_thread(label_table, shown), notes

@@ -152,11 +152,13 @@ async def test_fine_for_one_member_overturns_only_a_label_on_the_same_message(
     assert await rows(community, taught) == [(1, 0)]
 
 
-async def test_an_export_clears_nothing_that_was_cleared_for_one_member(community):
+async def test_an_export_leaves_out_labels_on_files_or_for_one_member_and_says_so(community):
     await cleared_for(community, "victim")
+    await label_picture(community, "abusive", PICTURE)
     await teach(community, [CALM], "fine")
-    (saved,) = answer(await community.administer("export")).attachments
-    assert b"whore" not in await saved.read()
+    reply = answer(await community.administer("export"))
+    assert reply.content == "1 label.\nLabels left out, on files, or for one member or message: 2"
+    assert b"whore" not in await reply.attachments[0].read()
 
 
 async def label_picture(community, verdict, *files):
@@ -198,6 +200,27 @@ async def test_a_label_on_a_captioned_picture_is_about_the_picture(community):
     await community.mod.context_menu(community.chat, "Label abusive", message)
     assert not await rows(community, "SELECT 1 FROM counts UNION SELECT 1 FROM cases")
     assert await makes_a_case(community, community.join("bob"), "wow", attachments=[PICTURE])
+
+
+async def test_a_missed_insult_beside_a_picture_is_labelled_with_it_and_cleared_with_it(community):
+    message = await community.member.send(community.chat, "what a grobnik", attachments=[PICTURE])
+    for verdict, flagged in [("abusive", True), ("fine", False)]:
+        await community.mod.context_menu(community.chat, f"Label {verdict}", message)
+        taught = "SELECT abusive FROM counts WHERE feature = 'word' AND text = 'grobnik'"
+        assert await rows(community, taught) == [(flagged,)]
+        assert await checked(community, message.content) == flagged
+        sender = community.join(verdict)
+        assert await makes_a_case(community, sender, attachments=[PICTURE]) == flagged
+
+
+async def test_a_reported_insult_beside_a_picture_is_labelled_with_it_until_undo(community):
+    sender = community.join("sender")
+    message = await sender.send(community.chat, "what a grobnik", attachments=[PICTURE])
+    await community.member.context_menu(community.chat, "Report to moderators", message)
+    await press(community, "Abusive")
+    assert sorted(await labels_in_force(community)) == [("", 1), ("what a grobnik", 1)]
+    await press(community, "Undo")
+    assert not await labels_in_force(community)
 
 
 async def test_a_file_known_only_by_its_size_sets_off_no_action(community):

@@ -14,6 +14,7 @@ from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Result
 from bayeliff.model.kinds import Kind
+from bayeliff.scanning.judge import key_of_files
 from bayeliff.store.labels import Entry, Label, Selection, entries, standing
 from bayeliff.teaching import labels
 
@@ -108,9 +109,15 @@ async def _label_message(
     origin = posts.author_of(message).id, message.channel.id, message.id
     threshold = call.settings.threshold(places(message.channel))
     given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
-    given = given._replace(key=judgement.key)
-    written = await action_buttons.moderator(call).label_message(given)
+    given, moderator = given._replace(key=judgement.key), action_buttons.moderator(call)
+    given, *on_files = [given] if judgement.flagged else labels.with_caption(call.app, given)
+    written = await moderator.label_message(given)
     lines, entry = [describe(call, written)], written.entry
+    if not abusive and (after := await judge_message(call, message)).flagged and after.files:
+        on_files = [given._replace(key=key_of_files(posts.fingerprints(message)))]
+    for each in on_files:
+        second = await moderator.label_message(each)
+        lines.append(f"Its files have their own {cite(second.entry)}.")
     view: PrivateView | None = confirmation(call, written)
     missed = (
         abusive and not written.before.flagged and labels.judge_copy(call.server, entry).flagged

@@ -111,12 +111,11 @@ async def export(
     what: Literal["labels", "phrases"] = "labels",
 ) -> None:
     reads = partial(can_read, call.member)
-    table, hidden = await transfer.export(call.app, call.server, what, reads)
+    table, notes = await transfer.export(call.app, call.server, what, reads)
     name, content = f"{what}.{file_format}", io.BytesIO()
     count = await asyncio.to_thread(write_stream, content, name, table)
     if content.tell() > call.interaction.filesize_limit:
         raise BayeliffError("That is too large to upload; try jsonl.gz, or `bayeliff export`.")
     content.seek(0)
-    note = f" {hidden:,} more are from channels that you cannot read." if hidden else ""
-    summary = f"{display.plural(count, what.removesuffix('s'))}.{note}"
+    summary = "\n".join([f"{display.plural(count, what.removesuffix('s'))}.", *notes])
     await call.reply(summary, file=discord.File(content, name))
