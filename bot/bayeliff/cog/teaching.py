@@ -156,7 +156,8 @@ def cite(entry: Entry) -> str:
 
 async def quote(call: Call, entry: Entry) -> str:
     readable = await can_read(call.member, entry.channel_id)
-    text = display.one_line(entry.text, LONGEST_QUOTE) if entry.text else "*No text*"
+    blank = "*A message's files*" if is_of_files(entry.key) else "*No text*"
+    text = display.one_line(entry.text, LONGEST_QUOTE) if entry.text else blank
     return f"> {text if readable else display.HIDDEN}"
 
 

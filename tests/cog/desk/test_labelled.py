@@ -28,6 +28,7 @@ async def test_one_click_punishes_and_leaves_one_decided_card(community, text, b
     assert timeout_left(community, community.member) == minutes
     assert "Decision: Abusive" in shown(community)
     assert "Deleted 1 message" in shown(community)
+    assert "Reported" not in shown(community)
     assert await rows(community, "SELECT count(*) FROM labels") == [(1,)]
 
 

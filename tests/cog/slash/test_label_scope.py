@@ -245,7 +245,9 @@ async def test_check_sees_a_files_name_and_a_trap(community):
 
 async def test_undo_clears_a_picture(community):
     await label_picture(community, "abusive", PICTURE)
-    assert "passes" in said(await community.moderate("undo"))
+    reply = said(await community.moderate("undo"))
+    assert "files" in reply
+    assert "passes" in reply
     assert not await makes_a_case(community, community.member, attachments=[PICTURE])
 
 

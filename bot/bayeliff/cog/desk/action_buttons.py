@@ -127,7 +127,7 @@ async def offer(
     if author and outranks(author, call.member):
         return view
     # The moderator chooses the punishment, so the bot adds none.
-    case = case._replace(reason="copy", traits=case.traits | Trait.CARDS_ONLY)
+    case = case._replace(source="copies", reason="copy", traits=case.traits | Trait.CARDS_ONLY)
     view, act = view or PrivateView(call), partial(_punish_labelled, case, entry)
     seconds = await sanctions.fitting_timeout(call.db, case)
     if seconds and call.member.guild_permissions.moderate_members:

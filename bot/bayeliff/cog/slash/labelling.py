@@ -76,7 +76,7 @@ async def undo(call: Call, number: app_commands.Range[int, 1] | None = None) -> 
     lines = [
         f"Withdrew {cite(entry)}.",
         await quote(call, entry),
-        f"For that text {now}. It scores {display.percent(after.probability)} and {fate}.",
+        f"For that, {now}. It scores {display.percent(after.probability)} and {fate}.",
         await action_buttons.still_punished(call, entry),
     ]
     await call.reply("\n".join(filter(None, lines)))

@@ -26,7 +26,7 @@ _ORIGINS = {
     "report": "reported by members",
     "near": "from spot checks",
     "random": "from spot checks",
-    "copies": "gathered after a label",
+    "copies": "after a moderator's label",
 }
 # In this order, the chart draws Fine in green and Abusive in red.
 _STATES = ("dismissed", "open", "fine", "abusive", "banter", "expired")
