@@ -123,6 +123,20 @@ def test_a_cache_changes_no_result_and_stays_bounded_and_private(starter, monkey
     assert (len(starter._starter._chunks), len(cached._starter._chunks)) == (size, size + 3)
 
 
+@pytest.mark.parametrize(
+    ("text", "identity"),
+    [
+        ("Had fun.live", "had fun live"),
+        ("lol https://bad.example/x", "lol <bad.example/x>"),
+        ("`https://bad.example/x`", "<bad.example/x>"),
+        ("<ht\ntps://bad.example/x>", "<bad.example/x>"),
+        ("hi @everyone", "hi"),
+    ],
+)
+def test_an_identity_has_the_words_and_every_link(starter, text, identity):
+    assert starter.identity(text) == starter.classify(text).identity == identity
+
+
 def test_a_shape_cannot_be_typed_by_its_name(starter):
     assert starter.tokens("<invite>") == ["invite", ""]
 
