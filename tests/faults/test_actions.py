@@ -8,6 +8,7 @@ from bayeliff import privacy
 from bayeliff.cog.desk import action_runner, publisher
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
+from bayeliff.store import actions
 from scripts.benchmarks.raids import say_each
 from scripts.harness.deployment import Place
 from scripts.harness.standin import StandIn
@@ -74,6 +75,15 @@ async def test_ban_all_goes_on_after_a_start_and_records_every_ban(place, in_bul
     async with started(place):
         await place.card("Banned 25 members")
     assert len(place.server.banned) == 25
+
+
+async def test_a_retry_that_is_due_does_not_hold_up_an_untried_action(app, server):
+    retried = actions.Action(actions.blank_case(server.id, 1), "ban", 0, 9, retry_at=1)
+    untried = actions.Action(actions.blank_case(server.id, 2), "ban", 0, 9)
+    async with app.db.write() as tx:
+        await actions.add(tx, [retried, untried])
+    (first,) = await actions.due(app.db.reader, server.id, 2, {"ban": 1})
+    assert first.case.author_id == 2
 
 
 async def test_automatic_actions_and_their_lift_outlast_errors(place):

@@ -99,13 +99,14 @@ async def due(db: Connection, server_id: int, now: float, sizes: Mapping[str, in
     """The next batch of like actions.
 
     Lifts come first and the bot's own last. One click never waits behind a list's hundreds.
+    Untried ones precede retries, or a batch that is slow to fail would be the only one ever tried.
     """
     columns = _COLUMNS.replace("until", f"iif(kind = 'lift', {_TO_LIFT}, NULL)")
     rows = await db.all(
         f"SELECT case_id, member_id, {columns} FROM actions AS due "
         "WHERE server_id = :server AND problem IS NULL AND coalesce(retry_at, 0) <= :now "
         "ORDER BY kind != 'lift', automatic, mass, kind != 'delete', kind, moderator_id, replaces, "
-        "action_id LIMIT :limit",
+        "retry_at, action_id LIMIT :limit",
         {"server": server_id, "now": now, "limit": max(sizes.values())},
     )
     if not rows:
