@@ -88,7 +88,7 @@ GROOMING = """
     [
         (PILE_ON, {("pile-on", "kim"): {"ann", "bob"}}),
         (
-            """ann>kim: why are you even here
+            """ann>kim: aww are you gonna cry
             bob>kim: nobody likes you
             cal>kim: imagine being this bad""",
             {("pile-on", "kim"): {"ann", "bob", "cal"}},
@@ -145,6 +145,10 @@ def test_a_pattern_names_its_target_and_only_those_who_took_part(script, expecte
 def test_ordinary_talk_is_no_pattern_and_no_second_sign(script):
     scene = Scene(script)
     assert (scene.patterns, scene.carried_on) == ({}, set())
+
+
+def test_what_was_said_before_the_target_spoke_is_no_part_of_a_pile_on():
+    assert Scene(f"dev: {INSULT}" + PILE_ON).patterns == {("pile-on", "kim"): {"ann", "bob"}}
 
 
 def test_those_who_comfort_or_defend_the_target_are_not_accused():

@@ -32,13 +32,13 @@ WARNING_SIGNS = frozenset({"age", "secrecy", "gifts", "moving", "intimacy"})
 GROOMING_SIGNS = 3  # different ones, in more than one message
 BANTER_KINDS = ("insult", "threat")  # those that a laugh from their target can excuse
 
-# In log-odds. A message is unkind if it is mockery, or comes this near to being abuse.
-NEARLY_ABUSE = 1.0
+# A message's unkindness is its log-odds of mockery. One that is flagged has this.
+ABUSE_UNKINDNESS = 1.0
 # An answer that may be hurt is evidence about the messages around it, and adds to their log-odds.
 MAYBE_HURT = -2.0
-HURT_WEIGHT = 2.0
-# Mild lines are a pile-on if the hurt and their speakers' mean unkindness add up to more than this.
-PILE_ON_EVIDENCE = -2.0
+HURT_WEIGHT = 3.0
+# Mild lines are a pile-on if their speakers' mean unkindness and half the hurt add up to this.
+PILE_ON_EVIDENCE = -1.3
 MOST_HURT = 1.0
 
 MOST_ADDRESSED = 3  # a message to more members than this is an announcement
@@ -226,9 +226,9 @@ class Conversations:
         if not rules.patterns:
             return []
         request = self._note_request(talk, remark, target) if post.addressed else None
-        if remark.carried_on or remark.unkindness + HURT_WEIGHT > 0:
-            if hits := self._pile_on(talk, target):
-                return hits
+        adds_to_it = remark.carried_on or remark.unkindness + _weight(talk) > 0
+        if adds_to_it and (hits := self._pile_on(talk, target)):
+            return hits
         return _hounding(talk, request) if request else []
 
     def _answer(self, talk: _Talk, post: Post, *, laughs: bool) -> None:
@@ -285,21 +285,30 @@ class Conversations:
         post = answer.post
         if answer.objects or not talk.has_objection:
             talk.protest = _line("request" if answer.objects else "answer", post)
+        attacks = self._attacks(talk)
         if answer.objects and not post.addressed:
             # It is meant for the unkind, or else for the last to speak.
             last = [r for r in talk.remarks[-1:] if r.answer and r.answer.message_id == post.id]
-            for remark in self._attacks(talk) or last:
+            for remark in attacks or last:
                 if remark.post.addressed:
                     self._ask_to_stop(post, remark.post.author_id)
+        if not any(remark.post.addressed for remark in attacks):
+            return []
+        self._add_nearby(talk, post, judge, rules)
+        return self._pile_on(talk, post.author_id)
+
+    def _add_nearby(self, talk: _Talk, post: Post, judge: Judge, rules: Rules) -> None:
+        """What names nobody, and was said since the member first spoke or was spoken to."""
         known = {remark.post.id for remark in talk.remarks}
+        own = (each.id for each in self._recent.before(post) if each.author_id == post.author_id)
+        since = min([*known, *own])
         for other in islice(self._nearby(post), MOST_NEARBY):
-            if other.id not in known and not other.addressed:
+            if other.id > since and other.id not in known and not other.addressed:
                 judgement = rules.judge_post(judge, other)
                 talk.remarks.append(_remark(other, judgement, judgement.result.topics))
                 talk.remarks[-1].passed = True
         talk.remarks.sort(key=lambda remark: remark.post.id)
         del talk.remarks[:-MOST_REMARKS]
-        return self._pile_on(talk, post.author_id)
 
     def _ask_to_stop(self, post: Post, asked_id: int) -> None:
         """The first request stands."""
@@ -337,11 +346,10 @@ class Conversations:
 
     def _attacks(self, talk: _Talk) -> list[_Remark]:
         """The unkind remarks, less those of members who asked another of their authors to stop."""
-        weight = HURT_WEIGHT if talk.protest else 0
         unkind = [
             remark
             for remark in talk.remarks
-            if (remark.carried_on or remark.unkindness + weight > 0) and not remark.excused
+            if (remark.carried_on or remark.unkindness + _weight(talk) > 0) and not remark.excused
         ]
         talks = filter(None, map(self.talks.get, {remark.post.author_id for remark in unkind}))
         defenders = {r.post.author_id for each in (talk, *talks) for r in each.remarks if r.objects}
@@ -370,16 +378,21 @@ class Conversations:
         return _hits(remarks, "grooming", hash(pair), target, [*messages.values()])
 
 
+def _weight(talk: _Talk) -> float:
+    return HURT_WEIGHT if talk.protest else 0
+
+
 def _is_enough(talk: _Talk, attacks: list[_Remark]) -> bool:
     """Several who are plainly unkind, or several whose lines lean that way and hurt the target."""
-    plain = {r.post.author_id for r in attacks if r.unkindness > 0 or r.carried_on}
+    least = -1 if talk.has_objection else 0
+    plain = {r.post.author_id for r in attacks if r.unkindness > least or r.carried_on}
     if len(plain) + talk.has_objection >= PILE_ON_SPEAKERS:
         return True
     if len({remark.post.author_id for remark in attacks}) < PILE_ON_SPEAKERS:
         return False
     speakers = {remark.post.author_id for remark in talk.remarks}
     worst = [max(remark.unkindness for remark in talk.by(speaker)) for speaker in speakers]
-    return talk.hurt + fmean(worst) > PILE_ON_EVIDENCE
+    return fmean(worst) + talk.hurt / 2 > PILE_ON_EVIDENCE
 
 
 def _hounding(talk: _Talk, request: _Request) -> list[Hit]:
@@ -415,13 +428,12 @@ def _allows_banter(rules: Rules) -> bool:
 
 def _remark(post: Post, judgement: Judgement, topics: set[str]) -> _Remark:
     """A quotation, or a text that a moderator has found fine, is never unkind."""
-    result = judgement.result
     if post.traits & _BORROWED or (judgement.reason == "label" and not judgement.flagged):
         unkindness = -HURT_WEIGHT
     elif judgement.flagged:
-        unkindness = NEARLY_ABUSE
+        unkindness = ABUSE_UNKINDNESS
     else:
-        unkindness = max(result.log_odds_of("mockery"), result.log_odds + NEARLY_ABUSE)
+        unkindness = judgement.result.log_odds_of("mockery")
     # "Haha, stop" asks for nothing, and excuses nothing.
     return _Remark(post, judgement, unkindness, "objection" in topics and "laughter" not in topics)
 
