@@ -1,7 +1,8 @@
 """From wordfreq and the written lists to word classes, frequencies, names and the lexicon."""
 
 import re
-from collections import Counter
+from array import array
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
@@ -21,6 +22,7 @@ from bayeliff.text.languages import (
     RUDE,
     UNLISTED,
     Frequencies,
+    word_hash,
 )
 from bayeliff.text.spelling import read_letters
 from scripts.starter import written
@@ -38,6 +40,7 @@ RAREST, RAREST_UNCOVERED, RAREST_ENGLISH = 30, 35, 25
 LISTED = 33  # at least this for a word of the written lists and examples
 ORDINARY = 35
 SHORTEST_RUDE = 4
+WIDELY_USED = 8  # a word of this many languages is stored with them all, and is read in one slice
 # Catalan or Ukrainian must be ten times as likely as a neighbour that the starter was taught.
 COVERED_START = 10
 # Malay would take Indonesian messages from the language that was taught.
@@ -218,8 +221,25 @@ def make_lexicon(
         for word in sorted(rude, key=lambda word: (-tables[code][word], word))[:FOREIGN_REPAIRS]:
             known.counts.setdefault(word, MIN_KNOWN)
             known.rude.setdefault(word)
-    frequencies = Frequencies.of(tables)
+    frequencies = _frequencies(tables)
     return Lexicon(known.counts, known.rude, known.slips, known.pairs, marked.marked, frequencies)
+
+
+def _frequencies(by_language: Mapping[str, Mapping[str, int]]) -> Frequencies:
+    found: dict[int, dict[int, int]] = defaultdict(dict)
+    for number, words in enumerate(by_language.values()):
+        for word, frequency in words.items():
+            found[word_hash(word)][number] = frequency - UNLISTED
+    every = dict.fromkeys(range(len(by_language)), 0)
+    rows = [
+        (code, *entry)
+        for code, own in sorted(found.items())
+        for entry in (every | own if len(own) >= WIDELY_USED else own).items()
+    ]
+    hashes, numbers, values = zip(*rows, strict=True)
+    return Frequencies(
+        list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values)
+    )
 
 
 def _add_listed(lexicon: Lexicon, classes: WordClasses) -> None:

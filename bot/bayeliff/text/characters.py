@@ -15,6 +15,7 @@ import string
 import unicodedata
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 SEAM = "`"
 MAX_REMEMBERED = 30_000
@@ -95,7 +96,7 @@ def _kind(char: str) -> str:
     if char.isspace():
         return " "
     plain = _plain(char)
-    return _ASCII_KINDS.get(plain) or unicode_kind(plain)
+    return _ASCII_KINDS.get(plain) or _kind_pattern().match(plain).lastgroup
 
 
 def _fold(char: str) -> str:
@@ -145,16 +146,11 @@ _KINDS = {
 
 
 @cache
-def _kind_finder() -> Callable[[str], str]:
+def _kind_pattern() -> Any:
     import regex
 
     choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
-    match = regex.compile(choices, regex.VERSION1 | regex.DOTALL).match
-    return lambda char: getattr(match(char), "lastgroup", "p")
-
-
-def unicode_kind(char: str) -> str:
-    return _kind_finder()(char)
+    return regex.compile(choices, regex.VERSION1 | regex.DOTALL)
 
 
 def script_of(char: str) -> str:
@@ -209,7 +205,7 @@ def versions() -> str:
 
 def preload() -> None:
     """Load every library now, so that no later message waits for one."""
-    unicode_kind("a")
+    _kind_pattern()
     latin_letters("a")
     look_alikes("a")
     is_flag("a")

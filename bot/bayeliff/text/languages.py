@@ -2,10 +2,8 @@
 
 import json
 import zlib
-from array import array
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -46,11 +44,10 @@ _SCRIPTS: dict[str, dict[str, int]] = {
 }
 _FIRST_LETTERS = list(_SCRIPTS)
 _BUCKET_SHIFT = 20
-_WIDELY_USED = 8  # a word of this many languages is stored with them all, and is read in one slice
 _MOST_VOTES = 1000  # words, whose levels fit in 16 bits
 
 
-def _hash(word: str) -> int:
+def word_hash(word: str) -> int:
     return zlib.crc32(word.encode("utf-8", "surrogatepass"))
 
 
@@ -71,7 +68,7 @@ class Frequencies:
         self._priors = self.levels(PRIORS)
 
     def levels(self, word: str) -> Levels:
-        code, hashes = _hash(word), self._hashes
+        code, hashes = word_hash(word), self._hashes
         start, end = self._buckets[code >> _BUCKET_SHIFT]
         start = bisect_left(hashes, code, start, end)
         if start == end or hashes[start] != code:
@@ -132,21 +129,6 @@ class Frequencies:
         if word < FIRST_SYLLABLE and (levels := self.levels(word)) is not self._unlisted:
             return levels
         return self._scripts[bisect_right(_FIRST_LETTERS, word)]
-
-    @classmethod
-    def of(cls, by_language: Mapping[str, Mapping[str, int]]) -> Self:
-        found: dict[int, dict[int, int]] = defaultdict(dict)
-        for number, words in enumerate(by_language.values()):
-            for word, frequency in words.items():
-                found[_hash(word)][number] = frequency - UNLISTED
-        every = dict.fromkeys(range(len(by_language)), 0)
-        rows = [
-            (code, *entry)
-            for code, own in sorted(found.items())
-            for entry in (every | own if len(own) >= _WIDELY_USED else own).items()
-        ]
-        hashes, numbers, values = zip(*rows, strict=True)
-        return cls(list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values))
 
     def to_bytes(self) -> bytes:
         names = json.dumps(self.languages).encode()
