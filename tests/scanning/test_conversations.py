@@ -54,7 +54,7 @@ class Scene:
 
     @property
     def left_open(self):
-        answers = [each for each in self.scanner.conversations.news if isinstance(each, Answer)]
+        answers = [each for each in self.scanner.conversations.events if isinstance(each, Answer)]
         excused = {each.message_id for each in answers if each.laughed}
         flagged = (hit.post.id for hit in self.hits if hit.judgement.flagged)
         return [self.texts[each] for each in dict.fromkeys(flagged) if each not in excused]
@@ -215,7 +215,7 @@ def test_some_channels_allow_no_banter(change):
 def test_patterns_can_be_switched_off(script):
     scene = Scene(script, replace(RULES, patterns=False))
     assert not scene.patterns
-    assert not scene.scanner.conversations.news
+    assert not scene.scanner.conversations.events
 
 
 def test_memory_is_bounded_and_then_emptied():

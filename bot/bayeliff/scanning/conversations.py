@@ -21,8 +21,10 @@ from bayeliff.settings import THRESHOLDS
 from bayeliff.store.cases import BORROWED, Line, Role, Trait
 from bayeliff.store.incidents import KEPT_DAYS, Incident
 
+# Times are differences between messages' ids.
 MINUTE = 60 * SECOND
-DAY = 24 * 60 * MINUTE
+SIGNS_TIME = 24 * 60 * MINUTE
+REQUEST_TIME = KEPT_DAYS * 24 * 60 * MINUTE
 TALK_TIME = 14 * MINUTE  # memory is swept once a minute, so no text outlives 15
 APOLOGY_TIME = 2 * MINUTE  # whoever is asked to stop may still say sorry
 
@@ -106,7 +108,7 @@ class Conversations:
     """One server's. Each table is in order of last use, and drops the stalest when it is full."""
 
     def __init__(self, recent: Recent) -> None:
-        self.news: list[Answer | Incident] = []  # for the caller to take and store
+        self.events: list[Answer | Incident] = []  # for the caller to take and store
         # Whom each member is talking with, and the channel and message that last linked the two.
         self.partners: dict[int, tuple[int, int, int]] = {}
         self.talks: dict[int, _Talk] = {}  # by the member addressed
@@ -115,10 +117,10 @@ class Conversations:
         self._signs: dict[tuple[int, int], dict[str, Line]] = {}  # by sender and recipient
         self._unkind_since: dict[int, int] = {}  # a member's first unkind message of late
 
-    def hear(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
+    def scan(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         """The messages that this post makes part of a pattern.
 
-        A post need not be heard unless it is flagged, addresses someone, or is by a partner.
+        A post need not be scanned unless it is flagged, addresses someone, or is by a partner.
         """
         if len(post.addressed) > MOST_ADDRESSED or post.traits & _FORWARDED:
             return []
@@ -139,9 +141,9 @@ class Conversations:
                 hits += self._grooming(post, target, signs)
         return hits
 
-    def take_news(self) -> list[Answer | Incident]:
-        news, self.news = self.news, []
-        return news
+    def take_events(self) -> list[Answer | Incident]:
+        events, self.events = self.events, []
+        return events
 
     def answers_to(self, post: Post) -> list[Line]:
         """For a message that gets its case late, as when it is reported."""
@@ -172,12 +174,16 @@ class Conversations:
         self._requests = {
             pair: request
             for pair, request in self._requests.items()
-            if present_id - request.incident.message_id < KEPT_DAYS * DAY
+            if present_id - request.incident.message_id < REQUEST_TIME
         }
         self._signs = {
             pair: fresh
             for pair, signs in self._signs.items()
-            if (fresh := {s: at for s, at in signs.items() if present_id - at.message_id < DAY})
+            if (
+                fresh := {
+                    s: at for s, at in signs.items() if present_id - at.message_id < SIGNS_TIME
+                }
+            )
         }
 
     def _targets(self, post: Post, judgement: Judgement) -> Iterable[int]:
@@ -250,7 +256,7 @@ class Conversations:
         if excuses:
             self._unkind_since.pop(remark.post.author_id, None)
         if remark.judgement.flagged or remark.in_pattern:
-            self.news.append(Answer(remark.post.id, line, excuses))
+            self.events.append(Answer(remark.post.id, line, excuses))
 
     def _may_excuse(self, talk: _Talk, remark: _Remark, target: int) -> bool:
         """A laugh counts only from the one member whom the speaker was plainly talking with."""
@@ -315,7 +321,7 @@ class Conversations:
         if (post.author_id, asked_id) not in self._requests and not self._began(post.author_id):
             incident = Incident(post.author_id, asked_id, post.channel_id, post.id)
             self.restore(incident)
-            self.news.append(incident)
+            self.events.append(incident)
 
     def _began(self, member_id: int) -> bool:
         """Whether a member was unkind first. Then others are answering, not picking on them."""
@@ -332,7 +338,7 @@ class Conversations:
             return None
         # Talking to someone again takes a request back, or it could be used to bait them.
         if own := self._requests.pop((post.author_id, target), None):
-            self.news.append(own.incident._replace(withdrawn=True))
+            self.events.append(own.incident._replace(withdrawn=True))
         request = self._requests.get((target, post.author_id))
         if request is None:
             return None

@@ -110,8 +110,8 @@ def _scanned(
             scanner.forget_old(forgot_at := post_id)
         post = _post(post_id, author, text, *details)
         hits = scanner.scan(post, judge, rules, judgement)
-        news = scanner.conversations.take_news()
-        yield number, text, judgement, _pattern(db, hits, news) if hits or news else None
+        events = scanner.conversations.take_events()
+        yield number, text, judgement, _pattern(db, hits, events) if hits or events else None
 
 
 def _post(
@@ -134,13 +134,13 @@ def _post(
     )
 
 
-def _pattern(db: sqlite3.Connection, hits: list[Hit], news: Sequence[object]) -> Pattern | None:
+def _pattern(db: sqlite3.Connection, hits: list[Hit], events: Sequence[object]) -> Pattern | None:
     if reason := next(filter(None, map(_reason, hits)), None):
         # One of a crowd that is flagged for its own words has no other reason.
         parts = [hit for hit in hits if (_reason(hit) or (hit.crowd and "crowd")) == reason]
         ids = {message_id for hit in parts for message_id in hit.message_ids}
         ids |= {line.message_id for hit in parts for line in hit.exchange}
-    elif ids := {each.message_id for each in news if isinstance(each, Answer) and each.laughed}:
+    elif ids := {each.message_id for each in events if isinstance(each, Answer) and each.laughed}:
         reason = "banter"
     else:
         return None

@@ -64,7 +64,7 @@ class Scanner:
             hits = in_attachments_and_emoji(post, judge, rules)
         talking = post.addressed or post.author_id in self.conversations.partners
         if (talking or judgement.flagged) and not post.traits & _WEBHOOK:
-            hits += self.conversations.hear(post, judgement, judge, rules)
+            hits += self.conversations.scan(post, judgement, judge, rules)
         return hits + self.names.in_display_name(post, judge, rules)
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:

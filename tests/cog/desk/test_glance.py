@@ -17,6 +17,7 @@ from tests.support.desk import (
     rows,
     settled,
     shown,
+    until_drawn,
 )
 
 DESPAIR = "nothing matters anymore zorblat"
@@ -161,6 +162,7 @@ async def test_open_cards_follow_the_review_channel(community, deleted):
         community.env.backend.delete_channel(old.id)
     community.review = community.private_channel("new", community.mod_role)
     await community.setup()
+    await until_drawn(community)
     titles = {each.embeds[0].title for each in cards(community)}
     assert titles == {"A member may be in distress", "Likely abuse · insult"}
     assert deleted or len(old.history()) == 1

@@ -77,8 +77,8 @@ class Listener:
             judge = await self._judge(server)
         if hits := server.scanner.scan(post, judge, rules):
             await self._submit(server, guild, post, hits, message.channel)
-        if server.scanner.conversations.news:
-            for event in server.scanner.conversations.take_news():
+        if server.scanner.conversations.events:
+            for event in server.scanner.conversations.take_events():
                 self._intake.submit(server.id, event)
 
     async def on_edit(self, message: discord.Message, *, scan: bool) -> None:
