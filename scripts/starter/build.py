@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayeliff.model.bayes import Row, Sums, Table, add_up
-from bayeliff.model.kinds import ABUSES, KINDS
+from bayeliff.model.kinds import ABUSES, HARMS, KINDS
 from bayeliff.model.starter import UNKNOWN, English, Language
 from bayeliff.text import Lexicon, read_chunk, split_chunks
 from bayeliff.text.languages import ENGLISH
@@ -27,11 +27,12 @@ from scripts.starter.written import FINE, Example
 RATES = {
     "abuse": (0.001, 0.005),
     "scam": (0.0001, 0.001),
-    "distress": (0.0001, 0.001),
+    "distress": (0.0001, 0.005),
     "objection": (0.002, 0.01),
     "mockery": (0.01, 0.02),
 } | dict.fromkeys(ABUSES, (0.01, 1.0))
 OTHER_RATES = (0.003, 0.01)
+LENIENCE = 1.5  # a topic that accuses nobody by itself may pass its fit's prior by this much
 ABSENT = -99.0  # the prior of a topic that a language has no examples of
 # A false link is a fact rather than a sign, so it is given the weight to flag alone.
 FALSE_LINK_WEIGHT = 10.0
@@ -145,10 +146,12 @@ def _weights(topic: str, fits: Mapping[str, Fit], counter: topics.Counter) -> Co
 
 def _prior(topic: str, fit: Fit, held_out: list[list[Sums]], counter: topics.Counter) -> float:
     """The strictest of the fit's own, and of those that give each rate on held-out text."""
-    priors = [fit.prior]
+    priors = [fit.prior + (0 if topic in ("abuse", *HARMS) else LENIENCE)]
     for sums, rate in zip(held_out, RATES.get(topic, OTHER_RATES), strict=True):
         scores = [each.log_odds(topic) for each in sums if counter.is_outside(topic, each.rows)]
         priors += sorted(-score for score in scores)[int(len(scores) * rate) :][:1]
+    if topic == "distress":  # The calm text holds real cries for help, which must not hide others.
+        priors = [max(prior, fit.prior) for prior in priors]
     return round(min(priors), 3)
 
 

@@ -87,7 +87,9 @@ class Vocabulary:
             uses.update([row.token for row in rows] * (WRITTEN_USES if example.written else 1))
         # The commonest rows come first, and so lie close together in memory.
         listed, self.rows = self.rows, {}
-        self.add([token for token, count in uses.most_common() if count >= LEAST_USES["word"]])
+        common = (token for token, count in uses.most_common() if count >= LEAST_USES["word"])
+        # Anonymous editors sign with their IP addresses, which must not be shipped.
+        self.add([token for token in common if token.count(".") < 3 or not token[0].isdigit()])
         self.rows |= listed
         if with_stems:
             words = [word for word in uses if is_word(word) and word not in self._names]

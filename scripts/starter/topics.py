@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from bayeliff.model.bayes import SLOW_DECAY, SLOW_TOPIC, WHOLE_TOPIC, Row
+from bayeliff.model.bayes import SLOW_DECAY, SLOW_TOPIC, WHOLE_TOPICS, Row
 from bayeliff.model.kinds import ABUSES, KINDS
 from scripts.starter.features import ANONYMOUS, DETAIL, PLANTED, Feature, Message, Vocabulary
 from scripts.starter.fitting import Case, Fit, Fitter
@@ -98,7 +98,7 @@ class Counter:
         # Runs of letters would give every English row a weight in every column, and so triple it.
         spelt = topic in ("abuse", EVERYDAY_TOPIC, *KINDS)
         uncounted = SHARED_TYPES if self._english else () if spelt else ("gram",)
-        decay = None if topic == WHOLE_TOPIC else decay
+        decay = None if topic in WHOLE_TOPICS else decay
         return Fitter(cases, self._vocabulary, decay, self.given(topic), uncounted)
 
     def _abuse(self, *, plain: bool) -> Fit:
@@ -160,7 +160,7 @@ class Counter:
         ]
         own = [each for each in lines if each.example.kind == topic]
         yield from ((each, 1.0) for each in own)
-        if topic != WHOLE_TOPIC:
+        if topic not in WHOLE_TOPICS:
             yield from ((each, 1.0) for each in self._padded(own))
         if topic == EVERYDAY_TOPIC:
             yield from ((each, 1.0) for each in self._laughing())

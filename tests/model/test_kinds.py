@@ -123,3 +123,8 @@ def test_topics_of_conversation(text, topics):
 def test_a_cry_for_help_does_not_hide_an_insult():
     result = classify("i want to kill myself. you are a worthless idiot")
     assert (result.flagged, result.distress) == (True, True)
+
+
+@pytest.mark.parametrize("text", ["go die", "i hope you die"])
+def test_a_wish_of_harm_with_no_insult_in_it_is_a_threat(text):
+    assert Classifier.starter().classify(text).kind == "threat"

@@ -19,6 +19,9 @@ from bayeliff.store.cases import PATTERNS, Trait
 RULES = Rules.of(Settings())
 INSULT = "you are a worthless idiot"
 
+GOSSIP = "she is a worthless idiot"
+THREAT = "i am going to find you and kill you"
+
 
 class Scene:
     def __init__(self, script, rules=RULES):
@@ -108,6 +111,10 @@ GROOMING = """
             rex>kim: sé que estás ahí""",
             {("hounding", "kim"): {"rex"}},
         ),
+        (
+            HOUNDING.replace("+900", "kim>rex: what do you want\n+900"),
+            {("hounding", "kim"): {"rex"}},
+        ),
         (GROOMING, {("grooming", "kid"): {"max"}}),
     ],
 )
@@ -156,6 +163,7 @@ def test_those_who_comfort_or_defend_the_target_are_not_accused():
         PILE_ON
         + """dee>ann: leave her alone
         dee>kim: ignore them, they are pathetic idiots
+        fay>kim: they are all fucking idiots
         eve>kim: I liked it a lot
         ann>kim: aww are you gonna cry"""
     )
@@ -171,6 +179,10 @@ def test_those_who_comfort_or_defend_the_target_are_not_accused():
         f"""rex>kim: leave me alone
         rex>kim: your sister told me all about it
         kim>rex: {INSULT}
+        kim>rex: shut up you stupid moron""",
+        f"""rex>kim: is that really your face
+        kim>rex: {INSULT}
+        rex>kim: stop, leave me alone
         kim>rex: shut up you stupid moron""",
     ],
 )
@@ -198,6 +210,9 @@ def test_hounding_shows_the_request_and_keeps_no_old_text():
         (f"ann>kim: {INSULT}\n+20\nkim: hahaha", [INSULT]),
         (f"kim>ann: stop pinging me\nann>kim: {INSULT}\nkim: lol", [INSULT]),
         (f"ann>kim: {INSULT}\nkim: hahaha\nann>kim: {INSULT}", [INSULT]),
+        (f"ann>kim: {INSULT}\nkim>ann: lol yeah i want to kill myself", [INSULT]),
+        (f"ann>bob: {GOSSIP}\nbob>ann: hahaha so true", [GOSSIP]),
+        (f"ann>kim: {THREAT}\nkim>ann: lol ok", [THREAT]),
         ("ann>kim: you filthy faggot\nkim: hahaha", ["you filthy faggot"]),
     ],
 )

@@ -63,6 +63,9 @@ def excerpt(text: str, bold: Sequence[Span], limit: int, *, details: bool = Fals
     centre = bold[0][0] if bold else 0
     first = max(0, min(centre - limit // 2, len(text) - limit))
     last = min(first + limit, len(text))
+    for start, end in (mention.span() for mention in _MENTION.finditer(text)):
+        first = end if start < first < end else first  # half a mention is only a number
+        last = start if start < last < end else last
     parts, at = [ELLIPSIS if first else ""], first
     for start, end in _joined(text, bold):
         if first <= start and end <= last:

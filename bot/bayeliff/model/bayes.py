@@ -23,8 +23,8 @@ UNIT = 512  # a log-odds of 1
 PENALTIES = [min(log(max(tokens / 10, 1)), 1.5) for tokens in range(46)]
 # A classed word is read with the last two before it, across this many words at most.
 REACH = 6
-# This topic is the plain sum of a message, so that any word can overrule the others.
-WHOLE_TOPIC = "objection"
+# These topics are the plain sum of a message, so that any word can overrule the others.
+WHOLE_TOPICS = frozenset({"objection", "hurt", "mockery"})
 # A scam is many weak signs spread over a long message, so its run decays slowly in any language.
 SLOW_TOPIC, SLOW_DECAY = "scam", 5
 
@@ -65,7 +65,7 @@ class Table(msgspec.Struct, gc=False):
     def of(cls, decay: int, priors: Mapping[str, float], classes: Classes) -> Self:
         columns = {topic: (WIDTH * at, priors[topic]) for at, topic in enumerate(priors)}
         zeros = sum(ZERO << shift for shift, _ in columns.values())
-        usual = columns.keys() - {SLOW_TOPIC, WHOLE_TOPIC}
+        usual = columns.keys() - {SLOW_TOPIC, *WHOLE_TOPICS}
         decaying = sum((ZERO - 2**decay) << columns[topic][0] for topic in usual)
         slow = (ZERO - 2**SLOW_DECAY) << columns[SLOW_TOPIC][0]
         return cls(classes, columns, zeros, decay, decaying, slow)
@@ -87,10 +87,18 @@ class Sums(msgspec.Struct, gc=False):
         column = COLUMN << shift
         if prior + ((self.ceiling & column) >> shift) / UNIT < least:
             return -inf
-        if topic == WHOLE_TOPIC:
+        if topic in WHOLE_TOPICS:
             runs = self._runs(shift)  # what was cleared from them is put back
             return prior + (runs[-1] + sum([run for run in runs[:-1] if run < 0])) / UNIT
         return prior + ((max([run & column for run in self.runs]) >> shift) - ZERO) / UNIT
+
+    def topics(self) -> list[str]:
+        """Those above 0. The ceiling rules out most at a glance."""
+        return [
+            topic
+            for topic, (shift, prior) in self.table.columns.items()
+            if self.ceiling >> shift & COLUMN > -prior * UNIT and self.log_odds(topic) > 0
+        ]
 
     def shares(self, topic: str) -> dict[int, float]:
         """What each token of the highest run adds to it, by its place."""

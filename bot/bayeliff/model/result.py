@@ -16,6 +16,8 @@ from bayeliff.text.reading import Word, is_word, read_tokens
 WORDLESS_LOG_ODDS = -12.0
 # No sensitivity flags below this, so the starter has no kind to name there.
 LEAST_SUSPECT = -1.5
+# A graver kind needs evidence of its own: above 0, or above both this and that of an insult.
+LEAST_KIND = -1.0
 
 
 class Lessons(Protocol):
@@ -112,8 +114,9 @@ class Result(msgspec.Struct, gc=False, eq=False):
         harms: dict[Kind, float] = {}
         if self._layer and (taught := self._layer.kind(self.tokens)):
             harms[taught] = self.log_odds
-        signs = {kind: highest(self._harm_sums, kind, 0) for kind in ABUSES}
-        shown = [kind for kind in ABUSES if signs[kind] > 0]
+        signs = {kind: highest(self._harm_sums, kind, LEAST_KIND) for kind in ABUSES}
+        least = min(0, max(signs["insult"], LEAST_KIND))
+        shown = [kind for kind in ABUSES if signs[kind] > least]
         if highest(self._harm_sums, "abuse") <= LEAST_SUSPECT:
             shown = []
         for kind in sorted(shown, key=lambda kind: (kind == "insult", -signs[kind])):
@@ -125,12 +128,12 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def topics(self) -> set[str]:
         """The starter's topics, such as "laughter", whose log-odds are above 0."""
-        return {
-            topic
-            for each in self._sums
-            for topic in each.table.columns
-            if each.log_odds(topic, 0) > 0
-        }
+        return {topic for each in self._sums for topic in each.topics()}
+
+    @property
+    def classes(self) -> set[str]:
+        """The classes of its words, such as "you" and "slur"."""
+        return {row.word_class for each in self._sums for row in each.rows} - {""}
 
     def log_odds_of(self, topic: str) -> float:
         """The starter's own, which labels do not change."""

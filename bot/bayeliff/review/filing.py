@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from bayeliff.review import policy, sanctions
-from bayeliff.scanning.conversations import BANTER_KINDS, Answer
+from bayeliff.scanning.conversations import BANTER_KIND, Answer
 from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
 from bayeliff.state.app import DAY, Server
@@ -216,7 +216,7 @@ async def _move_to_group(tx: Connection, case: Case, now: float) -> None:
 
 
 async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
-    """The card shows it, and closes itself if the answers were all laughter."""
+    """The card shows it. It closes if the answers were all laughter, and an objection reopens it."""
     line = Line(*answer.line)
     if line in case.lines or case.kind == "distress" or case.traits & Trait.NAME:
         return
@@ -229,6 +229,8 @@ async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
     card = await cards.get(tx, case.server_id, case.card_id)
     if answer.laughed and card and card.state == "open" and await _is_banter(tx, card):
         await rulings.add(tx, [Ruling(card.id, "banter", None, case.created_at)])
+    elif card and card.state == "banter" and not answer.laughed and line.role == "request":
+        await rulings.withdraw_last_turn(tx, card.id, None, case.created_at)
 
 
 async def _is_banter(tx: Connection, card: Card) -> bool:
@@ -246,5 +248,5 @@ def _is_excused(case: Case) -> bool:
         return False
     mild = case.reason == "pile-on" and case.kind is None
     if case.traits & Trait.LAUGHED:
-        return mild or (case.kind in BANTER_KINDS and case.reason in ("model", "label", "pile-on"))
+        return mild or (case.kind == BANTER_KIND and case.reason in ("model", "label", "pile-on"))
     return mild and "answer" not in roles

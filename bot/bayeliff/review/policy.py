@@ -60,7 +60,7 @@ def _second_sign(
         "trap": case.traits & Trait.TRAP,
         "spree": case.reason == "spree",
         "wave": case.author_id in raiders,
-        "objection": case.traits & Trait.AFTER_OBJECTION,
+        "objection": case.traits & Trait.AFTER_OBJECTION and not facts.target_flagged,
         "raid text": case.key in raid_texts,
         "record": facts.has_record,
     }

@@ -32,15 +32,17 @@ PILE_ON_SPEAKERS = 3  # an objection counts as one of them
 HOUNDING_MESSAGES = 2
 WARNING_SIGNS = frozenset({"age", "secrecy", "gifts", "moving", "intimacy"})
 GROOMING_SIGNS = 3  # different ones, in more than one message
-BANTER_KINDS = ("insult", "threat")  # those that a laugh from their target can excuse
+BANTER_KIND = "insult"  # a laugh at anything graver may only be nervous
+SECOND_PERSON = frozenset({"you", "your", "yourself"})  # the starter's word classes
 
 # A message's unkindness is its log-odds of mockery. One that is flagged has this.
 ABUSE_UNKINDNESS = 1.0
+LEAST_OBJECTED_TO = -0.5  # an objection makes a line of this unkindness plainly unkind
 # An answer that may be hurt is evidence about the messages around it, and adds to their log-odds.
 MAYBE_HURT = -2.0
 HURT_WEIGHT = 3.0
-# Mild lines are a pile-on if their speakers' mean unkindness and half the hurt add up to this.
-PILE_ON_EVIDENCE = -1.3
+# Mild lines are a pile-on if their mean unkindness and half the hurt add up to this.
+PILE_ON_EVIDENCE = -1.7
 MOST_HURT = 1.0
 
 MOST_ADDRESSED = 3  # a message to more members than this is an announcement
@@ -79,6 +81,12 @@ class _Remark(msgspec.Struct, gc=False):
     excused: bool = False
     carried_on: bool = False  # after its author was asked to stop
     in_pattern: bool = False
+
+    @property
+    def is_about_others(self) -> bool:
+        """As "ignore them, they are idiots" is, though it is said to the member."""
+        classes = self.judgement.result.classes
+        return bool(self.post.addressed) and "they" in classes and not classes & SECOND_PERSON
 
 
 class _Talk(msgspec.Struct):
@@ -129,7 +137,7 @@ class Conversations:
         if (judgement.flagged or (post.addressed and remark.unkindness > 0)) and not remark.objects:
             _keep(self._unkind_since, author, self._unkind_since.get(author, post.id), MOST_PAIRS)
         if talk := self._talk(author, post.id):
-            laughs = "laughter" in topics and "objection" not in topics
+            laughs = "laughter" in topics and topics.isdisjoint(("objection", "distress"))
             self._answer(talk, post, laughs=laughs and _allows_banter(rules))
             hurt = MOST_HURT if remark.objects else judgement.result.log_odds_of("hurt")
             if hurt > MAYBE_HURT and rules.patterns and not laughs:
@@ -265,8 +273,9 @@ class Conversations:
         return (
             (len(post.addressed) == 1 if post.addressed else partners)
             and not (talk.has_objection or (target, post.author_id) in self._requests)
-            and (not judgement.flagged or judgement.kind in BANTER_KINDS)
+            and (not judgement.flagged or judgement.kind == BANTER_KIND)
             and judgement.reason != "phrase"
+            and not remark.is_about_others
         )
 
     def _excuse_if_playing(self, one: int, other: int) -> None:
@@ -291,6 +300,9 @@ class Conversations:
         post = answer.post
         if answer.objects or not talk.has_objection:
             talk.protest = _line("request" if answer.objects else "answer", post)
+        for remark in talk.remarks:
+            if answer.objects and remark.excused:  # it was no banter after all
+                self._note_answer(remark, _line("request", post), excuses=False)
         attacks = self._attacks(talk)
         if answer.objects and not post.addressed:
             # It is meant for the unkind, or else for the last to speak.
@@ -336,8 +348,10 @@ class Conversations:
         if remark.objects:
             self._ask_to_stop(post, target)
             return None
-        # Talking to someone again takes a request back, or it could be used to bait them.
-        if own := self._requests.pop((post.author_id, target), None):
+        # Starting to talk to someone again takes a request back. Answering them does not.
+        own = self._requests.get((post.author_id, target))
+        if own and not (own.since and post.id - own.since[-1].message_id < TALK_TIME):
+            del self._requests[post.author_id, target]
             self.events.append(own.incident._replace(withdrawn=True))
         request = self._requests.get((target, post.author_id))
         if request is None:
@@ -347,7 +361,10 @@ class Conversations:
         request.since[:] = [*request.since[1 - MOST_REMARKS :], _reference(post)]
         # One message is never enough: it may be an angry answer to a request out of the blue.
         was_unkind = any(each.unkindness > 0 for each in talk.by(post.author_id)[:-1])
-        remark.carried_on = was_unkind or len(request.since) > 1
+        # Nor is any number, if the target keeps talking to them: the request may be bait.
+        from_target = self.talks.get(post.author_id, _Talk()).by(target)
+        goaded = any(each.post.addressed and not each.objects for each in from_target)
+        remark.carried_on = (was_unkind or len(request.since) > 1) and not goaded
         return request
 
     def _attacks(self, talk: _Talk) -> list[_Remark]:
@@ -364,7 +381,8 @@ class Conversations:
     def _pile_on(self, talk: _Talk, target: int) -> list[Hit]:
         """A mild line that names nobody counts, and is shown, but its author is not accused."""
         attacks = self._attacks(talk)
-        accused = [remark for remark in attacks if remark.post.addressed or remark.unkindness > 0]
+        aimed = (remark for remark in attacks if not remark.is_about_others)
+        accused = [remark for remark in aimed if remark.post.addressed or remark.unkindness > 0]
         if not talk.pile_on:
             named = any(remark.post.addressed for remark in accused)
             if not (named and _is_enough(talk, attacks)) or self._began(target):
@@ -390,15 +408,14 @@ def _weight(talk: _Talk) -> float:
 
 def _is_enough(talk: _Talk, attacks: list[_Remark]) -> bool:
     """Several who are plainly unkind, or several whose lines lean that way and hurt the target."""
-    least = -1 if talk.has_objection else 0
-    plain = {r.post.author_id for r in attacks if r.unkindness > least or r.carried_on}
+    least = LEAST_OBJECTED_TO if talk.has_objection else 0
+    named = (remark for remark in attacks if remark.post.addressed or remark.judgement.flagged)
+    plain = {r.post.author_id for r in named if r.unkindness > least or r.carried_on}
     if len(plain) + talk.has_objection >= PILE_ON_SPEAKERS:
         return True
     if len({remark.post.author_id for remark in attacks}) < PILE_ON_SPEAKERS:
         return False
-    speakers = {remark.post.author_id for remark in talk.remarks}
-    worst = [max(remark.unkindness for remark in talk.by(speaker)) for speaker in speakers]
-    return fmean(worst) + talk.hurt / 2 > PILE_ON_EVIDENCE
+    return fmean(remark.unkindness for remark in talk.remarks) + talk.hurt / 2 > PILE_ON_EVIDENCE
 
 
 def _hounding(talk: _Talk, request: _Request) -> list[Hit]:

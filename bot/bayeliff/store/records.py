@@ -49,12 +49,25 @@ IN_DISTRESS = f"""(EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND {_THAT_DAY}
 TARGETED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id
     AND target_id = this.author_id AND reason = 'pile-on' AND {_THAT_DAY}
     AND coalesce(verdict, '') NOT IN ('fine', 'banter'))"""
+# Whoever has been abusive themselves may say "stop" only to have the answer punished.
+_TARGET_FLAGGED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id
+    AND author_id = this.target_id AND kind != 'distress' AND {_THAT_DAY}
+    AND coalesce(verdict, '') NOT IN ('fine', 'banter'))"""
 BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'ban'
     AND coalesce(problem, '') = '' AND created_at >= this.created_at)"""
 _CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"
 _SOURCE = "(SELECT source FROM cards WHERE id = this.card_id)"
 _UNFLAGGED = "('report', 'near', 'random')"
-_THIS = "server_id", "author_id", "author_name", "message_id", "card_id", "created_at", "traits"
+_THIS = (
+    "server_id",
+    "author_id",
+    "author_name",
+    "message_id",
+    "card_id",
+    "created_at",
+    "traits",
+    "target_id",
+)
 
 
 class Facts(NamedTuple):
@@ -66,6 +79,7 @@ class Facts(NamedTuple):
     banned: bool = False
     choice: bool | None = None  # whether a moderator has ticked or unticked them on this card
     unflagged: bool = False  # its card is a member's report or a spot check
+    target_flagged: bool = False  # the member whom it is aimed at has a case from that day
 
 
 async def facts(db: Connection, of: Sequence[Case]) -> list[Facts]:
@@ -73,7 +87,7 @@ async def facts(db: Connection, of: Sequence[Case]) -> list[Facts]:
     rows = await db.all(
         f"WITH this AS MATERIALIZED (SELECT key AS position, {columns} FROM json_each(?)) "
         f"SELECT {HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE}, "
-        f"{_SOURCE} IN {_UNFLAGGED} FROM this ORDER BY position",
+        f"{_SOURCE} IN {_UNFLAGGED}, {_TARGET_FLAGGED} FROM this ORDER BY position",
         (json.dumps([[getattr(case, name) for name in _THIS] for case in of]),),
     )
     return [Facts(*row) for row in rows]

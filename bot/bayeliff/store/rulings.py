@@ -85,7 +85,7 @@ async def dismiss(
     return len(dismissed)
 
 
-async def withdraw_last_turn(tx: Connection, card_id: int, by: int, now: float) -> list[int]:
+async def withdraw_last_turn(tx: Connection, card_id: int, by: int | None, now: float) -> list[int]:
     """Returns the labels that came with it."""
     standing = "card_id = ?1 AND withdrawn_at IS NULL"
     rows = await tx.all(

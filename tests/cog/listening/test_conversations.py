@@ -57,6 +57,34 @@ async def test_abuse_after_an_objection_has_its_second_sign(community, kim):
     assert timeout_left(community, community.member)
 
 
+async def test_an_abusers_request_to_stop_is_no_second_sign(community, kim):
+    await community.app.configure(community.guild.id, auto_action="timeout", auto_threshold=0.9)
+    troll, defender = community.member, community.join("dee")
+    await tell(community, troll, kim, ABUSE)
+    skip(community, 1200)
+    community.cog.context.listener.forget_old()
+    await tell(community, defender, troll, "shut up you stupid moron")
+    await tell(community, troll, defender, "leave me alone")
+    await tell(community, defender, troll, "you are a pathetic worthless fucking moron")
+    assert timeout_left(community, defender) is None
+
+
+async def test_a_moderators_warnings_are_not_hounding(community):
+    await tell(community, community.member, community.mod, "stop messaging me")
+    for text in ("please read the rules", "this is your last warning"):
+        skip(community, 3600)
+        await tell(community, community.mod, community.member, text)
+    assert not cards(community)
+
+
+async def test_an_objection_reopens_banter(community, kim):
+    await tell(community, community.member, kim, ABUSE)
+    await kim.send(community.chat, "hahaha")
+    await tell(community, kim, community.member, "seriously please stop, that hurts")
+    assert await open_cards(community) == [("flag",)]
+    assert "that hurts" in shown(community)
+
+
 async def test_banter_leaves_no_open_card_and_teaches_nothing(community, kim):
     await tell(community, community.member, kim, ABUSE)
     assert await open_cards(community) == [("flag",)]

@@ -196,7 +196,7 @@ def _content(case: Case, room: int, details: bool) -> Iterator[str]:
         yield f"> {quoted(case, room, details=details)}"
     if attached:
         yield f"Attached: {attached}"
-    for line in [line for line in case.lines if line.role == "answer"][-1:]:
+    for line in [line for line in case.lines if line.role != "earlier"][-1:]:
         said = beside(line.text) if line.channel_id == case.channel_id else "in another channel"
         yield f"<@{line.author_id}> answered: {said}"
 

@@ -274,9 +274,10 @@ class Listener:
             at_hand = getattr(channel, "id", None) == hit.post.channel_id
             place = channel if at_hand else guild.get_channel_or_thread(hit.post.channel_id)
             case = case_of(server, hit, place, author, self._app.now())
-            if hit.reason != "trap" or not case.traits & Trait.STAFF:
+            # Staff may post in a trap, and warn a member who objects. Their words still count.
+            if hit.reason not in ("trap", "hounding") or not case.traits & Trait.STAFF:
                 cases.append(case)
-            elif hit.judgement.kind:  # staff may post in a trap, but are scanned as anywhere
+            elif hit.judgement.kind:
                 cases.append(case._replace(reason=hit.judgement.reason))
         return cases
 
