@@ -252,7 +252,7 @@ class Conversations:
             speaker, nearby = remark.post.author_id, remark.post.channel_id == post.channel_id
             is_next = nearby and not remark.passed and not post.addressed
             remark.passed |= nearby
-            if is_next or speaker in answered:
+            if (is_next or speaker in answered) and self._was_for(remark, post.author_id):
                 excuses = laughs and self._may_excuse(talk, remark, post.author_id)
                 if remark.answer is None or (excuses and not remark.excused):
                     self._note_answer(remark, _line("answer", post), excuses=excuses)
@@ -266,12 +266,17 @@ class Conversations:
         if remark.judgement.flagged or remark.in_pattern:
             self.events.append(Answer(remark.post.id, line, excuses))
 
+    def _was_for(self, remark: _Remark, member_id: int) -> bool:
+        """A guess holds only once one of the two has named the other."""
+        post = remark.post
+        return bool(post.addressed) or self.partners.get(member_id, (0,))[0] == post.author_id
+
     def _may_excuse(self, talk: _Talk, remark: _Remark, target: int) -> bool:
         """A laugh counts only from the one member whom the speaker was plainly talking with."""
         post, judgement = remark.post, remark.judgement
-        partners = self.partners.get(target, (0,))[0] == post.author_id
         return (
-            (len(post.addressed) == 1 if post.addressed else partners)
+            len(post.addressed) <= 1
+            and self._was_for(remark, target)
             and not (talk.has_objection or (target, post.author_id) in self._requests)
             and (not judgement.flagged or judgement.kind == BANTER_KIND)
             and judgement.reason != "phrase"

@@ -70,6 +70,7 @@ def _is_clear_abuse(judgement: Judgement) -> bool:
     """A name is the same in every channel, so a strict one does not lower its threshold."""
     worst = next((each.word for each in judgement.result.evidence), "")
     # A nationality beside an insult scores as hate, but in a name it is the member's own.
-    mild = judgement.kind == "insult" or Classifier.starter().word_class(worst) in _INSULTS
+    grave = judgement.kind != "insult" and judgement.kind in judgement.result.topics
+    mild = not grave or Classifier.starter().word_class(worst) in _INSULTS
     lowest = SURE_INSULT if mild else THRESHOLD
     return judgement.reason != "model" or watched_probability(judgement) > lowest

@@ -99,6 +99,13 @@ async def test_a_card_shows_its_targets_answer(community, kim):
     assert f"<@{kim.id}> answered: wow, what was that for" in shown(community)
 
 
+async def test_whoever_only_spoke_before_an_insult_is_not_quoted_as_its_target(community, kim):
+    await kim.send(community.chat, "good morning")
+    await community.member.send(community.chat, ABUSE)
+    await kim.send(community.chat, "my exam is at noon")
+    assert "exam" not in str(await rows(community, "SELECT * FROM cases"))
+
+
 async def test_a_report_shows_an_answer_that_came_before_it(community, kim):
     message = await tell(community, community.member, kim, "nice shoes")
     await kim.send(community.chat, "thanks, they are new")
