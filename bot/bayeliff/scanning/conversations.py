@@ -8,7 +8,6 @@ No member has a score, and everything but a request to stop stays in memory.
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
-from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -16,9 +15,10 @@ import msgspec
 from bayeliff.scanning.crowds import Recent
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import SECOND, Hit, Post
+from bayeliff.scanning.remarks import Remark, Talk
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
-from bayeliff.store.cases import BORROWED, Line, Role, Trait
+from bayeliff.store.cases import Line, Role, Trait
 from bayeliff.store.incidents import KEPT_DAYS, Incident
 
 # Times are differences between messages' ids.
@@ -28,22 +28,13 @@ REQUEST_TIME = KEPT_DAYS * 24 * 60 * MINUTE
 TALK_TIME = 14 * MINUTE  # memory is swept once a minute, so no text outlives 15
 APOLOGY_TIME = 2 * MINUTE  # whoever is asked to stop may still say sorry
 
-PILE_ON_SPEAKERS = 3  # an objection counts as one of them
 HOUNDING_MESSAGES = 2
 WARNING_SIGNS = frozenset({"age", "secrecy", "gifts", "moving", "intimacy"})
 GROOMING_SIGNS = 3  # different ones, in more than one message
 BANTER_KIND = "insult"  # a laugh at anything graver may only be nervous
-SECOND_PERSON = frozenset({"you", "your", "yourself"})  # the starter's word classes
 
-# A message's unkindness is its log-odds of mockery. One that is flagged has this.
-ABUSE_UNKINDNESS = 1.0
-LEAST_OBJECTED_TO = -0.5  # an objection makes a line of this unkindness plainly unkind
-# An answer that may be hurt is evidence about the messages around it, and adds to their log-odds.
-MAYBE_HURT = -2.0
-HURT_WEIGHT = 3.0
-# Mild lines are a pile-on if their mean unkindness and half the hurt add up to this.
-PILE_ON_EVIDENCE = -1.7
-MOST_HURT = 1.0
+# The log-odds of hurt above which an answer counts, and the most that it counts for.
+MAYBE_HURT, MOST_HURT = -2.0, 1.0
 
 MOST_ADDRESSED = 3  # a message to more members than this is an announcement
 MOST_NEARBY = 12
@@ -51,8 +42,7 @@ MOST_REMARKS = 24  # to one member
 MOST_TALKS = 1_000
 MOST_PAIRS = 10_000
 
-# Plain numbers, since testing an IntFlag is slow.
-_FORWARDED, _BORROWED = int(Trait.FORWARDED), int(BORROWED)
+_FORWARDED = int(Trait.FORWARDED)  # testing an IntFlag is slow
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -64,45 +54,6 @@ class Answer(NamedTuple):
     message_id: int  # of the case's message
     line: Line
     laughed: bool  # and nothing known here keeps that from making it banter
-
-
-class _Remark(msgspec.Struct, gc=False):
-    """A message to a member, and what came of it.
-
-    One that names nobody is only guessed to be for them, so it is never a second sign.
-    """
-
-    post: Post
-    judgement: Judgement
-    unkindness: float  # in log-odds
-    objects: bool
-    answer: Line | None = None
-    passed: bool = False  # the member has spoken in its channel since
-    excused: bool = False
-    carried_on: bool = False  # after its author was asked to stop
-    in_pattern: bool = False
-
-    @property
-    def is_about_others(self) -> bool:
-        """As "ignore them, they are idiots" is, though it is said to the member."""
-        classes = self.judgement.result.classes
-        return bool(self.post.addressed) and "they" in classes and not classes & SECOND_PERSON
-
-
-class _Talk(msgspec.Struct):
-    """What has lately been said to one member."""
-
-    remarks: list[_Remark] = []
-    protest: Line | None = None  # their latest hurt answer, or their request to stop
-    hurt: float = -inf  # the log-odds of their most hurt answer
-    pile_on: int | None = None  # the id that its hits share
-
-    @property
-    def has_objection(self) -> bool:
-        return self.protest is not None and self.protest.role == "request"
-
-    def by(self, speaker: int) -> list[_Remark]:
-        return [remark for remark in self.remarks if remark.post.author_id == speaker]
 
 
 class _Request(NamedTuple):
@@ -119,7 +70,7 @@ class Conversations:
         self.events: list[Answer | Incident] = []  # for the caller to take and store
         # Whom each member is talking with, and the channel and message that last linked the two.
         self.partners: dict[int, tuple[int, int, int]] = {}
-        self.talks: dict[int, _Talk] = {}  # by the member addressed
+        self.talks: dict[int, Talk] = {}  # by the member addressed
         self._recent = recent
         self._requests: dict[tuple[int, int], _Request] = {}  # by who asked, and whom
         self._signs: dict[tuple[int, int], dict[str, Line]] = {}  # by sender and recipient
@@ -133,7 +84,7 @@ class Conversations:
         if len(post.addressed) > MOST_ADDRESSED or post.traits & _FORWARDED:
             return []
         topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
-        remark, targets = _remark(post, judgement, topics), self._targets(post, judgement)
+        remark, targets = Remark.of(post, judgement, topics), self._targets(post, judgement)
         if (judgement.flagged or (post.addressed and remark.unkindness > 0)) and not remark.objects:
             _keep(self._unkind_since, author, self._unkind_since.get(author, post.id), MOST_PAIRS)
         if talk := self._talk(author, post.id):
@@ -215,7 +166,7 @@ class Conversations:
             if other.channel_id == post.channel_id and other.author_id != post.author_id:
                 yield other
 
-    def _talk(self, member_id: int, present_id: int) -> _Talk | None:
+    def _talk(self, member_id: int, present_id: int) -> Talk | None:
         """What was lately said to a member, less what has grown old."""
         talk, oldest = self.talks.get(member_id), present_id - TALK_TIME
         if talk is None or talk.remarks[0].post.id >= oldest:
@@ -230,9 +181,9 @@ class Conversations:
             talk.pile_on = None
         return talk
 
-    def _address(self, remark: _Remark, target: int, rules: Rules) -> list[Hit]:
+    def _address(self, remark: Remark, target: int, rules: Rules) -> list[Hit]:
         post = remark.post
-        talk = self._talk(target, post.id) or _Talk()
+        talk = self._talk(target, post.id) or Talk()
         talk.remarks = [*talk.remarks[1 - MOST_REMARKS :], remark]
         _keep(self.talks, target, talk, MOST_TALKS)
         if remark.judgement.flagged and _allows_banter(rules):
@@ -240,12 +191,12 @@ class Conversations:
         if not rules.patterns:
             return []
         request = self._note_request(talk, remark, target) if post.addressed else None
-        adds_to_it = remark.carried_on or remark.unkindness + _weight(talk) > 0
+        adds_to_it = remark.carried_on or remark.unkindness + talk.weight > 0
         if adds_to_it and (hits := self._pile_on(talk, target)):
             return hits
         return _hounding(talk, request) if request else []
 
-    def _answer(self, talk: _Talk, post: Post, *, laughs: bool) -> None:
+    def _answer(self, talk: Talk, post: Post, *, laughs: bool) -> None:
         """A post answers those whom it names, or else what is new and whoever spoke just before."""
         answered = post.addressed or [each.author_id for each in islice(self._nearby(post), laughs)]
         for remark in talk.remarks:
@@ -259,19 +210,19 @@ class Conversations:
                 if excuses:
                     self._excuse_if_playing(speaker, post.author_id)
 
-    def _note_answer(self, remark: _Remark, line: Line, *, excuses: bool) -> None:
+    def _note_answer(self, remark: Remark, line: Line, *, excuses: bool) -> None:
         remark.answer, remark.excused = line, excuses
         if excuses:
             self._unkind_since.pop(remark.post.author_id, None)
         if remark.judgement.flagged or remark.in_pattern:
             self.events.append(Answer(remark.post.id, line, excuses))
 
-    def _was_for(self, remark: _Remark, member_id: int) -> bool:
+    def _was_for(self, remark: Remark, member_id: int) -> bool:
         """A guess holds only once one of the two has named the other."""
         post = remark.post
         return bool(post.addressed) or self.partners.get(member_id, (0,))[0] == post.author_id
 
-    def _may_excuse(self, talk: _Talk, remark: _Remark, target: int) -> bool:
+    def _may_excuse(self, talk: Talk, remark: Remark, target: int) -> bool:
         """A laugh counts only from the one member whom the speaker was plainly talking with."""
         post, judgement = remark.post, remark.judgement
         return (
@@ -288,7 +239,7 @@ class Conversations:
         insults = [
             (remark, target)
             for speaker, target in ((one, other), (other, one))
-            for remark in self.talks.get(target, _Talk()).by(speaker)
+            for remark in self.talks.get(target, Talk()).by(speaker)
             if remark.judgement.flagged
         ]
         if len({target for _, target in insults}) < 2:
@@ -300,7 +251,7 @@ class Conversations:
             if not remark.excused and self._may_excuse(self.talks[target], remark, target):
                 self._note_answer(remark, laughs[-1], excuses=True)
 
-    def _protest(self, talk: _Talk, answer: _Remark, judge: Judge, rules: Rules) -> list[Hit]:
+    def _protest(self, talk: Talk, answer: Remark, judge: Judge, rules: Rules) -> list[Hit]:
         """A member is hurt, or objects. What was said around them may have been about them."""
         post = answer.post
         if answer.objects or not talk.has_objection:
@@ -320,7 +271,7 @@ class Conversations:
         self._add_nearby(talk, post, judge, rules)
         return self._pile_on(talk, post.author_id)
 
-    def _add_nearby(self, talk: _Talk, post: Post, judge: Judge, rules: Rules) -> None:
+    def _add_nearby(self, talk: Talk, post: Post, judge: Judge, rules: Rules) -> None:
         """What names nobody, and was said since the member first spoke or was spoken to."""
         known = {remark.post.id for remark in talk.remarks}
         own = (each.id for each in self._recent.before(post) if each.author_id == post.author_id)
@@ -328,7 +279,7 @@ class Conversations:
         for other in islice(self._nearby(post), MOST_NEARBY):
             if other.id > since and other.id not in known and not other.addressed:
                 judgement = rules.judge_post(judge, other)
-                talk.remarks.append(_remark(other, judgement, judgement.result.topics))
+                talk.remarks.append(Remark.of(other, judgement, judgement.result.topics))
                 talk.remarks[-1].passed = True
         talk.remarks.sort(key=lambda remark: remark.post.id)
         del talk.remarks[:-MOST_REMARKS]
@@ -344,10 +295,10 @@ class Conversations:
         """Whether a member was unkind first. Then others are answering, not picking on them."""
         if (since := self._unkind_since.get(member_id)) is None:
             return False
-        attacks = self._attacks(self.talks.get(member_id, _Talk()))
+        attacks = self._attacks(self.talks.get(member_id, Talk()))
         return not any(remark.post.id < since and remark.post.addressed for remark in attacks)
 
-    def _note_request(self, talk: _Talk, remark: _Remark, target: int) -> _Request | None:
+    def _note_request(self, talk: Talk, remark: Remark, target: int) -> _Request | None:
         """Make or withdraw the author's request to stop. Returns the target's, if it is ignored."""
         post = remark.post
         if remark.objects:
@@ -367,30 +318,30 @@ class Conversations:
         # One message is never enough: it may be an angry answer to a request out of the blue.
         was_unkind = any(each.unkindness > 0 for each in talk.by(post.author_id)[:-1])
         # Nor is any number, if the target keeps talking to them: the request may be bait.
-        from_target = self.talks.get(post.author_id, _Talk()).by(target)
+        from_target = self.talks.get(post.author_id, Talk()).by(target)
         goaded = any(each.post.addressed and not each.objects for each in from_target)
         remark.carried_on = (was_unkind or len(request.since) > 1) and not goaded
         return request
 
-    def _attacks(self, talk: _Talk) -> list[_Remark]:
+    def _attacks(self, talk: Talk) -> list[Remark]:
         """The unkind remarks, less those of members who asked another of their authors to stop."""
         unkind = [
             remark
             for remark in talk.remarks
-            if (remark.carried_on or remark.unkindness + _weight(talk) > 0) and not remark.excused
+            if (remark.carried_on or remark.unkindness + talk.weight > 0) and not remark.excused
         ]
         talks = filter(None, map(self.talks.get, {remark.post.author_id for remark in unkind}))
         defenders = {r.post.author_id for each in (talk, *talks) for r in each.remarks if r.objects}
         return [remark for remark in unkind if remark.post.author_id not in defenders]
 
-    def _pile_on(self, talk: _Talk, target: int) -> list[Hit]:
+    def _pile_on(self, talk: Talk, target: int) -> list[Hit]:
         """A mild line that names nobody counts, and is shown, but its author is not accused."""
         attacks = self._attacks(talk)
         aimed = (remark for remark in attacks if not remark.is_about_others)
         accused = [remark for remark in aimed if remark.post.addressed or remark.unkindness > 0]
         if not talk.pile_on:
             named = any(remark.post.addressed for remark in accused)
-            if not (named and _is_enough(talk, attacks)) or self._began(target):
+            if not (named and talk.is_pile_on(attacks)) or self._began(target):
                 return []
             talk.pile_on = hash((target, accused[0].post.id))
         said = [talk.protest, *(_line("earlier", remark.post) for remark in attacks)]
@@ -407,26 +358,11 @@ class Conversations:
         return _hits(remarks, "grooming", hash(pair), target, [*messages.values()])
 
 
-def _weight(talk: _Talk) -> float:
-    return HURT_WEIGHT if talk.protest else 0
-
-
-def _is_enough(talk: _Talk, attacks: list[_Remark]) -> bool:
-    """Several who are plainly unkind, or several whose lines lean that way and hurt the target."""
-    least = LEAST_OBJECTED_TO if talk.has_objection else 0
-    named = (remark for remark in attacks if remark.post.addressed or remark.judgement.flagged)
-    plain = {r.post.author_id for r in named if r.unkindness > least or r.carried_on}
-    if len(plain) + talk.has_objection >= PILE_ON_SPEAKERS:
-        return True
-    if len({remark.post.author_id for remark in attacks}) < PILE_ON_SPEAKERS:
-        return False
-    return fmean(remark.unkindness for remark in talk.remarks) + talk.hurt / 2 > PILE_ON_EVIDENCE
-
-
-def _hounding(talk: _Talk, request: _Request) -> list[Hit]:
+def _hounding(talk: Talk, request: _Request) -> list[Hit]:
     """Abuse both before and after the request is enough at once."""
     latest = talk.remarks[-1]
-    if len(request.since) < HOUNDING_MESSAGES - (latest.carried_on and latest.judgement.flagged):
+    abusive_again = latest.carried_on and latest.judgement.flagged
+    if len(request.since) < HOUNDING_MESSAGES and not abusive_again:
         return []
     target, speaker, channel_id, message_id, _ = request.incident
     at_hand = talk.protest if talk.protest and talk.protest.message_id == message_id else None
@@ -438,32 +374,21 @@ def _hounding(talk: _Talk, request: _Request) -> list[Hit]:
 
 
 def _hits(
-    remarks: list[_Remark], reason: str, group: int, target: int, exchange: list[Line]
+    remarks: list[Remark], reason: str, group: int, target: int, exchange: list[Line]
 ) -> list[Hit]:
     """For those of a pattern's messages that are not yet in one."""
     hits, own = [], {remark.post.id for remark in remarks}
     exchange = [line for line in dict.fromkeys(exchange) if line.message_id not in own]
     for remark in (each for each in remarks if not each.in_pattern):
         remark.in_pattern = True
-        hit = Hit.of(remark.post, remark.judgement, Trait.AFTER_OBJECTION * remark.carried_on)
+        traits = Trait.AFTER_OBJECTION if remark.carried_on else 0
+        hit = Hit.of(remark.post, remark.judgement, traits)
         hits.append(hit._replace(reason=reason, crowd=group, target_id=target, exchange=exchange))
     return hits
 
 
 def _allows_banter(rules: Rules) -> bool:
     return rules.patterns and rules.threshold > THRESHOLDS["strict"]
-
-
-def _remark(post: Post, judgement: Judgement, topics: set[str]) -> _Remark:
-    """A quotation, or a text that a moderator has found fine, is never unkind."""
-    if post.traits & _BORROWED or (judgement.reason == "label" and not judgement.flagged):
-        unkindness = -HURT_WEIGHT
-    elif judgement.flagged:
-        unkindness = ABUSE_UNKINDNESS
-    else:
-        unkindness = judgement.result.log_odds_of("mockery")
-    # "Haha, stop" asks for nothing, and excuses nothing.
-    return _Remark(post, judgement, unkindness, "objection" in topics and "laughter" not in topics)
 
 
 def _line(role: Role, post: Post) -> Line:
