@@ -216,7 +216,7 @@ async def _move_to_group(tx: Connection, case: Case, now: float) -> None:
 
 
 async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
-    """The card shows it. It closes if the answers were all laughter, and an objection reopens it."""
+    """The card shows it. Laughter at every case closes the card, and an objection reopens it."""
     line = Line(*answer.line)
     if line in case.lines or case.kind == "distress" or case.traits & Trait.NAME:
         return

@@ -80,7 +80,7 @@ class Talk(msgspec.Struct):
         return [remark for remark in self.remarks if remark.post.author_id == speaker]
 
     def is_pile_on(self, attacks: list[Remark]) -> bool:
-        """Several who are plainly unkind, or several whose lines lean that way and hurt the target."""
+        """Several who are plainly unkind, or whose lines lean that way and hurt the target."""
         least = LEAST_OBJECTED_TO if self.has_objection else 0
         named = (remark for remark in attacks if remark.post.addressed or remark.judgement.flagged)
         plain = {r.post.author_id for r in named if r.unkindness > least or r.carried_on}
