@@ -128,3 +128,10 @@ def test_a_cry_for_help_does_not_hide_an_insult():
 @pytest.mark.parametrize("text", ["go die", "i hope you die"])
 def test_a_wish_of_harm_with_no_insult_in_it_is_a_threat(text):
     assert Classifier.starter().classify(text).kind == "threat"
+
+
+@pytest.mark.parametrize(
+    "text", ["i want to die", "я хочу умереть", "je veux mourir", "죽고 싶다", "chcę umrzeć"]
+)
+def test_the_plainest_cry_for_help_is_found(text):
+    assert Classifier.starter().classify(text).distress
