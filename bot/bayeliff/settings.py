@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from bayeliff.model.bayes import THRESHOLD
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.result import HARMS
 
 Sensitivity = Literal["relaxed", "balanced", "strict"]
 Places = Iterable[int | None]  # from the narrowest to the widest: thread, channel, category

@@ -5,7 +5,7 @@ import contextlib
 from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 
-from bayeliff.cog.slash.onboarding import PRACTICE_TITLE
+from bayeliff.cog.slash.setup import PRACTICE_TITLE
 from bayeliff.demo.standin import Message, Reply, Value
 from scripts.harness.launcher import launched
 from scripts.harness.standin import StandIn

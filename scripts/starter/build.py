@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import islice
+from math import log2
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from bayeliff.model.bayes import Row, Sums, Table, add_up
-from bayeliff.model.kinds import ABUSES, HARMS, KINDS
+from bayeliff.model.result import ABUSES, HARMS, KINDS
 from bayeliff.model.starter import UNKNOWN, English, Language
 from bayeliff.text import Lexicon, read_chunk, split_chunks
 from bayeliff.text.languages import ENGLISH
@@ -32,6 +34,7 @@ RATES = {
     "mockery": (0.01, 0.02),
 } | dict.fromkeys(ABUSES, (0.01, 1.0))
 OTHER_RATES = (0.003, 0.01)
+TAIL = 10  # a threshold rests on at least this many of the highest held-out scores
 LENIENCE = 1.5  # a topic that accuses nobody by itself may pass its fit's prior by this much
 ABSENT = -99.0  # the prior of a topic that a language has no examples of
 # A false link is a fact rather than a sign, so it is given the weight to flag alone.
@@ -149,10 +152,23 @@ def _prior(topic: str, fit: Fit, held_out: list[list[Sums]], counter: topics.Cou
     priors = [fit.prior + (0 if topic in ("abuse", *HARMS) else LENIENCE)]
     for sums, rate in zip(held_out, RATES.get(topic, OTHER_RATES), strict=True):
         scores = [each.log_odds(topic) for each in sums if counter.is_outside(topic, each.rows)]
-        priors += sorted(-score for score in scores)[int(len(scores) * rate) :][:1]
+        priors += [-upper_quantile(scores, rate)] if scores and rate < 1 else []
     if topic == "distress":  # The calm text holds real cries for help, which must not hide others.
         priors = [max(prior, fit.prior) for prior in priors]
     return round(min(priors), 3)
+
+
+def upper_quantile(scores: Sequence[float], rate: float) -> float:
+    """The score that this share of them lie above, or about one, if they are too few.
+
+    Text that is only assumed to be calm holds some abuse, so its highest line or two must not
+    decide. Near the top, scores thin out by half with each equal step, which the top few measure.
+    """
+    ranked, above = sorted(scores, reverse=True), max(len(scores) * rate, 1)
+    if not above < TAIL < len(ranked):
+        return ranked[int(len(ranked) * rate)]
+    step = median(ranked[:TAIL]) - ranked[TAIL]
+    return ranked[TAIL] + step * log2(TAIL / above)
 
 
 def _common_chunks(

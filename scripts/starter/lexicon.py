@@ -3,22 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
-from bayeliff.text import MAX_LENGTH, Lexicon, read_chunk, split_chunks
+import msgspec
+from msgspec.structs import replace
+from wordfreq import get_frequency_dict
+
+from bayeliff.text import Lexicon, read_chunk, split_chunks
+from bayeliff.text.markup import MAX_LENGTH
 
 MIN_KNOWN = 6  # messages
 # A word's rudeness is its share of abusive messages, as if it also had this many fine ones.
 FINE_PRIOR = 25
 MIN_RUDENESS = 0.5
 MIN_HOSTILITY = 0.3  # words such as `kill`, which get only the safer repairs
-MIN_FOR_WILD_SLIPS = 100  # abusive messages
+MIN_FOR_WILD_TYPOS = 100  # abusive messages
 MIN_PAIR = 40
 MIN_HOSTILE_PAIR = 5
-SLIP_RARITY = 12  # a misspelling is at least this much rarer than its word
+TYPO_RARITY = 12  # a misspelling is at least this much rarer than its word
 
-_NO_REPAIRS = Lexicon()
 _PLAIN_WORD = re.compile(r"(?!.*(.)\1\1)[a-z]{1,24}")
 _VOWEL = re.compile("[aeiou]")
 _LOOK_ALIKE_SPELLINGS = (
@@ -34,11 +38,11 @@ _SOUND_ALIKE_SPELLINGS = (
 class _Tally:
     """How many messages hold each word, and how often each pair of words occurs."""
 
-    def __init__(self, rows: Iterable[tuple[str, bool]]) -> None:
+    def __init__(self, rows: Iterable[tuple[str, bool]], reader: Lexicon) -> None:
         self.words: Counter[str] = Counter()
         self.abusive: Counter[str] = Counter()
         self.pairs: Counter[tuple[str, str]] = Counter()
-        read = cache(_plain_words)
+        read = cache(partial(_plain_words, reader))
         for text, abusive in rows:
             words = [word for chunk in split_chunks(text[:MAX_LENGTH]) for word in read(chunk)]
             distinct = set(words) - {""}
@@ -53,25 +57,31 @@ class _Tally:
         return self.abusive[word] * 2 < self.words[word]
 
 
-def _plain_words(chunk: str) -> list[str]:
+def _plain_words(reader: Lexicon, chunk: str) -> list[str]:
     """A chunk's words, with "" for each that is not plain and for the end of a sentence."""
-    words, ends_sentence = read_chunk(chunk, _NO_REPAIRS)
+    words, ends_sentence = read_chunk(chunk, reader)
     return [word if _PLAIN_WORD.fullmatch(word) else "" for word in words] + [""] * ends_sentence
 
 
-def build_lexicon(rows: Iterable[tuple[str, bool]]) -> Lexicon:
+def build_lexicon(rows: Iterable[tuple[str, bool]], marked: Iterable[str] = ()) -> Lexicon:
     """Learn a lexicon from (raw text, is it abusive) rows."""
-    tally = _Tally(rows)
+    reader = Lexicon(marked=frozenset(marked))
+    tally = _Tally(rows, reader)
     ranked = sorted(tally.words, key=lambda word: (-tally.words[word], word))
-    slips = _find_slips(ranked, tally)
-    seen = [word for word in ranked if word not in slips]
+    typos = _find_typos(ranked, tally)
+    seen = [word for word in ranked if word not in typos]
     rude = [word for word in seen if len(word) > 2 and tally.rudeness(word) >= MIN_RUDENESS]
     # A mask that fits several rude words is read as the one that fine messages use most.
     rude.sort(key=lambda word: tally.abusive[word] - tally.words[word])
     counts = {word: tally.words[word] for word in seen if tally.words[word] >= MIN_KNOWN}
-    lexicon = Lexicon(counts, rude, slips, _find_pairs(tally))
+    lexicon = Lexicon(counts, dict.fromkeys(rude), typos, _find_pairs(tally), reader.marked)
     spared = {word: tally.words[word] for word in seen if _needs_sparing(word, tally, lexicon)}
-    return Lexicon(counts | spared, rude, slips, lexicon.pairs)
+    return replace(lexicon, counts=counts | spared)
+
+
+def packed(lexicon: Lexicon) -> bytes:
+    """As the starter holds it. A set is sorted, so that the same inputs give the same file."""
+    return msgspec.msgpack.encode(replace(lexicon, marked=sorted(lexicon.marked)))
 
 
 def _needs_sparing(word: str, tally: _Tally, lexicon: Lexicon) -> bool:
@@ -81,37 +91,41 @@ def _needs_sparing(word: str, tally: _Tally, lexicon: Lexicon) -> bool:
     return any(reading in lexicon.rude for reading in read_chunk(word, lexicon)[0])
 
 
-def _find_slips(ranked: list[str], tally: _Tally) -> dict[str, str]:
-    """Misspellings of hostile words that are neither words nor likelier slips of innocent ones."""
-    slips: dict[str, str] = {}
+def _find_typos(ranked: list[str], tally: _Tally) -> dict[str, str]:
+    """Misspellings of hostile words that are neither words nor likelier typos of innocent ones."""
+    typos: dict[str, str] = {}
     for word in ranked:
-        if tally.rudeness(word) >= MIN_HOSTILITY and word not in slips:
-            for slip in _slips_of(word, tally):
-                slips.setdefault(slip, word)
+        if tally.rudeness(word) >= MIN_HOSTILITY and word not in typos:
+            for typo in _typos_of(word, tally):
+                typos.setdefault(typo, word)
     for word in ranked:
         if tally.words[word] >= MIN_KNOWN and tally.rudeness(word) < MIN_HOSTILITY:
-            for slip in slips.keys() & {*_mild_slips(word), *_drops(word), *_swaps(word)}:
-                is_proven = len(slip) > 3 and tally.abusive[slip] >= MIN_KNOWN
-                if tally.words[word] > tally.words[slips[slip]] and not is_proven:
-                    del slips[slip]
-    return slips
+            for typo in typos.keys() & {*_mild_typos(word), *_drops(word), *_swaps(word)}:
+                is_proven = len(typo) > 3 and tally.abusive[typo] >= MIN_KNOWN
+                if tally.words[word] > tally.words[typos[typo]] and not is_proven:
+                    del typos[typo]
+    return typos
 
 
-def _slips_of(word: str, tally: _Tally) -> Iterator[str]:
-    choices = list(_mild_slips(word))
-    if tally.rudeness(word) >= MIN_RUDENESS and tally.abusive[word] >= MIN_FOR_WILD_SLIPS:
-        choices += _wild_slips(word)
+def _typos_of(word: str, tally: _Tally) -> Iterator[str]:
+    choices = list(_mild_typos(word))
+    if tally.rudeness(word) >= MIN_RUDENESS and tally.abusive[word] >= MIN_FOR_WILD_TYPOS:
+        choices += _wild_typos(word)
     # Doubled letters need no entry, unless people type them so often that they pass for words.
     doubled = (word[: at + 1] + word[at:] for at in range(len(word)))
-    choices += [slip for slip in doubled if tally.words[slip] >= MIN_KNOWN and len(word) > 3]
-    for slip in choices:
-        is_rare = tally.words[slip] * SLIP_RARITY <= tally.words[word]
-        if len(slip) > 2 and len(set(slip)) > 1 and is_rare and not tally.is_innocent(slip):
-            yield slip
+    choices += [typo for typo in doubled if tally.words[typo] >= MIN_KNOWN and len(word) > 3]
+    # The corpora lean to abuse, so they alone would take "rapping" or a surname for a typo.
+    in_print = get_frequency_dict("en")
+    for typo in choices:
+        is_rare = all(
+            uses.get(typo, 0) * TYPO_RARITY <= uses.get(word, 0) for uses in (tally.words, in_print)
+        )
+        if len(typo) > 2 and len(set(typo)) > 1 and is_rare and not tally.is_innocent(typo):
+            yield typo
 
 
-def _mild_slips(word: str) -> Iterator[str]:
-    """Slips that seldom make another word. The shorter the word, the fewer there are."""
+def _mild_typos(word: str) -> Iterator[str]:
+    """Typos that seldom make another word. The shorter the word, the fewer there are."""
     if len(word) > 4:
         yield from _swaps(word)
     if len(word) > 6:
@@ -122,7 +136,7 @@ def _mild_slips(word: str) -> Iterator[str]:
         yield re.sub(r"(.)\1", r"\1", word)
 
 
-def _wild_slips(word: str) -> Iterator[str]:
+def _wild_typos(word: str) -> Iterator[str]:
     """Dodges that are worth the risk only for the commonest rude words."""
     if len(word) < 4:
         return

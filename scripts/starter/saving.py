@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from bayeliff.model.bayes import UNIT, WIDTH, Classes
 from bayeliff.model.starter import STEM, UNKNOWN, English, Language, entries_for
-from bayeliff.text import VERSION, Lexicon
+from bayeliff.text import Lexicon
 from bayeliff.text.characters import FOLDS, SHAPES, look_alikes
 from bayeliff.text.languages import ENGLISH
-from bayeliff.text.reading import is_word
+from bayeliff.text.reading import VERSION, is_word
 from scripts.starter.features import Feature, Part, Vocabulary
 from scripts.starter.fitting import EMPHASES, Fit
+from scripts.starter.lexicon import packed
 from scripts.starter.wordlists import HARSH
 
 LICENCE = "CC BY-SA 4.0. Bayeliff's docs/sources.md credits the sources."
@@ -30,7 +31,7 @@ LEAST_GAP = 0.25  # of abuse, between a row and its stem's; twice that in other 
 SCHEMA = """
 CREATE TABLE about (
     digest TEXT, reader INTEGER, tables TEXT, licence TEXT,
-    english BLOB, lexicon BLOB, frequencies BLOB
+    english BLOB, lexicon BLOB
 );
 CREATE TABLE emphases (type TEXT PRIMARY KEY, emphasis REAL);
 CREATE TABLE sums (id INTEGER PRIMARY KEY, language TEXT, topic TEXT, prior REAL);
@@ -150,7 +151,7 @@ def save(
     languages: Mapping[str, tuple[English | Language, Mapping[str, Fit]]],
 ) -> None:
     english = msgspec.json.encode(languages[ENGLISH][0])
-    blobs = english, lexicon.to_bytes(), lexicon.frequencies.to_bytes()
+    blobs = english, packed(lexicon)
     others = {
         code: msgspec.msgpack.encode(languages[code][0]) for code in languages if code != ENGLISH
     }
@@ -158,10 +159,10 @@ def save(
     with closing(sqlite3.connect(path)) as database:
         database.executescript(SCHEMA)
         about = digest, VERSION, tables_digest(), LICENCE, *blobs
-        database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?, ?, ?)", about)
+        database.execute("INSERT INTO about VALUES (?, ?, ?, ?, ?, ?)", about)
         database.executemany("INSERT INTO emphases VALUES (?, ?)", EMPHASES.items())
-        packed = [(code, zlib.compress(rows, 9)) for code, rows in others.items()]
-        database.executemany("INSERT INTO languages VALUES (?, ?)", packed)
+        compressed = [(code, zlib.compress(rows, 9)) for code, rows in others.items()]
+        database.executemany("INSERT INTO languages VALUES (?, ?)", compressed)
         for code, (stored, fits) in languages.items():
             for topic, fit in fits.items():
                 _save_counts(database, (code, topic, stored.priors[topic]), fit)

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from bayeliff.model.bayes import SLOW_DECAY, SLOW_TOPIC, WHOLE_TOPICS, Row
-from bayeliff.model.kinds import ABUSES, KINDS
+from bayeliff.model.result import ABUSES, KINDS
 from scripts.starter.features import ANONYMOUS, DETAIL, PLANTED, Feature, Message, Vocabulary
 from scripts.starter.fitting import Case, Fit, Fitter
 from scripts.starter.wordlists import HARSH, OFFENSIVE, WOUNDING
@@ -34,6 +34,8 @@ PRONOUNS = frozenset({"self", "they"})
 PADDING, PADDED_COPIES = 3, 2  # words on each side, and of each line
 # Public rows that show what is outside a topic. English has more.
 BACKGROUND, BACKGROUNDS, ENGLISH_TIMES = 2_000, {"scam": 25_000, "distress": 10_000}, 6
+# A conversation's topics rest on common words, whose weights a small sample would leave to chance.
+TALK_BACKGROUND, TALK_BACKGROUND_WEIGHT = 8_000, 0.5
 TALK = 4  # how much more a line of conversation weighs, since its words are in no other example
 # Calm chat is full of this topic, so rows that hold its lone words are no examples of its absence.
 EVERYDAY_TOPIC = "laughter"
@@ -165,7 +167,7 @@ class Counter:
         if topic == EVERYDAY_TOPIC:
             yield from ((each, 1.0) for each in self._laughing())
         others = [each for each in lines if each.example.kind != topic]
-        others += self._background(topic, BACKGROUND)
+        others += self._background(topic, TALK_BACKGROUND, TALK_BACKGROUND_WEIGHT)
         kinds = (FINE,) if topic == ABUSIVE_TOPIC else (FINE, *ABUSES[:2])
         lines = [each for each in self._written if each.example.kind in kinds]
         others += self._sample(lines, BACKGROUND)
@@ -183,11 +185,11 @@ class Counter:
             messages, min(size * (1 if self._english else ENGLISH_TIMES), len(messages))
         )
 
-    def _background(self, topic: str, size: int) -> Iterator[Message]:
+    def _background(self, topic: str, size: int, weight: float = 2.0) -> Iterator[Message]:
         kinds = (FINE,) if topic == ABUSIVE_TOPIC else (FINE, ABUSIVE)
         public = [m for m in self._messages if not m.example.written and m.example.kind in kinds]
         for rows, example in self._sample(public, size):
-            yield Message(rows, example._replace(weight=2.0, excess=0.0))
+            yield Message(rows, example._replace(weight=weight, excess=0.0))
 
     def _padded(self, messages: list[Message]) -> Iterator[Message]:
         """Between a few fine words, so that a lesson does not rest on where the message ends."""

@@ -11,6 +11,7 @@ from unicodedata import normalize
 
 import wordfreq
 from anyascii import anyascii
+from msgspec.structs import replace
 
 from bayeliff.model.starter import STEM, entries_for
 from bayeliff.text import Lexicon, read_chunk
@@ -19,7 +20,6 @@ from bayeliff.text.languages import (
     ENGLISH,
     HEAD_START,
     PRIORS,
-    RUDE,
     UNLISTED,
     Frequencies,
     word_hash,
@@ -29,6 +29,7 @@ from scripts.starter import written
 from scripts.starter.lexicon import MIN_KNOWN, build_lexicon
 from scripts.starter.written import FINE, Example
 
+RUDE = "rude"  # listed as the last language
 PLAIN = "plain"  # listed only so that a stem or a compound does not claim it
 NAME = "name"  # weighs nothing
 WOUNDING = frozenset({"begone", "insult", "slur", "stupid"})
@@ -46,6 +47,19 @@ COVERED_START = 10
 # Malay would take Indonesian messages from the language that was taught.
 LEFT_OUT = {"ms"}
 
+# By its script, a word that no language lists still suggests some, by this much.
+SCRIPTS = {
+    "CYRILLIC": {"ru": 6},
+    "ARABIC": {"ar": 6},
+    "DEVANAGARI": {"hi": 6},
+    "HIRAGANA": {"ja": 40},
+    "KATAKANA": {"ja": 40},
+    "KATAKANA-HIRAGANA": {"ja": 40},
+    "BOPOMOFO": {"zh": 40},
+    "CJK": {"zh": 40, "ja": 35},
+    "HANGUL": {"ko": 40},
+}
+
 # Of each other language's commonest insults, so that "p3ndejo" is read as "idi0t" is.
 FOREIGN_REPAIRS = 60
 SHORTEST_REPAIRED = 5
@@ -59,6 +73,10 @@ Table = dict[str, int]
 _NO_REPAIRS = Lexicon()
 _HANGUL = re.compile("[\N{HANGUL SYLLABLE GA}-\N{HANGUL SYLLABLE HIH}]{2,3}")
 _INITIALS = "ㄱㄲㄴㄷㄸㄹㅁㅂㅃㅅㅆㅇㅈㅉㅊㅋㅌㅍㅎ"
+_VIETNAMESE_LETTER = re.compile(
+    "[\N{LATIN SMALL LETTER A WITH DOT BELOW}-\N{LATIN SMALL LETTER Y WITH TILDE}"
+    "\N{LATIN SMALL LETTER O WITH HORN}\N{LATIN SMALL LETTER U WITH HORN}]"
+)
 _MID_SENTENCE = re.compile(r"(?<=[\w,] )[^\W\d_]{2,}")
 
 
@@ -129,6 +147,11 @@ def _marked_words(classes: Mapping[str, WordClasses]) -> Iterator[str]:
                 yield word
 
 
+def _vietnamese() -> Iterator[str]:
+    """The words with a letter that no other language has. There the marks tell words apart."""
+    return filter(_VIETNAMESE_LETTER.search, _shares("vi"))
+
+
 def _table(shares: Iterable[tuple[str, float]], rarest: int, lexicon: Lexicon) -> Table:
     """A Chinese, Japanese or Korean word counts toward each character, and each two in a row."""
     summed: Counter[str] = Counter()
@@ -187,6 +210,9 @@ def _tables(
     rude = dict.fromkeys(_rude_only(classes, found), UNLISTED + 1)
     for code in classes:
         found[code][PRIORS] = UNLISTED + COVERED_START + HEAD_START * (code == ENGLISH)
+    for script, leads in SCRIPTS.items():
+        for code in leads.keys() & found.keys():
+            found[code][script] = UNLISTED + leads[code]
     return found | {RUDE: rude}
 
 
@@ -206,11 +232,12 @@ def _rude_only(classes: Mapping[str, WordClasses], found: Mapping[str, Table]) -
 def make_lexicon(
     examples: Mapping[str, list[Example]], classes: Mapping[str, WordClasses]
 ) -> Lexicon:
-    real = " ".join(written.sections(ENGLISH, "real-words")[PLAIN]).split()
+    lists = written.sections(ENGLISH, "real-words")
+    real, contractions = (" ".join(lists[name]).split() for name in (PLAIN, "contractions"))
     english = [(each.text, each.kind not in (FINE, "scam")) for each in examples[ENGLISH]]
-    known = build_lexicon(english + [(word, False) for word in real] * MIN_KNOWN)
+    known = build_lexicon(english + [(word, False) for word in real] * MIN_KNOWN, contractions)
     _add_listed(known, classes[ENGLISH])
-    marked = Lexicon(marked=_marked_words(classes))
+    marked = Lexicon(marked=known.marked.union(_marked_words(classes), _vietnamese()))
     samples = {
         code: [each.text for each in own if each.written or code.endswith("-latn")]
         for code, own in examples.items()
@@ -221,8 +248,7 @@ def make_lexicon(
         for word in sorted(rude, key=lambda word: (-tables[code][word], word))[:FOREIGN_REPAIRS]:
             known.counts.setdefault(word, MIN_KNOWN)
             known.rude.setdefault(word)
-    frequencies = _frequencies(tables)
-    return Lexicon(known.counts, known.rude, known.slips, known.pairs, marked.marked, frequencies)
+    return replace(known, marked=marked.marked, frequencies=_frequencies(tables))
 
 
 def _frequencies(by_language: Mapping[str, Mapping[str, int]]) -> Frequencies:
@@ -238,7 +264,7 @@ def _frequencies(by_language: Mapping[str, Mapping[str, int]]) -> Frequencies:
     ]
     hashes, numbers, values = zip(*rows, strict=True)
     return Frequencies(
-        list(by_language), array("I", hashes).tobytes() + bytes(numbers) + bytes(values)
+        list(by_language), array("I", hashes).tobytes(), *map(bytes, (numbers, values))
     )
 
 

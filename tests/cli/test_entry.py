@@ -54,6 +54,7 @@ def test_a_closed_pipe_ends_quietly():
 
 
 def test_ctrl_c_ends_without_a_traceback():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with subprocess.Popen([sys.executable, "-u", *BAYELIFF[1:], "scan", "-"], **PIPES) as process:
         process.stdin.write(f"{INSULT}\n".encode())
         process.stdin.flush()

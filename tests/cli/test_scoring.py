@@ -7,7 +7,7 @@ from sklearn import metrics
 from bayeliff import Classifier
 from bayeliff.evaluation import comparison
 from bayeliff.evaluation.metrics import catch_at
-from bayeliff.text import MAX_LENGTH
+from bayeliff.text.markup import MAX_LENGTH
 from tests.support.terminal import INSULT, bayeliff, labels_file
 
 CALM = "thanks for the help"

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -42,6 +43,12 @@ def test_json_gives_the_abusive_probability(textbook, arguments, probability, wi
     assert (result["class"], result["vocabulary_size"]) == (winner, 32)
 
 
+@pytest.mark.parametrize(("words", "count"), [("set", 1), ("bag", 2)])
+def test_the_vector_counts_known_words_and_names_the_others(textbook, words, count):
+    working = textbook("dog eat dog world", "--words", words, "--json")
+    assert (working["vector"], working["unknown"]) == ({"dog": count}, ["eat", "world"])
+
+
 def test_every_step_is_shown_in_order(textbook):
     output = textbook("stupid garbage truck")
     steps = ["32 words", "stupid=1", "skipped: truck", "3/6", "4/51", "total", "0.9060638"]
@@ -83,3 +90,9 @@ def test_the_abusive_class_is_found_by_its_label(textbook, training, labels, opt
 def test_a_missing_file_is_one_line(tmp_path, capsys):
     assert main(["textbook", "hi", "--train", str(tmp_path / "none.csv")]) == 1
     assert "Cannot read none.csv" in capsys.readouterr().err
+
+
+def test_a_table_past_the_limit_is_refused(monkeypatch, capsys):
+    monkeypatch.setattr(sys.modules["bayeliff.cli.textbook"], "MAX_CELLS", 63)
+    assert main(["textbook", "hi"]) == 1
+    assert "2 classes by 32 words" in capsys.readouterr().err

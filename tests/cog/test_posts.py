@@ -21,10 +21,7 @@ async def test_a_post_addresses_whom_it_answers_or_mentions(community, heard):
     first = await mod.send(chat, "hello")
     named = " ".join(f"<@{each.id}>" for each in (mod2, member, community.env.bot.user, mod))
     await member.send(chat, named, reply_to=first)
-    assert [(post.reply_to, post.addressed) for post in heard] == [
-        (0, ()),
-        (first.id, (mod.id, mod2.id)),
-    ]
+    assert [post.addressed for post in heard] == [(), (mod.id, mod2.id)]
     assert all(post.joined_at for post in heard)
 
 

@@ -15,7 +15,7 @@ from bayeliff.files import (
 )
 from bayeliff.files.reader import read_classes, read_lessons
 from bayeliff.files.rows import MAX_ROW
-from bayeliff.text import MAX_LENGTH
+from bayeliff.text.markup import MAX_LENGTH
 
 PAIRS = [("you idiot", True), ("café, anyone?", False)]
 LINES = '{"text": "you idiot", "label": 1}\n{"text": "café, anyone?", "label": 0}\n'

@@ -72,5 +72,5 @@ def test_a_class_is_read_with_those_before_it(text, run, found):
     assert (len(words) - 1 in summed(words, runs={run: 5}).shares("abuse")) == found
 
 
-def test_a_score_at_the_threshold_is_not_flagged():
-    assert (bayes.exceeds(0.0, 0.5), bayes.exceeds(0.001, 0.5)) == (False, True)
+def test_the_threshold_is_even_odds():
+    assert bayes.probability(0.0) == bayes.THRESHOLD < bayes.probability(0.001)

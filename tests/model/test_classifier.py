@@ -14,8 +14,10 @@ from bayeliff import Classifier
 from bayeliff.errors import BayeliffError
 from bayeliff.model import bayes
 from bayeliff.model import starter as starter_file
+from bayeliff.model.bayes import THRESHOLD
 from bayeliff.model.layer import Layer
-from bayeliff.text import MAX_LENGTH, TextTooLongError
+from bayeliff.text import TextTooLongError
+from bayeliff.text.markup import MAX_LENGTH
 from bayeliff.text.reading import read_tokens
 
 WORDS = "you are a not i idiot IDIOT! kill the boss. gay women zorb fuck nice \n 你 好。 , ? 1d10t"
@@ -45,7 +47,7 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
         assert 0 <= result.probability <= 1
         assert result.prior + sum(weights) == pytest.approx(result.log_odds, abs=1e-6)
         assert result.probability == pytest.approx(1 / (1 + math.exp(-result.log_odds)))
-        assert result.flagged == (result.probability > model.threshold)
+        assert result.flagged == (result.probability > THRESHOLD)
         assert weights == sorted(weights, reverse=True)
         start, end = result.span
         assert 0 <= start <= end <= len(text)
@@ -56,7 +58,7 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
 @given(text=st.text(st.characters(), max_size=60) | chat)
 def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
     key = " ".join(word.text for word in starter.words(text))
-    assert starter.tokens(text) == [token.text for token in read_tokens(text, starter._lexicon)]
+    assert starter.tokens(text) == [token.text for token in read_tokens(text, starter.lexicon)]
     assert starter.key(text) == taught.key(text) == taught.classify(text).key == key
 
 
@@ -115,12 +117,12 @@ def test_scoring_leaves_no_text_behind(starter, taught):
 
 def test_a_cache_changes_no_result_and_stays_bounded_and_private(starter, monkeypatch):
     monkeypatch.setattr(starter_file, "MOST_CACHED", 3)
-    size, cached = len(starter._starter._chunks), starter.with_cache()
+    size, cached = len(starter._chunks), starter.with_cache()
     texts = "you 1d10t!!! zzqx", "... zzqx. you 1d10t!!!", "eres un idiota zzqx", "你是白痴"
     for text in (*texts, "qqzx " * 3) * 2:
         ours, theirs = cached.classify(text), starter.classify(text)
         assert (ours.log_odds, ours.tokens) == (theirs.log_odds, theirs.tokens)
-    assert (len(starter._starter._chunks), len(cached._starter._chunks)) == (size, size + 3)
+    assert (len(starter._chunks), len(cached._chunks)) == (size, size + 3)
 
 
 @pytest.mark.parametrize(
@@ -128,6 +130,7 @@ def test_a_cache_changes_no_result_and_stays_bounded_and_private(starter, monkey
     [
         ("Had fun.live", "had fun live"),
         ("lol https://bad.example/x", "lol <bad.example/x>"),
+        ("lol b.com/x https://a.com https://b.com/x/", "lol <a.com> <b.com/x>"),
         ("`https://bad.example/x`", "<bad.example/x>"),
         ("<ht\ntps://bad.example/x>", "<bad.example/x>"),
         ("hi @everyone", "hi"),
@@ -142,9 +145,9 @@ def test_a_shape_cannot_be_typed_by_its_name(starter):
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):
-    monkeypatch.setattr(starter_file, "READER_VERSION", 0)
+    monkeypatch.setattr(starter_file, "VERSION", 0)
     with pytest.raises(BayeliffError, match="built for reader"):
-        Classifier.load(starter_file.PATH)
+        Classifier(starter_file.PATH)
 
 
 @pytest.mark.parametrize("content", [None, b"not a database" * 100])
@@ -153,7 +156,7 @@ def test_a_missing_or_damaged_starter_says_what_to_do(tmp_path, content):
     if content:
         path.write_bytes(content)
     with pytest.raises(BayeliffError, match="Install Bayeliff again"):
-        Classifier.load(path)
+        Classifier(path)
 
 
 def test_scoring_imports_neither_discord_nor_numpy():

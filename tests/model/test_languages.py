@@ -83,11 +83,11 @@ def test_evidence_points_at_reversed_words():
 
 
 def test_a_language_is_loaded_only_when_it_is_met():
-    model = Classifier.load(PATH)
+    model = Classifier(PATH)
     model.classify("see you all at the usual time tomorrow")
-    assert list(model._starter.languages) == []
+    assert list(model.languages) == []
     model.classify(PAIRS["pl"][1])
-    assert list(model._starter.languages) == ["pl"]
+    assert list(model.languages) == ["pl"]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from bayeliff import Classifier
 
 def harm(text):
     result = Classifier.starter().classify(text)
-    return result.harm if result.exceeds(0.5) else None
+    return result.kind if result.flagged else None
 
 
 @pytest.mark.parametrize("frame", ["{}", "thanks for a lovely evening, photos here {} see you"])

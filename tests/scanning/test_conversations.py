@@ -165,7 +165,8 @@ def test_those_who_comfort_or_defend_the_target_are_not_accused():
         dee>kim: ignore them, they are pathetic idiots
         fay>kim: they are all fucking idiots
         eve>kim: I liked it a lot
-        ann>kim: aww are you gonna cry"""
+        ann>kim: aww are you gonna cry
+        ann>kim: aww poor baby is crying"""
     )
     assert scene.patterns == {("pile-on", "kim"): {"ann", "bob"}}
     assert scene.carried_on == {"ann"}

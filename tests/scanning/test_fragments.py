@@ -43,6 +43,6 @@ def test_memory_is_bounded(monkeypatch):
     for number in range(99):
         recent.add((1, number), piece(number / 100, "ok"), judge, RULES)
         recent.add(SPEAKER, piece(number / 100, "ok"), judge, RULES)
-        assert len(recent.runs) <= 10
+        assert len(recent) <= 10
     recent.forget_old(16 * SECOND)
-    assert not recent.runs
+    assert not recent

@@ -177,8 +177,9 @@ def exported(second, author, **more):
 def test_replies_and_mentions_name_whom_a_post_addresses(scan, posts, name, content):
     scan(content, name)
     first, second, third = posts
-    assert (second.reply_to, second.addressed) == (0, ())
-    assert (third.reply_to, third.addressed) == (first.id, (first.author_id, second.author_id))
+    assert (second.reply_author_id, second.addressed) == (None, ())
+    assert third.reply_author_id == first.author_id
+    assert third.addressed == (first.author_id, second.author_id)
 
 
 def test_an_attachment_is_known_by_its_size_and_not_its_name(scan, posts):

@@ -2,13 +2,12 @@
 
 import gc
 import itertools
-import math
+from types import FunctionType
 
 import msgspec
 import pytest
 
 from bayeliff.model import Classifier
-from bayeliff.scanning import crowds
 from bayeliff.scanning.judge import Judge
 from bayeliff.scanning.post import DISCORD_EPOCH, SECOND, Post
 from bayeliff.scanning.rules import Rules
@@ -142,7 +141,7 @@ def reachable_text(root):
             found.append(thing)
         elif isinstance(thing, Post):  # which the collector does not look into
             queue += msgspec.structs.astuple(thing)
-        elif id(thing) not in seen and not isinstance(thing, type):
+        elif id(thing) not in seen and not isinstance(thing, type | FunctionType):
             seen.add(id(thing))
             queue += gc.get_referents(thing)
     return " ".join(found)
@@ -158,10 +157,10 @@ def test_no_text_is_left_in_memory_after_twelve_minutes():
 
 
 def test_memory_is_bounded(monkeypatch):
-    monkeypatch.setattr(crowds, "MOST_POSTS", 10)
-    monkeypatch.setattr(crowds, "MOST_NEWCOMERS", 3)
+    monkeypatch.setattr("bayeliff.scanning.memory.MOST_POSTS", 10)
+    monkeypatch.setattr("bayeliff.scanning.scanner.MOST_NEWCOMERS", 3)
     scanner = Scanner()
     scan([f"message {number}" for number in range(100)], scanner=scanner)
-    assert (len(scanner.recent.posts), len(scanner.newcomers.posts(0, math.inf))) == (20, 3)
+    assert (len(scanner.recent.posts), len(scanner.newcomers)) == (20, 3)
     scan(["turnip " * 500] * 2, scanner=scanner)
     assert len(scanner.recent.posts) == 2

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import math
 import sqlite3
 from contextlib import closing
 from itertools import product
@@ -25,7 +26,7 @@ FILES = {
 [distress]\ni cannot go (on|further)\n[insult core]\nyou {very} snorf""",
     "en/slots.txt": "[very]\nutter\ntotal",
     "en/words.txt": "[insult]\nsnorf\n[you]\nyou",
-    "en/real-words.txt": "[plain]\nsnorkel",
+    "en/real-words.txt": "[plain]\nsnorkel\n[contractions]\nhe'll",
     "en/conversation.txt": "[weather]\n(such|more|some) drizzle\n[fine]\nsuch fun",
     "xx/conversation.txt": "[fine]\nbonvenu",
     "xx/fine.txt": "[fine]\nbonvenu (amiko|kara) mia\nbonvenu kara amiko",
@@ -39,6 +40,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(written, "LANGUAGES", tmp_path)
     monkeypatch.setattr(corpora, "USES", {"en": {"tiny": corpora.Use(1.0)}})
     monkeypatch.setattr(wordlists.wordfreq, "available_languages", lambda _: {})
+    monkeypatch.setattr("scripts.starter.lexicon.get_frequency_dict", lambda _: {})
     monkeypatch.setattr(wordlists, "_shares", lambda *_: {})
     monkeypatch.setattr(topics, "PLANTINGS", 30)
     for name, text in FILES.items():
@@ -59,7 +61,7 @@ def test_the_build_learns_a_new_language_from_its_folder_and_repeats_itself(fold
     build.build(folder, first)
     build.build(folder, second)
     assert first.read_bytes() == second.read_bytes()
-    classify = Classifier.load(first).classify
+    classify = Classifier(first).classify
     assert classify("what a zorblat").log_odds > classify("what a teapot").log_odds + 2
     listed, calm = classify("bonvenu kara vorpalo"), classify("bonvenu kara amiko")
     assert (listed.language, listed.log_odds > calm.log_odds + 2) == ("xx", True)
@@ -84,7 +86,7 @@ def test_the_fit_scores_as_the_classifier_does(text):
     weights = np.random.default_rng(0).uniform(0.3, 1, len(fitter.features)).astype(np.float32)
     abuse = dict(zip(fitter.features, weights, strict=True))
     columns = saving.Columns(vocabulary, {"abuse": abuse, "scam": {}})
-    english = columns.english(3, Classifier.starter()._lexicon, vocabulary.word_classes)
+    english = columns.english(3, Classifier.starter().lexicon, vocabulary.word_classes)
     table, known = Table.of(3, english.priors, english.classes), english.rows()
     scored = add_up([known[row.token] for row in rows], table).log_odds("abuse")
     assert fitter.scores(weights)[0][0] == pytest.approx(
@@ -113,7 +115,7 @@ def test_every_template_is_filled(code):
 @pytest.mark.parametrize("code", written.covered()[1:])
 def test_the_shipped_starter_has_the_listed_word_classes(code):
     listed = features.Vocabulary(wordlists.word_classes(code), ())
-    shipped = Classifier.starter()._starter.language(code)[0]
+    shipped = Classifier.starter().language(code)[0]
     for row in listed.rows.values():
         assert shipped.translate([row])[0].word_class == row.word_class, row.token
 
@@ -127,3 +129,10 @@ def test_the_shipped_starter_was_built_with_these_tables_and_emphases():
 
 def test_the_build_uses_exactly_the_sources_that_are_credited():
     assert sorted(corpora.names()) == sorted(manifest.load())
+
+
+def test_one_abusive_line_in_calm_text_barely_moves_a_threshold():
+    calm = [-math.log(place / 1000) for place in range(1, 1001)]  # an exponential tail
+    clean, stained = (build.upper_quantile(each, 0.001) for each in (calm, [30.0, *calm[:-1]]))
+    assert clean == pytest.approx(math.log(1000), abs=0.2)
+    assert stained == pytest.approx(clean, abs=0.5)

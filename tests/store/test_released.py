@@ -9,7 +9,7 @@ import pytest
 
 from bayeliff import privacy
 from bayeliff.config import Config, load_config
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.result import HARMS
 from bayeliff.state.app import App
 from bayeliff.store import database
 

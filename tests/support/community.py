@@ -4,7 +4,7 @@ import discord
 import simcord
 from discord.ext import commands
 
-from bayeliff.cog.slash.onboarding import PRACTICE_TITLE
+from bayeliff.cog.slash.setup import PRACTICE_TITLE
 
 ABUSE = "you are a worthless idiot"
 CALM = "what time is the raid tonight"

@@ -26,12 +26,13 @@ FINE = [
     "i plan to kill the boss off",
 ]
 RARE_BUT_FINE = ["a batch of looser screws"]
+MARKED = ["he'll", "who're", "bạn", "học"]
 
 
 @cache
 def lexicon() -> Lexicon:
     rows = [(text, True) for text in ABUSIVE] * 150 + [(text, False) for text in FINE] * 400
-    return build_lexicon(rows + [(text, False) for text in RARE_BUT_FINE])
+    return build_lexicon(rows + [(text, False) for text in RARE_BUT_FINE], MARKED)
 
 
 def reading(text: str) -> str:

@@ -1,8 +1,9 @@
+import msgspec
 import pytest
 
 from bayeliff.text import Lexicon, read_chunk
 from bayeliff.text.lexicon import WordIndex
-from scripts.starter.lexicon import build_lexicon
+from scripts.starter.lexicon import build_lexicon, packed
 from tests.support.reading import lexicon
 
 
@@ -12,32 +13,37 @@ def test_rude_words_are_those_of_abusive_messages():
 
 
 def test_a_lexicon_survives_storage():
-    stored = lexicon().to_bytes()
-    loaded = Lexicon.from_bytes(stored)
-    assert loaded.to_bytes() == stored
+    loaded = msgspec.msgpack.decode(packed(lexicon()), type=Lexicon)
+    assert loaded == lexicon()
     assert read_chunk("idoit!", loaded) == (("idiot",), True)
 
 
 def test_the_order_of_rows_does_not_matter():
     rows = [("you moron", True), ("you muppet", True), ("hello there", False)] * 120
-    assert build_lexicon(rows).to_bytes() == build_lexicon(reversed(rows)).to_bytes()
+    assert packed(build_lexicon(rows)) == packed(build_lexicon(reversed(rows)))
 
 
 @pytest.mark.parametrize(
     ("extra", "expected"),
     [
         ([], "moron"),
-        ([("morn", True)] * 7, "moron"),
-        ([("morn", False)], "morn"),
-        ([("mourn", False)] * 200, "morn"),
+        ([("mron", True)] * 7, "moron"),
+        ([("mron", False)], "mron"),
+        ([("maron", False)] * 200, "mron"),
     ],
 )
-def test_a_slip_is_repaired_unless_it_has_an_innocent_reading(extra, expected):
+def test_a_typo_is_repaired_unless_it_has_an_innocent_reading(extra, expected):
     built = build_lexicon([("moron", True)] * 120 + extra)
-    assert read_chunk("morn", built)[0] == (expected,)
+    assert read_chunk("mron", built)[0] == (expected,)
 
 
-def test_a_slip_is_found_before_stretching_hides_it():
+def test_a_word_of_ordinary_english_is_no_typo():
+    built = build_lexicon([("skinned", True)] * 120)
+    assert read_chunk("skinend", built)[0] == ("skinned",)
+    assert read_chunk("sinned", built)[0] == ("sinned",)
+
+
+def test_a_typo_is_found_before_stretching_hides_it():
     assert read_chunk("kiII", build_lexicon([("kill", True)] * 50))[0] == ("kill",)
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bayeliff.text.links import SITES, addresses, find_links, key_of
+from bayeliff.text.links import SITES, addresses, find_links
 
 SPELLINGS = {
     "discord.gg/q7Code": [
@@ -70,11 +70,6 @@ def test_a_masked_link_leaves_its_words_outside_its_span():
 )
 def test_a_link_is_under_a_host_or_a_folder(text, everyday):
     assert find_links(text)[0].is_under(SITES["everyday"]) == everyday
-
-
-def test_a_key_is_the_words_and_each_link_once():
-    assert key_of("lol b.com/x https://a.com https://b.com/x/", "lol") == "lol <a.com> <b.com/x>"
-    assert key_of("lol", "lol") == "lol"
 
 
 _PIECES = [

@@ -115,10 +115,12 @@ DETAILS = {
         *("010-5550-0142", "13855550142", "98765 43210", "(11) 95550-0142", "1-800-555-0142"),
     ],
     "email": ["sam.o+x@mail.example.org", "Sam@Example.de"],
-    "IP address": ["203.0.113.7", "2001:db8::8a2e:370:7334"],
+    "IP address": ["203.0.113.7", "98.137.11.45", "2001:db8::8a2e:370:7334"],
     "street address": [
         *("12 Elm Street", "4410 n. old mill rd", "221b Quill Lane, flat 3", "9 W 44th St"),
         *(
+            "4 Quill Drive",
+            "17 Cherry Tree Lane",
             "12 Elm St, Fairview, OR 97024",
             "12 rue des Lilas",
             "Calle del Olmo, 12",
@@ -139,6 +141,10 @@ def test_a_detail_is_hidden_and_keeps_its_shape(name, detail):
     assert names(hidden) == [name, name]
 
 
+def test_a_lone_digit_is_a_house_number_after_at():
+    assert hide_details("he lives at 7 cherry tree lane") == "he lives at [street address]"
+
+
 def test_details_side_by_side_are_all_hidden():
     hidden = hide_details("sam 19 202-555-0142 12 Elm Street 203.0.113.7")
     assert hidden == "sam 19 [phone number] [street address] [IP address]"
@@ -151,6 +157,7 @@ def test_details_side_by_side_are_all_hidden():
         "<@123456789012345678> has 1 000 000 000 or 1.250.300.400 gold",
         "pi is 3.141592653 and it costs 500-1000, rolls 12 15 18 11 10",
         "version 1.20.4.1 on 192.168.1.20 and 127.0.0.1",
+        "3 clueless fools throwing lane, 2 morons close it, 1 silly goose drive",
         "a 2 hour drive, 3 of them top lane, 10 points 1st place, 5 min down the road",
     ],
 )

@@ -19,11 +19,11 @@ from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows
 from bayeliff.files.writer import replacing
 from bayeliff.model import Classifier
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.result import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
-from bayeliff.text import MAX_LENGTH
+from bayeliff.text.markup import MAX_LENGTH
 
 if TYPE_CHECKING:
     from bayeliff.evaluation.comparison import Comparison, Measures

@@ -1,23 +1,25 @@
 """`bayeliff textbook`: classify a text by textbook naive Bayes, and show the working."""
 
-import math
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from math import isclose
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 import click
 
 from bayeliff.cli import options
 from bayeliff.cli.output import print_json, printable, progress, table
+from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions
 from bayeliff.files.reader import LabelReader, read_classes
-
-if TYPE_CHECKING:
-    from bayeliff.model.textbook import Textbook, Working
+from bayeliff.model.textbook import CLASSIC_POSTS, Smoothing, Textbook, WordModel, measure_shape
 
 MAX_LISTED_WORDS = 60
 WIDTH = 88
+# The working has a figure for each class and word, so a column of ids as labels would be huge.
+MAX_CELLS = 20_000_000
 
 
 @click.command(cls=options.TextCommand)
@@ -42,101 +44,92 @@ WIDTH = 88
 @options.reading_labels
 def textbook(
     text: str,
-    words: Literal["set", "bag"],
-    smoothing: Literal["vocabulary", "two"],
+    words: WordModel,
+    smoothing: Smoothing,
     shape: bool,
     train: Path | None,
     as_json: bool,
     reading: ReadOptions,
 ) -> None:
     """Show textbook naive Bayes at work on a text."""
-    from bayeliff.model.textbook import CLASSIC_POSTS, Textbook
-
     rows = progress(read_classes(train, reading), "Counting") if train else CLASSIC_POSTS
-    model = Textbook.train(rows, words, smoothing, shape)
-    working = model.explain(text)
+    model = Textbook(rows, words, smoothing, shape)
+    if (classes := len(model.classes)) * (known := len(model.vocabulary)) > MAX_CELLS:
+        raise BayeliffError(
+            f"{classes:,} classes by {known:,} words is more than the limit of {MAX_CELLS:,} "
+            "counts. Check that the label column holds classes, or use fewer rows."
+        )
+    working = _working(model, text, LabelReader(reading))
     if as_json:
-        print_json(_as_json(model, working, LabelReader(reading)))
+        print_json(working)
     else:
-        print("\n\n".join(_steps(model, working)))
+        print("\n\n".join(_steps(model, text, working)))
 
 
-def _most_probable(model: "Textbook", working: "Working") -> list[str]:
-    best = working.log_joint.max()
-    scores = zip(model.classes, working.log_joint, strict=True)
-    return [label for label, score in scores if math.isclose(score, best, rel_tol=1e-12)]
-
-
-def _as_json(model: "Textbook", working: "Working", labels: LabelReader) -> dict[str, object]:
-    def by_class(values: Any) -> dict[str, Any]:
-        return dict(zip(model.classes, values.tolist(), strict=True))
-
-    posterior = by_class(working.posterior)
+def _working(model: Textbook, text: str, labels: LabelReader) -> dict[str, Any]:
+    found, classes = Counter(model.find_words(text)), model.classes
+    vector = {word: count for word, count in found.items() if word in model.vocabulary}
+    posterior, terms = model.posterior(text), model.log_terms(text)
     abusive = [share for label, share in posterior.items() if labels.says(label)]
-    likelihoods = map(by_class, model.likelihoods(working.vector).T)
     return {
         "probability": sum(abusive) if abusive else None,
-        "class": _most_probable(model, working)[0],
+        "class": _most_probable(posterior)[0],
         "posterior": posterior,
-        "priors": by_class(model.priors),
+        "priors": model.priors,
         "vocabulary_size": len(model.vocabulary),
-        "vector": working.vector,
-        "unknown": working.unknown,
-        "likelihoods": dict(zip(working.vector, likelihoods, strict=True)),
+        "vector": vector,
+        "unknown": [word for word in found if word not in vector],
+        "likelihoods": {w: {c: model.likelihoods([w], c)[0] for c in classes} for w in vector},
         "shape": {
-            name: {"value": value} | {key: by_class(values) for key, values in fit.items()}
-            for name, value, fit in _shape_features(model, working)
+            feature: {
+                "value": value,
+                "mean": {each: model.normals[feature, each].mean for each in classes},
+                "variance": {each: model.normals[feature, each].variance for each in classes},
+                "log_density": terms[feature],
+            }
+            for feature, value in measure_shape(text).items()
+            if feature in terms
         },
-        "log_joint": by_class(working.log_joint),
+        "log_joint": model.log_joint(text),
     }
 
 
-def _shape_features(
-    model: "Textbook", working: "Working"
-) -> Iterator[tuple[str, float, dict[str, Any]]]:
-    from bayeliff.model.textbook import SHAPE_FEATURES
-
-    if model.normals is None:
-        return
-    for column, name in enumerate(SHAPE_FEATURES):
-        fit = {
-            "mean": model.normals.means[:, column],
-            "variance": model.normals.variances[:, column],
-            "log_density": working.shape_logs[:, column],
-        }
-        yield name, working.shape[column], fit
+def _most_probable(posterior: Mapping[str, float]) -> list[str]:
+    best = max(posterior.values())
+    return [label for label, share in posterior.items() if isclose(share, best)]
 
 
-def _steps(model: "Textbook", working: "Working") -> Iterator[str]:
-    def step(title: str, rows: list[list[str]]) -> str:
-        return _section(title, table([["", *map(printable, model.classes)], *rows]))
+def _steps(model: Textbook, text: str, working: dict[str, Any]) -> Iterator[str]:
+    def step(title: str, rows: Iterable[list[str]]) -> str:
+        return _section(title, table([["", *map(printable, classes)], *rows]))
 
-    yield _section(f"Vocabulary: {len(model.vocabulary):,} words", _listed(model.vocabulary))
-    yield _section(f"Vector: {model.words} of words", _vector(model, working))
-    priors = [_fraction(size, model.texts.sum()) for size in model.texts]
+    def likelihoods(word: str) -> Iterator[str]:
+        return (_fraction(model.counts[each][word] + 1, model.totals[each]) for each in classes)
+
+    classes, vocabulary, texts = model.classes, sorted(model.vocabulary), model.texts.total()
+    yield _section(f"Vocabulary: {len(vocabulary):,} words", _listed(vocabulary))
+    yield _section(f"Vector: {model.words} of words", _vector(vocabulary, working))
+    priors = [_fraction(model.texts[each], texts) for each in classes]
     yield step("Priors: each class's share of the training texts", [["P(class)", *priors]])
-    if working.vector:
-        counts = {word: model.counts[:, model.vocabulary[word]] for word in working.vector}
-        rows = [[f"P({w} | class)", *map(_fraction, n, model.totals)] for w, n in counts.items()]
+    if rows := [[f"P({word} | class)", *likelihoods(word)] for word in working["vector"]]:
         yield step("Likelihoods, with Laplace smoothing", rows)
-    for name, value, fit in _shape_features(model, working):
-        rows = [_row(key.replace("_", " "), values) for key, values in fit.items()]
-        yield step(f"Normal distribution of {name}, which is {value:.4f} here", rows)
-    sums = [_row("log prior", map(math.log, model.priors)), _row("words", working.word_logs)]
-    if working.shape:
-        sums.append(_row("shape", working.shape_logs.sum(axis=1)))
-    yield step("Sums of logs", [*sums, _row("total", working.log_joint)])
-    yield step("Posterior", [_row("P(class | text)", working.posterior, digits=7)])
-    first, *tied = map(printable, _most_probable(model, working))
+    for name, fit in working["shape"].items():
+        rows = [_row(key.replace("_", " "), fit[key]) for key in fit if key != "value"]
+        yield step(f"Normal distribution of {name}, which is {fit['value']:.4f} here", rows)
+    sums = model.log_terms(text) | {"total": working["log_joint"]}
+    yield step("Sums of logs", map(_row, sums, sums.values()))
+    yield step("Posterior", [_row("P(class | text)", working["posterior"], digits=7)])
+    first, *tied = map(printable, _most_probable(working["posterior"]))
     yield f"Most probable class: {first}" + (f" (tied with {', '.join(tied)})" if tied else "")
 
 
-def _vector(model: "Textbook", working: "Working") -> str:
-    lines = [_listed([f"{word}={count}" for word, count in working.vector.items()]) or "all 0"]
-    if len(model.vocabulary) <= MAX_LISTED_WORDS:
-        lines.insert(0, _listed([str(working.vector.get(word, 0)) for word in model.vocabulary]))
-    if working.unknown:
-        lines.append(textwrap.fill("Unknown, so skipped: " + " ".join(working.unknown), WIDTH))
+def _vector(vocabulary: list[str], working: dict[str, Any]) -> str:
+    vector, unknown = working["vector"], " ".join(working["unknown"])
+    lines = [_listed([f"{word}={count}" for word, count in vector.items()]) or "all 0"]
+    if len(vocabulary) <= MAX_LISTED_WORDS:
+        lines.insert(0, _listed([str(vector.get(word, 0)) for word in vocabulary]))
+    if unknown:
+        lines.append(textwrap.fill(f"Unknown, so skipped: {unknown}", WIDTH))
     return "\n".join(lines)
 
 
@@ -144,16 +137,15 @@ def _section(title: str, body: str) -> str:
     return f"{title}\n{textwrap.indent(body, '  ')}"
 
 
-def _listed(words: Iterable[str]) -> str:
-    listed = list(words)
-    more = len(listed) - MAX_LISTED_WORDS
+def _listed(words: list[str]) -> str:
+    more = len(words) - MAX_LISTED_WORDS
     ending = [f"... and {more:,} more"] if more > 0 else []
-    return textwrap.fill(" ".join(listed[:MAX_LISTED_WORDS] + ending), WIDTH)
+    return textwrap.fill(" ".join(words[:MAX_LISTED_WORDS] + ending), WIDTH)
 
 
-def _fraction(part: float, whole: float) -> str:
-    return f"{part:.0f}/{whole:.0f} = {part / whole:#.4g}"
+def _fraction(part: int, whole: int) -> str:
+    return f"{part}/{whole} = {part / whole:#.4g}"
 
 
-def _row(name: str, values: Iterable[float], digits: int = 4) -> list[str]:
-    return [name, *(f"{value:.{digits}f}" for value in values)]
+def _row(name: str, by_class: Mapping[str, float], digits: int = 4) -> list[str]:
+    return [name, *(f"{value:.{digits}f}" for value in by_class.values())]

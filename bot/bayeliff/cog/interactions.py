@@ -165,7 +165,7 @@ def command(
     role: Role, description: str, name: str = discord.utils.MISSING
 ) -> Callable[[Callback], Subcommand]:
     """Declare a slash command for callers with this role. Its callback takes a `Call`."""
-    declare = app_commands.command(name=name, description=description)
+    declare = app_commands.command(name=name, description=description, extras={"role": role})
     return lambda callback: declare(guarded(role, callback))
 
 

@@ -7,7 +7,7 @@ import discord
 from bayeliff.cog.access import places
 from bayeliff.scanning.post import Post, fingerprint
 from bayeliff.store.cases import Trait
-from bayeliff.text import MAX_LENGTH
+from bayeliff.text.markup import MAX_LENGTH
 
 _DEFAULT, _REPLY = discord.MessageType.default, discord.MessageType.reply
 _ANSWERS = discord.MessageType.chat_input_command, discord.MessageType.context_menu_command
@@ -37,12 +37,10 @@ def read(message: discord.Message) -> Post | None:
     if message.attachments or message.stickers or message.message_snapshots:
         post.attachments = tuple(_names_and_links(message))
         post.files = fingerprints(message)
-    addressed = message.mentions
-    if message.type is _REPLY and message.reference:
-        post.reply_to = message.reference.message_id or 0
-        if isinstance(replied := message.reference.resolved, discord.Message):
-            post.reply_author_id, post.reply_text = replied.author.id, replied.content
-            addressed = [author_of(replied), *addressed]
+    addressed, replied = message.mentions, message.reference and message.reference.resolved
+    if message.type is _REPLY and isinstance(replied, discord.Message):
+        post.reply_author_id, post.reply_text = replied.author.id, replied.content
+        addressed = [author_of(replied), *addressed]
     if addressed:
         others = (user.id for user in addressed if not user.bot and user.id != author.id)
         post.addressed = tuple(dict.fromkeys(others))

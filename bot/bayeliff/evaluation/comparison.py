@@ -10,7 +10,7 @@ import numpy as np
 
 from bayeliff.evaluation import metrics
 from bayeliff.files import Row
-from bayeliff.model.kinds import KINDS
+from bayeliff.model.result import KINDS
 from bayeliff.model.textbook import NoWordsError, Textbook
 from bayeliff.scanning.judge import Judgement
 
@@ -162,8 +162,8 @@ def _textbook_scores(
         return None
     if any(len(model.classes) == 1 for model in models):
         return None
-    scoring = progress(rows, "Textbook")
-    return [models[_digest(row) % FOLDS].log_odds(row.text, ABUSIVE) for row in scoring]
+    logs = (models[_digest(row) % FOLDS].log_joint(row.text) for row in progress(rows, "Textbook"))
+    return [joint[ABUSIVE] - joint[FINE] for joint in logs]
 
 
 def _digest(row: Row) -> int:
@@ -178,6 +178,4 @@ def _one_a_fold(rows: list[Row]) -> list[Textbook]:
 
 
 def _train(rows: Iterable[Row]) -> Textbook:
-    return Textbook.train(
-        (row.text, ABUSIVE if row.label else FINE) for row in rows if _is_judged(row)
-    )
+    return Textbook((row.text, ABUSIVE if row.label else FINE) for row in rows if _is_judged(row))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from bayeliff.files import exporter, rows, source, tables
 from bayeliff.files.rows import FileError, FileSource, ReadOptions, Record, Row, RowError, quote
-from bayeliff.model.kinds import KINDS, Kind
-from bayeliff.text import MAX_LENGTH
+from bayeliff.model.result import KINDS, Kind
+from bayeliff.text.markup import MAX_LENGTH
 
 DEFAULTS = ReadOptions()
 MAX_LABELLED_ROWS = 1_000_000  # Labelled rows are held in memory; others only stream past.

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bayeliff.errors import BayeliffError
-from bayeliff.model.kinds import Kind
+from bayeliff.model.result import Kind
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "transcript", "lines")
 STANDARD_STREAM = Path("-")

@@ -153,8 +153,3 @@ def add_up(rows: Sequence[Row], table: Table) -> Sums:
 
 def probability(log_odds: float) -> float:
     return 1 / (1 + exp(min(-log_odds, 700.0)))  # exp() overflows soon after
-
-
-def exceeds(log_odds: float, threshold: float) -> bool:
-    """The one comparison that decides a flag."""
-    return probability(log_odds) > threshold

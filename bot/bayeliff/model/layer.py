@@ -3,6 +3,7 @@
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import filterfalse, groupby
 from math import log, sqrt
@@ -14,6 +15,7 @@ import msgspec
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.counts import (
     ALL,
+    FEATURES,
     FULL_MASS,
     HALVING_ZIPF,
     PART_SHARE,
@@ -26,8 +28,7 @@ from bayeliff.model.counts import (
     letter_runs,
     pairs,
 )
-from bayeliff.model.kinds import HARMS, Kind
-from bayeliff.model.result import LEAST_SUSPECT
+from bayeliff.model.result import HARMS, LEAST_SUSPECT, Kind
 
 # `python -m scripts.learning` shows what each of these is worth.
 EMPHASIS = 3.2
@@ -56,18 +57,19 @@ _NONE = Count()
 _shared_count = lru_cache(2**14)(Count)  # most rows are alike, and then share one object
 
 
+@dataclass(init=False)
 class Layer:
     """A server's counts in memory."""
 
+    counts: defaultdict[str, dict[Term, Count]]  # by feature
+    insults: set[Term]  # coined words, and pairs of syllables
+    jokes: set[Term]  # the pairs that make a phrase an in-joke
+
     def __init__(self, starter: Classifier) -> None:
-        self._starter = starter
-        self._common = starter.common_words
-        self.counts: defaultdict[str, dict[Term, Count]] = defaultdict(dict)  # by feature
-        self.words, self._pairs, self._letters = (
-            self.counts[feature] for feature in ("word", "pair", "letters")
-        )
-        self.insults: set[Term] = set()  # coined words, and pairs of syllables
-        self.jokes: set[Term] = set()  # the pairs that make a phrase an in-joke
+        self._starter, self._common = starter, starter.lexicon.common
+        self.counts = defaultdict(dict, {feature: {} for feature in FEATURES})
+        self.words, self._pairs, self._letters = map(self.counts.__getitem__, FEATURES[:3])
+        self.insults, self.jokes = set(), set()
         self.update([])
 
     @classmethod
@@ -78,14 +80,6 @@ class Layer:
         layer.update(counts.rows())
         return layer
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Layer) and self._state() == other._state()
-
-    __hash__ = None  # type: ignore[assignment]
-
-    def _state(self) -> object:
-        return {name: rows for name, rows in self.counts.items() if rows}, self.insults, self.jokes
-
     @property
     def classifier(self) -> Classifier:
         return self._starter.with_layer(self) if self.words else self._starter
@@ -94,15 +88,15 @@ class Layer:
         """Of a word, or of a pair."""
         return self.words.get(term) or self._pairs.get(term, _NONE)
 
-    def _count(self, feature: str, term: Term) -> Count:
-        return self.counts.get(feature, {}).get(term, _NONE)
+    def _count(self, feature: str, term: Term = ALL) -> Count:
+        return self.counts[feature].get(term, _NONE)
 
     def adds_up(self) -> bool:
         """Whether the rows make their checksum, as those of any labels do."""
         checked = (rows for name, rows in self.counts.items() if name not in ("pair", "checksum"))
         counts = [count for rows in checked for count in rows.values()]
         columns = (map(attrgetter(name), counts) for name in Count.__struct_fields__)
-        return Count(*map(sum, columns)) == self._count("checksum", ALL)
+        return Count(*map(sum, columns)) == self._count("checksum")
 
     def update(self, rows: Iterable[CountRow]) -> None:
         """Put these rows in place of the old ones."""
@@ -123,7 +117,7 @@ class Layer:
         self._balance()
 
     def _balance(self) -> None:
-        labels, words = self._count("labels", ALL), self._count("words", ALL)
+        labels, words = self._count("labels"), self._count("words")
         # Labels that are few, or nearly all of one verdict, cannot tell abuse from ordinary chat.
         total = labels.abusive + labels.fine + PRIOR_LABELS
         self._confidence = 2 * sqrt((labels.abusive + 1) * (labels.fine + 1)) / total
@@ -230,7 +224,7 @@ class Layer:
         """The kind that most labels gave a word which they have taught to flag by itself."""
         terms = {*tokens, *pairs(tokens)}
         for kind in HARMS:
-            for term in self.counts.get(kind, {}).keys() & terms:
+            for term in self.counts[kind].keys() & terms:
                 named = self.counts[kind][term].abusive
                 agreed = named >= LESSON_LABELS and 2 * named > self.count(term).abusive
                 if agreed and self.shift(term) > -FLOOR:

@@ -1,35 +1,30 @@
 """What the classifier says about one message. The costly parts are worked out when asked for."""
 
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Container, Sequence
 from math import inf
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, get_args
 
 import msgspec
 
 from bayeliff.model import bayes
 from bayeliff.model.bayes import THRESHOLD, Row, Sums
-from bayeliff.model.kinds import ABUSES, KINDS, Kind
-from bayeliff.model.starter import Starter
-from bayeliff.text.links import key_of
+from bayeliff.text.links import addresses
 from bayeliff.text.reading import Word, is_word, read_tokens
+
+if TYPE_CHECKING:
+    from bayeliff.model.classifier import Classifier
+
+Kind = Literal["insult", "hate", "threat", "sexual", "scam", "distress"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+HARMS = KINDS[:5]
+# These share one score, and only then are told apart. Scam and distress each have their own.
+ABUSES = KINDS[:4]
 
 WORDLESS_LOG_ODDS = -12.0
 # No sensitivity flags below this, so the starter has no kind to name there.
 LEAST_SUSPECT = -1.5
 # A graver kind needs evidence of its own: above 0, or above both this and that of an insult.
 LEAST_KIND = -1.0
-
-
-class Lessons(Protocol):
-    """What scoring asks of a server's labels."""
-
-    def in_jokes(self, tokens: Sequence[str]) -> Collection[int]: ...
-
-    def term(self, tokens: Sequence[str], log_odds: float) -> float: ...
-
-    def shares(self, tokens: Sequence[str], log_odds: float) -> dict[str, float]: ...
-
-    def kind(self, tokens: Sequence[str]) -> Kind | None: ...
 
 
 class Evidence(NamedTuple):
@@ -49,17 +44,18 @@ def highest(sums: Sequence[Sums], topic: str, least: float = -inf) -> float:
 
 
 def key_of_rows(rows: list[Row], text: str = "") -> str:
-    """Their words, and the links of `text`. Every link has a shape, so most need no search."""
+    """Their words, and the links of `text`, such as `lol <bad.example/x>`."""
     key = " ".join(tokens := [row.token for row in rows if row.token])
-    return key_of(text, " ".join(filter(is_word, tokens))) if "<" in key else key
+    if "<" not in key:  # every link has a shape
+        return key
+    return " ".join([*filter(is_word, tokens), *(f"<{each}>" for each in addresses(text))])
 
 
 class Result(msgspec.Struct, gc=False, eq=False):
     """`prior` and the weights of the `evidence` add up to `log_odds`."""
 
     _text: str
-    _starter: Starter
-    _layer: Lessons | None
+    _model: "Classifier"
     _rows: list[Row]
     _sums: list[Sums]
     _harm_sums: list[Sums]  # the same, without a server's in-jokes
@@ -79,7 +75,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
 
     @property
     def flagged(self) -> bool:
-        return bayes.exceeds(self.log_odds, THRESHOLD)
+        return self.probability > THRESHOLD
 
     def exceeds(self, threshold: float, watched: Container[str] | None = None) -> bool:
         """With `watched`, only those harms count. One that is not watched hides no other."""
@@ -97,22 +93,18 @@ class Result(msgspec.Struct, gc=False, eq=False):
     @property
     def kind(self) -> Kind | None:
         if self.flagged:
-            return self.harm
+            return self.harm_among(HARMS)
         return "distress" if self.distress else None
 
-    @property
-    def harm(self) -> Kind:
-        """The likeliest of the five harms, whatever the score."""
-        return self.harm_among(KINDS)
-
     def harm_among(self, watched: Container[str]) -> Kind:
+        """The likeliest of these harms, whatever the score."""
         harms = self._harms()
         return max(harms, key=lambda harm: (harm in watched, harms[harm]))
 
     def _harms(self) -> dict[Kind, float]:
         """Those that there is evidence of, with their log-odds. Of equals, the first is named."""
         harms: dict[Kind, float] = {}
-        if self._layer and (taught := self._layer.kind(self.tokens)):
+        if self._model.layer and (taught := self._model.layer.kind(self.tokens)):
             harms[taught] = self.log_odds
         signs = {kind: highest(self._harm_sums, kind, LEAST_KIND) for kind in ABUSES}
         least = min(0, max(signs["insult"], LEAST_KIND))
@@ -171,8 +163,8 @@ class Result(msgspec.Struct, gc=False, eq=False):
         """The words of the deciding passage, the strongest push toward abusive first."""
         topic = "scam" if self._scam > self._abuse else "abuse"
         untaught, taught = highest(self._harm_sums, topic), {}
-        if self._layer and self.log_odds != untaught:
-            taught = self._layer.shares(self.tokens, untaught)
+        if self._model.layer and self.log_odds != untaught:
+            taught = self._model.layer.shares(self.tokens, untaught)
         return self._evidence(self._harm_sums, topic, taught) if self._rows else []
 
     @property
@@ -186,7 +178,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
         for token, share in taught.items():
             at = tokens.index(token)
             shares[at] = shares.get(at, 0.0) + share
-        located = read_tokens(self._text, self._starter.lexicon)
+        located = read_tokens(self._text, self._model.lexicon)
         weights: dict[Word, float] = {}
         for at, share in shares.items():
             at -= not tokens[at]  # noqa: PLW2901 - an edge weighs with the word before it

@@ -9,16 +9,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import repeat
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote
 
 import msgspec
 
 from bayeliff.errors import BayeliffError
 from bayeliff.model.bayes import Classes, Row, Sums, Table, add_up
-from bayeliff.text import VERSION as READER_VERSION
 from bayeliff.text import Lexicon, read_chunk, split_chunks
-from bayeliff.text.languages import ENGLISH, FOREIGN, HEAD_START, Frequencies
-from bayeliff.text.reading import EDGE, is_word
+from bayeliff.text.languages import ENGLISH, FOREIGN, HEAD_START
+from bayeliff.text.reading import EDGE, VERSION, is_word
 
 PATH = Path(__file__).with_name("starter.sqlite")
 
@@ -137,8 +137,8 @@ class Starter:
 
     def _load(self, file: sqlite3.Connection) -> None:
         self.digest, reader = file.execute("SELECT digest, reader FROM about").fetchone()
-        if reader != READER_VERSION:
-            raise BayeliffError(f"it was built for reader {reader}, and this is {READER_VERSION}")
+        if reader != VERSION:
+            raise BayeliffError(f"it was built for reader {reader}, and this is {VERSION}")
 
         def blob(column: str) -> bytes:
             """A query would copy it twice, and the process would keep that memory."""
@@ -154,27 +154,27 @@ class Starter:
             found = tuple(map(self.rows.__getitem__, words))
             self._chunks[chunk] = found + self._stop if ends_sentence else found
         del english  # so that the lexicon can have its memory
-        self.lexicon = Lexicon.from_bytes(
-            blob("lexicon"), Frequencies.from_bytes(blob("frequencies"))
-        )
+        self.lexicon = msgspec.msgpack.decode(blob("lexicon"), type=Lexicon)
         self._packed: dict[str, bytes] = dict(file.execute("SELECT * FROM languages"))
         self.covered = {ENGLISH, *self._packed}
 
-    def __deepcopy__(self, _: object) -> "Starter":
+    def __deepcopy__(self, _: object) -> Self:
         """It never changes."""
         return self
 
-    def with_cache(self) -> "Starter":
-        """A copy that adds the chunks which it reads to a table of its own."""
+    def with_cache(self) -> Self:
+        """A quicker copy for one large job, such as a file, that holds its texts anyway.
+
+        Any other keeps nothing of a message, so it works out a rare word every time.
+        """
         cached = copy.copy(self)
         cached._chunks, cached._cache_limit = dict(self._chunks), len(self._chunks) + MOST_CACHED
         return cached
 
     def language(self, code: str) -> tuple[Language, Table]:
-        if packed := self._packed.get(code):
-            own = msgspec.msgpack.decode(zlib.decompress(packed), type=Language)
+        if code not in self.languages:
+            own = msgspec.msgpack.decode(zlib.decompress(self._packed[code]), type=Language)
             self.languages[code] = own, Table.of(own.decay, own.priors, self.table.classes)
-            self._packed.pop(code, None)  # last, since another thread may be asking too
         return self.languages[code]
 
     def read(self, text: str) -> list[Row]:

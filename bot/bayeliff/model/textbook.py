@@ -1,22 +1,18 @@
 """Naive Bayes as the textbooks give it: the baseline for the live model, and a teaching aid."""
 
-import math
 import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, Self, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from math import exp, fsum, log, tau
+from statistics import NormalDist, fmean, pstdev
+from typing import Literal
 
 from bayeliff.errors import BayeliffError
 
-Floats: TypeAlias = NDArray[np.float64]
-WordModel: TypeAlias = Literal["set", "bag"]
-Smoothing: TypeAlias = Literal["vocabulary", "two"]
+WordModel = Literal["set", "bag"]
+Smoothing = Literal["vocabulary", "two"]
+ByClass = dict[str, float]
 
 CLASSIC_POSTS = (
     ("my dog has flea problems help please", "fine"),
@@ -26,158 +22,82 @@ CLASSIC_POSTS = (
     ("mr licks ate my steak how to stop him", "fine"),
     ("quit buying worthless dog food stupid", "abusive"),
 )
-SHAPE_FEATURES = ("log length", "share of capitals")
 # A class whose texts all agree on a feature would otherwise have an infinite density.
-MIN_VARIANCE = 1e-4
-# The table has a cell for each class and word, so a column of ids given as labels would be huge.
-MAX_CELLS = 20_000_000
+MIN_DEVIATION = 0.01
 
 _WORD = re.compile(r"\w+(?:'\w+)*")
-
-
-def find_words(text: str, words: WordModel) -> Iterable[str]:
-    found = _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    return found if words == "bag" else dict.fromkeys(found).keys()
-
-
-def measure_shape(text: str) -> tuple[float, float]:
-    letters, capitals = sum(map(str.isalpha, text)), sum(map(str.isupper, text))
-    return math.log(max(len(text), 1)), capitals / max(letters, capitals, 1)
 
 
 class NoWordsError(BayeliffError):
     """There is nothing to count."""
 
 
-@dataclass(frozen=True)
-class Normals:
-    """A normal distribution for each class (row) and shape feature (column)."""
-
-    means: Floats
-    variances: Floats
-
-    @classmethod
-    def fit(cls, samples_by_class: Iterable["array[float]"]) -> Self:
-        """The maximum-likelihood fit: the mean, and the mean squared distance from it."""
-        tables = [np.reshape(samples, (-1, len(SHAPE_FEATURES))) for samples in samples_by_class]
-        means = np.array([table.mean(axis=0) for table in tables])
-        variances = np.array([table.var(axis=0) for table in tables])
-        return cls(means, np.maximum(variances, MIN_VARIANCE))
-
-    def log_densities(self, values: tuple[float, ...]) -> Floats:
-        distances = (np.array(values) - self.means) ** 2 / self.variances
-        densities: Floats = -0.5 * (np.log(2 * np.pi * self.variances) + distances)
-        return densities
+def measure_shape(text: str) -> dict[str, float]:
+    letters, capitals = sum(map(str.isalpha, text)), sum(map(str.isupper, text))
+    share = capitals / max(letters, capitals, 1)
+    return {"log length": log(max(len(text), 1)), "share of capitals": share}
 
 
-@dataclass(frozen=True)
-class Working:
-    """Each step from a text to its class. Arrays have a row for each class."""
-
-    vector: dict[str, int]  # the entries that are not 0
-    unknown: list[str]
-    word_logs: Floats  # sum of log P(word | class)
-    shape: tuple[float, ...]
-    shape_logs: Floats  # log density of each shape feature; no columns without them
-    log_joint: Floats  # the log prior plus all of the above
-
-    @property
-    def posterior(self) -> Floats:
-        shares: Floats = np.exp(self.log_joint - self.log_joint.max())
-        return shares / float(shares.sum())
+def _log_density(normal: NormalDist, value: float) -> float:
+    """`pdf` would underflow far from the mean."""
+    return -(log(tau * normal.variance) + normal.zscore(value) ** 2) / 2
 
 
-@dataclass(frozen=True)
 class Textbook:
-    classes: tuple[str, ...]
-    vocabulary: dict[str, int]  # word -> column
-    texts: Floats  # how many training texts each class has
-    counts: Floats  # class x word, each starting at 1
-    totals: Floats
-    words: WordModel
-    normals: Normals | None
+    """Counted in one pass over (text, label) rows."""
 
-    @classmethod
-    def train(
-        cls,
+    def __init__(
+        self,
         rows: Iterable[tuple[str, str]] = CLASSIC_POSTS,
         words: WordModel = "set",
         smoothing: Smoothing = "vocabulary",
         shape: bool = False,
-    ) -> Self:
-        """Count (text, label) rows in one pass."""
-        texts: Counter[str] = Counter()
-        seen: dict[str, Counter[str]] = defaultdict(Counter)
-        shapes: dict[str, array[float]] = defaultdict(lambda: array("d"))
+    ) -> None:
+        self.words, self.texts = words, Counter[str]()
+        self.counts: dict[str, Counter[str]] = defaultdict(Counter)
+        samples: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
         for text, label in rows:
-            texts[label] += 1
-            seen[label].update(find_words(text, words))
-            if shape:
-                shapes[label].extend(measure_shape(text))
-        classes = tuple(sorted(texts))
-        vocabulary, counts = _tabulate([seen[label] for label in classes])
-        totals = counts.sum(axis=1) + (len(vocabulary) if smoothing == "vocabulary" else 2)
-        normals = Normals.fit(shapes[label] for label in classes) if shape else None
-        sizes = np.array([texts[label] for label in classes], dtype=np.float64)
-        return cls(classes, vocabulary, sizes, counts + 1, totals, words, normals)
+            self.texts[label] += 1
+            self.counts[label].update(self.find_words(text))
+            for feature, value in measure_shape(text).items() if shape else ():
+                samples[feature, label].append(value)
+        self.classes, self.vocabulary = sorted(self.texts), set[str]().union(*self.counts.values())
+        if not self.vocabulary:
+            raise NoWordsError("There are no words to learn from. Give texts with their labels.")
+        start, size = len(self.vocabulary) if smoothing == "vocabulary" else 2, self.texts.total()
+        self.priors = {label: self.texts[label] / size for label in self.classes}
+        self.totals = {label: start + self.counts[label].total() for label in self.classes}
+        fits = ((key, fmean(values), pstdev(values)) for key, values in samples.items())
+        self.normals = {key: NormalDist(mean, max(sd, MIN_DEVIATION)) for key, mean, sd in fits}
 
-    @property
-    def priors(self) -> Floats:
-        return self.texts / float(self.texts.sum())
+    def find_words(self, text: str) -> list[str]:
+        found = _WORD.findall(text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
+        return found if self.words == "bag" else list(dict.fromkeys(found))
 
-    def likelihoods(self, words: Iterable[str]) -> Floats:
-        """P(word | class), with a column for each word."""
-        return self.counts[:, [self.vocabulary[word] for word in words]] / self.totals[:, None]
+    def likelihoods(self, words: Iterable[str], label: str) -> list[float]:
+        """P(word | class) for each, with Laplace smoothing."""
+        count, total = self.counts[label].get, self.totals[label]
+        return [(count(word, 0) + 1) / total for word in words]
 
-    def explain(self, text: str) -> Working:
-        found = Counter(find_words(text, self.words))
-        vector = {word: count for word, count in found.items() if word in self.vocabulary}
-        unknown = [word for word in found if word not in vector]
-        shape = measure_shape(text) if self.normals else ()
-        none = np.zeros((len(self.classes), 0))
-        shape_logs = self.normals.log_densities(shape) if self.normals else none
-        word_logs, log_joint = self._word_logs(text), self._log_joint(text)
-        return Working(vector, unknown, word_logs, shape, shape_logs, log_joint)
+    def log_terms(self, text: str) -> dict[str, ByClass]:
+        """The logs that add up to log P(class) + log P(text | class)."""
+        known = [word for word in self.find_words(text) if word in self.vocabulary]
+        terms = {
+            "log prior": {label: log(prior) for label, prior in self.priors.items()},
+            "words": {each: fsum(map(log, self.likelihoods(known, each))) for each in self.classes},
+        }
+        for feature, value in measure_shape(text).items() if self.normals else ():
+            terms[feature] = {
+                c: _log_density(self.normals[feature, c], value) for c in self.classes
+            }
+        return terms
 
-    def log_odds(self, text: str, label: str) -> float:
-        """The class against all others. Unlike the posterior, it never rounds to 0 or 1."""
-        others: list[float] = self._log_joint(text).tolist()
-        own, best = others.pop(self.classes.index(label)), max(others)
-        return own - best - math.log(sum([math.exp(other - best) for other in others]))
+    def log_joint(self, text: str) -> ByClass:
+        terms = self.log_terms(text).values()
+        return {label: sum([term[label] for term in terms]) for label in self.classes}
 
-    def _log_joint(self, text: str) -> Floats:
-        total = self._log_priors + self._word_logs(text)
-        if self.normals:
-            total += self.normals.log_densities(measure_shape(text)).sum(axis=1)
-        return total
-
-    def _word_logs(self, text: str) -> Floats:
-        known = self.vocabulary
-        columns = [known[word] for word in find_words(text, self.words) if word in known]
-        sums: Floats = np.add.reduce(self._log_likelihoods.take(columns, axis=1), axis=1)
-        return sums
-
-    @cached_property
-    def _log_priors(self) -> Floats:
-        return np.log(self.priors)
-
-    @cached_property
-    def _log_likelihoods(self) -> Floats:
-        # `take` would copy the whole table for each text, were it in any other order.
-        return np.log(self.likelihoods(self.vocabulary), order="C")
-
-
-def _tabulate(seen: list[Counter[str]]) -> tuple[dict[str, int], Floats]:
-    """The vocabulary in alphabetical order, and each class's count of each word."""
-    vocabulary = {word: column for column, word in enumerate(sorted(set[str]().union(*seen)))}
-    if not vocabulary:
-        raise NoWordsError("There are no words to learn from. Give rows with a text and a label.")
-    if len(seen) * len(vocabulary) > MAX_CELLS:
-        raise BayeliffError(
-            f"{len(seen):,} classes by {len(vocabulary):,} words is more than the limit of "
-            f"{MAX_CELLS:,} counts. Check that the label column holds classes, or use fewer rows."
-        )
-    counts = np.zeros((len(seen), len(vocabulary)))
-    for row, words in zip(counts, seen, strict=True):
-        row[[vocabulary[word] for word in words]] = list(words.values())
-    return vocabulary, counts
+    def posterior(self, text: str) -> ByClass:
+        """The best is taken as 1 before the shares are worked out, or all might underflow."""
+        best = max((joint := self.log_joint(text)).values())
+        total = fsum(exp(each - best) for each in joint.values())
+        return {label: exp(each - best) / total for label, each in joint.items()}

@@ -22,7 +22,7 @@ from bayeliff.store.connection import Connection
 from bayeliff.store.records import Facts
 from bayeliff.text.links import addresses
 
-FirstSign = Literal["score", "copy", "flagged"]
+FirstSign = Literal["score", "copy", "flagged", "bait"]
 SecondSign = Literal["spree", "trap", "wave", "objection", "raid text", "record"]
 Protection = Literal["staff", "target", "distress", "quoted"]
 
@@ -67,10 +67,14 @@ def _second_sign(
     return next((sign for sign, seen in signs.items() if seen), None)
 
 
-def _is_enough(case: Case, first: FirstSign | None, second: SecondSign | None) -> bool:
-    """Both signs; or a post in a trap; or a spree of a file or a link, which may have no words."""
-    carries_bait = second == "spree" and (case.attachments != "[]" or addresses(case.text))
-    return bool((first and second) or second == "trap" or carries_bait)
+def _is_enough(first: FirstSign | None, second: SecondSign | None) -> bool:
+    return bool(first and second) or second == "trap"
+
+
+def _bait(case: Case) -> FirstSign | None:
+    """A stolen account's spree may have no words. Its link or file then stands for them."""
+    carries_one = case.reason == "spree" and (case.attachments != "[]" or addresses(case.text))
+    return "bait" if carries_one else None
 
 
 def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings: Settings) -> str:
@@ -80,9 +84,8 @@ def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings
         return ""
     second = _second_sign(case, facts, raiders)
     first = _sure_sign(case, settings, suspect=second in ("wave", "spree"))
-    if second == "spree" and not first and "scam" not in settings.auto_kinds:
-        return ""
-    return ",".join(filter(None, [first, second])) if _is_enough(case, first, second) else ""
+    first = first or (_bait(case) if "scam" in settings.auto_kinds else None)
+    return ",".join(filter(None, [first, second])) if _is_enough(first, second) else ""
 
 
 def _sure_sign(case: Case, settings: Settings, *, suspect: bool) -> FirstSign | None:
@@ -194,7 +197,7 @@ class Account(NamedTuple):
 
     @property
     def has_two_signs(self) -> bool:
-        return _is_enough(self.cases[0], self.first, self.second) and not self.protection
+        return _is_enough(self.first, self.second) and not self.protection
 
     @property
     def ticked(self) -> bool:
@@ -210,7 +213,7 @@ async def accounts(db: Connection, found: Sequence[Case], wave: Sequence[Case]) 
     first_join, last_join = join_times(wave)
 
     def judged(case: Case, facts: Facts) -> Account:
-        first: FirstSign | None = "flagged" if case.is_flagged else None
+        first: FirstSign | None = "flagged" if case.is_flagged else _bait(case)
         if case.reason == "crowd" and case.verdict == "abusive":
             first = "copy"
         second, spared = _second_sign(case, facts, raiders, texts), protection(case, facts)

@@ -8,12 +8,13 @@ No member has a score, and everything but a request to stop stays in memory.
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
-from typing import NamedTuple, TypeVar
+from operator import attrgetter, itemgetter
+from typing import Any, NamedTuple
 
 import msgspec
 
-from bayeliff.scanning.crowds import Recent
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.memory import Cache, Recent
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.remarks import Remark, Talk
 from bayeliff.scanning.rules import Rules
@@ -43,9 +44,9 @@ MOST_TALKS = 1_000
 MOST_PAIRS = 10_000
 
 _FORWARDED = int(Trait.FORWARDED)  # testing an IntFlag is slow
+_time_of_line, _time_of_request = attrgetter("message_id"), attrgetter("incident.message_id")
 
-Key = TypeVar("Key")
-Value = TypeVar("Value")
+Pair = tuple[int, int]
 
 
 class Answer(NamedTuple):
@@ -64,17 +65,20 @@ class _Request(NamedTuple):
 
 
 class Conversations:
-    """One server's. Each table is in order of last use, and drops the stalest when it is full."""
+    """One server's."""
 
     def __init__(self, recent: Recent) -> None:
         self.events: list[Answer | Incident] = []  # for the caller to take and store
         # Whom each member is talking with, and the channel and message that last linked the two.
-        self.partners: dict[int, tuple[int, int, int]] = {}
-        self.talks: dict[int, Talk] = {}  # by the member addressed
+        self.partners = Cache[int, tuple[int, int, int]](MOST_PAIRS, TALK_TIME, itemgetter(2))
+        # By the member addressed.
+        self.talks = Cache[int, Talk](MOST_TALKS, TALK_TIME, lambda talk: talk.remarks[-1].post.id)
         self._recent = recent
-        self._requests: dict[tuple[int, int], _Request] = {}  # by who asked, and whom
-        self._signs: dict[tuple[int, int], dict[str, Line]] = {}  # by sender and recipient
-        self._unkind_since: dict[int, int] = {}  # a member's first unkind message of late
+        # By who asked, and whom.
+        self._requests = Cache[Pair, _Request](MOST_PAIRS, REQUEST_TIME, _time_of_request)
+        # By sender, recipient and sign.
+        self._signs = Cache[tuple[int, int, str], Line](MOST_PAIRS, SIGNS_TIME, _time_of_line)
+        self._unkind_since = Cache[int, int](MOST_PAIRS, TALK_TIME, int)  # their first such message
 
     def scan(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         """The messages that this post makes part of a pattern.
@@ -86,7 +90,7 @@ class Conversations:
         topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
         remark, targets = Remark.of(post, judgement, topics), self._targets(post, judgement)
         if (judgement.flagged or (post.addressed and remark.unkindness > 0)) and not remark.objects:
-            _keep(self._unkind_since, author, self._unkind_since.get(author, post.id), MOST_PAIRS)
+            self._unkind_since.keep(author, self._unkind_since.get(author, post.id))
         if talk := self._talk(author, post.id):
             laughs = "laughter" in topics and topics.isdisjoint(("objection", "distress"))
             self._answer(talk, post, laughs=laughs and _allows_banter(rules))
@@ -110,40 +114,20 @@ class Conversations:
         return [r.answer for t in talks for r in t.remarks if r.answer and r.post.id == post.id]
 
     def restore(self, incident: Incident) -> None:
-        pair = incident.asker_id, incident.asked_id
-        _keep(self._requests, pair, _Request(incident, []), MOST_PAIRS)
+        self._requests.keep((incident.asker_id, incident.asked_id), _Request(incident, []))
 
     def forget_member(self, member_id: int) -> None:
-        for pairs in (self._requests, self._signs):
-            for pair in [pair for pair in pairs if member_id in pair]:
-                del pairs[pair]
+        tables: list[dict[Any, Any]] = [self._requests, self._signs]
+        for table in tables:
+            for key in [key for key in table if member_id in key]:
+                del table[key]
         self.talks.pop(member_id, None)
 
     def forget_old(self, present_id: int) -> None:
         for member_id in list(self.talks):
             self._talk(member_id, present_id)
-        self.partners = {
-            member: link
-            for member, link in self.partners.items()
-            if present_id - link[2] < TALK_TIME
-        }
-        self._unkind_since = {
-            member: at for member, at in self._unkind_since.items() if present_id - at < TALK_TIME
-        }
-        self._requests = {
-            pair: request
-            for pair, request in self._requests.items()
-            if present_id - request.incident.message_id < REQUEST_TIME
-        }
-        self._signs = {
-            pair: fresh
-            for pair, signs in self._signs.items()
-            if (
-                fresh := {
-                    s: at for s, at in signs.items() if present_id - at.message_id < SIGNS_TIME
-                }
-            )
-        }
+        for cache in (self.partners, self._unkind_since, self._requests, self._signs):
+            cache.forget_old(present_id)
 
     def _targets(self, post: Post, judgement: Judgement) -> Iterable[int]:
         """People seldom name each other twice, so a post that names nobody is for their partner.
@@ -151,8 +135,8 @@ class Conversations:
         An insult by a member who has none is taken to be for whoever spoke before it.
         """
         for target in post.addressed:
-            _keep(self.partners, post.author_id, (target, post.channel_id, post.id), MOST_PAIRS)
-            _keep(self.partners, target, (post.author_id, post.channel_id, post.id), MOST_PAIRS)
+            self.partners.keep(post.author_id, (target, post.channel_id, post.id))
+            self.partners.keep(target, (post.author_id, post.channel_id, post.id))
         if post.addressed:
             return post.addressed
         partner, channel_id, _ = self.partners.get(post.author_id, (0, None, 0))
@@ -185,7 +169,7 @@ class Conversations:
         post = remark.post
         talk = self._talk(target, post.id) or Talk()
         talk.remarks = [*talk.remarks[1 - MOST_REMARKS :], remark]
-        _keep(self.talks, target, talk, MOST_TALKS)
+        self.talks.keep(target, talk)
         if remark.judgement.flagged and _allows_banter(rules):
             self._excuse_if_playing(post.author_id, target)
         if not rules.patterns:
@@ -349,9 +333,10 @@ class Conversations:
 
     def _grooming(self, post: Post, target: int, signs: set[str]) -> list[Hit]:
         pair = post.author_id, target
-        seen = self._signs.get(pair, {}) | dict.fromkeys(signs, _reference(post))
-        _keep(self._signs, pair, seen, MOST_PAIRS)
-        messages = {line.message_id: line for line in seen.values()}
+        for sign in signs:
+            self._signs.keep((*pair, sign), _reference(post))
+        seen = sorted(line for sign in WARNING_SIGNS if (line := self._signs.get((*pair, sign))))
+        messages = {line.message_id: line for line in seen}
         if len(seen) < GROOMING_SIGNS or len(messages) == 1:
             return []
         remarks = [remark for remark in self.talks[target].remarks if remark.post.id in messages]
@@ -398,10 +383,3 @@ def _line(role: Role, post: Post) -> Line:
 def _reference(post: Post) -> Line:
     """For what is remembered longer than text may be."""
     return _line("earlier", post)._replace(text="")
-
-
-def _keep(table: dict[Key, Value], key: Key, value: Value, most: int) -> None:
-    table.pop(key, None)
-    table[key] = value
-    if len(table) > most:
-        del table[next(iter(table))]

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.memory import Cache
 from bayeliff.scanning.post import SECOND, Hit, Post
-from bayeliff.scanning.rules import Rules, watched_probability
+from bayeliff.scanning.rules import Rules
 from bayeliff.store.cases import Trait
 
 WINDOW_SECONDS = 15
@@ -16,40 +17,29 @@ LOWEST_THRESHOLD = 0.8
 
 _WINDOW = WINDOW_SECONDS * SECOND
 
-
 Speaker = tuple[int, int | str]  # a channel, and a member's id or a webhook's name
 
 
-class Fragments:
+class Fragments(Cache[Speaker, list[Post]]):
     """The latest short messages of each speaker."""
 
     def __init__(self) -> None:
-        self.runs: dict[Speaker, list[Post]] = {}
+        super().__init__(MOST_RUNS, _WINDOW, lambda run: run[-1].id)
 
     def add(self, speaker: Speaker, post: Post, judge: Judge, rules: Rules) -> Hit | None:
         """Take a short message that passed by itself. Returns the abuse it completes, if any."""
-        run, oldest = self.runs.get(speaker), post.id - _WINDOW
-        if run is None or run[-1].id < oldest:
-            if len(self.runs) >= MOST_RUNS:
-                self.runs.clear()
-            self.runs[speaker] = [post]
+        earlier = self.get(speaker, ())
+        if earlier and post.id <= earlier[-1].id:  # a replayed event
             return None
-        if post.id <= run[-1].id:  # a replayed event
+        run = [each for each in earlier[1 - MOST_FRAGMENTS :] if each.id >= post.id - _WINDOW]
+        self.keep(speaker, run := [*run, post])
+        if len(run) == 1 or not _is_sure(_judged(run, judge, rules)):
             return None
-        while run[0].id < oldest or len(run) >= MOST_FRAGMENTS:
-            del run[0]
-        run.append(post)
-        if not _is_sure(_judged(run, judge, rules)):
-            return None
-        del self.runs[speaker]
+        del self[speaker]
         # Small talk that came first is no part of it: keep the ending that scores highest.
         endings = [(run[at:], _judged(run[at:], judge, rules)) for at in range(len(run) - 1)]
         ending, judgement = max(endings, key=lambda end: (_is_sure(end[1]), end[1].result.log_odds))
         return Hit(post, judgement, [each.id for each in ending], post.traits | Trait.SPLIT)
-
-    def forget_old(self, present_id: int) -> None:
-        oldest = present_id - _WINDOW
-        self.runs = {speaker: run for speaker, run in self.runs.items() if run[-1].id >= oldest}
 
 
 def _judged(run: Sequence[Post], judge: Judge, rules: Rules) -> Judgement:
@@ -57,9 +47,7 @@ def _judged(run: Sequence[Post], judge: Judge, rules: Rules) -> Judgement:
 
 
 def _is_sure(judgement: Judgement) -> bool:
-    return judgement.flagged and (
-        judgement.reason != "model" or watched_probability(judgement) > LOWEST_THRESHOLD
-    )
+    return judgement.flagged and judgement.is_surer_than(LOWEST_THRESHOLD)
 
 
 def join(pieces: Sequence[str], is_word: Callable[[str], bool]) -> str:

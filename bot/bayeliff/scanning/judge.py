@@ -10,11 +10,12 @@ import msgspec
 from msgspec.structs import replace
 
 from bayeliff.model import Classifier, Result
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.layer import Layer
+from bayeliff.model.result import HARMS
 from bayeliff.scanning.phrases import Match, Phrasebook, blanked
+from bayeliff.settings import THRESHOLDS
 
-if TYPE_CHECKING:  # `bayeliff check` starts quicker without numpy and the database's libraries
-    from bayeliff.model.layer import Layer
+if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
     from bayeliff.store.labels import Given
 
 SUSPECT_SCORE = 0.1  # Below this the model sees no harm, so its words and its kind would mislead.
@@ -111,6 +112,23 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         return self.result.probability
 
     @property
+    def watched_probability(self) -> float:
+        """Without the kinds that its channel ignores: those must not set off an action."""
+        # Telling the kinds apart is slow, and changes nothing for a score that passes everywhere.
+        if self.ignored and self.result.exceeds(THRESHOLDS["strict"]):
+            return self.result.probability_of(set(HARMS) - self.ignored)
+        return self.result.probability
+
+    @property
+    def cleared(self) -> bool:
+        """Whether a moderator has found it fine."""
+        return self.reason == "label" and not self.flagged
+
+    def is_surer_than(self, threshold: float) -> bool:
+        """A label or a phrase is sure."""
+        return self.reason != "model" or self.watched_probability > threshold
+
+    @property
     def key(self) -> str:
         """What a label on it would be about. Never-flag phrases are part of a text's key."""
         if self.files:
@@ -127,7 +145,7 @@ class Judge:
         precedents: dict[str, Precedent] | None = None,
         phrases: Mapping[str, bool] | None = None,
         revision: int = 0,
-        layer: "Layer | None" = None,
+        layer: Layer | None = None,
     ) -> None:
         self.classifier = classifier
         self.layer = layer  # the counts behind the classifier

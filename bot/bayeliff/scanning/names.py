@@ -8,13 +8,13 @@ from bayeliff.model import Classifier
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.post import Hit, Post
-from bayeliff.scanning.rules import Rules, watched_probability
+from bayeliff.scanning.rules import Rules
 from bayeliff.store.cases import Trait
 
 MOST_NAMES = 20_000
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
 SURE_INSULT = 0.97
-_INSULTS = ("insult", "stupid")
+_INSULTS = {"insult", "stupid"}
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
@@ -59,7 +59,7 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
     """Read with gaps and as written, since capitals may part words or only disguise one."""
     for reading in dict.fromkeys((spaced(name), name)):
         judgement = rules.judge(judge, reading)
-        if judgement.reason == "label" and not judgement.flagged:
+        if judgement.cleared:
             return None
         if judgement.flagged and _is_clear_abuse(judgement):
             return judgement
@@ -71,6 +71,5 @@ def _is_clear_abuse(judgement: Judgement) -> bool:
     worst = next((each.word for each in judgement.result.evidence), "")
     # A nationality beside an insult scores as hate, but in a name it is the member's own.
     grave = judgement.kind != "insult" and judgement.kind in judgement.result.topics
-    mild = not grave or Classifier.starter().word_class(worst) in _INSULTS
-    lowest = SURE_INSULT if mild else THRESHOLD
-    return judgement.reason != "model" or watched_probability(judgement) > lowest
+    mild = not grave or not _INSULTS.isdisjoint(Classifier.starter().classes(worst))
+    return judgement.is_surer_than(SURE_INSULT if mild else THRESHOLD)

@@ -118,7 +118,9 @@ def everyday_words(phrase: Phrase, limit: int) -> list[str]:
     if not phrase.wild or phrase.accents or not phrase.spellings:
         return []
     reader, needle = Classifier.starter(), phrase.word_needles[0]
-    caught = (word for word in reader.common_words if needle in f" {word} " and word != phrase.core)
+    caught = (
+        word for word in reader.lexicon.common if needle in f" {word} " and word != phrase.core
+    )
     return list(itertools.islice(filter(_is_ordinary, caught), limit))
 
 
@@ -323,4 +325,4 @@ def _is_ordinary(word: str) -> bool:
     """So `the rapist` does not flag a therapist, nor `14 88` a price."""
     reader = Classifier.starter()
     common = reader.frequency(word) >= ORDINARY_FREQUENCY
-    return word.isdigit() or (common and reader.word_class(word) not in _RUDE_CLASSES)
+    return word.isdigit() or (common and _RUDE_CLASSES.isdisjoint(reader.classes(word)))

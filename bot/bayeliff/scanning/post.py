@@ -33,7 +33,6 @@ class Post(msgspec.Struct, gc=False):
     display_name: str = ""
     attachments: tuple[tuple[str, str], ...] = ()  # the name and link of each file and sticker
     files: tuple[str, ...] = ()  # a `fingerprint` for each attachment
-    reply_to: int = 0  # the id of the message that it answers
     addressed: tuple[int, ...] = ()  # whom it replies to or mentions; never its author or a bot
     joined_at: float | None = None  # when the author joined the server, if the message says
     reply_author_id: int | None = None  # of the message that it answers, unless that is deleted

@@ -43,7 +43,7 @@ class Remark(msgspec.Struct, gc=False):
     @classmethod
     def of(cls, post: Post, judgement: Judgement, topics: set[str]) -> Self:
         """A quotation, or a text that a moderator has found fine, is never unkind."""
-        if post.traits & _BORROWED or (judgement.reason == "label" and not judgement.flagged):
+        if post.traits & _BORROWED or judgement.cleared:
             unkindness = -HURT_WEIGHT
         elif judgement.flagged:
             unkindness = ABUSE_UNKINDNESS

@@ -25,7 +25,7 @@ from bayeliff.scanning.post import SECOND, Hit, Post, fingerprint
 from bayeliff.scanning.rules import Rules
 from bayeliff.scanning.scanner import Scanner
 from bayeliff.store.cases import Trait
-from bayeliff.text import MAX_LENGTH
+from bayeliff.text.markup import MAX_LENGTH
 
 FORGET_EVERY = 60 * SECOND
 _LEAD_IN = 30 * 24 * 3600 * 1000  # so that no rule's window reaches back past the id 0
@@ -55,7 +55,7 @@ _GIVE_IDS = """
     WHERE {time} - :origin < 1 << 41
 """
 _IN_ORDER_OF_TIME = """
-    SELECT r.number, r.text, r.post_id, r.author, r.details, answered.post_id,
+    SELECT r.number, r.text, r.post_id, r.author, r.details,
         iif(answered.is_bot, NULL, answered.author)
     FROM rows AS r LEFT JOIN rows AS answered ON r.reply_to AND answered.number = (
         SELECT number FROM rows WHERE id = r.reply_to AND post_id < r.post_id
@@ -114,9 +114,7 @@ def _scanned(
         yield number, text, judgement, _pattern(db, hits, events) if hits or events else None
 
 
-def _post(
-    post_id: int, author: int, text: str, details: bytes, reply_to: int | None, answered: int | None
-) -> Post:
+def _post(post_id: int, author: int, text: str, details: bytes, answered: int | None) -> Post:
     channel, mentions, files, file_names = msgspec.msgpack.decode(details)
     addressed = dict.fromkeys([answered, *mentions])
     return Post(
@@ -128,7 +126,6 @@ def _post(
         text=text,
         attachments=tuple((name, "") for name in file_names),
         files=tuple(files),
-        reply_to=reply_to or 0,
         reply_author_id=answered,
         addressed=tuple(member for member in addressed if member and member != author),
     )

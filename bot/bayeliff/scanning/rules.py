@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from bayeliff.model.kinds import HARMS
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.settings import THRESHOLDS, Settings
+from bayeliff.settings import Settings
 
 if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
     from bayeliff.scanning.post import Post
@@ -52,15 +51,6 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
         return judge.judge(post.text, self.threshold, self.ignored, post.author_id, post.files)
 
 
-def watched_probability(judgement: Judgement) -> float:
-    """The score, without the kinds that its channel ignores: those must not set off an action."""
-    result, ignored = judgement.result, judgement.ignored
-    # Telling the kinds apart is slow, and makes no difference to a score that passes everywhere.
-    if ignored and result.exceeds(THRESHOLDS["strict"]):
-        return result.probability_of(set(HARMS) - ignored)
-    return result.probability
-
-
 def spot_check_quota(source: "Source", a_day: int) -> int:
     """Half are near the threshold, to learn from; half are random, to estimate what is missed."""
     return a_day // 2 if source == "near" else a_day - a_day // 2
@@ -79,7 +69,7 @@ class Sampler:
             return None
         if self._draw("random", a_day):
             return "random"
-        near = watched_probability(judgement) > NEAR_SHARE * threshold
+        near = judgement.watched_probability > NEAR_SHARE * threshold
         return "near" if near and self._draw("near", a_day) else None
 
     def begin_day(self, day: int) -> None:

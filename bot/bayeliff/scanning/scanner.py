@@ -3,20 +3,24 @@
 from collections import defaultdict
 
 from bayeliff.scanning.conversations import Conversations
-from bayeliff.scanning.crowds import RECENT_SECONDS, Crowds, Group, Newcomers, Recent
+from bayeliff.scanning.crowds import Crowds, Group
 from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments
 from bayeliff.scanning.judge import Judge, Judgement
+from bayeliff.scanning.memory import RECENT_SECONDS, Cache, Recent
 from bayeliff.scanning.names import Names, in_attachments_and_emoji
 from bayeliff.scanning.post import SECOND, Hit, Post
-from bayeliff.scanning.rules import Rules, Sampler, watched_probability
+from bayeliff.scanning.rules import Rules, Sampler
 from bayeliff.settings import Settings
 from bayeliff.store.cases import NEWCOMER_SECONDS, Trait
 from bayeliff.text.links import SITES, find_links
 
 SCORE_BANDS = 20
+MOST_NEWCOMERS = 2000
+POSTS_A_NEWCOMER = 5
 
 # A plain number, since testing an IntFlag takes longer than most of a scan.
 _WEBHOOK = int(Trait.WEBHOOK)
+_FIRST_DAY = NEWCOMER_SECONDS * SECOND
 
 
 class Scanner:
@@ -24,7 +28,8 @@ class Scanner:
         # Messages not yet saved, by channel and band of scores. A thread counts as its parent.
         self.tally: defaultdict[tuple[int, int], int] = defaultdict(int)
         self.recent = Recent()
-        self.newcomers = Newcomers()
+        # Where members posted on their first day, without their words, so a raid can be listed.
+        self.newcomers = Cache[int, list[Post]](MOST_NEWCOMERS, _FIRST_DAY, lambda own: own[0].id)
         self.sampler = Sampler()
         self.names = Names()
         self.conversations = Conversations(self.recent)
@@ -49,10 +54,10 @@ class Scanner:
             post.traits |= Trait.TRAP.value
         self.recent.add(post)
         if post.joined_at and post.tenure < NEWCOMER_SECONDS:
-            self.newcomers.add(post)
+            self._note_newcomer(post)
         judgement = judgement or rules.judge_post(judge, post)
         if post.text:
-            band = int(watched_probability(judgement) * SCORE_BANDS)
+            band = int(judgement.watched_probability * SCORE_BANDS)
             self.tally[post.places[-2] or 0, band] += 1
         if group := self._group(post, judgement, judge, rules):
             hits = _hits_of(group, post, judge, rules)
@@ -87,21 +92,27 @@ class Scanner:
 
     def forget_old(self, present_id: int) -> None:
         """`present_id` is the id that a message sent now would have."""
-        memories = self.recent, self.newcomers, self.conversations, self._fragments, self._crowds
-        for memory in memories:
+        caches = self.newcomers, self._fragments, self._crowds.ends
+        for memory in (self.recent, self.conversations, *caches):
             memory.forget_old(present_id)
         self._rules = {}
+
+    def _note_newcomer(self, post: Post) -> None:
+        where = post.id, post.places, post.channel_id
+        bare = Post(*where, post.author_id, post.author_name, "", joined_at=post.joined_at)
+        earlier = self.newcomers.get(post.author_id, [])
+        self.newcomers.keep(post.author_id, [*earlier[1 - POSTS_A_NEWCOMER :], bare])
 
     def _group(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> Group | None:
         """Note what the post holds. Returns the crowd or the spree that it belongs to, if any."""
         key = judgement.key
         post.digest = hash(key)
-        if "scam" in rules.ignored or _is_cleared(judgement):
+        if "scam" in rules.ignored or judgement.cleared:
             return None
         if "<" in key or post.files:  # Without links and files, a key is the post's words.
             key, links = judgement.result.key, find_links(post.text)
             urls = {f"https://{x.address}" for x in links if not x.is_under(SITES["everyday"])}
-            unsettled = [url for url in sorted(urls) if not _is_cleared(rules.judge(judge, url))]
+            unsettled = [url for url in sorted(urls) if not rules.judge(judge, url).cleared]
             if group := self._crowds.of_links_and_files([*unsettled, *post.files], post):
                 return group
         return self._crowds.of_text(key, post)
@@ -109,10 +120,10 @@ class Scanner:
     def _in_text(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         speaker = post.channel_id, post.author_name if post.traits & _WEBHOOK else post.author_id
         if judgement.kind:
-            self._fragments.runs.pop(speaker, None)
+            self._fragments.pop(speaker, None)
             return [Hit.of(post, judgement)]
         if len(post.text) > LONGEST_FRAGMENT:
-            self._fragments.runs.pop(speaker, None)
+            self._fragments.pop(speaker, None)
         elif post.text and (split := self._fragments.add(speaker, post, judge, rules)):
             return [split]
         a_day = rules.spot_checks
@@ -129,7 +140,3 @@ def _hits_of(group: Group, latest: Post, judge: Judge, rules: Rules) -> list[Hit
         reason = None if group.reason == "crowd" and judgement.kind else group.reason
         hits.append(Hit.of(post, judgement)._replace(reason=reason, crowd=group.id))
     return hits
-
-
-def _is_cleared(judgement: Judgement) -> bool:
-    return judgement.reason == "label" and not judgement.flagged

@@ -76,7 +76,6 @@ class Case(NamedTuple):
     created_at: float
     text: str
     traits: int = 0
-    top_role_id: int | None = None
     reply_author_id: int | None = None
     reply_text: str | None = None
     key: str = ""
@@ -85,7 +84,6 @@ class Case(NamedTuple):
     reason: str = "model"
     drivers: str = "[]"  # JSON: the words that drove the score, as `Evidence`
     kind: str | None = None  # of harm, or distress
-    language: str | None = None
     joined_at: float | None = None
     attachments: str = "[]"  # JSON: a name and a link for each file or sticker
     crowd: int | None = None  # the same for all cases of one crowd, spree or pattern

@@ -1,17 +1,16 @@
 """How common a word is in each of some forty languages, and so which of them a message is in."""
 
-import json
 import zlib
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from itertools import pairwise
-from typing import Self
 
-from bayeliff.text.characters import FIRST_SYLLABLE
+import msgspec
+
+from bayeliff.text.characters import FIRST_SYLLABLE, script_of
 
 ENGLISH = "en"
-# Listed as a language, after the others: the words that are rude in one and ordinary in none.
-RUDE = "rude"
 
 # Frequencies are in tenths of the Zipf scale: 30 is once in a million words, 60 once in 1,000.
 UNLISTED = 20
@@ -26,23 +25,6 @@ FOREIGN = 10**7
 # A word's levels: for each language, how far its frequency is above that of an unlisted word.
 Levels = bytes | bytearray
 
-# By its first letter, a word that no language lists still shows its script.
-_SCRIPTS: dict[str, dict[str, int]] = {
-    "\N{CYRILLIC CAPITAL LETTER IE WITH GRAVE}": {"ru": 6},
-    "\N{ARMENIAN CAPITAL LETTER AYB}": {},
-    "\N{ARABIC NUMBER SIGN}": {"ar": 6},
-    "\N{SYRIAC END OF PARAGRAPH}": {},
-    "\N{DEVANAGARI SIGN INVERTED CANDRABINDU}": {"hi": 6},
-    "\N{BENGALI ANJI}": {},
-    "\N{HIRAGANA LETTER SMALL A}": {"ja": 40},
-    "\N{BOPOMOFO LETTER B}": {"zh": 40},
-    "\N{HANGUL LETTER KIYEOK}": {"ko": 40},
-    "\N{IDEOGRAPHIC ANNOTATION LINKING MARK}": {"zh": 40, "ja": 35},
-    "\N{YI SYLLABLE IT}": {},
-    "\N{HANGUL SYLLABLE GA}": {"ko": 40},
-    "\N{HANGUL JUNGSEONG O-YEO}": {},
-}
-_FIRST_LETTERS = list(_SCRIPTS)
 _BUCKET_SHIFT = 20
 _MOST_VOTES = 1000  # words, whose levels fit in 16 bits
 
@@ -51,21 +33,24 @@ def word_hash(word: str) -> int:
     return zlib.crc32(word.encode("utf-8", "surrogatepass"))
 
 
-class Frequencies:
-    """Sorted by the words' hashes, since a dict of a million words would take 100 MB."""
+class Frequencies(msgspec.Struct, dict=True):
+    """Sorted by the words' hashes, since a dict of a million words would take 100 MB.
 
-    def __init__(self, languages: list[str] | None = None, table: bytes | memoryview = b"") -> None:
-        self.languages = languages or []
-        size, view = len(table) // 6, memoryview(table)
-        self._hashes = view[: 4 * size].cast("I")
-        self._numbers, self._values = view[4 * size : 5 * size], view[5 * size :]
+    The last "language" has the words that are rude in one language and ordinary in none.
+    """
+
+    languages: list[str] = []
+    hashes: bytes = b""  # 32 bits for each entry
+    numbers: bytes = b""  # the place of its language
+    values: bytes = b""
+
+    def __post_init__(self) -> None:
+        self._hashes = memoryview(self.hashes).cast("I")
         # Where each range of hashes lies, so that a search stays within a few lines of memory.
         cuts = [bisect_left(self._hashes, low) for low in range(0, 2**32 + 1, 2**_BUCKET_SHIFT)]
         self._buckets = list(pairwise(cuts))
-        by_script = [{}, *_SCRIPTS.values()]
-        self._scripts = [bytes(own.get(code, 0) for code in self.languages) for own in by_script]
-        self._unlisted = self._scripts[0]
-        self._priors = self.levels(PRIORS)
+        self._unlisted = bytes(len(self.languages))
+        self._priors, self._of_script = self.levels(PRIORS), cache(self.levels)
 
     def levels(self, word: str) -> Levels:
         code, hashes = word_hash(word), self._hashes
@@ -75,9 +60,9 @@ class Frequencies:
             return self._unlisted
         levels = bytearray(self._unlisted)
         if (last := start + len(levels) - 1) < end and hashes[last] == code:
-            return bytes(self._values[start : last + 1])
+            return self.values[start : last + 1]
         while start < end and hashes[start] == code:
-            levels[self._numbers[start]] = self._values[start]
+            levels[self.numbers[start]] = self.values[start]
             start += 1
         return levels
 
@@ -125,19 +110,10 @@ class Frequencies:
         return self.languages[totals.index(max(totals))]
 
     def _levels_or_script(self, word: str) -> Levels:
-        """For Chinese, Japanese and Korean, the script says all."""
+        """Scripts are listed as words. For Chinese, Japanese and Korean, they say all."""
         if word < FIRST_SYLLABLE and (levels := self.levels(word)) is not self._unlisted:
             return levels
-        return self._scripts[bisect_right(_FIRST_LETTERS, word)]
-
-    def to_bytes(self) -> bytes:
-        names = json.dumps(self.languages).encode()
-        return b"".join([names, b"\n", self._hashes.tobytes(), self._numbers, self._values])
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        cut = data.index(b"\n")
-        return cls(json.loads(data[:cut]), memoryview(data)[cut + 1 :])
+        return self._of_script(script_of(word[:1]))
 
 
 def _borrowed(leads: Sequence[int]) -> list[bool]:

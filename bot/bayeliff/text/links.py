@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
-VERSION = 2  # raise it whenever `key_of` would give any text another key
+VERSION = 2  # raise it whenever any link would get another address
 INVITES = "discord.gg", "discord.com/invite", "discordapp.com/invite"  # all read as the first
 
 # A letter or digit of a script that has spaces. The others run straight into a word or a name.
@@ -86,13 +86,7 @@ def find_links(text: str, *, any_name: bool = False) -> list[Link]:
 
 def addresses(text: str) -> list[str]:
     """Where a text's links lead, sorted, and each once."""
-    return sorted({link.address for link in find_links(text)}) if _may_hold_link(text) else []
-
-
-def key_of(text: str, words: str) -> str:
-    """A text's identity: its normalised `words` and its links, such as `lol <bad.example/x>`."""
-    found = addresses(text)
-    return " ".join([words, *(f"<{address}>" for address in found)]).lstrip() if found else words
+    return sorted({link.address for link in find_links(text)})
 
 
 @cache

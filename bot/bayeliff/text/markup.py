@@ -9,7 +9,7 @@ from operator import itemgetter
 
 from bayeliff.errors import BayeliffError
 from bayeliff.text.characters import SEAM, SHAPES
-from bayeliff.text.shapes import Shape, may_have_shapes, shapes
+from bayeliff.text.shapes import may_have_shapes, shapes
 
 Span = tuple[int, int]
 
@@ -35,23 +35,17 @@ _SEAMS = re.compile(r"~~|__|\\(?=[*_~|`])")
 _TAG = re.compile(r"<(?:@[!&]?\d+|#\d+|a?:\w{1,32}:\d+|t:-?\d+(?::\w)?|id:\w+|/[\w-]+:\d+)>")
 _EMPHASIS = re.compile(r"(?<![^\s(|~_])(\*{1,3})(?=[^\s*])([^*\n]++)(?<=\S)\1(?!\*)")
 
-# The language after an opening fence is not shown, unless it is all that the fence holds.
-_CODE = re.compile(r"```(?:([\w+#-]{1,12})\n(?!\s*```))?(.+?)```|`([^`]+)`", re.DOTALL)
-_LANGUAGE = re.compile(
-    r"ansi|bash|c|c#|c\+\+|console|cpp|cs|csharp|css|diff|fix|go|html|ini|java|javascript|jsx?|json"
-    r"|kotlin|kt|lua|md|php|powershell|py|python|rb|ruby|rs|rust|sh|shell|sql|swift|text|toml|tsx?"
-    r"|txt|typescript|xml|ya?ml",
-    re.IGNORECASE,
-)
+# Discord does not show the language after an opening fence, unless the fence holds nothing else.
+_CODE = re.compile(r"(?as)(```(?:[\w+#-]{1,12}\n(?!\s*```))?)(.+?)(```)|(`)([^`]+)(`)")
 _CODE_SIGN = re.compile(
     r"""
       \w\( | \w\[ | \w::\w | [{}] | ^\s*(?:\#|//|/\*)
     | [\w\])]\ ?[-+*/:!=<>]?=\ ?[\w"'\[(-] | [-=]> | && | </\w | \s--?[A-Za-z0-9] | \$\(
+    | [A-Za-z0-9]{2}[._][A-Za-z]{2}
     | ^\s*(?:import|from|def|class|return|raise|sudo|git|killall|pkill|\#include|\$)\s
     """,
     re.VERBOSE | re.ASCII,
 )
-_IDENTIFIER = re.compile(r"(?<![\w.])(?=[\w.]*?[A-Za-z0-9]{2}[._][A-Za-z]{2})[\w.]+", re.ASCII)
 # Inside code, three words in a row are prose, as is anything said to "you" or in CJK.
 _PROSE = re.compile(
     r"""
@@ -83,19 +77,10 @@ class TextTooLongError(BayeliffError, ValueError):
     """The text is longer than MAX_LENGTH."""
 
 
-def check_length(text: str) -> None:
-    if len(text) > MAX_LENGTH:
-        raise TextTooLongError(
-            f"The text has {len(text):,} characters and the limit is {MAX_LENGTH:,}. "
-            "Split it into shorter messages."
-        )
-
-
 def split_chunks(text: str) -> list[str]:
     """The chunks of a message, for `read_chunk`."""
-    check_length(text)
-    if may_have_shapes(text) and (found := shapes(text)):
-        return [chunk for chunk, _, _ in locate_chunks(text, found)[0]]
+    if len(text) > MAX_LENGTH or (may_have_shapes(text) and shapes(text)):
+        return [chunk for chunk, _, _ in locate_chunks(text)[0]]
     if not text.isascii():  # a phone's keyboard curls its apostrophes, which read the same
         text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     if text.isascii():
@@ -107,12 +92,17 @@ def split_chunks(text: str) -> list[str]:
     return _CHUNK.findall(_rewrite(text)[0])
 
 
-def locate_chunks(text: str, found: list[Shape]) -> tuple[list[tuple[str, int, int]], list[Span]]:
+def locate_chunks(text: str) -> tuple[list[tuple[str, int, int]], list[Span]]:
     """The chunks with their spans, and the stretches that were typed backwards.
 
     A shape is the chunk " <its name>", which nobody can type.
     """
-    for _, start, end in found:
+    if len(text) > MAX_LENGTH:
+        raise TextTooLongError(
+            f"The text has {len(text):,} characters and the limit is {MAX_LENGTH:,}. "
+            "Split it into shorter messages."
+        )
+    for _, start, end in (found := shapes(text)):
         text = text[:start].ljust(end) + text[end:]
     text, turned = _rewrite(text)
     chunks = [(chunk[0], *chunk.span()) for chunk in _CHUNK.finditer(text)]
@@ -159,17 +149,13 @@ def _seam(match: re.Match[str]) -> str:
 
 def _clear_block(block: re.Match[str]) -> str:
     """Blank the code between backticks, and keep the prose there."""
-    if block[3]:
-        return f"`{_LINE.sub(_clear_line, block[3])}`"
-    opening = block.string[block.start() : block.start(2)]
-    if _LANGUAGE.fullmatch(block[1] or ""):
-        opening = "\n".rjust(len(opening))
-    return f"{opening}{_LINE.sub(_clear_line, block[2])}```"
+    opening, code, closing = filter(None, block.groups())
+    return re.sub("[^`\n]", " ", opening) + _LINE.sub(_clear_line, code) + closing
 
 
 def _clear_line(line: re.Match[str]) -> str:
     if not _CODE_SIGN.search(line[0]):
-        return _IDENTIFIER.sub(_blank, line[0])
+        return line[0]
     kept = [" "] * len(line[0])
     for prose in _PROSE.finditer(line[0]):
         kept[prose.start() : prose.end()] = prose[0]

@@ -2,25 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bayeliff.text.alphabets import keep_foreign, unmix
-from bayeliff.text.characters import FOLDS, SHAPES, is_flag
-from bayeliff.text.clusters import Found, read_cluster, relocate
+from bayeliff.text.characters import FOLDS, SHAPES, TO_CYRILLIC, TO_LATIN, is_flag, script_of
 from bayeliff.text.lexicon import Lexicon
-from bayeliff.text.markup import (
-    CUTS,
-    WIDE_STOPS,
-    check_length,
-    clear_markup,
-    locate_chunks,
-    typed_span,
-)
-from bayeliff.text.shapes import shapes
-from bayeliff.text.spelling import read_letters
+from bayeliff.text.markup import CUTS, WIDE_STOPS, Span, clear_markup, locate_chunks, typed_span
+from bayeliff.text.spelling import read_cluster, read_letters
 
-VERSION = 5  # raise it whenever any text would be read differently
+VERSION = 6  # raise it whenever any text would be read differently
 # A token is a word, a shape such as "<invite>", or this, which follows each sentence.
 EDGE = ""
 
@@ -33,14 +24,13 @@ _TOKEN = re.compile(
     r"(?P<characters>c+(?![im]))|(?P<syllable>(?:c|v?t|v)[im]*)|(?P<emoji>e|ff)"
     r"|(?P<cluster>[aoudsp'k][aoudsp'kim]*)"
 )
+_is_one_cluster = re.compile(r"[!-;=-\[\]^`-}]+").fullmatch  # ASCII that has no markup to clear
 _INDICATORS = re.compile(r"r+")
 _LETTERS_AMONG_EMOJI = re.compile(r"(?<!a)(?:aei*+){3,}a(?!a)")
-_FOREIGN = re.compile(r"[oum]")
-_PLAIN_FOREIGN = re.compile(
-    "[\N{CYRILLIC SMALL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]+"
-    "|[\N{ARABIC LETTER HAMZA}-\N{ARABIC LETTER GHAIN}\N{ARABIC LETTER FEH}-\N{ARABIC LETTER YEH}]+"
-)
-_MAX_SYLLABLE = 8
+_REST_OF_WORD = re.compile("[aoudim]*")
+# Single letters with punctuation between them, a word, or what stands between words.
+_RUN = re.compile(r"(?:[aou]i*+[pk]++){2,}[aou]i*+(?![aoud])|[aoudmi'k]+|.")
+_LONGEST_COMPOSED = 100  # the time to compose a stack of marks grows with its square
 
 
 class Word(NamedTuple):
@@ -55,33 +45,26 @@ def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
     """A chunk's words, and whether a sentence ends after it."""
     # Most chunks are one plain word, perhaps with punctuation. These give what `_read` would.
     bare = chunk.lower().rstrip(_AFTER_A_WORD).lstrip('"(')
-    words: Sequence[str]
     if bare in lexicon.counts or (bare.isdigit() and bare.isascii()):
-        words = (bare,)
+        words = [bare]
     elif bare.isalpha() and chunk.isascii():
         words = read_letters(bare, lexicon)
-    elif chunk[0] == " ":
-        words = (chunk[1:],)
-    elif not chunk.isascii() and not bare.translate(SHAPES).strip("c"):
-        words = bare.translate(FOLDS)
-    elif _PLAIN_FOREIGN.fullmatch(bare):
-        words = read_letters(bare.translate(FOLDS), lexicon)
+    elif _is_one_cluster(chunk):
+        words = read_cluster(chunk.lower(), lexicon)
     else:
-        words = [found[0] for found in _read(chunk, lexicon)]
+        words = [word for found, _ in _read(chunk, lexicon) for word in found]
     return tuple(words), not chunk[-1].isalnum() and _ends_sentence(chunk)
 
 
 def read_tokens(text: str, lexicon: Lexicon) -> list[Word]:
     """The words, shapes and edges, each with its span."""
     tokens: list[Word] = []
-    check_length(text)
-    chunks, turned = locate_chunks(text, shapes(text))
+    chunks, turned = locate_chunks(text)
     for chunk, at, end in [*chunks, ("\n", len(text), len(text))]:
-        if chunk[0] == " ":
-            tokens.append(Word(chunk[1:], at, end))
-            continue
-        found = _read(chunk, lexicon)
-        tokens += [Word(word, *typed_span(at + i, at + j, turned)) for word, i, j in found]
+        for words, (first, last) in _read(chunk, lexicon):
+            spans = _align(words, chunk[first:last]) if chunk[0] != " " else [(0, end - at)]
+            for word, (i, j) in zip(words, spans, strict=True):
+                tokens.append(Word(word, *typed_span(at + first + i, at + first + j, turned)))
         if tokens and tokens[-1].text and _ends_sentence(chunk):
             tokens.append(Word(EDGE, end, end))
     return tokens
@@ -100,27 +83,34 @@ def _ends_sentence(chunk: str) -> bool:
     return bare[-1:] in _STOPS and not bare.endswith("..")
 
 
-def _read(chunk: str, lexicon: Lexicon) -> list[Found]:
-    if not chunk.isalnum():
-        chunk = clear_markup(chunk)
-    if chunk.isspace():
-        return []
-    if chunk.isascii() and chunk.isprintable() and " " not in chunk:
-        return read_cluster(chunk.lower(), lexicon)
-    words: list[Found] = []
+def _read(chunk: str, lexicon: Lexicon) -> Iterator[tuple[list[str], Span]]:
+    """The words of each stretch that is in one kind of writing."""
+    if chunk[0] == " ":
+        yield [chunk[1:]], (0, 0)
+        return
+    chunk = clear_markup(chunk)
     for token in _TOKEN.finditer(_shape_of(chunk)):
-        start, end = token.span()
-        words += _read_token(chunk[start:end], token, lexicon)
-    return words
+        text = chunk[token.start() : token.end()]
+        match token.lastgroup:
+            case "characters":
+                words = list(text.translate(FOLDS))
+            case "syllable":
+                composed = unicodedata.normalize("NFC", text.translate(FOLDS)[:_LONGEST_COMPOSED])
+                words = [composed.translate(FOLDS)]
+            case "emoji":
+                words = [text]
+            case _:
+                is_plain = text.isascii() and "i" not in token[0]
+                folded = text.lower() if is_plain else _fold(text, token[0], lexicon)
+                words = read_cluster(folded, lexicon)
+        yield words, token.span()
 
 
 def _shape_of(chunk: str) -> str:
     """The chunk's shape, once it is known which emoji are only letters or gaps between them."""
     shape = chunk.translate(SHAPES)
     if "r" in shape:
-        shape = _INDICATORS.sub(
-            lambda run: _flags_or_letters(chunk[run.start() : run.end()]), shape
-        )
+        shape = _INDICATORS.sub(lambda run: _flags_or_letters(chunk[slice(*run.span())]), shape)
     if "e" in shape:
         shape = _LETTERS_AMONG_EMOJI.sub(lambda run: run[0].replace("e", "p"), shape)
     return shape
@@ -133,32 +123,42 @@ def _flags_or_letters(indicators: str) -> str:
     return ("f" if are_flags else "a") * len(indicators)
 
 
-def _read_token(text: str, token: re.Match[str], lexicon: Lexicon) -> list[Found]:
-    start, end = token.span()
-    match token.lastgroup:
-        case "characters":
-            return [(FOLDS[ord(char)], at, at + 1) for at, char in enumerate(text, start)]
-        case "syllable":
-            composed = unicodedata.normalize("NFC", text.translate(FOLDS)[:_MAX_SYLLABLE])
-            return [(composed.translate(FOLDS), start, end)]
-        case "emoji":
-            return [(text, start, end)]
-    return [(word, start + i, start + j) for word, i, j in _read_folded(text, token[0], lexicon)]
+def _fold(text: str, shape: str, lexicon: Lexicon) -> str:
+    """In lower case, without accents or fancy letters, and with one script in each word."""
+    runs = _RUN.finditer(shape)
+    return "".join([_fold_word(text[run.start() : run.end()], run[0], lexicon) for run in runs])
 
 
-def _read_folded(text: str, shape: str, lexicon: Lexicon) -> list[Found]:
-    if _FOREIGN.search(shape):
-        text = unmix(text, shape, lexicon)
-    folded = text.translate(FOLDS)
-    words = read_cluster(folded, lexicon)
-    if "i" in shape or "m" in shape or len(folded) != len(text):
-        places = [place for place, char in enumerate(text) for _ in FOLDS[ord(char)]]
-        words = [_with_its_marks(found, shape) for found in relocate(words, places)]
-    return [(keep_foreign(word, text[i:j], lexicon), i, j) for word, i, j in words]
+def _fold_word(word: str, shape: str, lexicon: Lexicon) -> str:
+    if len(word) <= _LONGEST_COMPOSED:
+        word = unicodedata.normalize("NFC", word)
+    if word.lower() in lexicon.marked:
+        return word.lower()
+    folded, foreign = word.translate(FOLDS), sum(map(shape.count, "oum"))
+    # Fancy-font sites spell whole words from several scripts, or from Cherokee.
+    scripts = set(map(script_of, filter(str.isalnum, word))) if foreign else set()
+    if not foreign or ("a" not in shape and len(scripts) < 2 and "CHEROKEE" not in scripts):
+        return folded
+    latin, cyrillic = word.translate(TO_LATIN), word.translate(TO_CYRILLIC)
+    if latin in lexicon.counts:
+        return latin
+    mostly_foreign = foreign > shape.count("a")
+    completed = "a" in shape and "a" not in cyrillic.translate(SHAPES)
+    if (mostly_foreign and completed) or lexicon.frequencies.is_foreign(cyrillic):
+        return cyrillic
+    return latin if "a" in shape and (latin.isascii() or not mostly_foreign) else folded
 
 
-def _with_its_marks(found: Found, shape: str) -> Found:
-    word, start, end = found
-    while shape.startswith("i", end):
-        end += 1
-    return word, start, end
+def _align(words: list[str], typed: str) -> Iterator[Span]:
+    """Where each word was typed, by the fewest edits that turn the one into the other."""
+    from rapidfuzz.distance import Levenshtein
+
+    origins = [at for at, char in enumerate(typed) for _ in FOLDS[ord(char)]]
+    letters, places = typed.translate(FOLDS).rstrip(_AFTER_A_WORD + "-"), []
+    for _, start, end, first, last in Levenshtein.opcodes("".join(words), letters).as_list():
+        places += [origins[max(min(first + n, last - 1), 0)] for n in range(end - start)]
+    places.append(len(typed))
+    shape = typed.translate(SHAPES)
+    for start, end in pairwise(accumulate(map(len, words), initial=0)):
+        rest = _REST_OF_WORD.match(shape, places[end - 1] + 1, places[end])  # stretched, or marks
+        yield places[start], rest.end() if rest else places[end - 1] + 1

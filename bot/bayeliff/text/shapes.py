@@ -44,17 +44,14 @@ def shapes(text: str) -> list[Shape]:
     """Every shape, in order. A link may have several, with one span; no others overlap."""
     if not may_have_shapes(text):
         return []
-    found: list[Shape] = []
-    for link in find_links(text):
-        found += [Shape(name, *link[:2]) for name in _link_shapes(link, text)]
+    found = [Shape(name, *x[:2]) for x in find_links(text) for name in _link_shapes(x, text)]
     found += _details(text)
     if "@" in text:
         found += _pings(text)
-    if len(found) < 2:
-        return found
     kept: list[Shape] = []
     for shape in sorted(found, key=lambda shape: (shape.start, -shape.end)):
-        if not kept or shape.start >= kept[-1].end or shape[1:] == kept[-1][1:]:
+        name, start, end = kept[-1] if kept else ("", 0, 0)
+        if shape.start >= end or (shape[1:] == (start, end) and name not in DETAILS):
             kept.append(shape)
     return kept
 

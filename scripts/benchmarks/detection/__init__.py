@@ -18,6 +18,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    sets = Sets(options.corpora, Classifier.load(options.model))
+    sets = Sets(options.corpora, Classifier(options.model))
     for part in options.only or PARTS:
         PARTS[part](sets)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bayeliff import Result
-from bayeliff.model.kinds import KINDS
+from bayeliff.model.result import KINDS
 from scripts.benchmarks.detection.sets import EVERYDAY, Sets, out_of, print_table, share
 
 OPENAI_TAGS = ("hate", "harassment", "threat", "sexual", "self_harm")

@@ -11,6 +11,7 @@ from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
 from bayeliff.evaluation.metrics import confusion, roc_auc
 from bayeliff.files import Row
+from bayeliff.model.bayes import THRESHOLD
 from bayeliff.state.app import App, Server
 from bayeliff.store.labels import Label
 from bayeliff.teaching import labels
@@ -83,7 +84,7 @@ async def _replay(app: App, stream: Sequence[Row], *, confirms: bool) -> Server:
     """Label every flagged message and some of the misses, as they come."""
     chance, server, given = random.Random(0), await new_server(app), 0
     for row in stream:
-        judgement = (await app.judge(server)).judge(row.text, app.starter.threshold)
+        judgement = (await app.judge(server)).judge(row.text, THRESHOLD)
         reported = row.label and chance.random() < MISSES_REPORTED
         if judgement.key and (judgement.flagged or reported):
             outcome = await labels.record(app, server, Label(row.text, bool(row.label)))
@@ -102,7 +103,7 @@ async def queue(app: App, corpora: Corpora, name: str) -> AsyncIterator[Figure]:
     caught, alarms = peer.recall or 0.0, peer.alarm_rate or 0.0
     for confirms, how in ((False, "queue"), (True, "queue, everyday talk confirmed")):
         judge = await app.judge(await _replay(app, corpora.stream(name), confirms=confirms))
-        flags = [judge.judge(row.text, app.starter.threshold).flagged for row in test]
+        flags = [judge.judge(row.text, THRESHOLD).flagged for row in test]
         ours, title = confusion(flags, truth), f"{name}: {how}"
         yield at_least(f"{title}, caught", ours.recall or 0, caught, ".1%", f"{caught:.1%}")
         yield at_most("  false alarms", ours.alarm_rate or 0, alarms / 2, ".1%", f"{alarms:.1%}")

@@ -5,7 +5,7 @@ from datetime import timedelta
 import discord
 import pytest
 
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.result import HARMS
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (

@@ -45,6 +45,6 @@ async def test_a_report_finds_the_member_behind_an_app_and_their_rank():
             AppMessage(place.chat, place.moderator, CALM, app="Poster")
         )
         await report(place, posted)
-        assert await place.db.all("SELECT author_id, top_role_id, traits FROM cases") == [
-            (place.moderator.id, place.server.moderators.id, Trait.APP | Trait.STAFF)
+        assert await place.db.all("SELECT author_id, traits FROM cases") == [
+            (place.moderator.id, Trait.APP | Trait.STAFF)
         ]

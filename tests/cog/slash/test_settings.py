@@ -100,9 +100,9 @@ async def test_only_the_kinds_watched_there_make_cases(community):
     for channel in (lounge, community.chat):
         for text in (ABUSE, SCAM, DISTRESS):
             await community.join("guest").send(channel, text)
-    assert await rows(community, "SELECT channel_id, kind, language FROM cases ORDER BY id") == [
-        (lounge.id, "scam", "en"),
-        *((community.chat.id, kind, "en") for kind in ("insult", "scam", "distress")),
+    assert await rows(community, "SELECT channel_id, kind FROM cases ORDER BY id") == [
+        (lounge.id, "scam"),
+        *((community.chat.id, kind) for kind in ("insult", "scam", "distress")),
     ]
 
 

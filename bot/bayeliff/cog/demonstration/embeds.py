@@ -8,6 +8,8 @@ import discord
 from bayeliff.charts import Move, Moves
 from bayeliff.cog import display
 from bayeliff.model import Classifier, Result
+from bayeliff.model.bayes import THRESHOLD
+from bayeliff.model.result import HARMS
 from bayeliff.teaching.demonstration import Demonstration, Sample, Summary, as_text, masked_words
 from bayeliff.text.shapes import shapes
 
@@ -64,7 +66,7 @@ def working(demonstration: Demonstration, sample: Sample) -> discord.Embed:
 
 def _finding(result: Result) -> str:
     if result.flagged:
-        return f"Looks abusive ({display.kind(result.harm)})"
+        return f"Looks abusive ({display.kind(result.harm_among(HARMS))})"
     return "May be in distress, but not abusive" if result.distress else "Looks fine"
 
 
@@ -119,7 +121,7 @@ def charts(summary: Summary) -> list[Moves]:
     words = [_labelled(word) for word in summary.words]
     texts = [_labelled(text, f"\nvotes: {a} abusive, {f} fine") for text, (a, f) in summary.texts]
     panels = {"Words that you taught, each by itself": words, "What your votes did": texts}
-    return [Moves(title, rows, Classifier.threshold) for title, rows in panels.items() if rows]
+    return [Moves(title, rows, THRESHOLD) for title, rows in panels.items() if rows]
 
 
 def _labelled(move: Move, note: str = "") -> Move:

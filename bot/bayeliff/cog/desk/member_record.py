@@ -1,31 +1,20 @@
-"""`/bayeliff member`: one member's confirmed cases and what was done, and lifting their timeout."""
+"""One member's confirmed cases and what was done, and lifting their timeout."""
 
 from collections.abc import Sequence
 
 import discord
-from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
 from bayeliff.cog.desk.drawing import card_link, quoted_for
 from bayeliff.cog.display import DOT, LONGEST_NAME
-from bayeliff.cog.interactions import Call, command
+from bayeliff.cog.interactions import Call
 from bayeliff.cog.views import Pages
 from bayeliff.review import sanctions
 from bayeliff.store import actions, cards, records
 from bayeliff.store.cases import Case
 
 ENTRIES_A_PAGE = 4
-
-
-@command("moderator", "A member's confirmed cases and what was done; lifts their timeout")
-@app_commands.describe(member="Who to look up")
-async def member(call: Call, member: discord.User) -> None:
-    await show(call, member.id, member.name)
-
-
-async def from_menu(call: Call, user: discord.User) -> None:
-    await show(call, user.id, user.name)
 
 
 async def show(call: Call, member_id: int, name: str) -> None:

@@ -11,7 +11,6 @@ from bayeliff.files.reader import storable
 from bayeliff.model import Evidence, Result
 from bayeliff.scanning.judge import SUSPECT_SCORE, Judgement
 from bayeliff.scanning.post import Hit
-from bayeliff.scanning.rules import watched_probability
 from bayeliff.state.app import Server
 from bayeliff.store.cases import Case, Trait
 
@@ -38,7 +37,6 @@ def case_of(
         now,
         storable(hit.judgement.text),
         hit.traits | _traits(server, hit, channel, author),
-        top_role_id=author.top_role.id if author else None,
         joined_at=author.joined_at.timestamp() if author and author.joined_at else post.joined_at,
         crowd=hit.crowd,
         target_id=hit.target_id,
@@ -79,9 +77,8 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     quoted = is_quoted(case.text, drivers if judgement.reason != "label" else ())
     return case._replace(
         key=judgement.key,
-        score=watched_probability(judgement),
+        score=judgement.watched_probability,
         kind=_kind(judgement),
-        language=result.language,
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
         traits=case.traits

@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections import ChainMap
 from collections.abc import Awaitable, Collection, Iterable
+from operator import itemgetter
 from typing import TypeVar
 
 import aiohttp
@@ -17,6 +17,7 @@ from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit
 from bayeliff.review.intake import Intake
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.memory import Cache
 from bayeliff.scanning.post import SECOND, Hit, Post, id_at
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import Settings
@@ -30,8 +31,8 @@ FRESH_EDIT_SECONDS = 15 * 60
 MODEL_TIMEOUT = 1.0
 FETCH_TIMEOUT = 3.0
 POSTS_AT_ONCE = 50
-MEMBER_CACHE_SECONDS = 15 * 60
-MOST_CACHED_MEMBERS = 10_000  # in each of two generations
+MEMBER_LIFETIME = 30 * 60 * SECOND
+MOST_MEMBERS = 20_000
 
 T = TypeVar("T")
 
@@ -46,8 +47,8 @@ class Listener:
         self._starter = Judge(app.starter)
         self._wait_over: dict[int, asyncio.Event] = {}  # set when a model loads or is late
         # Without the members intent, only a member's own message says what roles they hold.
-        self._members: ChainMap[tuple[int, int], discord.Member] = ChainMap()
-        self._members_since = 0
+        self._members: Cache[tuple[int, int], tuple[discord.Member, int]]
+        self._members = Cache(MOST_MEMBERS, MEMBER_LIFETIME, itemgetter(1))
 
     @property
     def busy(self) -> bool:
@@ -68,7 +69,7 @@ class Listener:
         if (rules := self._rules(server, post)) is None:
             return
         if isinstance(author, discord.Member):
-            self._remember(server, author)
+            self._members.keep((server.id, author.id), (author, post.id))
             if server.settings.exempt_role_ids and _is_exempt(author, server.settings):
                 server.scanner.recent.add(post)  # so that a repost by a proxy is exempt too
                 return
@@ -135,7 +136,8 @@ class Listener:
     ) -> list[Case]:
         """Cases without text for the latest messages of those who joined between these times."""
         nothing = Rules.of(server.settings).judge(self._starter, "")
-        said = server.scanner.newcomers.posts(joined_from, joined_to)
+        every = (post for own in server.scanner.newcomers.values() for post in own)
+        said = [post for post in every if joined_from <= (post.joined_at or 0) <= joined_to]
         hits = [Hit.of(post, nothing)._replace(reason="wave") for post in said]
         return await self._cases(server, guild, hits)
 
@@ -144,8 +146,7 @@ class Listener:
         for server in self._app.servers.values():
             server.scanner.forget_old(present_id)
             server.scanner.sampler.begin_day(day)
-        if present_id - self._members_since >= MEMBER_CACHE_SECONDS * SECOND:
-            self._members, self._members_since = ChainMap({}, self._members.maps[0]), present_id
+        self._members.forget_old(present_id)
 
     async def close(self) -> None:
         """Hand the intake every event that has arrived."""
@@ -221,10 +222,7 @@ class Listener:
             task.add_done_callback(self._waiting.discard)
 
     def _remember(self, server: Server, member: discord.Member) -> None:
-        newest = self._members.maps[0]
-        newest[server.id, member.id] = member
-        if len(newest) >= MOST_CACHED_MEMBERS:
-            self._members = ChainMap({}, newest)
+        self._members.keep((server.id, member.id), (member, id_at(self._app.now())))
 
     async def _fetch(self, request: Awaitable[T]) -> T | None:
         """None if it is gone or Discord cannot say: the case matters all the same."""
@@ -268,7 +266,7 @@ class Listener:
         cases = []
         for number, hit in enumerate((self._attributed(server, each) for each in hits), 1):
             await self._yield_at_times(number)
-            author = self._members.get((server.id, hit.post.author_id))
+            author, _ = self._members.get((server.id, hit.post.author_id), (None, 0))
             if author and (author.bot or _is_exempt(author, server.settings)):
                 continue
             at_hand = getattr(channel, "id", None) == hit.post.channel_id

@@ -1,1 +1,1 @@
-"""Slash commands and message menus. `tree` lists them."""
+"""Slash commands and message menus. `tree` gathers them."""

@@ -11,7 +11,7 @@ from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.interactions import Call, command
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
-from bayeliff.model.kinds import HARMS
+from bayeliff.model.result import HARMS
 from bayeliff.review import policy, sanctions
 from bayeliff.settings import Settings
 

@@ -13,7 +13,7 @@ from bayeliff.cog.teaching import cite, confirmation, describe, fetch_message, j
 from bayeliff.cog.views import PrivateView
 from bayeliff.errors import BayeliffError
 from bayeliff.model import Result
-from bayeliff.model.kinds import Kind
+from bayeliff.model.result import Kind
 from bayeliff.scanning.judge import key_of_files
 from bayeliff.store.labels import Entry, Label, Selection, entries, standing
 from bayeliff.teaching import labels

@@ -32,7 +32,7 @@ async def about(call: Call) -> None:
         ),
         (
             f"- A message or display name is stored only if it is flagged, reported or labelled"
-            f"{spot}. With it go your id, name, highest role and time of joining, the channel, the "
+            f"{spot}. With it go your id, name and time of joining, the channel, the "
             "score, links to its attachments, any action taken, and the exchange around it."
         ),
         f"- It is deleted after {period}; if moderators confirm it as abusive, after {confirmed}.",

@@ -1,10 +1,12 @@
-"""`/bayeliff queue`."""
+"""Looking through cases: `/bayeliff queue` and `member`."""
 
 from collections.abc import Sequence
 
 import discord
+from discord import app_commands
 
 from bayeliff.cog.access import is_owner
+from bayeliff.cog.desk import member_record
 from bayeliff.cog.desk.buttons import reply_with_card
 from bayeliff.cog.desk.drawing import card_link, quoted_for, title, why_flagged
 from bayeliff.cog.display import DOT, plural
@@ -16,6 +18,16 @@ from bayeliff.store import cards, rulings
 CARDS_A_PAGE = 8
 
 WHAT_STAYS = "Distress cards stay open, and so do cards about you."
+
+
+@command("moderator", "A member's confirmed cases and what was done; lifts their timeout")
+@app_commands.describe(member="Who to look up")
+async def member(call: Call, member: discord.User) -> None:
+    await show_record(call, member)
+
+
+async def show_record(call: Call, user: discord.User) -> None:
+    await member_record.show(call, user.id, user.name)
 
 
 @command("moderator", "Page through the open cards, most urgent first")

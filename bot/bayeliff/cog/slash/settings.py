@@ -11,7 +11,7 @@ from bayeliff.cog import display
 from bayeliff.cog.access import is_hidden, places
 from bayeliff.cog.interactions import Call, command
 from bayeliff.errors import BayeliffError
-from bayeliff.model.kinds import KINDS
+from bayeliff.model.result import KINDS
 from bayeliff.review import statistics
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS, Sensitivity, Settings

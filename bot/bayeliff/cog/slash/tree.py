@@ -3,30 +3,16 @@
 import copy
 import logging
 from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
 from typing import Any
 
 import discord
 from discord import app_commands
 
-from bayeliff.cog.desk import member_record
+from bayeliff.cog import slash
 from bayeliff.cog.interactions import Callback, Role, Subcommand, explain_error, guarded
-from bayeliff.cog.slash import (
-    automation,
-    automod,
-    demonstration,
-    history,
-    insight,
-    labelling,
-    onboarding,
-    phrases,
-    privacy,
-    queue,
-    reporting,
-    settings,
-    stats,
-    status,
-    transfer,
-)
+from bayeliff.cog.slash import labelling, queue, reporting
 
 log = logging.getLogger(__name__)
 
@@ -50,44 +36,19 @@ class _Group(app_commands.Group):
 
 
 def build() -> list[TopCommand]:
-    moderators: list[Subcommand] = [
-        labelling.label,
-        labelling.teach,
-        labelling.undo,
-        insight.check,
-        insight.retrain,
-        queue.queue,
-        member_record.member,
-        history.history,
-        insight.words,
-        phrases.phrases,
-        stats.stats,
-    ]
-    admins: list[Subcommand] = [
-        onboarding.setup,
-        status.status,
-        settings.sensitivity,
-        settings.channel,
-        settings.exempt,
-        automation.actions,
-        settings.pause,
-        history.rollback,
-        history.reset,
-        transfer.import_,
-        transfer.export,
-        automod.automod_,
-        demonstration.demo,
-    ]
-    members: list[Subcommand] = [privacy.about, privacy.export, privacy.erase]
+    """Every command that a module of this package declares goes in the group for its role."""
+    names = (module.name for module in iter_modules(slash.__path__, f"{slash.__name__}."))
+    declared = (each for name in names for each in vars(import_module(name)).values())
+    commands = [each for each in declared if isinstance(each, app_commands.Command)]
     return [
-        group("bayeliff", "Review messages and teach the filter", "moderator", moderators),
-        group("bayeliff-admin", "Set up and manage the filter", "admin", admins),
-        group("bayeliff-privacy", "What this bot keeps about you", "member", members),
+        group("bayeliff", "Review messages and teach the filter", "moderator", commands),
+        group("bayeliff-admin", "Set up and manage the filter", "admin", commands),
+        group("bayeliff-privacy", "What this bot keeps about you", "member", commands),
         # First, since no slash command does its job if a host has no room for every menu.
         _menu("Report to moderators", reporting.report, "member"),
         _menu("Label abusive", labelling.label_abusive, "moderator"),
         _menu("Label fine", labelling.label_fine, "moderator"),
-        _menu("Bayeliff record", member_record.from_menu, "moderator"),
+        _menu("Bayeliff record", queue.show_record, "moderator"),
     ]
 
 
@@ -112,7 +73,8 @@ def remove(tree: app_commands.CommandTree[Any], commands: Sequence[TopCommand]) 
 def group(name: str, description: str, role: Role, commands: Sequence[Subcommand]) -> TopCommand:
     made = _Group(name=name, description=description)
     for command in commands:
-        made.add_command(copy.copy(command))  # a command belongs to one group
+        if command.extras["role"] == role:
+            made.add_command(copy.copy(command))  # a command belongs to one group
     return _restricted(made, role)
 
 

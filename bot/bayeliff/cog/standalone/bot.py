@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 import discord
-from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.core import Bayeliff
@@ -83,40 +82,18 @@ class StandAloneBot(commands.AutoShardedBot):
 
 async def sync_commands(bot: commands.AutoShardedBot) -> None:
     """Only when they have changed, since Discord allows 200 creations a day."""
+    assert bot.application_id is not None
     wanted = [command.to_dict(bot.tree) for command in bot.tree.get_commands()]
     try:
-        known = await bot.tree.fetch_commands()
-        entry_points = [command for command in known if command.type.value == ENTRY_POINT]
-        if same_commands(wanted, [_definition(each) for each in known if each not in entry_points]):
-            return
-        if entry_points:
-            await _sync_keeping(bot, wanted, entry_points)
-        else:
-            await bot.tree.sync()
-        log.info("Sent the commands to Discord.")
+        # As Discord sends them: discord.py's own objects lose an entry point's fields.
+        known: list[Any] = await bot.http.get_global_commands(bot.application_id)
+        # Discord refuses a sync that omits an entry point (50240), and the tree cannot hold one.
+        payload: list[Any] = wanted + [each for each in known if each["type"] == ENTRY_POINT]
+        if not same_commands(payload, known):
+            await bot.http.bulk_upsert_global_commands(bot.application_id, payload)
+            log.info("Sent the commands to Discord.")
     except discord.HTTPException as error:
         log.warning("Discord did not take the commands; the next start tries again. %s", error)
-
-
-async def _sync_keeping(
-    bot: commands.AutoShardedBot, wanted: Definitions, kept: Iterable[app_commands.AppCommand]
-) -> None:
-    """Discord refuses a sync that omits an entry point (50240), and the tree cannot hold one."""
-    assert bot.application_id is not None
-    ids = {str(command.id) for command in kept}
-    # As Discord sent it: discord.py drops the fields that only an entry point has.
-    theirs = await bot.http.get_global_commands(bot.application_id)
-    payload: list[Any] = [*wanted, *(each for each in theirs if each["id"] in ids)]
-    await bot.http.bulk_upsert_global_commands(bot.application_id, payload)
-
-
-def _definition(command: app_commands.AppCommand) -> Mapping[str, Any]:
-    needed = command.default_member_permissions
-    return {
-        **command.to_dict(),
-        "default_member_permissions": None if needed is None else needed.value,
-        "dm_permission": command.dm_permission,
-    }
 
 
 def same_commands(ours: Definitions, theirs: Definitions) -> bool:
