@@ -13,10 +13,10 @@ import discord
 
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import Attachment
 from bayeliff.store.database import APPLICATION_ID, MIGRATIONS
 from scripts.harness.deployment import Place
 from scripts.harness.standin import StandIn
+from scripts.harness.world import Attachment
 
 FIXTURE = Path(__file__).parents[1] / f"tests/store/released/schema-{len(MIGRATIONS)}.sql"
 IMPORTED = b"text,label\nyou absolute glorpwaffle,1\nthat boss fight killed me,0\n"

@@ -14,11 +14,11 @@ from typing import NamedTuple
 from bayeliff.cli.output import table
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import Message
 from bayeliff.state.app import App
 from bayeliff.store.cards import servers_with_work
 from scripts.harness.deployment import Place
 from scripts.harness.standin import StandIn
+from scripts.harness.world import Message
 
 LINES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 INSULT = "you are a worthless idiot"

@@ -6,9 +6,10 @@ from asyncio.subprocess import Process
 from collections.abc import AsyncIterator
 
 from bayeliff.cog.slash.setup import PRACTICE_TITLE
-from bayeliff.demo.standin import Message, Reply, Value
+from scripts.harness.interactions import Reply, Value
 from scripts.harness.launcher import launched
 from scripts.harness.standin import StandIn
+from scripts.harness.world import Message
 
 TIMEOUT_SECONDS = 30
 

@@ -1,23 +1,21 @@
-"""A gateway with shards, compression, resumed sessions and the Message Content switch."""
+"""The websocket that sends the bot its events, with shards, compression and resumed sessions."""
 
+import asyncio
+import contextlib
 import zlib
 from collections import deque
 from enum import IntEnum
 
 import msgspec
-from aiohttp import WSCloseCode, web
+from aiohttp import WSCloseCode, WSMsgType, web
 from discord import Intents
 from discord.gateway import DiscordWebSocket as Op
 
-from bayeliff.demo.standin.gateway import Connection, Gateway, State
-from bayeliff.demo.standin.world import TIME_SHIFT, Channel, Guild, Json, Message, new_id
+from scripts.harness.world import TIME_SHIFT, Guild, Json, new_id, user_payload
 
+HEARTBEAT_MILLISECONDS = 41_250
+MEMBERS_A_REQUEST = 100
 RESUMABLE_EVENTS = 20_000
-
-
-def is_hidden(channel: Channel) -> bool:
-    """From the bot, which then gets neither its messages nor the truth about it."""
-    return not channel.server.bot.permissions(channel).view_channel
 
 
 class CloseCode(IntEnum):
@@ -25,16 +23,38 @@ class CloseCode(IntEnum):
     DISALLOWED_INTENTS = 4014
 
 
-class CompressedConnection(Connection):
-    """As Discord sends, so that a benchmark's bot pays for unpacking."""
+class Connection:
+    """One websocket. Frames are queued, so that events can be raised from plain functions."""
 
-    def __init__(self, socket: web.WebSocketResponse) -> None:
-        super().__init__(socket)
-        self._zlib = zlib.compressobj(zlib.Z_BEST_SPEED)
+    def __init__(self, socket: web.WebSocketResponse, *, compressed: bool) -> None:
+        self.socket = socket
+        self.pongs: deque[asyncio.Event] = deque()
+        self.outbox: asyncio.Queue[bytes | asyncio.Event] = asyncio.Queue()
+        # As Discord sends, so that a benchmark's bot pays for unpacking.
+        self._zlib = zlib.compressobj(zlib.Z_BEST_SPEED) if compressed else None
+
+    def send(self, op: int, data: object = None) -> None:
+        self.outbox.put_nowait(msgspec.json.encode({"op": op, "d": data}))
+
+    async def caught_up(self) -> None:
+        """A client answers a ping only once it has read every frame before it."""
+        answered = asyncio.Event()
+        self.pongs.append(answered)
+        self.outbox.put_nowait(answered)
+        await answered.wait()
+
+    async def write(self) -> None:
+        with contextlib.suppress(ConnectionError):  # The reader notices too, and cleans up.
+            while True:
+                frame = await self.outbox.get()
+                await (self._write(frame) if isinstance(frame, bytes) else self.socket.ping())
 
     async def _write(self, frame: bytes) -> None:
-        packed = self._zlib.compress(frame) + self._zlib.flush(zlib.Z_SYNC_FLUSH)
-        await self.socket.send_bytes(packed)
+        if self._zlib:
+            packed = self._zlib.compress(frame) + self._zlib.flush(zlib.Z_SYNC_FLUSH)
+            await self.socket.send_bytes(packed)
+        else:
+            await self.socket.send_str(frame.decode())
 
 
 class Session:
@@ -66,15 +86,14 @@ class Session:
         self.dispatch("RESUMED", {})
 
 
-class ShardedGateway(Gateway):
-    def __init__(self, state: "ShardedState") -> None:
-        super().__init__()
+class Gateway:
+    def __init__(self, shard_count: int) -> None:
+        self.url = ""
+        self.shard_count = shard_count  # What Discord advises.
+        self.message_content = True  # The intent's switch in the Developer Portal.
+        self.servers: list[Guild] = []
+        self.connections: list[Connection] = []  # Those that have identified.
         self.sessions: dict[int, Session] = {}  # By shard.
-        self._state = state
-
-    def _connection(self, socket: web.WebSocketResponse, request: web.Request) -> Connection:
-        compressed = request.query.get("compress") == "zlib-stream"
-        return (CompressedConnection if compressed else Connection)(socket)
 
     def dispatch(self, server: Guild, event: str, data: Json) -> None:
         for session in self.sessions.values():
@@ -88,16 +107,64 @@ class ShardedGateway(Gateway):
             if connection:
                 await connection.socket.close(code=CloseCode.RESUMABLE)
 
+    async def serve(self, request: web.Request) -> web.WebSocketResponse:
+        socket = web.WebSocketResponse(autoping=False)
+        await socket.prepare(request)
+        connection = Connection(socket, compressed=request.query.get("compress") == "zlib-stream")
+        connection.send(Op.HELLO, {"heartbeat_interval": HEARTBEAT_MILLISECONDS})
+        writer = asyncio.create_task(connection.write())
+        try:
+            await self._read(connection)
+        finally:
+            writer.cancel()
+            self._detach(connection)
+        return socket
+
+    async def _read(self, connection: Connection) -> None:
+        async for frame in connection.socket:
+            if frame.type is WSMsgType.PONG:
+                connection.pongs.popleft().set()
+            elif frame.type is WSMsgType.TEXT:
+                await self._handle(connection, frame.json())
+
+    async def _handle(self, connection: Connection, frame: Json) -> None:
+        match frame["op"]:
+            case Op.HEARTBEAT:
+                connection.send(Op.HEARTBEAT_ACK)
+            case Op.IDENTIFY:
+                await self._identify(connection, frame["d"])
+            case Op.RESUME:
+                self._resume(connection, frame["d"])
+            case Op.REQUEST_MEMBERS:
+                self._send_members(frame["d"])
+
+    def _send_members(self, data: Json) -> None:
+        """Without the members intent, a bot may still ask for up to 100 members by id."""
+        server = next(each for each in self.servers if each.id == int(data["guild_id"]))
+        ids = [int(each) for each in data.get("user_ids", ())][:MEMBERS_A_REQUEST]
+        members = [server.members[each].payload() for each in ids if each in server.members]
+        place = {"guild_id": str(server.id), "chunk_index": 0, "chunk_count": 1}
+        answer = {"members": members, "nonce": data.get("nonce")}
+        self.dispatch(server, "GUILD_MEMBERS_CHUNK", place | answer)
+
     async def _identify(self, connection: Connection, data: Json) -> None:
-        if data["intents"] & Intents.message_content.flag and not self._state.message_content:
+        if data["intents"] & Intents.message_content.flag and not self.message_content:
             await connection.socket.close(code=CloseCode.DISALLOWED_INTENTS)
             return
         shard, shard_count = data.get("shard", (0, 1))
         session = self.sessions[shard] = Session(shard, shard_count, connection)
         self.connections.append(connection)
         servers = [server for server in self.servers if session.covers(server)]
-        for event, payload in self._first_events(servers, session.id, [shard, shard_count]):
-            session.dispatch(event, payload)
+        ready = {
+            "user": user_payload(),
+            "guilds": [{"id": str(server.id), "unavailable": True} for server in servers],
+            "session_id": session.id,
+            "resume_gateway_url": self.url,
+            "shard": [shard, shard_count],
+        }
+        session.dispatch("READY", ready)
+        for server in servers:
+            session.dispatch("GUILD_CREATE", server.payload())
 
     def _resume(self, connection: Connection, data: Json) -> None:
         for session in self.sessions.values():
@@ -105,34 +172,14 @@ class ShardedGateway(Gateway):
                 self.connections.append(connection)
                 session.resume(connection, data["seq"])
                 return
-        super()._resume(connection, data)
+        connection.send(Op.INVALIDATE_SESSION, False)
 
     def _detach(self, connection: Connection) -> None:
-        super()._detach(connection)
+        for answered in connection.pongs:
+            answered.set()
+        if connection in self.connections:
+            self.connections.remove(connection)
         for session in [each for each in self.sessions.values() if each.connection is connection]:
             session.connection = None
             if connection.socket.close_code == WSCloseCode.OK:  # A clean goodbye ends the session.
                 del self.sessions[session.shard]
-
-
-class ShardedState(State):
-    gateway: ShardedGateway
-
-    def __init__(self, shard_count: int) -> None:
-        super().__init__(ShardedGateway(self))
-        self.shard_count = shard_count
-        self.message_content = True  # The intent's switch in the Developer Portal.
-
-    def delete_many(self, messages: list[Message]) -> None:
-        """As one event."""
-        if not messages:
-            return
-        for message in messages:
-            del message.channel.stored[message.id]
-            self.notify(message)
-        data = messages[0].location() | {"ids": [str(each.id) for each in messages]}
-        self.gateway.dispatch(messages[0].channel.server, "MESSAGE_DELETE_BULK", data)
-
-    def _announce(self, event: str, message: Message, data: Json) -> None:
-        if not is_hidden(message.channel):
-            super()._announce(event, message, data)

@@ -15,8 +15,7 @@ from unittest.mock import AsyncMock, patch
 
 import discord
 
-from bayeliff.demo.standin import pointed_at
-from scripts.harness.standin import StandIn
+from scripts.harness.standin import StandIn, pointed_at
 
 ROOT = Path(__file__).parents[2]
 

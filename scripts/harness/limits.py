@@ -1,14 +1,10 @@
-"""Refuses a message, a modal or an AutoMod rule that is larger than Discord takes."""
-
-import json
-from http import HTTPStatus
+"""Refuses a message, a list of suggestions or an AutoMod rule that is larger than Discord takes."""
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bayeliff.demo.standin.interactions import modal_fields
-from bayeliff.demo.standin.rest import ApiError
-from bayeliff.demo.standin.world import Json, embed_lines
+from scripts.harness.wire import invalid, sent_json
+from scripts.harness.world import Json, embed_lines
 
 MAX_CONTENT = 2_000
 MAX_EMBEDS = 6_000
@@ -19,21 +15,8 @@ MAX_NONCE = 25
 MAX_CHOICES = 25
 MAX_CHOICE = 100
 MAX_BUTTON = 80
-MODAL_COMPONENTS = range(1, 6)
-MAX_MODAL_LABEL = 45
 # How many entries each of a rule's lists takes, and how long each may be.
 RULE_LISTS = {"keyword_filter": (1_000, 60), "allow_list": (100, 60), "regex_patterns": (10, 260)}
-
-
-def invalid(problem: str) -> ApiError:
-    return ApiError(HTTPStatus.BAD_REQUEST, 50035, f"Invalid Form Body: {problem}")
-
-
-async def sent_json(request: web.Request) -> Json:
-    """A request's body without its files, which can be read only once."""
-    is_json = request.content_type == "application/json"
-    text = await request.text() if is_json else (await request.post())["payload_json"]
-    return dict(json.loads(str(text)))
 
 
 @web.middleware
@@ -45,21 +28,12 @@ async def check_sizes(request: web.Request, handler: Handler) -> web.StreamRespo
 
 
 def _check(body: Json) -> None:
-    if "title" in body:
-        _check_modal(body)
-    elif "choices" in body:
+    if "choices" in body:
         _check_choices(body["choices"])
     elif "trigger_metadata" in body:
         _check_rule(body["trigger_metadata"])
     else:
         _check_message(body)
-
-
-def _check_modal(modal: Json) -> None:
-    if len(modal["components"]) not in MODAL_COMPONENTS:
-        raise invalid("a modal has 1 to 5 components")
-    if any(len(text) > MAX_MODAL_LABEL for text in (modal["title"], *dict(modal_fields(modal)))):
-        raise invalid(f"a modal's title and labels must be {MAX_MODAL_LABEL} or fewer in length")
 
 
 def _check_choices(choices: list[Json]) -> None:

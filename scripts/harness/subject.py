@@ -15,8 +15,7 @@ from discord.ext import commands
 
 from bayeliff.cog.standalone.bot import INTENTS, StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import pointed_at
-from scripts.harness.standin import StandIn
+from scripts.harness.standin import StandIn, pointed_at
 
 TICK_SECONDS = 0.002
 READY_SECONDS = 0.2

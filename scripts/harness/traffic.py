@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bayeliff.demo.standin.rest import API, ApiError, respond
+from scripts.harness.wire import API, ApiError, respond
 
 # Discord publishes only the global limit. Five writes in five seconds a channel is the usual guess.
 GLOBAL_LIMIT = 50

@@ -63,6 +63,17 @@ def test_the_playground_cleans_up_when_stopped(tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
+def test_the_bot_and_the_other_commands_do_without_simcord():
+    script = (
+        "import sys\n"
+        "sys.modules['simcord'] = None\n"
+        "import bayeliff.cog.standalone.running, bayeliff.cog.standalone.bot\n"
+        "from bayeliff.cli import main\n"
+        "sys.exit(main(['check', 'good game']))"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
 def test_a_replays_first_card_is_its_first_flagged_row(capsys, tmp_path):
     path = tmp_path / "chat.txt"
     path.write_text("\n".join([lines.ABUSIVE, *[lines.CALM[0]] * 3000, lines.RAID]))

@@ -6,8 +6,7 @@ from http import HTTPStatus
 from discord.utils import as_chunks
 
 from bayeliff.cog.demonstration import live
-from bayeliff.demo.community import Community
-from scripts.harness.standin import StandIn
+from tests.support.serving import serving
 
 SECOND = 1 / 30
 CROWD = 200
@@ -15,21 +14,19 @@ CROWD = 200
 
 async def test_a_crowd_is_sampled_and_all_its_votes_count(db_path, monkeypatch):
     monkeypatch.setattr(live, "PAUSE_SECONDS", live.PAUSE_SECONDS * SECOND)
-    async with StandIn(second=SECOND) as stage:
-        community = Community(stage, db_path)
-        chat, admin = community.chat, community.moderator
-        async with community.bot_running():
-            question = await stage.command(admin, chat, "bayeliff-admin demo")
-            await stage.click(admin, question.message, "Start, and learn from votes")
-            crowd = []
-            for number in range(CROWD):
-                crowd.append(community.newcomer_says(f"hello number {number}").author)
-                await asyncio.sleep(SECOND / 10)
-            await stage.settle(10 * SECOND)
-            answers = [message for message in chat.messages if message.reply_to]
-            for voters in as_chunks(crowd, 25):
-                await asyncio.gather(*(stage.click(each, answers[0], "Abusive") for each in voters))
-            await stage.until(lambda: f"{CROWD} abusive" in answers[0].text)
+    async with serving(db_path, SECOND) as place:
+        stage, chat, admin = place.stage, place.chat, place.server.owner
+        question = await stage.command(admin, chat, "bayeliff-admin demo")
+        await stage.click(admin, question.message, "Start, and learn from votes")
+        crowd = []
+        for number in range(CROWD):
+            crowd.append(place.newcomer_says(f"hello number {number}").author)
+            await asyncio.sleep(SECOND / 10)
+        await stage.settle(10 * SECOND)
+        answers = [message for message in chat.messages if message.reply_to]
+        for voters in as_chunks(crowd, 25):
+            await asyncio.gather(*(stage.click(each, answers[0], "Abusive") for each in voters))
+        await stage.until(lambda: f"{CROWD} abusive" in answers[0].text)
 
     assert not [call for call in stage.calls() if call.status >= HTTPStatus.BAD_REQUEST]
     assert len(answers) < CROWD / 2

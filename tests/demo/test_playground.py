@@ -1,10 +1,10 @@
 """The playground's server."""
 
 import base64
+import socket
 
 import aiohttp
 import pytest
-from yarl import URL
 
 from bayeliff.demo.playground.server import playground
 from bayeliff.errors import BayeliffError
@@ -31,15 +31,18 @@ async def test_only_its_own_page_is_answered(client, address):
         ("/", {"Host": "example.invalid"}, 403),
         ("/..%2Fserver.py", {}, 404),
         ("/absent.js", {}, 404),
-        ("/attachments/1", {}, 404),
+        ("/attachments/1/1", {}, 404),
     ]:
         async with client.get(path, headers=headers) as response:
             assert response.status == status, (path, headers)
 
 
-async def test_a_busy_port_is_explained(address):
-    with pytest.raises(BayeliffError, match="--port"):
-        async with playground(URL(address).port):
+async def test_a_busy_port_is_explained():
+    with (
+        socket.create_server(("127.0.0.1", 0)) as busy,
+        pytest.raises(BayeliffError, match="--port"),
+    ):
+        async with playground(busy.getsockname()[1]):
             pass
 
 
@@ -50,14 +53,14 @@ async def act(client, action):
 
 async def test_bad_requests_are_explained(client):
     for action, problem in [
-        ({"type": "Say", "text": "x" * 4001}, "4000"),
+        ({"type": "Say", "text": "x" * 2001}, "2000"),
         ({"type": "Say", "text": ""}, "needs some text"),
         ({"type": "Submit", "form": "1", "answers": {}}, "no longer open"),
         ({"type": "Play", "scene": "ballet"}, "no such scene"),
         ({"type": "Dance"}, "cannot be sent"),
-        ({"type": "Click", "message": "1", "label": "Fine", "values": []}, "gone"),
+        ({"type": "Click", "message": "1", "control": "fine"}, "gone"),
         ({"type": "Slash", "name": "bayeliff check", "values": {}}, "text"),
-        ({"type": "Slash", "name": "nothing", "values": {}}, "no command"),
+        ({"type": "Slash", "name": "nothing", "values": {}}, "No application command"),
     ]:
         assert problem in (await act(client, action))["problem"]
 

@@ -3,8 +3,7 @@
 import pytest
 
 from bayeliff.cog.desk import publisher
-from bayeliff.demo.community import temporary_community
-from scripts.harness.standin import StandIn
+from tests.support.serving import serving
 
 INSULTS = [f"shut up you worthless {name}, you stupid idiot" for name in ("moron", "loser", "scum")]
 POST, EDIT = "POST /channels/*/messages", "PATCH /channels/*"
@@ -12,10 +11,9 @@ DELETE, TIME_OUT = "DELETE /channels/*", "PATCH /guilds/*"
 
 
 @pytest.fixture
-async def town(monkeypatch):
+async def town(db_path, monkeypatch):
     monkeypatch.setattr(publisher, "RAID_PAUSE_SECONDS", 0)
-    async with temporary_community(StandIn()) as town, town.bot_running():
-        await town.set_up()
+    async with serving(db_path) as town:
         yield town
 
 
@@ -29,7 +27,7 @@ async def assert_one_card_each(town, said):
 
 
 async def act_automatically(town):
-    stage, admin = town.stage, town.moderator
+    stage, admin = town.stage, town.server.owner
     await stage.command(admin, town.review, "bayeliff-admin channel", channel=town.chat, trap=True)
     offer = await stage.command(admin, town.review, "bayeliff-admin actions", mode="timeout")
     await stage.click(admin, offer.message, next(iter(offer.message.controls)))
@@ -63,7 +61,7 @@ async def test_missed_and_replayed_events_are_acted_on_once(town):
 async def test_a_replay_after_the_verdict_does_not_reopen_the_case(town):
     said = [town.newcomer_says(INSULTS[0])]
     await town.idle()
-    await town.stage.click(town.moderator, town.review.messages[0], "Abusive")
+    await town.stage.click(town.server.owner, town.review.messages[0], "Abusive")
     await town.stage.disconnect(replay=100)
     await assert_one_card_each(town, said)
     assert "Undo" in town.review.messages[0].controls

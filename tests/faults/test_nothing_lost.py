@@ -14,13 +14,12 @@ from bayeliff.cog.listening import listener
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.cog.standalone.running import serve
 from bayeliff.config import load_config
-from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing, intake
 from bayeliff.review.intake import Intake
 from bayeliff.state.app import DAY, App
 from scripts.harness.deployment import Place
-from scripts.harness.standin import StandIn
+from scripts.harness.standin import StandIn, pointed_at
 from tests.support.community import ABUSE
 from tests.support.desk import finding, rows
 

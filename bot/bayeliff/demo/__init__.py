@@ -1,1 +1,1 @@
-"""The real bot without Discord: a loopback stand-in, a terminal tour and a playground."""
+"""The real bot without Discord: a terminal tour, a replay and a playground, all on simcord."""

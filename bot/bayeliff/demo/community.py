@@ -7,24 +7,23 @@ import sys
 import tempfile
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
-from typing import cast
 
+import discord
 import msgspec
+from simcord import ChannelHandle, InteractionResult, MemberActor, RoleHandle
 
 from bayeliff.cog.core import Bayeliff
-from bayeliff.cog.interactions import COG_NAME
 from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import Config
-from bayeliff.demo.standin import Attachment, Member, Message, Reply, StandIn
-from bayeliff.demo.standin.driver import POLL_SECONDS, TIMEOUT_SECONDS
+from bayeliff.demo.simulation import POLL_SECONDS, TIMEOUT_SECONDS, Simulation, Upload, until
 from bayeliff.store import cards, cases
 
 FOLDER = Path(__file__).parent
-PICTURE_SIZE = 480, 270  # Of giveaway.png.
+PICTURE = Upload("giveaway.png", (FOLDER / "giveaway.png").read_bytes(), 480, 270)
 CHANNELS = ("general", "clips", "off-topic")
 NAMES = ("Ada", "Ben", "Cleo", "Dev", "Eli", "Fay", "Gus", "Hana", "Ivo", "Jun", "Kit", "Lena")
 SETTLED_DAYS = 400
-READY_SECONDS = 0.05  # The stand-in sends its servers at once.
+MODERATING = discord.Permissions(manage_messages=True, moderate_members=True, ban_members=True)
 
 
 class Line(msgspec.Struct, forbid_unknown_fields=True):
@@ -50,87 +49,96 @@ SCENES = msgspec.toml.decode((FOLDER / "scenes.toml").read_bytes(), type=dict[st
 
 
 class Community:
-    _cog: Bayeliff
-
-    def __init__(self, stage: StandIn, database: Path) -> None:
-        self.stage = stage
-        self.server = stage.add_server("Demo server")
-        self.channels = {name: self.server.add_channel(name) for name in CHANNELS}
-        self.chat = self.channels[CHANNELS[0]]
-        self.review = self.channels["review"] = self.server.add_channel("review", private=True)
-        self.moderator = self.server.owner
-        self.moderator.name = "Morgan"
-        self.visitor = self.server.add_member("Sam", days=SETTLED_DAYS)
+    def __init__(self, database: Path) -> None:
         self._config = Config(db=str(database))
         self._arrivals = itertools.count()
-
-    @contextlib.asynccontextmanager
-    async def bot_running(self) -> AsyncIterator[None]:
-        """The same bot as `bayeliff run`. Entering again is a restart on the same database."""
-        bot = StandAloneBot(self._config, shard_count=1, guild_ready_timeout=READY_SECONDS)
-        async with self.stage.connected(bot):
-            self._cog = cast("Bayeliff", bot.get_cog(COG_NAME))
-            yield
-
-    async def idle(self) -> None:
-        """Wait until the bot has dealt with every message so far, however slow the machine."""
-        app, listener, intake = self._cog.app, self._cog.context.listener, self._cog.context.intake
-        await self.stage.caught_up()
-        await app.learner.refresh(app.servers[self.server.id])  # Scanning waits for the model too.
-        await self.stage.until(lambda: not (listener.busy or intake.busy))
-        async with asyncio.timeout(TIMEOUT_SECONDS):
-            while await cards.servers_with_work(app.db.reader):  # noqa: ASYNC110
-                await asyncio.sleep(POLL_SECONDS)
-
-    async def flagged(self) -> list[int]:
-        """The ids of the messages that are stored as cases."""
-        return await cases.newest_message_ids(self._cog.app.db.reader, sys.maxsize)
-
-    async def set_up(self) -> Reply:
-        """Without the practice card: here a real one is a click away."""
-        reply = await self.stage.command(
-            self.moderator,
-            self.review,
-            "bayeliff-admin setup",
-            review_channel=self.review,
-            learn=True,
+        self.bot = StandAloneBot(self._config, shard_count=1)  # The same as `bayeliff run`.
+        self.env = Simulation(self.bot)
+        self.server = self.env.create_guild("Demo server", owner=self.env.create_user("Morgan"))
+        self.moderator = self.server.add_member(self.server.owner)
+        self.members = {self.moderator.id: self.moderator}  # Banned ones too.
+        self.forms: dict[str, tuple[MemberActor, InteractionResult]] = {}  # By custom id.
+        self.visitor = self._join("Sam", SETTLED_DAYS)
+        self.chat, *_ = [self.server.create_text_channel(name) for name in CHANNELS]
+        moderators = self.server.create_role("Moderators", permissions=MODERATING)
+        self.review = self.server.create_text_channel(
+            "review",
+            overwrites={
+                self.server.default_role: discord.PermissionOverwrite(view_channel=False),
+                self.server.roles["Bayeliff"]: discord.PermissionOverwrite(view_channel=True),
+                moderators: discord.PermissionOverwrite(view_channel=True),
+            },
         )
-        for card in self.review.messages:
-            self.stage.state.delete(card)
-        return reply
 
-    def arrival(self, *, new: bool = False) -> Member:
+    async def start(self) -> None:
+        """Without the practice card: here a real one is a click away."""
+        await self.env.start()
+        await until(self.bot.is_ready)
+        setup = "bayeliff-admin setup"
+        await self.moderator.slash(self.review, setup, review_channel=self.review, learn=True)
+        for card in self.review.history():
+            await self.moderator.delete(card)
+
+    async def restart(self) -> None:
+        """On the same database."""
+        await self.bot.close()
+        self.bot = StandAloneBot(self._config, shard_count=1)
+        await self.env.restart_bot(self.bot)
+        await until(self.bot.is_ready)
+
+    def find(self, wanted: int) -> ChannelHandle | RoleHandle | MemberActor | None:
+        channel = discord.utils.get(self.server.channels.values(), id=wanted)
+        role = discord.utils.get(self.server.roles.values(), id=wanted)
+        return channel or role or self.members.get(wanted)
+
+    def arrival(self, *, new: bool = False) -> MemberActor:
         """A member who has not spoken yet: a settled one, or an account that was made just now."""
         lap, place = divmod(next(self._arrivals), len(NAMES))
-        name = f"{NAMES[place]}{lap + 1 if lap else ''}"
-        return self.server.add_member(name, days=0 if new else SETTLED_DAYS)
+        return self._join(f"{NAMES[place]}{lap + 1 if lap else ''}", 0 if new else SETTLED_DAYS)
 
-    def newcomer_says(self, text: str) -> Message:
-        return self.stage.say(self.arrival(new=True), self.chat, text)
+    def _join(self, name: str, days: float) -> MemberActor:
+        member = self.env.join(self.server, name, days)
+        return self.members.setdefault(member.id, member)
 
-    def play(self, scene: Scene) -> Iterator[Message]:
+    def play(self, scene: Scene) -> Iterator[discord.Message]:
         """Say the next line at each step. Its speakers have said nothing before the scene."""
-        latest: dict[str, Message] = {}  # By the name of its speaker.
+        latest: dict[str, discord.Message] = {}  # By the name of its speaker.
         for line in scene.lines * scene.repeat:
-            returning = line.who and line.who in latest
-            author = latest[line.who].author if returning else self.arrival(new=scene.newcomers)
-            mentions = {who: f"<@{message.author.id}>" for who, message in latest.items()}
-            latest[line.who] = self.stage.say(
-                author,
-                self.channels[line.channel],
+            last = latest.get(line.who) if line.who else None
+            mentions = {who: message.author.mention for who, message in latest.items()}
+            latest[line.who] = self.env.say(
+                self.members[last.author.id] if last else self.arrival(new=scene.newcomers),
+                self.server.channels[line.channel],
                 line.text.format_map(mentions),
                 reply_to=latest[line.answers] if line.answers else None,
-                uploads=[_picture()] if line.picture else [],
+                uploads=[PICTURE] if line.picture else [],
             )
             yield latest[line.who]
 
 
-def _picture() -> Attachment:
-    return Attachment("giveaway.png", (FOLDER / "giveaway.png").read_bytes(), *PICTURE_SIZE)
-
-
 @contextlib.asynccontextmanager
-async def temporary_community(stage: StandIn | None = None) -> AsyncIterator[Community]:
+async def temporary_community() -> AsyncIterator[Community]:
     with tempfile.TemporaryDirectory(prefix="bayeliff-demo-") as folder:
-        async with stage or StandIn() as started:
-            yield Community(started, Path(folder, "demo.db"))
+        community = Community(Path(folder, "demo.db"))
+        try:
+            await community.start()
+            yield community
+        finally:
+            await community.bot.close()
+            await community.env.shutdown()
+
+
+async def idle(cog: Bayeliff) -> None:
+    """Wait until the bot has dealt with every message so far, however slow the machine."""
+    await asyncio.sleep(0)  # For the tasks of events that were just sent.
+    for server in list(cog.app.servers.values()):
+        await cog.app.learner.refresh(server)  # Scanning waits for the model too.
+    await until(lambda: not (cog.context.listener.busy or cog.context.intake.busy))
+    async with asyncio.timeout(TIMEOUT_SECONDS):
+        while await cards.servers_with_work(cog.app.db.reader):  # noqa: ASYNC110
+            await asyncio.sleep(POLL_SECONDS)
+
+
+async def flagged(cog: Bayeliff) -> list[int]:
+    """The ids of the messages that are stored as cases."""
+    return await cases.newest_message_ids(cog.app.db.reader, sys.maxsize)

@@ -7,16 +7,15 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import TypeVar
 
-from bayeliff.demo.standin import Attachment, Value
-from bayeliff.demo.standin.interactions import Reply
-from bayeliff.demo.standin.world import Message, new_id
 from bayeliff.files import write_labels
 from bayeliff.state.app import App
 from bayeliff.store.cases import INSERT, Case
 from scripts.benchmarks.speed.chat import Chat, Labelled, Table
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
+from scripts.harness.interactions import Reply, Value
 from scripts.harness.standin import StandIn
 from scripts.harness.subject import Probe, started
+from scripts.harness.world import Attachment, Message, new_id
 
 T = TypeVar("T")
 

@@ -6,7 +6,8 @@ from bayeliff.cog.standalone.bot import StandAloneBot
 from bayeliff.config import load_config
 from bayeliff.store.cases import Trait
 from scripts.harness.deployment import Place
-from scripts.harness.standin import AppMessage, StandIn
+from scripts.harness.standin import StandIn
+from scripts.harness.world import AppMessage
 from tests.support.community import ABUSE, CALM
 
 

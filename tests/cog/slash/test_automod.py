@@ -4,13 +4,12 @@ import copy
 
 import pytest
 
-from bayeliff.demo.community import temporary_community
-from bayeliff.demo.standin.world import BOT_ID
 from bayeliff.errors import BayeliffError
 from bayeliff.teaching.blocking import Keywords, with_phrase
-from scripts.harness.rest import add_rule
-from scripts.harness.standin import StandIn
+from scripts.harness.automod import add_rule, blocks
+from scripts.harness.world import BOT_ID
 from tests.support import lines
+from tests.support.serving import serving
 
 THEIRS = {"keyword_filter": ["*glorp*"], "allow_list": ["glorpy"], "regex_patterns": ["a+b"]}
 
@@ -20,8 +19,9 @@ class Admin:
         self.community, self.stage, self.server = community, community.stage, community.server
 
     async def run(self, command, **options):
-        community = self.community
-        return await self.stage.command(community.moderator, community.review, command, **options)
+        return await self.stage.command(
+            self.server.owner, self.community.review, command, **options
+        )
 
     async def add(self, phrase, rule="always-flag"):
         await self.run("bayeliff phrases", phrase=phrase, rule=rule)
@@ -37,7 +37,7 @@ class Admin:
         return await self.confirm(await self.ask(action, phrase), action.title())
 
     async def suggested(self, action):
-        where = self.community.moderator, self.community.review
+        where = self.server.owner, self.community.review
         found = await self.stage.complete(*where, "bayeliff-admin automod", "phrase", action=action)
         return [choice["value"] for choice in found]
 
@@ -47,14 +47,13 @@ class Admin:
         )
 
     def blocked(self, *texts):
-        where = self.community.visitor, self.community.chat
-        return [text for text in texts if self.stage.refusal(*where, text)]
+        where = self.community.member, self.community.chat
+        return [text for text in texts if blocks(*where, text)]
 
 
 @pytest.fixture
-async def admin():
-    async with temporary_community(StandIn()) as community, community.bot_running():
-        await community.set_up()
+async def admin(db_path):
+    async with serving(db_path) as community:
         community.server.bot_role.permissions.manage_guild = True
         yield Admin(community)
 

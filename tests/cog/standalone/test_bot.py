@@ -4,10 +4,9 @@ import pytest
 from bayeliff.cog.standalone.bot import StandAloneBot, same_commands
 from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, examine_discord, read_token, serve
 from bayeliff.config import load_config
-from bayeliff.demo.standin import pointed_at
 from bayeliff.errors import BayeliffError
 from scripts.harness.deployment import Place
-from scripts.harness.standin import StandIn
+from scripts.harness.standin import StandIn, pointed_at
 
 OPTION = {"name": "n", "type": 4, "description": "d", "required": False, "min_value": 0}
 COMMAND = {"name": "c", "type": 1, "default_member_permissions": 32, "options": [OPTION]}
@@ -66,7 +65,7 @@ async def test_the_bot_starts_even_if_its_commands_are_refused(stage, caplog):
 
 
 async def test_a_disabled_intent_is_explained(stage):
-    stage.state.message_content = False
+    stage.state.gateway.message_content = False
     with pytest.raises(BayeliffError, match="Message Content intent is off"):
         await serve(new_bot(), stage.token)
 
@@ -111,7 +110,7 @@ async def test_doctor_names_what_the_invited_bot_lacks(stage, app, lacking, stat
 
 async def test_doctor_finds_a_disabled_intent_a_lost_channel_and_a_missing_setup(stage, app):
     lost, _ = Place(stage), Place(stage)
-    stage.state.message_content = False
+    stage.state.gateway.message_content = False
     await app.configure(lost.server.id, review_channel_id=1)
     remarks = "\n".join([": ".join(remark) async for remark in examine_discord(app.servers)])
     for expected in ("problem: The Message Content", "review channel is gone", "not set up"):

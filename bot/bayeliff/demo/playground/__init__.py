@@ -1,1 +1,1 @@
-"""A web page onto the stand-in. It shows what the real bot sends and decides nothing itself."""
+"""A web page onto the simulation. It shows what the real bot sends and decides nothing itself."""

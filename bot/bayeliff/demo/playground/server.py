@@ -8,15 +8,16 @@ from pathlib import Path
 import msgspec
 from aiohttp import web
 from aiohttp.typedefs import Handler
-from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
+from discord.app_commands import Command, ContextMenu
+from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES, get
+from simcord import ChannelHandle, MemberActor, RoleHandle
 
 from bayeliff.demo.community import SCENES, Community, temporary_community
 from bayeliff.demo.playground.actions import perform
-from bayeliff.demo.standin.driver import LOOPBACK
-from bayeliff.demo.standin.interactions import runnable
-from bayeliff.demo.standin.world import Channel, Json, Member, Message, Role
+from bayeliff.demo.simulation import Json
 from bayeliff.errors import BayeliffError
 
+LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("page")
 LARGEST_REQUEST = 2 * DEFAULT_FILE_SIZE_LIMIT_BYTES  # A file grows by a third as base64.
 DOWNLOAD = "application/octet-stream"
@@ -32,18 +33,14 @@ HEADERS = {
 async def playground(port: int = 0) -> AsyncIterator[str]:
     """Run the bot and the page, and give the page's address. Port 0 takes any free one."""
     async with temporary_community() as community:
-        # The page has no Server Settings in which to grant what AutoMod needs.
-        community.server.bot_role.permissions.manage_guild = True
+        list(community.play(SCENES["calm"]))
         runner = web.AppRunner(Playground(community).app(), access_log=None, shutdown_timeout=0.1)
-        async with community.bot_running():
-            await community.set_up()
-            list(community.play(SCENES["calm"]))
-            await runner.setup()
-            try:
-                await _listen(runner, port)
-                yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
-            finally:
-                await runner.cleanup()
+        await runner.setup()
+        try:
+            await _listen(runner, port)
+            yield f"http://{LOOPBACK}:{runner.addresses[0][1]}/"
+        finally:
+            await runner.cleanup()
 
 
 async def _listen(runner: web.AppRunner, port: int) -> None:
@@ -68,13 +65,12 @@ async def same_origin(request: web.Request, handler: Handler) -> web.StreamRespo
 class Playground:
     def __init__(self, community: Community) -> None:
         self._community = community
-        self._state = community.stage.state
 
     def app(self) -> web.Application:
         app = web.Application(middlewares=[same_origin], client_max_size=LARGEST_REQUEST)
         app.router.add_get("/socket", self.socket)
         app.router.add_post("/actions", self.act)
-        app.router.add_get(r"/attachments/{id:\d{1,20}}", self.upload)
+        app.router.add_get(r"/attachments/{message:\d{1,20}}/{id:\d{1,20}}", self.upload)
         app.router.add_get(r"/{name:(\w+\.\w+)?}", self.file)
         return app
 
@@ -87,49 +83,45 @@ class Playground:
         return web.json_response(await perform(self._community, await request.read()))
 
     async def upload(self, request: web.Request) -> web.Response:
-        upload = self._state.uploads.get(int(request.match_info["id"]))
-        if upload is None:
-            raise web.HTTPNotFound
-        # A browser knows a picture by its bytes, and runs nothing that is served as these types.
-        kind = "image/png" if upload.width or upload.filename.endswith(".png") else DOWNLOAD
-        return web.Response(body=upload.data, content_type=kind, headers=HEADERS)
+        with contextlib.suppress(BayeliffError):
+            message = self._community.env.message(int(request.match_info["message"]))
+            if file := get(message.attachments, id=int(request.match_info["id"])):
+                # A browser knows a picture by its bytes, and runs nothing served as these types.
+                kind = "image/png" if file.width or file.filename.endswith(".png") else DOWNLOAD
+                return web.Response(body=await file.read(), content_type=kind, headers=HEADERS)
+        raise web.HTTPNotFound
 
     async def socket(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse()
         await socket.prepare(request)
-        changed: asyncio.Queue[Message] = asyncio.Queue()
-        self._state.watchers.append(changed.put_nowait)
+        changed: asyncio.Queue[Json] = asyncio.Queue()
+        self._community.env.watchers.append(changed.put_nowait)
         with contextlib.suppress(ConnectionError):  # The tab was closed.
             await socket.send_json({"world": _world(self._community)})
             while True:
-                await socket.send_json({"message": _shown(await changed.get())})
-        self._state.watchers.remove(changed.put_nowait)
+                await socket.send_json({"message": await changed.get()})
+        self._community.env.watchers.remove(changed.put_nowait)
         return socket
 
 
 def _world(community: Community) -> Json:
     """Without private replies, which Discord too forgets on a reload."""
-    server, commands = community.server, runnable(community.stage.state.commands)
+    server, tree = community.server, community.bot.tree
+    slash = [each for each in tree.walk_commands() if isinstance(each, Command)]
+    menus = [each for each in tree.get_commands() if isinstance(each, ContextMenu)]
     return {
         "visitor": _named(community.visitor),
         "moderator": _named(community.moderator),
-        "channels": [_named(channel) for channel in server.channels],
-        "roles": [_named(role) for role in server.roles],
-        "members": [_named(member) for member in (*server.members.values(), *server.banned)],
-        "commands": [c.path[-1] | {"name": c.name, "type": c.path[0]["type"]} for c in commands],
+        "channels": [_named(channel) for channel in server.channels.values()],
+        "roles": [_named(role) for role in server.roles.values()],
+        "members": [_named(member) for member in community.members.values()],
+        "commands": [each.to_dict(tree) | {"name": each.qualified_name} for each in slash + menus],
         "largestFile": DEFAULT_FILE_SIZE_LIMIT_BYTES,
         "scenes": msgspec.to_builtins(SCENES),
-        "messages": [_shown(each) for channel in server.channels for each in channel.messages],
+        "messages": community.env.public_messages(),
     }
 
 
-def _named(item: Channel | Member | Role) -> Json:
+def _named(item: ChannelHandle | MemberActor | RoleHandle) -> Json:
     """Its id is a string, since JavaScript would round a number."""
     return {"id": str(item.id), "name": item.name}
-
-
-def _shown(message: Message) -> Json:
-    """What Discord would send a bot, and what only the viewer's own app knows."""
-    only_for = message.only_for and message.only_for.name
-    known = {"link": message.link, "only_for": only_for, "deleted": message.deleted}
-    return message.payload("") | known

@@ -25,7 +25,8 @@ export function openMenu(title, text, choices) {
 }
 
 /** It stays open until the bot has the answers, so that a problem loses none. */
-export function openForm({ id, title, fields }) {
+export function openForm({ custom_id, title, components }) {
+  const fields = components.map(({ label, component }) => ({ ...component, label }));
   const inputs = fields.map(input);
   const problem = element("p", { className: "problem", role: "alert" });
   const submit = element("button", { className: "primary" }, "Submit");
@@ -39,8 +40,8 @@ export function openForm({ id, title, fields }) {
   form.onsubmit = async (event) => {
     event.preventDefault();
     submit.disabled = true;
-    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].label, node.value]));
-    const done = await request({ type: "Submit", form: id, answers });
+    const answers = Object.fromEntries(inputs.map((node, index) => [fields[index].custom_id, node.value]));
+    const done = await request({ type: "Submit", form: custom_id, answers });
     if (!done.problem) return dialog.close();
     [problem.textContent, submit.disabled] = [done.problem, false];
   };

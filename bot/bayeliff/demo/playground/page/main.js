@@ -81,8 +81,9 @@ function meet(member) {
 function message(item, news = true) {
   meet({ id: item.author.id, name: item.author.username });
   const links = document.querySelector("#links");
-  [...links.options].find(({ value }) => value === item.link)?.remove();
-  if (!item.author.bot && !item.deleted) links.prepend(new Option(item.content, item.link));
+  const link = `https://discord.com/channels/${item.guild_id}/${item.channel_id}/${item.id}`;
+  [...links.options].find(({ value }) => value === link)?.remove();
+  if (!item.author.bot && !item.deleted) links.prepend(new Option(item.content, link));
   panes.get(names.get(item.channel_id)).show(item, news);
 }
 

@@ -3,15 +3,19 @@ import { button, element, names } from "./dom.js";
 import { inline, localLink, markdown } from "./markdown.js";
 
 const BUTTON = 2;
+const EPHEMERAL = 1 << 6;
 const LOADING = 1 << 7;
 const MENTION = /(<@\d+>)/;
 const BUTTON_STYLES = [, "primary", "secondary", "success", "danger"];
 
+export const isPrivate = ({ flags }) => Boolean(flags & EPHEMERAL);
+
 export function drawMessage(message, send) {
   const time = new Date(message.timestamp).toLocaleTimeString([], { timeStyle: "short" });
+  const uploads = message.attachments.map((upload) => ({ ...upload, url: `attachments/${message.id}/${upload.id}` }));
   return element(
     "article",
-    { id: `m${message.id}`, className: message.only_for ? "message private" : "message", tabIndex: -1 },
+    { id: `m${message.id}`, className: isPrivate(message) ? "message private" : "message", tabIndex: -1 },
     message.referenced_message && replyLine(message.referenced_message),
     avatar(message),
     element(
@@ -25,10 +29,10 @@ export function drawMessage(message, send) {
         element("time", {}, time),
       ),
       content(message),
-      message.embeds.map((embed) => drawEmbed(embed, message.attachments)),
-      looseUploads(message).map(drawUpload),
+      message.embeds.map((embed) => drawEmbed(embed, uploads)),
+      looseUploads(uploads, message.embeds).map(drawUpload),
       drawControls(message, send),
-      message.only_for && element("footer", {}, `Only ${message.only_for} can see this`),
+      isPrivate(message) && element("footer", {}, `Only ${message.interaction_metadata.user.username} can see this`),
     ),
   );
 }
@@ -79,8 +83,8 @@ function drawField(field) {
 
 const shows = (embed, upload) => embed.image?.url === `attachment://${upload.filename}`;
 
-function looseUploads({ attachments, embeds }) {
-  return attachments.filter((upload) => !embeds.some((embed) => shows(embed, upload)));
+function looseUploads(uploads, embeds) {
+  return uploads.filter((upload) => !embeds.some((embed) => shows(embed, upload)));
 }
 
 function drawUpload({ filename, url, width }) {
@@ -91,19 +95,19 @@ function drawUpload({ filename, url, width }) {
 
 function drawControls(message, send) {
   let waiting = false; // for the bot's answer to a press, which a second press would contradict
-  const click = async (label, values = []) => {
+  const click = async (control, values) => {
     if (waiting) return;
     waiting = true;
-    await send({ type: "Click", message: message.id, label, values });
+    await send({ type: "Click", message: message.id, control, values });
     waiting = false;
   };
   const draw = (control) => (control.type === BUTTON ? drawButton : drawSelect)(control, click);
   return message.components.map((row) => element("div", { className: "row" }, row.components.map(draw)));
 }
 
-function drawButton({ label = "", emoji, style, disabled, url }, click) {
+function drawButton({ label = "", emoji, style, disabled, url, custom_id }, click) {
   if (url) return element("a", { className: "button", href: localLink(url) ?? "#" }, label);
-  return button(emoji ? `${emoji.name} ${label}` : label, () => click(label), { className: BUTTON_STYLES[style], disabled });
+  return button(emoji ? `${emoji.name} ${label}` : label, () => click(custom_id), { className: BUTTON_STYLES[style], disabled });
 }
 
 // A disclosure: arrow keys on a native select would act on each option they pass.
@@ -115,7 +119,7 @@ function drawSelect(select, click) {
   node.firstChild.onclick = () => requestAnimationFrame(() => choices.scrollIntoView({ block: "nearest" }));
   function pick(values) {
     node.open = max_values > 1;
-    return click(placeholder, values);
+    return click(select.custom_id, values);
   }
   return node;
 }

@@ -2,7 +2,7 @@
 import { Composer } from "./composer.js";
 import { openMenu } from "./dialogs.js";
 import { button, element } from "./dom.js";
-import { drawMessage, withNames } from "./message.js";
+import { drawMessage, isPrivate, withNames } from "./message.js";
 import { clearProblem } from "./notices.js";
 
 const NEAR = 8; // pixels
@@ -62,15 +62,15 @@ export class Pane {
   place(message, old, news) {
     const node = drawMessage(message, this.send);
     if (!message.author.bot) this.attachMenus(node, message);
-    if (message.only_for) node.append(this.closer(message.id));
+    if (isPrivate(message)) node.append(this.closer(message.id));
     const focused = old?.contains(document.activeElement);
     const choosing = old?.querySelector("details[open]") && node.querySelector("details:has(fieldset)");
     if (choosing) choosing.open = true;
     if (old) old.replaceWith(node);
-    else if (message.only_for) this.replies.prepend(node);
+    else if (isPrivate(message)) this.replies.prepend(node);
     else this.log.append(node);
     if (focused) node.focus({ preventScroll: true });
-    if (message.only_for) return void (choosing || (this.replies.scrollTop = 0));
+    if (isPrivate(message)) return void (choosing || (this.replies.scrollTop = 0));
     if (news) this.unread.add(message.id);
     if (news || !old) this.pin(message);
     if (old && !focused) node.classList.add("changed");

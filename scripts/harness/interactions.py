@@ -1,4 +1,4 @@
-"""Interactions: what a command or a form sends to the bot, and the bot's answers."""
+"""Interactions: what a command or a click sends to the bot, and the bot's answers."""
 
 import time
 from collections import defaultdict
@@ -8,13 +8,14 @@ from http import HTTPStatus
 from typing import NamedTuple
 
 from aiohttp import web
-from discord import AppCommandOptionType, ComponentType, InteractionType, MessageFlags
+from discord import AppCommandOptionType, InteractionType, MessageFlags
 from discord import InteractionResponseType as Callback
 from discord.utils import DEFAULT_FILE_SIZE_LIMIT_BYTES
 
-from bayeliff.demo.standin.gateway import State
-from bayeliff.demo.standin.rest import API, ApiError, fill, find, read_body, respond
-from bayeliff.demo.standin.world import (
+from bayeliff.errors import BayeliffError
+from scripts.harness.state import State
+from scripts.harness.wire import API, ApiError, fill, find, read_body, respond
+from scripts.harness.world import (
     BOT_ID,
     Attachment,
     Channel,
@@ -25,13 +26,11 @@ from bayeliff.demo.standin.world import (
     new_id,
     user_payload,
 )
-from bayeliff.errors import BayeliffError
 
 ACKNOWLEDGE_SECONDS = 3.0
 NESTING = {AppCommandOptionType.subcommand.value, AppCommandOptionType.subcommand_group.value}
 
 Value = str | int | float | bool | Channel | Member | Role | Attachment
-Answers = Mapping[str, str]  # by each field's label
 
 
 class Command(NamedTuple):
@@ -87,13 +86,10 @@ def slash_data(
     return _identity(command) | {"options": options, "resolved": resolved}
 
 
-def menu_data(state: State, command: Command, target: Message | Member) -> Json:
-    resolved: dict[str, Json] = defaultdict(dict)
-    if isinstance(target, Message):
-        payload = resolved["messages"][str(target.id)] = state.payload(target)
-        payload.pop("member", None)  # So a menu learns nothing of the author's roles.
-    else:
-        _resolve(state, target, resolved)
+def menu_data(state: State, command: Command, target: Message) -> Json:
+    payload = state.payload(target)
+    payload.pop("member", None)  # So a menu learns nothing of the author's roles.
+    resolved = {"messages": {str(target.id): payload}}
     return _identity(command) | {"target_id": str(target.id), "resolved": resolved}
 
 
@@ -121,17 +117,6 @@ def _resolve(state: State, value: Value, resolved: dict[str, Json]) -> object:
     return key
 
 
-def modal_fields(modal: Json) -> list[tuple[str, Json]]:
-    """Each text input with its label. The bot's forms have no other kind."""
-    return [(each["label"], each["component"]) for each in modal["components"]]
-
-
-def modal_data(modal: Json, answers: Answers) -> Json:
-    filled = [each | {"value": answers.get(label, "")} for label, each in modal_fields(modal)]
-    components = [{"type": ComponentType.label.value, "component": each} for each in filled]
-    return {"custom_id": modal["custom_id"], "components": components}
-
-
 @dataclass(eq=False)
 class Reply:
     """What the bot has answered to one interaction so far."""
@@ -140,7 +125,6 @@ class Reply:
     channel: Channel
     original: Message | None = None  # The first answer, or the message that was clicked.
     messages: list[Message] = field(default_factory=list)  # Sent or edited in answer.
-    modal: Json | None = None  # The form that the bot opened, for `StandIn.submit`.
     choices: list[Json] = field(default_factory=list)  # Its suggestions for an option.
     seconds: float | None = None  # Until the bot acknowledged it.
     id: int = field(default_factory=new_id)
@@ -158,7 +142,7 @@ class Reply:
 class Interactions:
     def __init__(self, state: State) -> None:
         self._state = state
-        self.replies: dict[str, Reply] = {}  # By token.
+        self._replies: dict[str, Reply] = {}  # By token.
 
     def routes(self) -> Iterable[web.RouteDef]:
         webhook = API + "/webhooks/{application}/{token}"
@@ -169,7 +153,7 @@ class Interactions:
         ]
 
     def start(self, reply: Reply, kind: InteractionType, data: Json) -> None:
-        self.replies[str(reply.id)] = reply
+        self._replies[str(reply.id)] = reply
         member, channel = reply.member, reply.channel
         payload = {
             "id": str(reply.id),
@@ -192,9 +176,7 @@ class Interactions:
         body, uploads = await read_body(request, self._state)
         kind, data = Callback(body["type"]), body.get("data") or {}
         reply = self._acknowledge(request)
-        if kind is Callback.modal:
-            reply.modal = data
-        elif kind is Callback.autocomplete_result:
+        if kind is Callback.autocomplete_result:
             reply.choices = data["choices"]
         elif kind is Callback.channel_message:
             reply.original = self._send(reply, data, uploads)
@@ -219,7 +201,7 @@ class Interactions:
         return respond(self._state.payload(message))
 
     def _reply(self, request: web.Request) -> Reply:
-        return self.replies[request.match_info["token"]]
+        return self._replies[request.match_info["token"]]
 
     def _answer(self, request: web.Request) -> Message:
         reply = self._reply(request)

@@ -9,18 +9,11 @@ import discord
 import pytest
 from discord import app_commands
 
-from bayeliff.demo.standin import Attachment, pointed_at
 from bayeliff.errors import BayeliffError
-from scripts.harness.standin import StandIn
+from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.world import Attachment
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)
-
-
-class Reason(discord.ui.Modal, title="Why?"):
-    why = discord.ui.Label(text="Reason", component=discord.ui.TextInput(max_length=5))
-
-    async def on_submit(self, interaction):
-        await interaction.response.send_message(self.why.component.value, ephemeral=True)
 
 
 class Counter(discord.ui.View):
@@ -57,16 +50,11 @@ class Probe(discord.AutoShardedClient):
         async def count(interaction, message: discord.Message):
             await interaction.response.send_message(message.content, view=Counter())
 
-        @tree.context_menu(name="Ask")
-        async def ask(interaction, member: discord.Member):
-            await interaction.response.send_modal(Reason(title=member.name))
-
         tree.add_command(group)
         await tree.sync()
 
     async def on_message(self, message):
         self.seen.append(message.content)
-        self.latest = message
 
     async def on_raw_message_edit(self, payload):
         self.seen.append(f"edit {payload.message.content}")
@@ -101,18 +89,6 @@ async def test_messages_edits_and_deletes_reach_the_bot(world):
         await world.channel.fetch_message(first.id)
 
 
-async def test_a_reply_its_mentions_and_its_picture_reach_the_bot(world):
-    asked = world.stage.say(world.server.owner, world.chat, "who?")
-    friend, picture = world.server.add_member("friend"), Attachment("a.png", b"abc", 4, 3)
-    world.stage.say(world.member, world.chat, f"<@{friend.id}>", reply_to=asked, uploads=[picture])
-    await world.stage.until(lambda: len(world.bot.seen) == 2)
-    message = world.bot.latest
-    (file,) = message.attachments
-    assert message.reference.resolved.content == "who?"
-    assert [member.name for member in message.mentions] == ["friend", "owner"]
-    assert (file.size, file.width, file.height, file.content_type) == (3, 4, 3, "image/png")
-
-
 async def test_a_deferred_private_answer_carries_files_both_ways(world):
     reply = await world.stage.command(
         world.member, world.chat, "probe upper", file=Attachment("in.txt", b"abc"), where=world.chat
@@ -120,14 +96,6 @@ async def test_a_deferred_private_answer_carries_files_both_ways(world):
     assert (reply.text, reply.message.uploads[0].data) == ("chat", b"ABC")
     assert reply.message.only_for is world.member
     assert world.chat.messages == []
-
-
-async def test_a_members_menu_opens_a_modal(world):
-    opened = await world.stage.menu(world.server.owner, world.member, "Ask")
-    assert opened.modal["title"] == "member"
-    with pytest.raises(BayeliffError, match="takes 5 characters"):
-        await world.stage.submit(opened, {"Reason": "too long"})
-    assert (await world.stage.submit(opened, {"Reason": "rude"})).text == "rude"
 
 
 async def test_history_members_and_bulk_bans(world):
@@ -143,7 +111,7 @@ async def test_history_members_and_bulk_bans(world):
     world.server.bot_role.permissions.manage_guild = True
     result = await guild.bulk_ban(map(discord.Object, ids))
     assert ([each.id for each in result.banned + result.failed], world.chat.messages) == (ids, [])
-    assert world.stage.refusal(world.member, world.chat) == "member is banned."
+    assert world.member.banned
 
 
 async def test_menus_buttons_and_selects(world):
@@ -213,7 +181,7 @@ async def test_a_shard_sees_only_its_servers():
 
 async def test_a_wrong_token_and_a_disabled_intent_are_refused():
     async with StandIn() as stage:
-        stage.state.message_content = False
+        stage.state.gateway.message_content = False
         with pointed_at(stage.port), pytest.raises(discord.LoginFailure):
             async with Probe() as bot:
                 await bot.login("wrong")

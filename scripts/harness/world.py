@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import itertools
 import mimetypes
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from discord import ChannelType, MessageFlags, MessageType, Permissions
+from discord import ChannelType, InteractionType, MessageFlags, MessageType, Permissions
 from discord.utils import snowflake_time, time_snowflake, utcnow
 
 Json = dict[str, Any]
@@ -25,10 +24,10 @@ EVERYONE = Permissions(
     use_application_commands=True,
 )
 MODERATOR = Permissions(manage_messages=True, moderate_members=True, ban_members=True)
-MAX_MESSAGE = 4_000  # The most that a member can type.
 TIME_SHIFT = 22  # A snowflake is milliseconds above this many bits of serial number.
 BOT_ID = 1_200_000_000_000_000_001
-MENTION = re.compile(r"<@!?(\d{1,20})>")
+APP_ID = BOT_ID + 2
+OBFUSCATED = 1 << 17  # The flag on a channel that is hidden from the bot.
 
 _serial = itertools.count()
 
@@ -102,9 +101,6 @@ class Member:
     def payload(self) -> Json:
         return self.membership() | {"user": user_payload(self.id, self.name)}
 
-    def as_mentioned(self) -> Json:
-        return user_payload(self.id, self.name) | {"member": self.membership()}
-
 
 @dataclass(eq=False)
 class Channel:
@@ -119,11 +115,16 @@ class Channel:
         """What everybody in the channel sees, oldest first."""
         return [message for message in self.stored.values() if message.only_for is None]
 
+    @property
+    def hidden(self) -> bool:
+        """From the bot, which then gets neither its messages, its name nor who can read it."""
+        return not self.server.bot.permissions(self).view_channel
+
     def payload(self) -> Json:
         view = str(Permissions.view_channel.flag)
         allowed = [{"id": str(r.id), "type": 0, "allow": view, "deny": "0"} for r in self.readers]
         denied = {"id": str(self.server.id), "type": 0, "allow": "0", "deny": view}
-        return {
+        payload = {
             "id": str(self.id),
             "guild_id": str(self.server.id),
             "type": ChannelType.text.value,
@@ -131,12 +132,12 @@ class Channel:
             "position": self.server.channels.index(self),
             "permission_overwrites": [*allowed, denied] if allowed else [],
         }
+        obfuscated = {"name": "hidden", "flags": OBFUSCATED, "permission_overwrites": [denied]}
+        return payload | obfuscated if self.hidden else payload
 
 
 class Guild:
     """A new server has an owner, a moderator role and the bot, whose role ranks highest."""
-
-    channel_type = Channel
 
     def __init__(self, name: str, server_id: int) -> None:
         self.name = name
@@ -158,15 +159,9 @@ class Guild:
         self.members[member.id] = member
         return member
 
-    def find(self, wanted: str) -> Channel | Role | Member | None:
-        """Whichever has this id."""
-        members = [*self.members.values(), *self.banned]
-        things: list[Channel | Role | Member] = [*self.channels, *self.roles, *members]
-        return next((thing for thing in things if str(thing.id) == wanted), None)
-
     def add_channel(self, name: str, *, private: bool = False) -> Channel:
         """Add a text channel before the bot connects. A private one is for moderators."""
-        channel = self.channel_type(self, name, (self.moderators, self.bot_role) if private else ())
+        channel = Channel(self, name, (self.moderators, self.bot_role) if private else ())
         self.channels.append(channel)
         return channel
 
@@ -188,8 +183,6 @@ class Guild:
 class Attachment:
     filename: str
     data: bytes = field(repr=False)
-    width: int | None = None  # Of a picture, in pixels.
-    height: int | None = None
     id: int = field(default_factory=new_id)
 
     def payload(self, base: str) -> Json:
@@ -199,8 +192,6 @@ class Attachment:
             "filename": self.filename,
             "content_type": mimetypes.guess_type(self.filename)[0],
             "size": len(self.data),
-            "width": self.width,
-            "height": self.height,
             "url": url,
             "proxy_url": url,
         }
@@ -215,7 +206,7 @@ class Message:
     components: list[Json] = field(default_factory=list)
     uploads: list[Attachment] = field(default_factory=list)
     flags: int = 0
-    reply_to: Message | None = field(default=None, repr=False)
+    reply_to: Message | None = field(default=None, repr=False)  # Of the bot's; not sent back.
     only_for: Member | None = None  # Set on an ephemeral answer.
     edited_at: str | None = None
     id: int = field(default_factory=new_id)
@@ -247,23 +238,14 @@ class Message:
             for control in row["components"]
         }
 
-    @property
-    def mentions(self) -> list[Member]:
-        """A reply mentions the author that it answers, as it does by default in Discord."""
-        ids = [int(each) for each in MENTION.findall(self.content)]
-        if self.reply_to:
-            ids.append(self.reply_to.author.id)
-        members = self.channel.server.members
-        return [members[each] for each in dict.fromkeys(ids) if each in members]
-
     def location(self) -> Json:
         return {"channel_id": str(self.channel.id), "guild_id": str(self.channel.server.id)}
 
-    def payload(self, base: str, *, with_reply: bool = True) -> Json:
+    def payload(self, base: str) -> Json:
         """`base` is the address from which attachments are fetched."""
-        payload = self.location() | {
+        return self.location() | {
             "id": str(self.id),
-            "type": (MessageType.reply if self.reply_to else MessageType.default).value,
+            "type": MessageType.default.value,
             "author": user_payload(self.author.id, self.author.name),
             "member": self.author.membership(),
             "content": self.content,
@@ -273,15 +255,32 @@ class Message:
             "components": self.components,
             "attachments": [upload.payload(base) for upload in self.uploads],
             "flags": self.flags,
-            "mentions": [member.as_mentioned() for member in self.mentions],
+            "mentions": [],
             "mention_roles": [],
         }
-        if (parent := self.reply_to) and with_reply:
-            payload["message_reference"] = parent.location() | {"message_id": str(parent.id)}
-            payload["referenced_message"] = (
-                None if parent.deleted else parent.payload(base, with_reply=False)
-            )
-        return payload
+
+
+@dataclass(eq=False)
+class AppMessage(Message):
+    """Posted through a user-installed app, which is then its author."""
+
+    app: str = "An app"
+
+    def payload(self, base: str) -> Json:
+        payload = super().payload(base)
+        del payload["member"]
+        return payload | {
+            "type": MessageType.chat_input_command.value,
+            "author": user_payload(APP_ID, self.app) | {"bot": True},
+            "webhook_id": str(APP_ID),
+            "application_id": str(APP_ID),
+            "interaction_metadata": {
+                "id": str(self.id),
+                "type": InteractionType.application_command.value,
+                "user": user_payload(self.author.id, self.author.name),
+                "authorizing_integration_owners": {"1": str(self.author.id)},
+            },
+        }
 
 
 def embed_lines(embed: Json) -> Iterator[str]:
