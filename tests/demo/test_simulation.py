@@ -63,6 +63,14 @@ async def test_automod_blocks_what_the_bot_says_it_does(community):
     assert [message.content for message in community.chat.history()] == ["snorfy glorp!"]
 
 
+@pytest.mark.parametrize(("seconds", "left"), [(0, 2), (60, 1)])
+async def test_a_ban_deletes_the_members_messages_if_asked(community, seconds, left):
+    for member in (community.visitor, community.arrival()):
+        community.env.say(member, community.chat, "hello")
+    await community.bot.guilds[0].ban(community.visitor, delete_message_seconds=seconds)
+    assert len(community.chat.history()) == left
+
+
 async def test_a_replayed_row_is_not_kept(community):
     def kept():
         gc.collect()

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
 import discord
+from discord.utils import time_snowflake
 from simcord import ChannelHandle, Env, GuildHandle, InteractionResult, MemberActor
 from simcord._clock import Clock
 from simcord.backend import Backend
@@ -66,7 +67,7 @@ class _Backend(Backend):
 
     def snowflake(self) -> int:
         """Without simcord's record of every id."""
-        return discord.utils.time_snowflake(self.clock.now()) + next(_serial) % SERIALS
+        return time_snowflake(self.clock.now()) + next(_serial) % SERIALS
 
     def commit_message(self, message: Message, *, broadcast: bool = True) -> Message:
         super().commit_message(message, broadcast=broadcast)
@@ -95,7 +96,7 @@ class _Backend(Backend):
         super().apply_ban(guild_id, user_id, reason)
         request = self.http_requests[-1]
         seconds = (request.json or request.params).get("delete_message_seconds", 0)
-        since = discord.utils.time_snowflake(self.clock.now() - timedelta(seconds=seconds))
+        since = time_snowflake(self.clock.now() - timedelta(seconds=seconds), high=True)
         for channel_id, stored in self.messages.items():
             own = [key for key, each in stored.items() if each.author_id == user_id and key > since]
             self.bulk_delete_messages(channel_id, own)
