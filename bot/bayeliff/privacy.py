@@ -1,7 +1,7 @@
 """Exporting, erasing and expiring what is kept about members."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ async def export(app: App, server_id: int, member_id: int) -> bytes | None:
 
 async def erase(app: App, server: Server, member_id: int, name: str = "") -> Erased:
     """At the member's request. Open cases wait for a decision, and confirmed ones are held."""
-    async with _erasing(app, server, member_id, HOLD_DAYS) as (tx, _, newly_held):
+    async with _erasing(app, server, member_id, HOLD_DAYS) as (tx, newly_held):
         of_cases, of_labels = await _sweep(tx, app, server, {member_id: name} if newly_held else {})
         if acts := await members.forget_moderator(tx, server.id, member_id):
             await cards.add_notice(tx, server.id, _moderator_notice(member_id, name))
@@ -58,10 +58,10 @@ async def erase(app: App, server: Server, member_id: int, name: str = "") -> Era
 
 async def erase_account(app: App, server: Server, member_id: int) -> None:
     """For an account that Discord has deleted: everything, at once, and nobody is named."""
-    async with _erasing(app, server, member_id, 0) as (tx, card_ids, _):
+    async with _erasing(app, server, member_id, 0) as (tx, _):
         async with updating_counts(tx, app, server, await members.marked_label_keys(tx, server.id)):
             await members.move_labels_to_copies(tx, server.id)
-            await members.delete_everything(tx, server.id, member_id)
+            card_ids = await members.delete_everything(tx, server.id, member_id)
         await _update_cards(tx, card_ids)
         await members.forget_moderator(tx, server.id, member_id)
 
@@ -69,8 +69,8 @@ async def erase_account(app: App, server: Server, member_id: int) -> None:
 @asynccontextmanager
 async def _erasing(
     app: App, server: Server, member_id: int, hold_days: int
-) -> AsyncIterator[tuple[Connection, set[int], int]]:
-    """Marks the member's records, and gives their cards and the number of labels newly held."""
+) -> AsyncIterator[tuple[Connection, int]]:
+    """Marks the member's records, and gives the number of labels newly held."""
     # Cases that wait are stored first, and then follow the same rules as the rest.
     await app.store_waiting(server.id)
     await asyncio.to_thread(intake.erase_damaged, app, server.id, member_id)
@@ -78,9 +78,8 @@ async def _erasing(
     async with app.change(server) as tx:
         await members.link_imported(tx, server.id, member_id)
         until = app.now() + hold_days * DAY
-        card_ids, newly_held = await members.mark_for_erasure(tx, server.id, member_id, until)
-        yield tx, card_ids, newly_held
-        await cards.touch(tx, card_ids | await members.forget_mentions(tx, server.id, member_id))
+        yield tx, await members.mark_for_erasure(tx, server.id, member_id, until)
+        await members.forget_mentions(tx, server.id, member_id)
     await app.db.scrub()
 
 
@@ -101,12 +100,11 @@ async def _sweep(
     async with updating_counts(tx, app, server, await members.marked_label_keys(tx, server.id)):
         await members.move_labels_to_copies(tx, server.id)
         of_labels = await members.delete_due_labels(tx, server.id, now)
-    gone = await members.delete_due_cases(tx, server.id, now)
-    await cards.touch(tx, {card_id for _, card_id in gone})
+    of_cases = await members.delete_due_cases(tx, server.id, now)
     for member_id, name in newly_held.items():
         if (hold := await members.hold_of(tx, server.id, member_id)).confirmed:
             await cards.add_notice(tx, server.id, _hold_notice(member_id, name, hold))
-    return [author_id for author_id, _ in gone], of_labels
+    return of_cases, of_labels
 
 
 def _hold_notice(member_id: int, name: str, hold: Hold) -> str:
@@ -166,10 +164,9 @@ async def _expire_cases(app: App, cutoffs: Cutoffs) -> bool:
     return deleted
 
 
-async def _update_cards(tx: Connection, card_ids: set[int]) -> None:
+async def _update_cards(tx: Connection, card_ids: Collection[int]) -> None:
     """After some of their cases have gone."""
     await cards.expire_empty(tx, card_ids)
-    await cards.touch(tx, card_ids)
     await rulings.settle(tx, [card.id for card in await cards.open_among(tx, card_ids)])
 
 

@@ -49,9 +49,9 @@ async def apply(tx: Connection, server: Server, event: Event) -> None:
         case Case():
             await file(tx, server.settings, event)
         case Edit():
-            await cards.touch(tx, await cases.mark_edited(tx, *event))
+            await cases.mark_edited(tx, *event)
         case Deletion():
-            await cards.touch(tx, await cases.mark_deleted(tx, event.message_ids))
+            await cases.mark_deleted(tx, event.message_ids)
         case Answer():
             for case in await cases.of_message(tx, server.id, event.message_id):
                 await _note_answer(tx, case, event)
@@ -225,7 +225,6 @@ async def _note_answer(tx: Connection, case: Case, answer: Answer) -> None:
         traits=case.traits | Trait.LAUGHED if answer.laughed else case.traits & ~Trait.LAUGHED,
     )
     await cases.update(tx, case, "exchange", "traits")
-    await cards.touch(tx, [case.card_id])
     card = await cards.get(tx, case.server_id, case.card_id)
     if answer.laughed and card and card.state == "open" and await _is_banter(tx, card):
         await rulings.add(tx, [Ruling(card.id, "banter", None, case.created_at)])

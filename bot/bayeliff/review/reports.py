@@ -39,14 +39,12 @@ class Reports:
             elif case is None or case.verdict is not None:
                 return None
             await cases.add_report(tx, case.id, reporter_id)
-            await cards.touch_cases(tx, [case.id])
         return case
 
     async def explain(self, server: Server, case_id: int, reporter_id: int, reason: str) -> None:
         async with self._app.change(server) as tx:
             if not await cases.explain_report(tx, case_id, reporter_id, reason):
                 raise BayeliffError("That report is no longer kept, so the reason was not added.")
-            await cards.touch_cases(tx, [case_id])
 
     def forget_old(self) -> None:
         since = self._app.now() - WINDOW_SECONDS

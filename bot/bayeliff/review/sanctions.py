@@ -59,7 +59,6 @@ async def plan(tx: Connection, settings: Settings, case: Case) -> None:
                 _, strikes = await records.earlier_cards(tx, each)
                 due.append(deletion._replace(kind="timeout", seconds=next_timeout(strikes)))
             await actions.add(tx, due)
-            await cards.mark_automatic(tx, each.card_id)
 
 
 async def preview(app: App, server: Server, settings: Settings) -> tuple[int, Counter[str | None]]:
@@ -110,7 +109,7 @@ async def punish(tx: Connection, found: Sequence[Case], like: Action) -> None:
     subjects = await applicable(tx, found, like.kind)
     if like.kind != "delete":
         subjects = list({case.author_id: case for case in reversed(subjects)}.values())
-    await _queue(tx, [like._replace(case=case) for case in await _stored(tx, subjects)])
+    await actions.add(tx, [like._replace(case=case) for case in await _stored(tx, subjects)])
 
 
 async def delete_and_time_out(
@@ -132,9 +131,9 @@ async def take_back(tx: Connection, card_id: int, by: int, now: float, since: fl
 
 
 async def lift(
-    tx: Connection, timed_out: Iterable[Case], by: int, now: float, *, any_timeout: bool = False
+    tx: Connection, of: Iterable[Case], by: int, now: float, *, any_timeout: bool = False
 ) -> None:
-    await _queue(tx, [Action(case, "lift", now, by, replaces=any_timeout) for case in timed_out])
+    await actions.add(tx, [Action(each, "lift", now, by, replaces=any_timeout) for each in of])
 
 
 async def keep_choices(tx: Connection, listed: Sequence[Account]) -> None:
@@ -154,34 +153,26 @@ async def _stored(tx: Connection, found: Sequence[Case]) -> list[Case]:
     return stored
 
 
-async def _queue(tx: Connection, due: Sequence[Action]) -> None:
-    await actions.add(tx, due)
-    await cards.touch(tx, {action.case.card_id for action in due})
-
-
 async def next_due(app: App, server: Server, sizes: Mapping[str, int]) -> list[Action]:
     """The next batch that is still wanted. The bot makes amends before anything else."""
     db = app.db.reader
     if wronged := await actions.wrongly_timed_out(db, server.id, app.now()):
         async with app.db.write() as tx:
-            await _queue(tx, [Action(case, "lift", app.now(), automatic=True) for case in wronged])
+            await actions.add(tx, [Action(c, "lift", app.now(), automatic=True) for c in wronged])
     while due := await actions.due(db, server.id, app.now(), sizes):
         async with app.db.write() as tx:
-            dropped = await actions.drop_pointless(tx, due, server.settings.auto_action, app.now())
-            await cards.touch_cases(tx, dropped)
-        if not dropped:
-            break
+            if not await actions.drop_pointless(tx, due, server.settings.auto_action, app.now()):
+                break
     return due
 
 
 async def record(app: App, server: Server, tried: Sequence[Action]) -> None:
     """Store how a batch went, and have its cards say so."""
-    now, changed = app.now(), [action.case.id for action in tried]
+    now = app.now()
     async with app.db.write() as tx:  # not `app.change`, which would wait for the model
         for action in tried:
             if action.problem == "" and action.kind in ("timeout", "lift"):
                 end = action.until if action.kind == "timeout" else None
-                changed += await actions.end_timeouts(tx, action.case, now, end or now)
+                await actions.end_timeouts(tx, action.case, now, end or now)
         await actions.save(tx, tried)
-        await cards.touch_cases(tx, changed)
     app.on_change(server.id)

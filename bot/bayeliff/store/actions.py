@@ -140,13 +140,12 @@ async def next_retry(db: Connection, server_id: int) -> float | None:
     return at
 
 
-async def drop_pointless(tx: Connection, of: Sequence[Action], mode: str, now: float) -> list[int]:
-    """Delete those of the waiting actions that are no longer wanted. Returns their cases."""
-    return await tx.column(
+async def drop_pointless(tx: Connection, of: Sequence[Action], mode: str, now: float) -> int:
+    """Delete those of the waiting actions that are no longer wanted. Returns how many."""
+    return await tx.run(
         f"""DELETE FROM actions WHERE action_id IN (
             SELECT action_id FROM actions AS due LEFT JOIN cases AS this ON this.id = case_id
-            WHERE action_id IN (SELECT value FROM json_each(:ids)) AND {_POINTLESS})
-        RETURNING case_id""",
+            WHERE action_id IN (SELECT value FROM json_each(:ids)) AND {_POINTLESS})""",
         {"ids": listed(action.action_id or 0 for action in of), "mode": mode, "now": now},
     )
 
@@ -160,11 +159,11 @@ async def cancel(tx: Connection, card_id: int, since: float) -> None:
     )
 
 
-async def end_timeouts(tx: Connection, case: Case, now: float, end: float) -> list[int]:
-    """A member has one timeout, so a new end is the end of them all. Returns their cases."""
-    return await tx.column(
+async def end_timeouts(tx: Connection, case: Case, now: float, end: float) -> None:
+    """A member has one timeout, so a new end is the end of them all."""
+    await tx.run(
         "UPDATE actions SET until = :end WHERE server_id = :server AND member_id = :member "
-        f"AND {_RUNNING} RETURNING case_id",
+        f"AND {_RUNNING}",
         {"now": now, "end": end, "server": case.server_id, "member": case.author_id},
     )
 

@@ -88,11 +88,6 @@ async def note_case(tx: Connection, case: Case) -> None:
     )
 
 
-async def mark_automatic(tx: Connection, card_id: int) -> None:
-    sql = "UPDATE cards SET automatic = 1, revision = revision + 1 WHERE id = ?"
-    await tx.run(sql, (card_id,))
-
-
 async def recount(tx: Connection, card_id: int) -> None:
     """What `note_case` keeps, for a card whose cases have moved or changed."""
     await tx.run(
@@ -112,22 +107,16 @@ async def set_source(tx: Connection, card_id: int, source: Source) -> None:
     await tx.run("UPDATE cards SET source = ? WHERE id = ?", (source, card_id))
 
 
-async def _touch(tx: Connection, condition: str, *parameters: int | str) -> None:
-    await tx.run(f"UPDATE cards SET revision = revision + 1 WHERE {condition}", parameters)
-
-
 async def touch(tx: Connection, card_ids: Collection[int]) -> None:
-    """Have these cards drawn again."""
-    await _touch(tx, f"id {IN_LIST}", listed(card_ids))
-
-
-async def touch_cases(tx: Connection, case_ids: Collection[int]) -> None:
-    await _touch(tx, f"id IN (SELECT card_id FROM cases WHERE id {IN_LIST})", listed(case_ids))
+    """Have these drawn again. Triggers do so whenever their cases, actions or reports change."""
+    sql = f"UPDATE cards SET revision = revision + 1 WHERE id {IN_LIST}"
+    await tx.run(sql, (listed(card_ids),))
 
 
 async def touch_author(tx: Connection, case: Case) -> None:
     theirs = "SELECT card_id FROM cases WHERE server_id = ? AND author_id = ?"
-    await _touch(tx, f"+state = 'open' AND id IN ({theirs})", case.server_id, case.author_id)
+    sql = f"UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN ({theirs})"
+    await tx.run(sql, (case.server_id, case.author_id))
 
 
 async def count_since(db: Connection, server_id: int, source: Source, since: float) -> int:

@@ -167,6 +167,7 @@ _STORED = Case._fields[: Case._fields.index("id") + 1]
 _COLUMNS = ", ".join(_STORED)
 INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES (:{', :'.join(_STORED)})"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
+_AS_MESSAGES = f"{_OF_MESSAGES} AND NOT traits & {NO_MESSAGE:d}"
 
 
 async def select(db: Connection, condition: str, parameters: Parameters) -> list[Case]:
@@ -260,22 +261,15 @@ async def newest_message_ids(db: Connection, limit: int) -> list[int]:
     return sorted(await db.column(sql, (limit,)))
 
 
-async def mark_edited(tx: Connection, message_id: int, key: str) -> list[int]:
-    """Note that a message now has this key. Returns the cards that changed."""
-    return await tx.column(
-        f"UPDATE cases SET edited = NOT edited WHERE {_OF_MESSAGES} AND NOT traits & ? "
-        "AND edited != (key != ?) RETURNING card_id",
-        (listed([message_id]), NO_MESSAGE, key),
-    )
+async def mark_edited(tx: Connection, message_id: int, key: str) -> None:
+    """Note that a message now has this key."""
+    sql = f"UPDATE cases SET edited = NOT edited WHERE {_AS_MESSAGES} AND edited != (key != ?)"
+    await tx.run(sql, (listed([message_id]), key))
 
 
-async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> list[int]:
-    """Returns the cards that changed."""
-    return await tx.column(
-        f"UPDATE cases SET deleted = 1 WHERE {_OF_MESSAGES} AND NOT traits & ? AND NOT deleted "
-        "RETURNING card_id",
-        (listed(deleted_ids), NO_MESSAGE),
-    )
+async def mark_deleted(tx: Connection, deleted_ids: Collection[int]) -> None:
+    sql = f"UPDATE cases SET deleted = 1 WHERE {_AS_MESSAGES} AND NOT deleted"
+    await tx.run(sql, (listed(deleted_ids),))
 
 
 async def involves(db: Connection, server_id: int, card_id: int, member_id: int) -> bool:

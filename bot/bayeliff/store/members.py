@@ -67,27 +67,19 @@ _EXPORTS = {
         WHERE actions.server_id = ?1 AND moderator_id = ?2""",
 }
 
-# Each statement takes the server and the member, and gives the cards that named the member.
-_CARD_OF_CASE = "(SELECT card_id FROM cases WHERE id = case_id)"
+# Each statement takes the server and the member.
 _MENTIONS = (
     "DELETE FROM actions WHERE case_id IS NULL AND server_id = ?1 AND member_id = ?2",
-    (
-        "UPDATE cases SET reply_author_id = NULL, reply_text = NULL "
-        "WHERE server_id = ?1 AND reply_author_id = ?2 RETURNING card_id"
-    ),
-    "UPDATE cases SET target_id = NULL WHERE server_id = ?1 AND target_id = ?2 RETURNING card_id",
+    """UPDATE cases SET reply_author_id = NULL, reply_text = NULL
+    WHERE server_id = ?1 AND reply_author_id = ?2""",
+    "UPDATE cases SET target_id = NULL WHERE server_id = ?1 AND target_id = ?2",
     """UPDATE cases SET exchange = (SELECT json_group_array(json(value)) FROM json_each(exchange)
                                     WHERE json_extract(value, '$[1]') != ?2)
-    WHERE server_id = ?1 AND instr(exchange, ?2) RETURNING card_id""",
-    (
-        f"DELETE FROM reports WHERE reporter_id = ?2 AND +case_id {_IN_SERVER} "
-        f"RETURNING {_CARD_OF_CASE}"
-    ),
-    (
-        "UPDATE actions SET moderator_id = NULL WHERE moderator_id = ?2 AND +server_id = ?1 "
-        f"RETURNING {_CARD_OF_CASE}"
-    ),
-    "UPDATE cards SET decided_by = NULL WHERE server_id = ?1 AND decided_by = ?2 RETURNING id",
+    WHERE server_id = ?1 AND instr(exchange, ?2)""",
+    f"DELETE FROM reports WHERE reporter_id = ?2 AND +case_id {_IN_SERVER}",
+    "UPDATE actions SET moderator_id = NULL WHERE moderator_id = ?2 AND +server_id = ?1",
+    """UPDATE cards SET decided_by = NULL, revision = revision + 1
+    WHERE server_id = ?1 AND decided_by = ?2""",
     "DELETE FROM closed_distress WHERE server_id = ?1 AND member_id = ?2",
     "DELETE FROM incidents WHERE server_id = ?1 AND ?2 IN (asker_id, asked_id)",
 )
@@ -157,9 +149,10 @@ async def link_imported(tx: Connection, server_id: int, author_id: int | None = 
     await tx.run(_LINK_IMPORTED, (server_id, author_id))
 
 
-async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> set[int]:
-    """Remove the member from other people's cases. Returns the cards that changed."""
-    return {card for sql in _MENTIONS for card in await tx.column(sql, (server_id, member_id))}
+async def forget_mentions(tx: Connection, server_id: int, member_id: int) -> None:
+    """Remove the member from other people's cases."""
+    for sql in _MENTIONS:
+        await tx.run(sql, (server_id, member_id))
 
 
 async def forget_moderator(tx: Connection, server_id: int, member_id: int) -> bool:
@@ -181,19 +174,12 @@ class Hold(NamedTuple):
     undecided: int  # cases that wait for their cards to close
 
 
-async def mark_for_erasure(
-    tx: Connection, server_id: int, member_id: int, until: float
-) -> tuple[set[int], int]:
-    """Returns the cards of the member's cases, and how many abusive labels are newly held."""
+async def mark_for_erasure(tx: Connection, server_id: int, member_id: int, until: float) -> int:
+    """Returns how many abusive labels are newly held."""
     theirs = "server_id = ?1 AND author_id = ?2"
-    card_ids = await tx.column(
-        f"UPDATE cases SET erasing = 1 WHERE {theirs} RETURNING card_id", (server_id, member_id)
-    )
-    abusive = await tx.column(
-        f"UPDATE labels SET erase_at = ?3 WHERE {theirs} AND erase_at IS NULL RETURNING abusive",
-        (server_id, member_id, until),
-    )
-    return set(card_ids), sum(abusive)
+    await tx.run(f"UPDATE cases SET erasing = 1 WHERE {theirs}", (server_id, member_id))
+    sql = f"UPDATE labels SET erase_at = ?3 WHERE {theirs} AND erase_at IS NULL RETURNING abusive"
+    return sum(await tx.column(sql, (server_id, member_id, until)))
 
 
 async def start_holds(tx: Connection, server_id: int, until: float) -> dict[int, str]:
@@ -233,19 +219,19 @@ async def delete_due_labels(tx: Connection, server_id: int, now: float) -> list[
     return await tx.column(sql, {"server": server_id, "now": now})
 
 
-async def delete_due_cases(tx: Connection, server_id: int, now: float) -> list[tuple[int, int]]:
-    """Returns the author and the card of each."""
-    sql = f"DELETE FROM cases WHERE id IN (SELECT id FROM {_DUE_CASES})"
-    return await tx.all(f"{sql} RETURNING author_id, card_id", {"server": server_id, "now": now})
+async def delete_due_cases(tx: Connection, server_id: int, now: float) -> list[int]:
+    """Returns the author of each."""
+    sql = f"DELETE FROM cases WHERE id IN (SELECT id FROM {_DUE_CASES}) RETURNING author_id"
+    return await tx.column(sql, {"server": server_id, "now": now})
 
 
-async def delete_everything(tx: Connection, server_id: int, member_id: int) -> None:
-    """Their cases and labels, held or not, and the notices that name them."""
-    for table in ("labels", "cases"):
-        sql = f"DELETE FROM {table} WHERE server_id = ? AND author_id = ?"
-        await tx.run(sql, (server_id, member_id))
+async def delete_everything(tx: Connection, server_id: int, member_id: int) -> list[int]:
+    """Their cases and labels, held or not, and the notices that name them. Returns their cards."""
     sql = "DELETE FROM notices WHERE server_id = ? AND instr(text, ?)"
     await tx.run(sql, (server_id, f"<@{member_id}>"))
+    theirs, member = "server_id = ? AND author_id = ?", (server_id, member_id)
+    await tx.run(f"DELETE FROM labels WHERE {theirs}", member)
+    return await tx.column(f"DELETE FROM cases WHERE {theirs} RETURNING card_id", member)
 
 
 async def has_erasures_due(db: Connection, server_id: int, now: float) -> bool:

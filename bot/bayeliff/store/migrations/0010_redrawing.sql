@@ -1,0 +1,40 @@
+-- A card is drawn again whenever something that it shows changes: a case, an action or a report.
+
+CREATE TRIGGER case_changed
+AFTER UPDATE OF edited, deleted, erasing, exchange, target_id, reply_author_id ON cases BEGIN
+    UPDATE cards SET revision = revision + 1 WHERE id = new.card_id;
+END;
+
+CREATE TRIGGER case_deleted AFTER DELETE ON cases BEGIN
+    UPDATE cards SET revision = revision + 1 WHERE id = old.card_id;
+END;
+
+CREATE TRIGGER action_added AFTER INSERT ON actions BEGIN
+    UPDATE cards SET revision = revision + 1, automatic = automatic OR new.automatic
+    WHERE id = (SELECT card_id FROM cases WHERE id = new.case_id);
+END;
+
+CREATE TRIGGER action_changed AFTER UPDATE ON actions BEGIN
+    UPDATE cards SET revision = revision + 1
+    WHERE id = (SELECT card_id FROM cases WHERE id = new.case_id);
+END;
+
+CREATE TRIGGER action_deleted AFTER DELETE ON actions BEGIN
+    UPDATE cards SET revision = revision + 1
+    WHERE id = (SELECT card_id FROM cases WHERE id = old.case_id);
+END;
+
+CREATE TRIGGER report_added AFTER INSERT ON reports BEGIN
+    UPDATE cards SET revision = revision + 1
+    WHERE id = (SELECT card_id FROM cases WHERE id = new.case_id);
+END;
+
+CREATE TRIGGER report_changed AFTER UPDATE ON reports BEGIN
+    UPDATE cards SET revision = revision + 1
+    WHERE id = (SELECT card_id FROM cases WHERE id = new.case_id);
+END;
+
+CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN
+    UPDATE cards SET revision = revision + 1
+    WHERE id = (SELECT card_id FROM cases WHERE id = old.case_id);
+END;
