@@ -46,7 +46,7 @@ class Settings(msgspec.Struct, frozen=True):
         return THRESHOLDS[self.level(places)]
 
     def level(self, places: Places = ()) -> Sensitivity:
-        return _narrowest(self.sensitivity_overrides, places, self.sensitivity)
+        return narrowest(self.sensitivity_overrides, places, self.sensitivity)
 
     def ignored(self, places: Places = ()) -> frozenset[str]:
         """The kinds of harm that make no card there."""
@@ -55,14 +55,8 @@ class Settings(msgspec.Struct, frozen=True):
             watched |= self.watched_overrides.get(place or 0, {})
         return frozenset(kind for kind, yes in watched.items() if not yes)
 
-    def allows_automatic(self, places: Places = ()) -> bool:
-        return _narrowest(self.automatic_overrides, places, self.automatic)
 
-    def finds_patterns(self, places: Places = ()) -> bool:
-        return _narrowest(self.patterns_overrides, places, self.patterns)
-
-
-def _narrowest(overrides: Mapping[int, T], places: Places, default: T) -> T:
+def narrowest(overrides: Mapping[int, T], places: Places, default: T) -> T:
     for place in places:
         if place is not None and place in overrides:
             return overrides[place]

@@ -79,7 +79,7 @@ async def test_a_wrong_token_is_explained_and_not_shown(stage):
         ([], {"BAYELIFF_RETENTION_DAYS": "soon"}, "Cannot use BAYELIFF_RETENTION_DAYS"),
         (["--config", "gone.toml"], {}, "Cannot read the settings file"),
         (["--shard-ids", "0,2-3"], {}, "needs a --shard-count above 3"),
-        (["--shard-ids", 0, 2, "--shard-count", 2], {}, "needs a --shard-count above 2"),
+        (["--shard-ids", "0,2", "--shard-count", 2], {}, "needs a --shard-count above 2"),
         (["--shard-ids", "3-1"], {}, "numbers or ranges"),
         (["--shard-count", 0], {}, "must be from 1"),
     ],

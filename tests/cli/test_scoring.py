@@ -5,8 +5,7 @@ import pytest
 from sklearn import metrics
 
 from bayeliff import Classifier
-from bayeliff.evaluation import comparison
-from bayeliff.evaluation.metrics import catch_at
+from bayeliff.evaluation import catch_at, comparison
 from bayeliff.text.markup import MAX_LENGTH
 from tests.support.terminal import INSULT, bayeliff, labels_file
 

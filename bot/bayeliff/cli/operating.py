@@ -2,11 +2,11 @@
 
 import contextlib
 import os
+import re
 import shutil
 import sys
 import textwrap
 import time
-from collections.abc import AsyncIterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -22,8 +22,6 @@ from bayeliff.files.writer import replacing
 
 if TYPE_CHECKING:
     from bayeliff.demo.terminal import Voice
-    from bayeliff.state.app import Server
-    from bayeliff.state.health import Remark
 
 LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 MAX_SHARDS = 2**16
@@ -36,14 +34,11 @@ SIDE_FILES = ("-wal", "-shm", "-journal")
 
 @click.command()
 @options.database
-@click.option("--shard-ids", multiple=True, metavar="IDS", help="This process's: 0,1 or 0-3.")
-@click.argument("more_ids", nargs=-1, metavar="")  # as in `--shard-ids 0 1`
+@click.option("--shard-ids", metavar="IDS", help="This process's: 0,1 or 0-3.")
 @click.option(
     "--shard-count", type=int, metavar="N", help="Of all processes. Default: Discord's advice."
 )
-def run(
-    target: Target, shard_ids: tuple[str, ...], more_ids: tuple[str, ...], shard_count: int | None
-) -> None:
+def run(target: Target, shard_ids: str | None, shard_count: int | None) -> None:
     """Run the bot, with the token in DISCORD_TOKEN."""
     import asyncio
     import logging
@@ -51,9 +46,7 @@ def run(
     from bayeliff.cog.standalone.bot import StandAloneBot
     from bayeliff.cog.standalone.running import read_token, serve
 
-    if more_ids and not shard_ids:
-        raise click.UsageError("This command takes only options.")
-    shards = _checked({n for text in shard_ids + more_ids for n in _shards(text)}, shard_count)
+    shards = _shards(shard_ids or "", shard_count)
     config, token = target.read_config(), read_token()
     # Libraries stay at warnings: their debug lines would hold members' messages.
     logging.basicConfig(level=logging.WARNING, format=LOG_FORMAT)
@@ -61,19 +54,15 @@ def run(
     asyncio.run(serve(StandAloneBot(config, shard_ids=shards, shard_count=shard_count), token))
 
 
-def _shards(text: str) -> list[int]:
-    ranges = [part.split("-", 1) for part in text.split(",") if part]
-    ends = [end for part in ranges for end in part]
-    if all(end.isdecimal() and int(end) < MAX_SHARDS for end in ends):
-        spans = [range(int(part[0]), int(part[-1]) + 1) for part in ranges]
-        if spans and all(spans):
-            return [shard for span in spans for shard in span]
-    raise click.UsageError("For --shard-ids, give numbers or ranges, such as 0,1 or 0-3.")
-
-
-def _checked(shards: set[int], count: int | None) -> list[int] | None:
+def _shards(text: str, count: int | None) -> list[int] | None:
     if count is not None and not 1 <= count <= MAX_SHARDS:
         raise BayeliffError(f"--shard-count must be from 1 to {MAX_SHARDS:,}.")
+    shards: set[int] = set()
+    for part in filter(None, text.split(",")):
+        ends = re.fullmatch(r"(\d{1,5})(?:-(\d{1,5}))?", part)
+        if not (ends and (span := range(int(ends[1]), int(ends[2] or ends[1]) + 1))):
+            raise click.UsageError("For --shard-ids, give numbers or ranges, such as 0,1 or 0-3.")
+        shards.update(span)
     if shards and max(shards) >= (count or 0):
         raise BayeliffError(f"--shard-ids needs a --shard-count above {max(shards)}.")
     return sorted(shards) or None
@@ -144,7 +133,12 @@ def doctor(target: Target, as_json: bool) -> None:
     """Check the settings, the database and, given a token, Discord."""
     import asyncio
 
-    remarks = asyncio.run(_examine(target))
+    from bayeliff.cog.standalone.doctor import Remark, examine
+
+    async def gathered() -> list[Remark]:
+        return [remark async for remark in examine(target.read_config)]
+
+    remarks = asyncio.run(gathered())
     healthy = all(remark.status != "problem" for remark in remarks)
     if as_json:
         print_json({"healthy": healthy, "remarks": [each._asdict() for each in remarks]})
@@ -152,32 +146,6 @@ def doctor(target: Target, as_json: bool) -> None:
         print(*(f"{status:<7}  {printable(text)}" for status, text in remarks), sep="\n")
     if not healthy:
         raise click.exceptions.Exit(1)
-
-
-async def _examine(target: Target) -> list["Remark"]:
-    from bayeliff.cog.standalone.running import TOKEN_VARIABLE, examine_discord
-    from bayeliff.state.health import Remark, examine_database
-
-    remarks: list[Remark] = []
-    servers: dict[int, Server] = {}
-
-    async def this_machine() -> AsyncIterator[Remark]:
-        config = target.read_config()
-        yield Remark("ok", "The settings are valid.")
-        async for remark in examine_database(config, servers):
-            yield remark
-
-    has_token = bool(os.environ.get(TOKEN_VARIABLE))
-    parts = [this_machine(), examine_discord(servers)] if has_token else [this_machine()]
-    for part in parts:
-        try:
-            async for remark in part:
-                remarks.append(remark)  # noqa: PERF401 (those before a failure are kept)
-        except BayeliffError as error:  # A fault in one part does not hide those in the other.
-            remarks.append(Remark("problem", str(error)))
-    if not has_token:
-        remarks.append(Remark("warning", f"{TOKEN_VARIABLE} is not set, so Discord was not asked."))
-    return remarks
 
 
 def _target(_context: click.Context, _option: click.Parameter, name: str | None) -> Path | None:

@@ -26,7 +26,7 @@ from bayeliff.settings import Settings
 from bayeliff.text.markup import MAX_LENGTH
 
 if TYPE_CHECKING:
-    from bayeliff.evaluation.comparison import Comparison, Measures
+    from bayeliff.evaluation import Comparison, Measures
     from bayeliff.scanning.replaying import Pattern
     from bayeliff.state.app import App, Server
 
@@ -247,13 +247,13 @@ def evaluate(
     reading: ReadOptions,
 ) -> None:
     """Measure the model on a labelled file; - is standard input."""
-    from bayeliff.evaluation.comparison import compare
+    from bayeliff.evaluation import compare
 
     judge, rules = load_judge(target)
     training = _labelled(train, reading) if train else None
     comparison = compare(partial(rules.judge, judge), _labelled(file, reading), training, progress)
     if as_json:
-        print_json(comparison.as_json())
+        print_json(msgspec.to_builtins(comparison))
     else:
         print(*_describe(comparison, cross_validated=training is None), sep="\n")
     if chart:
@@ -288,7 +288,9 @@ def _describe(comparison: "Comparison", *, cross_validated: bool) -> Iterator[st
     for title, worst in ("false alarms", comparison.false_alarms), ("misses", comparison.misses):
         if worst:
             yield f"\nWorst {title} (row, score, text):"
-            yield from (f"{row:>7}  {percent(p):>6}  {excerpt(text)}" for row, p, text in worst)
+            yield from (
+                f"{m.row:>7}  {percent(m.probability):>6}  {excerpt(m.text)}" for m in worst
+            )
 
 
 def _column(name: str, measures: "Measures") -> list[str]:

@@ -32,8 +32,8 @@ def read(message: discord.Message) -> Post | None:
     )
     if traits or message.attachments or message.message_snapshots or message.poll is not None:
         post.text = text_of(message)
-        post.traits |= Trait.FORWARDED.value if message.message_snapshots else 0
-        post.traits |= Trait.POLL.value if message.poll is not None else 0
+        post.traits |= Trait.FORWARDED if message.message_snapshots else 0
+        post.traits |= Trait.POLL if message.poll is not None else 0
     if message.attachments or message.stickers or message.message_snapshots:
         post.attachments = tuple(_names_and_links(message))
         post.files = fingerprints(message)
@@ -55,12 +55,12 @@ def _bot_trait(message: discord.Message) -> int:
         return 0
     if (used := message.interaction_metadata) is None:
         # A bot's answers to interactions also come by webhook, under the application's own id.
-        return 0 if message.webhook_id in (None, message.application_id) else Trait.WEBHOOK.value
+        return 0 if message.webhook_id in (None, message.application_id) else Trait.WEBHOOK
     guild = message.guild
     if used.is_guild_integration() or guild is None or message.author.id == guild.me.id:
         return 0
     # Whoever only pressed a button on somebody else's app is not its writer.
-    return (Trait.APP if used.is_user_integration() else Trait.WEBHOOK).value
+    return Trait.APP if used.is_user_integration() else Trait.WEBHOOK
 
 
 def author_of(message: discord.Message) -> discord.User | discord.Member:

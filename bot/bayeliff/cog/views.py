@@ -1,12 +1,12 @@
 """Short-lived buttons on private answers: a confirmation, and pages."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import discord
 from more_itertools import sliced
 
-from bayeliff.cog.interactions import Call, begin, explain_error, explaining
+from bayeliff.cog.interactions import Call, begin, explaining
 from bayeliff.errors import BayeliffError
 
 # An interaction's token lasts 15 minutes.
@@ -86,11 +86,6 @@ class PrivateView(discord.ui.View):
         menu.callback = picked  # type: ignore[method-assign]
         self.add_item(menu)
         return menu
-
-    async def on_error(
-        self, interaction: discord.Interaction, error: Exception, item: discord.ui.Item[Any], /
-    ) -> None:
-        await explain_error(interaction, error)
 
 
 class Confirm(PrivateView):

@@ -12,7 +12,6 @@ from itertools import accumulate, chain
 from typing import Any, BinaryIO, cast
 
 import ijson
-import msgspec
 
 from bayeliff.files import rows
 from bayeliff.files.rows import (
@@ -138,10 +137,6 @@ class Nesting:
 def parse_json(text: str, number: int) -> Any:
     if len(text) > 2 * MAX_DEPTH and text.count("[") + text.count("{") > MAX_DEPTH:
         Nesting().check(text.encode(errors="replace"), number)
-    try:
-        return msgspec.json.decode(text)
-    except ValueError:
-        pass  # The slower parser also takes NaN and half an emoji, and names a fault's line.
     try:
         return json.loads(text)
     except ValueError as error:

@@ -43,7 +43,6 @@ MOST_REMARKS = 24  # to one member
 MOST_TALKS = 1_000
 MOST_PAIRS = 10_000
 
-_FORWARDED = int(Trait.FORWARDED)  # testing an IntFlag is slow
 _time_of_line, _time_of_request = attrgetter("message_id"), attrgetter("incident.message_id")
 
 Pair = tuple[int, int]
@@ -85,7 +84,7 @@ class Conversations:
 
         A post need not be scanned unless it is flagged, addresses someone, or is by a partner.
         """
-        if len(post.addressed) > MOST_ADDRESSED or post.traits & _FORWARDED:
+        if len(post.addressed) > MOST_ADDRESSED or post.traits & Trait.FORWARDED:
             return []
         topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
         remark, targets = Remark.of(post, judgement, topics), self._targets(post, judgement)

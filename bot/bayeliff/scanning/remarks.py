@@ -21,8 +21,6 @@ HURT_WEIGHT = 3.0
 # Mild lines are a pile-on if their mean unkindness and half the hurt add up to this.
 PILE_ON_EVIDENCE = -1.7
 
-_BORROWED = int(BORROWED)  # testing an IntFlag is slow
-
 
 class Remark(msgspec.Struct, gc=False):
     """A message to a member, and what came of it.
@@ -43,7 +41,7 @@ class Remark(msgspec.Struct, gc=False):
     @classmethod
     def of(cls, post: Post, judgement: Judgement, topics: set[str]) -> Self:
         """A quotation, or a text that a moderator has found fine, is never unkind."""
-        if post.traits & _BORROWED or judgement.cleared:
+        if post.traits & BORROWED or judgement.cleared:
             unkindness = -HURT_WEIGHT
         elif judgement.flagged:
             unkindness = ABUSE_UNKINDNESS

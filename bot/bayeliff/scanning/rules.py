@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Self
 import msgspec
 
 from bayeliff.scanning.judge import Judge, Judgement
-from bayeliff.settings import Settings
+from bayeliff.settings import Settings, narrowest
 
 if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
     from bayeliff.scanning.post import Post
@@ -37,9 +37,9 @@ class Rules(msgspec.Struct, frozen=True, gc=False):
             scanned=review is not None and skipped.isdisjoint(places),
             threshold=settings.threshold(places),
             ignored=settings.ignored(places),
-            automatic=settings.allows_automatic(places),
+            automatic=narrowest(settings.automatic_overrides, places, settings.automatic),
             spot_checks=settings.spot_checks,
-            patterns=settings.finds_patterns(places),
+            patterns=narrowest(settings.patterns_overrides, places, settings.patterns),
             trap=not settings.trap_channel_ids.isdisjoint(places),
         )
 

@@ -18,8 +18,6 @@ SCORE_BANDS = 20
 MOST_NEWCOMERS = 2000
 POSTS_A_NEWCOMER = 5
 
-# A plain number, since testing an IntFlag takes longer than most of a scan.
-_WEBHOOK = int(Trait.WEBHOOK)
 _FIRST_DAY = NEWCOMER_SECONDS * SECOND
 
 
@@ -50,8 +48,8 @@ class Scanner:
         self, post: Post, judge: Judge, rules: Rules, judgement: Judgement | None = None
     ) -> list[Hit]:
         """What moderators should see because of a new post. A caller may have judged it already."""
-        if trapped := rules.trap and not post.traits & _WEBHOOK:
-            post.traits |= Trait.TRAP.value
+        if trapped := rules.trap and not post.traits & Trait.WEBHOOK:
+            post.traits |= Trait.TRAP
         self.recent.add(post)
         if post.joined_at and post.tenure < NEWCOMER_SECONDS:
             self._note_newcomer(post)
@@ -68,7 +66,7 @@ class Scanner:
         if not hits and (post.attachments or "<" in post.text):
             hits = in_attachments_and_emoji(post, judge, rules)
         talking = post.addressed or post.author_id in self.conversations.partners
-        if (talking or judgement.flagged) and not post.traits & _WEBHOOK:
+        if (talking or judgement.flagged) and not post.traits & Trait.WEBHOOK:
             hits += self.conversations.scan(post, judgement, judge, rules)
         return hits + self.names.in_display_name(post, judge, rules)
 
@@ -118,7 +116,10 @@ class Scanner:
         return self._crowds.of_text(key, post)
 
     def _in_text(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
-        speaker = post.channel_id, post.author_name if post.traits & _WEBHOOK else post.author_id
+        speaker = (
+            post.channel_id,
+            post.author_name if post.traits & Trait.WEBHOOK else post.author_id,
+        )
         if judgement.kind:
             self._fragments.pop(speaker, None)
             return [Hit.of(post, judgement)]

@@ -53,7 +53,7 @@ def _rank(column: str, ranks: Mapping[str, int]) -> str:
 
 
 _CASE_URGENCY = f"""max({_rank("cases.kind", URGENCY)}, {_rank("reason", URGENCY)},
-    iif(traits & {Trait.DISTRESS:d}, {URGENCY["distress"]}, 0))"""
+    iif(traits & {Trait.DISTRESS}, {URGENCY["distress"]}, 0))"""
 _OPEN = "server_id = ? AND state = 'open'"
 _STALE = "server_id = ? AND shown < revision"
 

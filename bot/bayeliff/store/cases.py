@@ -4,37 +4,37 @@ import json
 import math
 import re
 from collections.abc import Collection, Sequence
-from enum import IntFlag, auto
+from enum import IntEnum
 from typing import Literal, NamedTuple
 
 from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, Parameters, listed
 
 
-class Trait(IntFlag):
-    """What was true of a message when it was stored. The bits are on disk: only append."""
+class Trait(IntEnum):
+    """What was true of a message, as bits that are on disk. An IntFlag would be slow to test."""
 
-    EDITED = auto()
-    QUOTED = auto()
-    FORWARDED = auto()
-    POLL = auto()
-    SPLIT = auto()
-    TITLE = auto()
-    WEBHOOK = auto()
-    STAFF = auto()
-    PRIVATE = auto()  # the review channel's readers may not all see its channel
-    APP = auto()  # the member posted it through an app of their own
-    PROXIED = auto()  # a webhook posted it again for the member
-    NAME = auto()  # the text is the member's display name
-    CARDS_ONLY = auto()  # no automatic action: its channel forbids them, or it may be innocent
-    DISTRESS = auto()  # the model saw distress in it, whatever else it saw
+    EDITED = 1 << 0
+    QUOTED = 1 << 1
+    FORWARDED = 1 << 2
+    POLL = 1 << 3
+    SPLIT = 1 << 4
+    TITLE = 1 << 5
+    WEBHOOK = 1 << 6
+    STAFF = 1 << 7
+    PRIVATE = 1 << 8  # the review channel's readers may not all see its channel
+    APP = 1 << 9  # the member posted it through an app of their own
+    PROXIED = 1 << 10  # a webhook posted it again for the member
+    NAME = 1 << 11  # the text is the member's display name
+    CARDS_ONLY = 1 << 12  # no automatic action: its channel forbids them, or it may be innocent
+    DISTRESS = 1 << 13  # the model saw distress in it, whatever else it saw
     # Stored cases may have the two bits below this one, which no longer mean anything.
     REOPENED = 1 << 16  # reported after it had been dismissed
-    FILE_NAME = auto()  # the text is the name of a file, a sticker or an emoji in the message
-    UNSEEN = auto()  # reported from a channel that is hidden from the bot
-    AFTER_OBJECTION = auto()  # it addresses someone who had asked its author to stop
-    LAUGHED = auto()  # its target answered by laughing
-    COPY = auto()  # of a text or a file that was labelled abusive
-    TRAP = auto()  # posted in a trap channel
+    FILE_NAME = 1 << 17  # the text is the name of a file, a sticker or an emoji in the message
+    UNSEEN = 1 << 18  # reported from a channel that is hidden from the bot
+    AFTER_OBJECTION = 1 << 19  # it addresses someone who had asked its author to stop
+    LAUGHED = 1 << 20  # its target answered by laughing
+    COPY = 1 << 21  # of a text or a file that was labelled abusive
+    TRAP = 1 << 22  # posted in a trap channel
 
 
 # The words may be someone else's, as when a member shows what was sent to them.
@@ -167,7 +167,7 @@ _STORED = Case._fields[: Case._fields.index("id") + 1]
 _COLUMNS = ", ".join(_STORED)
 INSERT = f"INSERT INTO cases ({_COLUMNS}) VALUES (:{', :'.join(_STORED)})"
 _OF_MESSAGES = f"id IN (SELECT case_id FROM case_messages WHERE message_id {IN_LIST})"
-_AS_MESSAGES = f"{_OF_MESSAGES} AND NOT traits & {NO_MESSAGE:d}"
+_AS_MESSAGES = f"{_OF_MESSAGES} AND NOT traits & {NO_MESSAGE}"
 
 
 async def select(db: Connection, condition: str, parameters: Parameters) -> list[Case]:
@@ -195,7 +195,7 @@ async def of_message(db: Connection, server_id: int, message_id: int) -> list[Ca
 
 async def of_name(db: Connection, case: Case) -> list[Case]:
     """The cases that this member has had for this display name."""
-    condition = f"server_id = ? AND author_id = ? AND +key = ? AND traits & {Trait.NAME:d}"
+    condition = f"server_id = ? AND author_id = ? AND +key = ? AND traits & {Trait.NAME}"
     return await select(db, condition, (case.server_id, case.author_id, case.key))
 
 

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import traceback
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, asynccontextmanager, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,6 @@ Parameters = Sequence[Any] | Mapping[str, Any]
 
 # Large results reach the event loop in pieces of this size, so that it never stalls.
 CHUNK_ROWS = 5000
-BULK_CACHE_KIB = 16_000
 OLDEST_SQLITE = (3, 35)  # for RETURNING
 
 # A list as one parameter, since SQLite limits how many a statement may have.
@@ -116,13 +115,3 @@ class Connection:
             cursor = await self.sqlite.executemany(sql, rows)
             # Left to the collector, it would reset its cached statement in the middle of a reuse.
             await cursor.close()
-
-    @asynccontextmanager
-    async def in_bulk(self) -> AsyncIterator[None]:
-        """Keep more pages in memory meanwhile, or each row of a large change rereads an index."""
-        usual = await self.value("PRAGMA cache_size")
-        await self.run(f"PRAGMA cache_size = -{BULK_CACHE_KIB}")
-        try:
-            yield
-        finally:
-            await self.run(f"PRAGMA cache_size = {usual}")

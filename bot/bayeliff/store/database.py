@@ -24,6 +24,7 @@ _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # a confirmed label must survive a power cut
     "foreign_keys = ON",
+    "cache_size = -16000",  # KiB; with less, each row of a large change rereads an index
     "secure_delete = ON",  # erased text must leave the file, not only the tables
 )
 

@@ -14,7 +14,7 @@ DISTRESS_SECONDS = 86400
 _NOT_OWN = BORROWED | Trait.PROXIED | Trait.NAME | Trait.FILE_NAME
 
 _CONFIRMED = f"""verdict IS 'abusive'
-    AND coalesce(ticked, NOT (bystander OR traits & {BORROWED:d} OR reason = 'wave'))"""
+    AND coalesce(ticked, NOT (bystander OR traits & {BORROWED} OR reason = 'wave'))"""
 _ACTED_ON = "kind IS NOT 'distress' AND EXISTS (SELECT 1 FROM actions WHERE case_id = id AND {})"
 _UNCLEARED = f"verdict IS NULL AND {_ACTED_ON.format('automatic')}"
 _PUNISHED = _ACTED_ON.format("problem = ''")
@@ -38,12 +38,12 @@ _THAT_DAY = f"abs(created_at - this.created_at) < {DISTRESS_SECONDS}"
 # A spree does not count, since the account was likely stolen. A webhook's record goes by name.
 HAS_RECORD = f"""(EXISTS (
     SELECT 1 FROM cases WHERE {_EARLIER} AND card_id != this.card_id AND {_CONFIRMED}
-        AND NOT traits & {_NOT_OWN:d} AND reason != 'spree'
-        AND (NOT traits & {Trait.WEBHOOK:d} OR author_name = this.author_name))
-    OR NOT this.traits & {Trait.WEBHOOK:d} AND EXISTS (
+        AND NOT traits & {_NOT_OWN} AND reason != 'spree'
+        AND (NOT traits & {Trait.WEBHOOK} OR author_name = this.author_name))
+    OR NOT this.traits & {Trait.WEBHOOK} AND EXISTS (
     SELECT 1 FROM {_LABELLED} AND {_EARLIER} AND NOT borrowed AND NOT EXISTS ({_CASE_OF_LABEL})))"""
 IN_DISTRESS = f"""(EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND {_THAT_DAY}
-        AND (kind = 'distress' OR traits & {Trait.DISTRESS:d} AND NOT ({_CONFIRMED})))
+        AND (kind = 'distress' OR traits & {Trait.DISTRESS} AND NOT ({_CONFIRMED})))
     OR EXISTS (SELECT 1 FROM closed_distress WHERE {_ON_THIS_MEMBER} AND {_THAT_DAY}))"""
 # A pattern's cases name their target.
 TARGETED = f"""EXISTS (SELECT 1 FROM cases WHERE server_id = this.server_id

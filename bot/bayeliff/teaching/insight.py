@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
-from bayeliff.evaluation.metrics import Confusion, confusion
+from bayeliff.evaluation import Confusion, confusion
 from bayeliff.model import Classifier
 from bayeliff.model.counts import ALL, Taught, Term, is_syllables, rarity
 from bayeliff.model.layer import FLOOR, LESSON_LABELS, Layer

@@ -206,7 +206,7 @@ async def import_rows(
             _drop_known(batch, known, report)
         return report
     server = server or await app.configure(server_id)
-    async with app.change(server, judging=False) as tx, tx.in_bulk():
+    async with app.change(server, judging=False) as tx:
         now, change = app.now(), Counts(starter)
         # A file's keys are distinct, so only labels from before it can be replaced.
         any_earlier = await labels.entries(tx, server_id, Selection(), limit=1)

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 from sklearn.metrics import average_precision_score
 
-from bayeliff.evaluation.metrics import catch_at, roc_auc
+from bayeliff.evaluation import catch_at, roc_auc
 from scripts.benchmarks.detection.sets import EVERYDAY, Rows, Sets, out_of, print_table, share
 
 THE_SIX = [f"eval/{name}" for name in ("tanks", "dota", "convabuse", "surge", "olid", "hatecheck")]

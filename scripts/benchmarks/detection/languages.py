@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import wordfreq
 
-from bayeliff.evaluation.metrics import roc_auc
+from bayeliff.evaluation import roc_auc
 from scripts.benchmarks.detection.sets import Sets, out_of, print_table, share
 
 BROAD = ("ar", "de", "es", "fr", "hi", "id", "it", "ja", "pl", "ru", "tr", "zh")

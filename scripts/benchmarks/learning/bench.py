@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bayeliff import Classifier
-from bayeliff.evaluation.metrics import roc_auc
+from bayeliff.evaluation import roc_auc
 from bayeliff.files import Row
 from bayeliff.model.layer import Layer
 from scripts.starter.corpora import read_corpus

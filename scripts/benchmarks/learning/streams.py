@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
-from bayeliff.evaluation.metrics import confusion, roc_auc
+from bayeliff.evaluation import confusion, roc_auc
 from bayeliff.files import Row
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.state.app import App, Server

@@ -33,7 +33,7 @@ class LiveDemo:
     def __init__(self, channel: discord.TextChannel, demonstration: Demonstration) -> None:
         self.channel = channel
         self.demonstration = demonstration
-        self.timer: asyncio.TimerHandle | None = None
+        self.timer: asyncio.Task[None] | None = None
         self._outdated: dict[Sample, int] = {}  # With the id of its answer.
         self._poster: asyncio.Task[None] | None = None
 
@@ -50,7 +50,7 @@ class LiveDemo:
     def stop(self) -> None:
         self.demonstration.waiting.clear()  # A vote still under way will start the posting again.
         for pending in (self.timer, self._poster):
-            if pending:
+            if pending and pending is not asyncio.current_task():
                 pending.cancel()
 
     async def post_summary(self) -> None:
@@ -103,7 +103,6 @@ class LiveDemos:
 
     def __init__(self) -> None:
         self.by_channel: dict[int, LiveDemo] = {}
-        self._endings: set[asyncio.Task[None]] = set()
 
     def in_server(self, guild_id: int) -> LiveDemo | None:
         return next((s for s in self.by_channel.values() if s.channel.guild.id == guild_id), None)
@@ -112,7 +111,7 @@ class LiveDemos:
         if self.in_server(live.channel.guild.id):
             raise BayeliffError("A demonstration is already running in this server.")
         self.by_channel[live.channel.id] = live
-        live.timer = asyncio.get_running_loop().call_later(minutes * 60, self._time_is_up, live)
+        live.timer = asyncio.create_task(self._end_after(live, minutes))
         welcome = embeds.welcome(live.demonstration, minutes)
         try:
             await live.channel.send(embed=welcome, allowed_mentions=display.NO_PINGS)
@@ -132,10 +131,7 @@ class LiveDemos:
     def close(self) -> None:
         while self.by_channel:
             self.by_channel.popitem()[1].stop()
-        for ending in self._endings:
-            ending.cancel()
 
-    def _time_is_up(self, live: LiveDemo) -> None:
-        ending = asyncio.create_task(self.end(live))
-        self._endings.add(ending)
-        ending.add_done_callback(self._endings.discard)
+    async def _end_after(self, live: LiveDemo, minutes: int) -> None:
+        await asyncio.sleep(minutes * 60)
+        await self.end(live)

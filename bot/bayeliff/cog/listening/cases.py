@@ -65,7 +65,7 @@ def _traits(server: Server, hit: Hit, channel: object, author: discord.Member | 
     if hit.source == "report" and is_hidden(channel):
         traits |= Trait.UNSEEN | Trait.PRIVATE
     # Without the server's own labels and phrases, a judgement is too unsure to act on.
-    if server.judge is None or not settings.allows_automatic(hit.post.places):
+    if server.judge is None or not server.scanner.rules(settings, hit.post.places).automatic:
         traits |= Trait.CARDS_ONLY
     return traits
 

@@ -73,7 +73,7 @@ class Queue(Pages[int]):
 
 async def _dismiss(call: Call, card_ids: Sequence[int]) -> str:
     member = call.member
-    async with call.app.change(call.server) as tx, tx.in_bulk():
+    async with call.app.change(call.server) as tx:
         count = await rulings.dismiss(
             tx, call.guild.id, card_ids, member.id, call.app.now(), own_too=is_owner(member)
         )

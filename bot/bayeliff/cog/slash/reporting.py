@@ -4,7 +4,7 @@ from typing import Self
 
 import discord
 
-from bayeliff.cog.interactions import Call, begin, check, explain_error
+from bayeliff.cog.interactions import Call, begin, check, explaining
 from bayeliff.cog.views import PrivateView
 from bayeliff.files.reader import storable
 
@@ -31,8 +31,9 @@ class _ReasonOffer(PrivateView):
 
     @discord.ui.button(label="Add a reason")
     async def ask(self, interaction: discord.Interaction, _: discord.ui.Button[Self]) -> None:
-        check(interaction, "member")  # a form must be the first answer, so nothing is deferred
-        await interaction.response.send_modal(_ReasonForm(self._case_id, self.timeout))
+        async with explaining(interaction):
+            check(interaction, "member")  # a form must be the first answer, so nothing is deferred
+            await interaction.response.send_modal(_ReasonForm(self._case_id, self.timeout))
 
 
 class _ReasonForm(discord.ui.Modal):
@@ -47,10 +48,8 @@ class _ReasonForm(discord.ui.Modal):
         self.add_item(discord.ui.Label(text="What should moderators know?", component=self._reason))
 
     async def on_submit(self, interaction: discord.Interaction, /) -> None:
-        call = await begin(interaction, "member", in_place=True)
-        reason = storable(self._reason.value.strip())
-        await call.context.reports.explain(call.server, self._case_id, call.member.id, reason)
-        await call.reply(f"Thank you. Your reason was added. {WHO_SEES}")
-
-    async def on_error(self, interaction: discord.Interaction, error: Exception, /) -> None:  # type: ignore[override]
-        await explain_error(interaction, error)
+        async with explaining(interaction):
+            call = await begin(interaction, "member", in_place=True)
+            reason = storable(self._reason.value.strip())
+            await call.context.reports.explain(call.server, self._case_id, call.member.id, reason)
+            await call.reply(f"Thank you. Your reason was added. {WHO_SEES}")

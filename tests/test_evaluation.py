@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from bayeliff.evaluation.metrics import catch_at, confusion, roc_auc
+from bayeliff.evaluation import catch_at, confusion, roc_auc
 
 
 def test_measures_agree_with_scikit_learn():

@@ -1,4 +1,4 @@
-"""A judge and the textbook model, measured side by side on labelled rows."""
+"""How well a model separates abusive rows from fine ones, beside the textbook model."""
 
 import heapq
 import zlib
@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
+from numpy.typing import ArrayLike
 
-from bayeliff.evaluation import metrics
 from bayeliff.files import Row
 from bayeliff.model.result import KINDS
 from bayeliff.model.textbook import NoWordsError, Textbook
@@ -24,7 +25,60 @@ ABUSIVE, FINE = "abusive", "fine"
 Progress = Callable[[Iterable[Row], str], Iterable[Row]]
 
 
-class Measures(NamedTuple):
+class Confusion(NamedTuple):
+    """How flags met the labels. A rate is None when there is nothing to divide by."""
+
+    caught: int
+    missed: int
+    false_alarms: int
+    passed: int
+
+    @property
+    def precision(self) -> float | None:
+        return _share(self.caught, self.false_alarms)
+
+    @property
+    def recall(self) -> float | None:
+        return _share(self.caught, self.missed)
+
+    @property
+    def alarm_rate(self) -> float | None:
+        """The share of fine messages that were flagged."""
+        return _share(self.false_alarms, self.passed)
+
+
+def confusion(flags: ArrayLike, labels: ArrayLike) -> Confusion:
+    cells = 2 * np.asarray(labels, bool) + np.asarray(flags, bool)
+    return Confusion(*np.bincount(cells, minlength=4)[::-1].tolist())
+
+
+def _share(part: int, rest: int) -> float | None:
+    return part / (part + rest) if part + rest else None
+
+
+def split_scores(scores: ArrayLike, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """The scores of the abusive messages, and those of the fine ones."""
+    values, abusive = np.asarray(scores, float), np.asarray(labels, bool)
+    return values[abusive], values[~abusive]
+
+
+def roc_auc(scores: ArrayLike, labels: ArrayLike) -> float:
+    """The chance that an abusive message outscores a fine one; a tie counts half."""
+    abusive, fine = split_scores(scores, labels)
+    if not abusive.size or not fine.size:
+        raise ValueError("ROC AUC needs both abusive and fine messages")
+    fine.sort()
+    beaten = np.searchsorted(fine, abusive, "left") + np.searchsorted(fine, abusive, "right")
+    return float(beaten.sum() / (2 * abusive.size * fine.size))
+
+
+def catch_at(abusive_scores: ArrayLike, fine_scores: ArrayLike, alarm_rate: float) -> float:
+    """The share of abuse caught when `alarm_rate` of the fine messages raise an alarm."""
+    threshold = np.quantile(np.asarray(fine_scores, float), 1 - alarm_rate)
+    return float(np.mean(np.asarray(abusive_scores, float) > threshold))
+
+
+class Measures(msgspec.Struct):
     """None stands for a measure that the file has too few rows for."""
 
     precision: float | None
@@ -35,20 +89,20 @@ class Measures(NamedTuple):
     curve: dict[float, float]  # the same, at every rate that the file can resolve
 
 
-class Mistake(NamedTuple):
+class Mistake(msgspec.Struct):
     row: int
     probability: float
     text: str
 
 
-class KindCount(NamedTuple):
+class KindCount(msgspec.Struct):
     rows: int  # that the file gives this kind
     found: int  # of those, under any kind
     named: int  # of those, under this one
     false_alarms: int  # fine rows that were given this kind
 
 
-class Comparison(NamedTuple):
+class Comparison(msgspec.Struct):
     abusive: int
     fine: int
     unlabelled: int
@@ -61,15 +115,6 @@ class Comparison(NamedTuple):
 
     def models(self) -> dict[str, Measures]:
         return {"Bayeliff": self.bayeliff} | ({"Textbook": self.textbook} if self.textbook else {})
-
-    def as_json(self) -> dict[str, object]:
-        return self._asdict() | {
-            "bayeliff": self.bayeliff._asdict(),
-            "textbook": self.textbook and self.textbook._asdict(),
-            "false_alarms": [mistake._asdict() for mistake in self.false_alarms],
-            "misses": [mistake._asdict() for mistake in self.misses],
-            "kinds": {kind: count._asdict() for kind, count in self.kinds.items()},
-        }
 
 
 class _Scored(NamedTuple):
@@ -129,28 +174,28 @@ def _score(judgement: Judgement) -> _Scored:
 
 
 def _measure(scores: list[float], flags: list[bool], labels: list[bool]) -> Measures:
-    counts = metrics.confusion(flags, labels)
+    counts = confusion(flags, labels)
     rates = counts.precision, counts.recall, counts.alarm_rate
-    abusive, fine = metrics.split_scores(scores, labels)
+    abusive, fine = split_scores(scores, labels)
     if not abusive.size or not fine.size:
         return Measures(*rates, None, dict.fromkeys(ALARM_RATES), {})
     catch = {
-        rate: metrics.catch_at(abusive, fine, rate) if rate * fine.size >= 1 else None
+        rate: catch_at(abusive, fine, rate) if rate * fine.size >= 1 else None
         for rate in ALARM_RATES
     }
     resolved = np.geomspace(1 / fine.size, 1, CURVE_POINTS).clip(max=1).tolist()
-    curve = {rate: metrics.catch_at(abusive, fine, rate) for rate in resolved}
-    return Measures(*rates, metrics.roc_auc(scores, labels), catch, curve)
+    curve = {rate: catch_at(abusive, fine, rate) for rate in resolved}
+    return Measures(*rates, roc_auc(scores, labels), catch, curve)
 
 
 def _worst(rows: list[Row], scored: list[_Scored], *, flagged: bool) -> list[Mistake]:
     wrong = {
-        row.text: (score.log_odds, Mistake(row.number, score.probability, row.text))
+        row.text: (score.log_odds, row.number, score.probability)
         for row, score in zip(rows, scored, strict=True)
         if score.flagged == flagged != row.label
     }
     pick = heapq.nlargest if flagged else heapq.nsmallest
-    return [mistake for _, mistake in pick(MISTAKES_SHOWN, wrong.values())]
+    return [Mistake(*wrong[t][1:], t) for t in pick(MISTAKES_SHOWN, wrong, wrong.__getitem__)]
 
 
 def _textbook_scores(
