@@ -67,7 +67,7 @@ def test_the_bot_and_the_other_commands_do_without_simcord():
     script = (
         "import sys\n"
         "sys.modules['simcord'] = None\n"
-        "import bayeliff.cog.standalone.running, bayeliff.cog.standalone.bot\n"
+        "import bayeliff.cog.standalone.bot, bayeliff.cog.standalone.bot\n"
         "from bayeliff.cli import main\n"
         "sys.exit(main(['check', 'good game']))"
     )

@@ -87,7 +87,7 @@ def test_progress_shows_only_on_a_terminal(tmp_path, monkeypatch, capsys, termin
         (["retrain"], 2),
         (["run", "0"], 2),
         (["run", "--shard-ids", "0", "x"], 2),
-        (["run", "--shard-ids", "0", "4", "--shard-count", "4"], 1),
+        (["run", "--shard-ids", "0,4", "--shard-count", "4"], 1),
         (["demo", "--web", "--replay", "a.csv"], 2),
         (["scan", "gone.csv"], 1),
     ],

@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 
 from bayeliff import Classifier
-from bayeliff.evaluation import catch_at, comparison
+from bayeliff.evaluation import catch_at
 from bayeliff.text.markup import MAX_LENGTH
 from tests.support.terminal import INSULT, bayeliff, labels_file
 
@@ -130,7 +130,7 @@ def test_evaluate_does_without_the_textbook_model_when_it_finds_no_words(tmp_pat
 
 
 def test_a_large_file_of_alternating_labels_is_sampled_from_both(tmp_path, monkeypatch):
-    monkeypatch.setattr(comparison, "MAX_FOLD_TRAINING", 60)
+    monkeypatch.setattr("bayeliff.evaluation.MAX_FOLD_TRAINING", 60)
     labels = [(f"{INSULT if n % 2 else CALM} {n}", n % 2) for n in range(100)]
     report = bayeliff("evaluate", labels_file(tmp_path / "a.jsonl", labels), "--json").json
     assert report["textbook"]["auc"] == 1

@@ -40,7 +40,7 @@ def latest(community):
 
 
 def score(community, text):
-    running = community.cog.context.demos.in_server(community.guild.id)
+    running = community.cog.context.listener.demos.in_server(community.guild.id)
     return running.demonstration.classifier.classify(text).probability
 
 

@@ -11,8 +11,7 @@ import pytest
 
 from bayeliff import privacy
 from bayeliff.cog.listening import listener
-from bayeliff.cog.standalone.bot import StandAloneBot
-from bayeliff.cog.standalone.running import serve
+from bayeliff.cog.standalone.bot import StandAloneBot, serve
 from bayeliff.config import load_config
 from bayeliff.errors import BayeliffError
 from bayeliff.review import filing, intake

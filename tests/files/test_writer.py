@@ -6,11 +6,15 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from bayeliff.files import FileError, read_rows, write_labels
+from bayeliff.files import FileError, read_rows
 from bayeliff.files.writer import Table, label_table, write_file
 
 TEXTS = st.text() | st.text("'\"=+-@ \t\r\n\0,;a\N{BYTE ORDER MARK}\N{LINE SEPARATOR}")
 TEXTS |= st.lists(st.sampled_from(["_", "_x001B", "_x005F", "\x1b", "'", "="])).map("".join)
+
+
+def write_labels(path, labels):
+    return write_file(path, label_table([(text, abusive, None, None) for text, abusive in labels]))
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "a.jsonl.gz", "a.CSV.gz"])

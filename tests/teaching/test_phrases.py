@@ -61,7 +61,8 @@ async def test_an_import_reports_what_it_did_and_is_rolled_back_whole(app, serve
     assert preview.lines()[0] == "Would store 2 phrases: 2 always-flag and 0 never-flag."
     assert await listed(app, server) == {"old": False, "moved": False}
     report = await import_phrases(app, server, found, name="a.txt")
-    assert (report.always, report.changed, report.unchanged, len(report.skipped)) == (2, 1, 1, 3)
+    assert report.counts() == {"always": 2, "never": 0, "changed": 1}
+    assert (report.unchanged, len(report.skipped)) == (1, 3)
     assert server.judge.judge("snorfling", 0.5).reason == "phrase"
     async with app.change(server) as tx:
         assert await store.roll_back(tx, 1, Selection(import_id=report.import_id), ADMIN, 0) == 2

@@ -43,8 +43,7 @@ def run(target: Target, shard_ids: str | None, shard_count: int | None) -> None:
     import asyncio
     import logging
 
-    from bayeliff.cog.standalone.bot import StandAloneBot
-    from bayeliff.cog.standalone.running import read_token, serve
+    from bayeliff.cog.standalone.bot import StandAloneBot, read_token, serve
 
     shards = _shards(shard_ids or "", shard_count)
     config, token = target.read_config(), read_token()

@@ -13,7 +13,7 @@ from bayeliff.files.phrases import PhraseList
 from bayeliff.files.rows import STANDARD_STREAM, ReadOptions
 from bayeliff.files.writer import write_file
 
-PHRASE_FACTS = ("always", "never", "changed", "unchanged", "skipped", "import_id")
+PHRASE_FACTS = ("unchanged", "skipped", "import_id")
 
 
 @click.command("import")
@@ -46,7 +46,8 @@ def import_(
         headline = "Dry run: nothing was changed." if dry_run else done
         facts, lines = dataclasses.asdict(report), [headline, *report.lines()]
     else:
-        facts, lines = {name: getattr(report, name) for name in PHRASE_FACTS}, report.lines()
+        facts = report.counts() | {name: getattr(report, name) for name in PHRASE_FACTS}
+        lines = report.lines()
     if as_json:
         print_json(facts | {"dry_run": dry_run})
     else:

@@ -12,6 +12,8 @@ _STAFF_RIGHTS = discord.Permissions(
     manage_guild=True, manage_messages=True, moderate_members=True, ban_members=True
 )
 _READING = discord.Permissions(view_channel=True, read_message_history=True)
+_FOR_CARDS = "view_channel", "send_messages", "embed_links", "read_message_history"
+_FOR_ACTIONS = "manage_messages", "moderate_members", "ban_members"
 _VIEW = discord.Permissions(view_channel=True).value
 _VOICE = discord.VoiceChannel, discord.StageChannel
 
@@ -122,12 +124,12 @@ def may_leak(channel: object, review_id: int | None) -> bool:
     if shut_out:  # discord.py is slow to list overwrites, and most channels have none
         shut_out -= {each for each, (_, denied) in _overwrites(review).items() if denied & _VIEW}
     # The rights that somebody may lack there, unless an overwrite of their own grants them.
-    lacking = needed & ~source.permissions_for(guild.default_role).value
+    lacked = needed & ~source.permissions_for(guild.default_role).value
     for each in shut_out:
-        lacking |= needed & own[each][1]
-    if not lacking:
+        lacked |= needed & own[each][1]
+    if not lacked:
         return False
-    let_in = {each for each, (allowed, _) in own.items() if allowed & lacking == lacking}
+    let_in = {each for each, (allowed, _) in own.items() if allowed & lacked == lacked}
     named = {each for each, (allowed, _) in _overwrites(review).items() if allowed & _VIEW}
     named -= let_in | {guild.me.id}
     if any(guild.get_role(each) is None for each in named | shut_out):
@@ -180,19 +182,11 @@ def missing_permissions(
 ) -> tuple[list[str], list[str]]:
     """What the bot lacks: to post cards in the review channel, and for their action buttons."""
     me = me or review.guild.me
-    for_cards = {
-        "View Channel": "view_channel",
-        "Send Messages": "send_messages",
-        "Embed Links": "embed_links",
-        "Read Message History": "read_message_history",
-    }
-    for_actions = {
-        "Manage Messages": "manage_messages",
-        "Timeout Members": "moderate_members",
-        "Ban Members": "ban_members",
-    }
-    here = review.permissions_for(me)
-    return (
-        [name for name, flag in for_cards.items() if not getattr(here, flag)],
-        [name for name, flag in for_actions.items() if not getattr(me.guild_permissions, flag)],
-    )
+    for_cards = lacking(review.permissions_for(me), *_FOR_CARDS)
+    return for_cards, lacking(me.guild_permissions, *_FOR_ACTIONS)
+
+
+def lacking(granted: discord.Permissions, *flags: str) -> list[str]:
+    """As Discord's settings name them."""
+    missing = (flag.replace("moderate", "timeout") for flag in flags if not getattr(granted, flag))
+    return [flag.replace("_", " ").title() for flag in missing]

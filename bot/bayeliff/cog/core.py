@@ -1,4 +1,4 @@
-"""The cog: its life cycle, listeners, timers and workers. The work itself is done elsewhere."""
+"""The cog: its life cycle, timers and workers. The work itself is done elsewhere."""
 
 import asyncio
 import logging
@@ -10,13 +10,12 @@ import discord
 from discord.ext import commands, tasks
 
 from bayeliff import privacy
-from bayeliff.cog import posts
 from bayeliff.cog.access import is_private
 from bayeliff.cog.desk.action_runner import run_due
 from bayeliff.cog.desk.buttons import CardButton
 from bayeliff.cog.desk.publisher import Age, Publisher, review_channel
 from bayeliff.cog.display import NO_PINGS
-from bayeliff.cog.interactions import COG_NAME, CallContext
+from bayeliff.cog.interactions import COG_NAME, Callback, CallContext
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.cog.slash import tree
 from bayeliff.cog.slash.demonstration import Vote
@@ -28,7 +27,6 @@ from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
 from bayeliff.state.worker import Worker
 from bayeliff.store import cards, members
-from bayeliff.store.cases import Trait
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +44,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     def __init__(self, bot: commands.Bot, config: Config) -> None:
         self.bot = bot
+        self.listeners: dict[str, Callback] = {}
         self._config = config
         self._commands = tree.build()
         self._pruned_on: int | None = None
@@ -71,6 +70,8 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         except BaseException:
             await self._close()
             raise
+        for event in (name for name in dir(listener) if name.startswith("on_")):
+            self._listen(event, getattr(listener, event))
         self.bot.add_dynamic_items(CardButton, Vote)
         self._sync.start()
         self._upkeep.start()
@@ -86,7 +87,7 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
         def stop() -> None:
             timer.cancel()
-            for name, listener in listeners.items():
+            for name, listener in self.listeners.items():
                 self.bot.remove_listener(listener, name)
 
         async def hand_over(successor: Bayeliff) -> None:
@@ -96,17 +97,18 @@ class Bayeliff(commands.Cog, name=COG_NAME):
             await successor.context.intake.resume()
 
         timer = asyncio.get_running_loop().call_later(RELOAD_SECONDS, stop)
-        methods = dict(self.get_listeners()) | {"on_bayeliff_load": hand_over}
-        # Wrapped, since discord.py removes the listeners that an unloaded extension defined.
-        listeners = {name: partial(each) for name, each in methods.items() if name != "on_ready"}
-        for name, listener in listeners.items():
-            self.bot.add_listener(listener, name)
+        self._listen("on_bayeliff_load", hand_over)
+
+    def _listen(self, event: str, handler: Callback) -> None:
+        """Wrapped, or discord.py would remove it as soon as the extension is unloaded."""
+        self.listeners[event] = partial(handler)
+        self.bot.add_listener(self.listeners[event], event)
 
     async def _close(self) -> None:
         self._forget.cancel()
         self._sync.cancel()
         self._upkeep.cancel()
-        self.context.demos.close()
+        self.context.listener.demos.close()
         self.bot.remove_dynamic_items(CardButton, Vote)
         tree.remove(self.bot.tree, self._commands)
         await self.context.listener.close()
@@ -114,37 +116,6 @@ class Bayeliff(commands.Cog, name=COG_NAME):
         await asyncio.gather(*(worker.close(SENDING_TIMEOUT) for worker in self._senders))
         await logged(statistics.flush(self.app))
         await self.app.close()
-
-    @commands.Cog.listener()
-    async def on_message(self, message: discord.Message) -> None:
-        if demo := self.context.demos.by_channel.get(message.channel.id):
-            if post := posts.read(message):
-                demo.receive(post)
-        else:
-            await self.context.listener.on_message(message)
-
-    @commands.Cog.listener()
-    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
-        in_demo = event.channel_id in self.context.demos.by_channel
-        await self.context.listener.on_edit(event.message, scan=not in_demo)
-
-    @commands.Cog.listener()
-    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        self.context.listener.on_delete(event.guild_id, [event.message_id])
-
-    @commands.Cog.listener()
-    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        self.context.listener.on_delete(event.guild_id, event.message_ids)
-
-    @commands.Cog.listener()
-    @commands.Cog.listener("on_thread_join")  # how the renaming of an uncached thread arrives
-    async def on_thread_create(self, thread: discord.Thread) -> None:
-        await self.context.listener.on_title(thread)
-
-    @commands.Cog.listener()
-    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
-        if before.name != after.name:
-            await self.context.listener.on_title(after, Trait.EDITED)
 
     @commands.Cog.listener()
     async def on_ready(self) -> None:
@@ -163,7 +134,6 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     @tasks.loop(seconds=UPKEEP_SECONDS)
     async def _upkeep(self) -> None:
-        self.context.reports.forget_old()
         await logged(statistics.flush(self.app))
         await logged(self.context.intake.resume())
         await logged(self._expire())

@@ -5,7 +5,7 @@ import itertools
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, cast
 
 import discord
@@ -13,7 +13,6 @@ from discord import app_commands
 from discord.ext import commands
 
 from bayeliff.cog.access import is_moderator
-from bayeliff.cog.demonstration.live import LiveDemos
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.errors import BayeliffError
@@ -49,7 +48,6 @@ class CallContext:
     reports: Reports
     posting: Worker
     following_up: Worker
-    demos: LiveDemos = field(default_factory=LiveDemos)
 
 
 @dataclass(frozen=True, slots=True)

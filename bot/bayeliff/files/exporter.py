@@ -23,7 +23,7 @@ _RULE = re.compile(r"={20,}")
 _HEADING = re.compile(r"\[(?=[^]]*\d{1,2}[:.]\d\d)[^]]{8,40}] (.{1,80}?)(?: \(pinned\))?")
 _SECTION = re.compile(r"\{(Attachments|Embed|Stickers|Reactions|Forwarded Message)}")
 # How a line of another program's log begins.
-_LOG_LINE = re.compile(
+LOG_LINE = re.compile(
     r"""\W{0,3}(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d)             # a date or a time
     |[\w ,.]{0,24}\d:\d\d:\d\d\b                                        # such as Jan 3 10:00:01
     |[^:]{0,80}?[\[(](?:\d{17,20}|[^])]{0,20}\d:\d\d[^])]{0,12})[])]    # an id or a time, enclosed
@@ -131,14 +131,10 @@ def _transcript_text(body: list[str]) -> str:
     return "\n".join(kept)
 
 
-def is_log_line(line: str) -> bool:
-    return _LOG_LINE.match(line) is not None
-
-
 def refuse_log(head: Sequence[str]) -> None:
     """Another program's log is no list of messages: its names would be scored and learned."""
     lines = [line for line in head if line.strip()]
-    logged = list(filter(is_log_line, lines))
+    logged = list(filter(LOG_LINE.match, lines))
     if len(logged) >= max(2, len(lines) / 3):
         raise RowError(
             head.index(logged[-1]) + 1,

@@ -128,7 +128,7 @@ def _sniffed(first: str, lines: Iterator[str], options: ReadOptions, is_live: bo
     if options.text_column:
         return Opened("csv", first, lines)
     is_unusual = (
-        first[:1] == "=" or exporter.is_log_line(first) or tables.is_table([first], options)
+        first[:1] == "=" or exporter.LOG_LINE.match(first) or tables.is_table([first], options)
     )
     if is_live and not is_unusual:
         return Opened("lines", first, lines)

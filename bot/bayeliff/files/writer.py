@@ -52,10 +52,6 @@ def phrase_table(flags: Mapping[str, bool]) -> Table:
     return Table(PHRASE_COLUMNS, [(text, names[flag]) for text, flag in sorted(flags.items())])
 
 
-def write_labels(path: Path, labels: Iterable[tuple[str, bool]]) -> int:
-    return write_file(path, label_table([(text, abusive, None, None) for text, abusive in labels]))
-
-
 def write_file(path: Path, table: Table) -> int:
     """Write in the format of the extension, and return how many rows.
 

@@ -19,7 +19,7 @@ class Reports:
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._times: dict[tuple[int, int], list[float]] = {}
+        self._recent: list[tuple[tuple[int, int], float]] = []  # who reported, and when
 
     async def file(self, server: Server, reported: Case, reporter_id: int) -> Case | None:
         """None if moderators have settled that message. A dismissed one is reopened, once."""
@@ -46,16 +46,13 @@ class Reports:
             if not await cases.explain_report(tx, case_id, reporter_id, reason):
                 raise BayeliffError("That report is no longer kept, so the reason was not added.")
 
-    def forget_old(self) -> None:
-        since = self._app.now() - WINDOW_SECONDS
-        self._times = {who: times for who, times in self._times.items() if times[-1] > since}
-
     def _count(self, server_id: int, reporter_id: int) -> None:
         now, who = self._app.now(), (server_id, reporter_id)
-        recent = [time for time in self._times.get(who, ()) if time > now - WINDOW_SECONDS]
+        self._recent = [each for each in self._recent if each[1] > now - WINDOW_SECONDS]
+        recent = [time for reporter, time in self._recent if reporter == who]
         if len(recent) >= MOST_REPORTS:
             raise BayeliffError(
                 f"You have sent {MOST_REPORTS} reports in a short time; "
                 f"you can send another <t:{recent[0] + WINDOW_SECONDS:.0f}:R>."
             )
-        self._times[who] = [*recent, now]
+        self._recent.append((who, now))

@@ -13,7 +13,7 @@ from more_itertools import sliced
 from bayeliff.model.counts import Taught
 from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, listed
 
-SOURCES_SAMPLED = 20
+SAMPLED = 50
 LARGEST_INTEGER = 2**63 - 1
 KEYED_TABLES = ("labels", "cases")
 
@@ -262,14 +262,10 @@ async def count_narrow(db: Connection, server_id: int) -> int:
     return int(await db.value(sql, {"server": server_id}))
 
 
-async def channels_of(db: Connection, server_id: int, words: str) -> set[int | None]:
-    """Where some of the labelled texts that hold these normalised words came from."""
-    found = await db.column(
-        f"SELECT channel_id FROM labels WHERE {_IN_FORCE} "
-        "AND instr(' ' || key || ' ', :words) LIMIT :limit",
-        {"server": server_id, "words": f" {words} ", "limit": SOURCES_SAMPLED},
-    )
-    return set(found)
+async def holding(db: Connection, server_id: int, words: str) -> list[Entry]:
+    """Some of the labels in force that hold these normalised words."""
+    sql = f"{_ENTRIES} WHERE {_IN_FORCE} AND instr(' ' || key || ' ', :words) LIMIT {SAMPLED}"
+    return [Entry(*row) for row in await db.all(sql, {"server": server_id, "words": f" {words} "})]
 
 
 async def withdraw(

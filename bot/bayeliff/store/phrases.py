@@ -7,8 +7,6 @@ from bayeliff.store import servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Selection, matching
 
-TEXTS_SAMPLED = 50
-
 
 class Change(NamedTuple):
     """A phrase's rule before and after: True always flags, False never, and None is not listed."""
@@ -29,15 +27,6 @@ _COLUMNS = ", ".join(Change._fields)
 async def every(db: Connection, server_id: int) -> dict[str, bool]:
     rows = await db.all("SELECT text, flag FROM phrases WHERE server_id = ?", (server_id,))
     return {text: bool(flag) for text, flag in rows}
-
-
-async def abuse_holding(db: Connection, server_id: int, words: str) -> list[str]:
-    """Some of the texts labelled abusive that hold these normalised words."""
-    return await db.column(
-        "SELECT text FROM labels WHERE server_id = ? AND withdrawn_at IS NULL AND abusive "
-        "AND instr(' ' || key || ' ', ?) LIMIT ?",
-        (server_id, f" {words} ", TEXTS_SAMPLED),
-    )
 
 
 async def apply(tx: Connection, server_id: int, made: Sequence[Change]) -> None:

@@ -58,16 +58,9 @@ BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'b
 _CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"
 _SOURCE = "(SELECT source FROM cards WHERE id = this.card_id)"
 _UNFLAGGED = "('report', 'near', 'random')"
-_THIS = (
-    "server_id",
-    "author_id",
-    "author_name",
-    "message_id",
-    "card_id",
-    "created_at",
-    "traits",
-    "target_id",
-)
+_FACTS = f"""{HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE},
+    {_SOURCE} IN {_UNFLAGGED}, {_TARGET_FLAGGED}"""
+_THIS = [name for name in Case._fields if f"this.{name}" in _FACTS]
 
 
 class Facts(NamedTuple):
@@ -86,8 +79,7 @@ async def facts(db: Connection, of: Sequence[Case]) -> list[Facts]:
     columns = ", ".join(f"json_extract(value, '$[{i}]') AS {name}" for i, name in enumerate(_THIS))
     rows = await db.all(
         f"WITH this AS MATERIALIZED (SELECT key AS position, {columns} FROM json_each(?)) "
-        f"SELECT {HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE}, "
-        f"{_SOURCE} IN {_UNFLAGGED}, {_TARGET_FLAGGED} FROM this ORDER BY position",
+        f"SELECT {_FACTS} FROM this ORDER BY position",
         (json.dumps([[getattr(case, name) for name in _THIS] for case in of]),),
     )
     return [Facts(*row) for row in rows]

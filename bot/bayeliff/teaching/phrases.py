@@ -34,26 +34,20 @@ class PhraseReport(NamedTuple):
     dry_run: bool
     import_id: int | None = None
 
-    @property
-    def always(self) -> int:
-        return sum(change.after is True for change in self.changes)
-
-    @property
-    def never(self) -> int:
-        return sum(change.after is False for change in self.changes)
-
-    @property
-    def changed(self) -> int:
-        """How many moved from one list to the other."""
-        return sum(change.before is not None for change in self.changes)
+    def counts(self) -> dict[str, int]:
+        """`changed` are those that moved from one list to the other."""
+        rules = [change.after for change in self.changes]
+        moved = sum(change.before is not None for change in self.changes)
+        return {"always": rules.count(True), "never": rules.count(False), "changed": moved}
 
     def lines(self) -> list[str]:
+        always, never, moved = self.counts().values()
         noun = "phrase" if len(self.changes) == 1 else "phrases"
         number = f" as import {self.import_id}" if self.import_id else ""
         stored = f"{'Would store' if self.dry_run else 'Stored'} {len(self.changes):,} {noun}"
-        lines = [f"{stored}{number}: {self.always:,} always-flag and {self.never:,} never-flag."]
-        if self.changed:
-            lines.append(f"Of those, moved from the other list: {self.changed:,}.")
+        lines = [f"{stored}{number}: {always:,} always-flag and {never:,} never-flag."]
+        if moved:
+            lines.append(f"Of those, moved from the other list: {moved:,}.")
         if self.unchanged:
             lines.append(f"Already listed: {self.unchanged:,}.")
         lines += [f"Not carried over: {sentence}" for sentence in self.skipped[:SKIPPED_SHOWN]]

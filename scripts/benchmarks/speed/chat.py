@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bayeliff.files import read_rows
+from bayeliff.files.writer import label_table, write_file
 
 Table = list[list[str]]
 Labelled = list[tuple[str, bool]]
@@ -65,6 +66,10 @@ class Chat:
         chance = random.Random(0)
         pairs = (chance.sample(self.stream, 2) for _ in range(count))
         return [(f"{a} {b}", first or second) for (a, first), (b, second) in pairs]
+
+
+def write_labels(path: Path, labels: Labelled) -> None:
+    write_file(path, label_table([(text, abusive, None, None) for text, abusive in labels]))
 
 
 def never_repeated() -> Iterator[str]:

@@ -7,10 +7,9 @@ from collections.abc import Awaitable
 from pathlib import Path
 from typing import TypeVar
 
-from bayeliff.files import write_labels
 from bayeliff.state.app import App
 from bayeliff.store.cases import INSERT, Case
-from scripts.benchmarks.speed.chat import Chat, Labelled, Table
+from scripts.benchmarks.speed.chat import Chat, Labelled, Table, write_labels
 from scripts.benchmarks.speed.venue import Venue, opened, scratch
 from scripts.harness.interactions import Reply, Value
 from scripts.harness.standin import StandIn

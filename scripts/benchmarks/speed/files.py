@@ -8,8 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from bayeliff.files import write_labels
-from scripts.benchmarks.speed.chat import Chat, Table
+from scripts.benchmarks.speed.chat import Chat, Table, write_labels
 
 SIZES = (3000, 30_000)
 HEADINGS = ["bayeliff ...", "Seconds", "Peak MB"]

@@ -1,9 +1,14 @@
 import discord
 import pytest
 
-from bayeliff.cog.standalone.bot import StandAloneBot, same_commands
+from bayeliff.cog.standalone.bot import (
+    INVITE_PERMISSIONS,
+    StandAloneBot,
+    read_token,
+    same_commands,
+    serve,
+)
 from bayeliff.cog.standalone.doctor import examine_discord
-from bayeliff.cog.standalone.running import INVITE_PERMISSIONS, read_token, serve
 from bayeliff.config import load_config
 from bayeliff.errors import BayeliffError
 from scripts.harness.deployment import Place

@@ -6,7 +6,7 @@ from functools import partial
 import discord
 
 from bayeliff.cog import posts
-from bayeliff.cog.access import is_owner, outranks
+from bayeliff.cog.access import is_owner, lacking, outranks
 from bayeliff.cog.desk.account_list import AccountList, accounts_of, cancel
 from bayeliff.cog.desk.action_runner import PERMISSIONS, WORDING, as_datetime, outcome, problem_of
 from bayeliff.cog.display import plural
@@ -33,9 +33,8 @@ def moderator(call: Call) -> Moderator:
 
 def require(call: Call, kind: ActionKind, otherwise: str = "") -> None:
     """Deleting is checked for each channel instead."""
-    if kind in PERMISSIONS and not getattr(call.member.guild_permissions, PERMISSIONS[kind]):
-        need = f"You need the {WORDING['permissions'][kind]} permission for that. {otherwise}"
-        raise BayeliffError(need.strip())
+    if kind in PERMISSIONS and (names := lacking(call.member.guild_permissions, PERMISSIONS[kind])):
+        raise BayeliffError(f"You need the {names[0]} permission for that. {otherwise}".strip())
 
 
 async def ask(kind: ActionKind, call: Call, summary: Summary) -> None:

@@ -15,7 +15,7 @@ import discord
 from more_itertools import map_reduce
 
 from bayeliff.cog import display
-from bayeliff.cog.access import find_channel, is_staff, outranks
+from bayeliff.cog.access import find_channel, is_staff, lacking, outranks
 from bayeliff.cog.interactions import Call
 from bayeliff.errors import BayeliffError
 from bayeliff.review import sanctions
@@ -146,8 +146,8 @@ class _Batch:
             above = member and moderator and member != moderator and outranks(member, moderator)
             return "the author's highest role is above yours." if above else ""
         for who, actor in self._actors.items():
-            if not getattr(actor.guild_permissions, PERMISSIONS[action.kind]):
-                return f"{who} lack the {WORDING['permissions'][action.kind]} permission."
+            for name in lacking(actor.guild_permissions, PERMISSIONS[action.kind]):
+                return f"{who} lack the {name} permission."
         if member is None:  # they can still be banned
             return "" if action.kind == "ban" else "they have left the server."
         if member.guild_permissions.administrator and action.kind != "ban":

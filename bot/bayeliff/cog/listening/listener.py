@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Collection, Iterable
+from collections.abc import Awaitable, Iterable
 from operator import itemgetter
 from typing import TypeVar
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from bayeliff.cog import posts
 from bayeliff.cog.access import places
+from bayeliff.cog.demonstration.live import LiveDemos
 from bayeliff.cog.listening.cases import case_of
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit
@@ -38,8 +39,11 @@ T = TypeVar("T")
 
 
 class Listener:
+    """The cog hands each `on_` method the event of that name."""
+
     def __init__(self, app: App, client: discord.Client, intake: Intake) -> None:
         self.loading = Worker(self._load_model, app.now)
+        self.demos = LiveDemos()
         self._waiting: set[asyncio.Task[object]] = set()
         self._app = app
         self._client = client
@@ -63,10 +67,12 @@ class Listener:
 
     async def on_message(self, message: discord.Message) -> None:
         guild, author = message.guild, message.author
-        server = self._app.servers.get(guild.id) if guild is not None else None
-        if guild is None or server is None or (post := posts.read(message)) is None:
+        if guild is None or (post := posts.read(message)) is None:
             return
-        if (rules := self._rules(server, post)) is None:
+        if demo := self.demos.by_channel.get(post.channel_id):
+            demo.receive(post)
+        server = self._app.servers.get(guild.id)
+        if server is None or (rules := self._rules(server, post)) is None:
             return
         if isinstance(author, discord.Member):
             self._members.keep((server.id, author.id), (author, post.id))
@@ -82,7 +88,8 @@ class Listener:
             for event in server.scanner.conversations.take_events():
                 self._intake.submit(server.id, event)
 
-    async def on_edit(self, message: discord.Message, *, scan: bool) -> None:
+    async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
+        message = event.message
         server = self._app.servers.get(message.guild.id) if message.guild else None
         if server is None or message.guild is None or (post := posts.read(message)) is None:
             return
@@ -92,22 +99,31 @@ class Listener:
             return
         if message.id in self._intake.watched and message.edited_at:
             self._intake.submit(server.id, Edit(message.id, self._app.key(post.text)))
-        if scan and self._app.now() - changed_at.timestamp() < FRESH_EDIT_SECONDS:
+        if self._app.now() - changed_at.timestamp() < FRESH_EDIT_SECONDS:
             post.traits |= Trait.EDITED if message.edited_at else 0
             if isinstance(message.author, discord.Member):
                 self._remember(server, message.author)
             await self._rescan(server, message.guild, post, message.channel)
 
-    def on_delete(self, guild_id: int | None, message_ids: Collection[int]) -> None:
-        watched = [each for each in message_ids if each in self._intake.watched]
-        if guild_id and watched:
-            self._intake.submit(guild_id, Deletion(watched))
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        if event.guild_id and event.message_id in self._intake.watched:
+            self._intake.submit(event.guild_id, Deletion([event.message_id]))
 
-    async def on_title(self, thread: discord.Thread, traits: int = 0) -> None:
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        if event.guild_id and (watched := self._intake.watched.keys() & event.message_ids):
+            self._intake.submit(event.guild_id, Deletion(list(watched)))
+
+    async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
+        if before.name != after.name:
+            await self.on_thread_create(after, Trait.EDITED)
+
+    async def on_thread_create(self, thread: discord.Thread, traits: int = 0) -> None:
         if server := self._app.servers.get(thread.guild.id):
             post = Post(thread.id, places(thread), thread.id, thread.owner_id, "", thread.name)
             post.traits = traits | Trait.TITLE
             await self._rescan(server, thread.guild, post, thread)
+
+    on_thread_join = on_thread_create  # how the renaming of an uncached thread arrives
 
     async def reported(
         self, server: Server, message: discord.Message
@@ -163,7 +179,7 @@ class Listener:
         if settings.paused_until and settings.paused_until > self._app.now():
             return None
         rules = server.scanner.rules(settings, post.places)
-        return rules if rules.scanned else None
+        return rules if rules.scanned and post.channel_id not in self.demos.by_channel else None
 
     async def _rescan(
         self, server: Server, guild: discord.Guild, post: Post, channel: object = None

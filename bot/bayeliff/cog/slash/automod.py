@@ -21,7 +21,7 @@ from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
 from bayeliff.files.phrases import from_rules
 from bayeliff.scanning.phrases import parse
-from bayeliff.store.phrases import abuse_holding
+from bayeliff.store.labels import holding
 from bayeliff.teaching import blocking
 from bayeliff.teaching.blocking import MOST_RULES, Keywords
 from bayeliff.teaching.phrases import LONGEST_PHRASE, PhraseReport, import_phrases, listed
@@ -176,7 +176,8 @@ async def _blockable(call: Call) -> list[str]:
     phrases = await listed(call.app, call.server)
     learned = []
     for word in await learned_words(call):
-        texts = await abuse_holding(call.db, call.server.id, parse(word).core)
+        found = await holding(call.db, call.server.id, parse(word).core)
+        texts = [label.text for label in found if label.abusive]
         learned += await asyncio.to_thread(blocking.typed_spellings, word, texts)
     always = sorted(text for text, flag in phrases.items() if flag)
     return [text for text in dict.fromkeys(learned) if text not in phrases] + always

@@ -31,7 +31,7 @@ async def demo(
     minutes: app_commands.Range[int, 1, MOST_MINUTES] = USUAL_MINUTES,
     channel: discord.TextChannel | None = None,
 ) -> None:
-    if live := call.context.demos.in_server(call.guild.id):
+    if live := call.context.listener.demos.in_server(call.guild.id):
         await _offer_to_stop(call, live)
         return
     channel = await _channel(call, channel)
@@ -66,7 +66,7 @@ def _explanation(call: Call, channel: discord.TextChannel, minutes: int) -> str:
 
 async def _offer_to_stop(call: Call, live: LiveDemo) -> None:
     async def stop(call: Call) -> str:
-        await call.context.demos.end(live)
+        await call.context.listener.demos.end(live)
         return f"The demonstration in {live.channel.mention} is over."
 
     view = Confirm(call, "Stop it", stop, declined="It goes on.")
@@ -76,7 +76,7 @@ async def _offer_to_stop(call: Call, live: LiveDemo) -> None:
 def _ways_to_start(call: Call, channel: discord.TextChannel, minutes: int) -> PrivateView:
     async def start(call: Call, *, learns: bool) -> str:
         live = LiveDemo(channel, Demonstration(call.app.starter, learns=learns))
-        await call.context.demos.start(live, minutes)
+        await call.context.listener.demos.start(live, minutes)
         return f"Started in {channel.mention}. Run this command again to stop it."
 
     view, primary = PrivateView(call), discord.ButtonStyle.primary
@@ -108,7 +108,7 @@ class Vote(
             await call.reply(await self._cast(call))
 
     async def _cast(self, call: Call) -> str:
-        live = call.context.demos.in_server(call.guild.id)
+        live = call.context.listener.demos.in_server(call.guild.id)
         sample = live.demonstration.samples.get(self._message_id) if live else None
         if not (live and sample and call.interaction.message):
             raise BayeliffError("That demonstration is over.")

@@ -12,7 +12,7 @@ from bayeliff.model.layer import Layer
 from bayeliff.scanning.judge import Judgement, is_of_files
 from bayeliff.scanning.names import in_attachments_and_emoji
 from bayeliff.scanning.rules import Rules
-from bayeliff.store.labels import channels_of
+from bayeliff.store.labels import holding
 from bayeliff.teaching import insight
 from bayeliff.teaching.insight import TaughtWord
 
@@ -135,7 +135,7 @@ async def _taught(call: Call) -> list[list[TaughtWord]]:
     can_see: dict[int | None, bool] = {}
 
     async def is_readable(word: TaughtWord) -> bool:
-        channels = await channels_of(app.db.reader, server.id, word.words)
+        channels = {label.channel_id for label in await holding(call.db, server.id, word.words)}
         for channel in channels - can_see.keys():
             can_see[channel] = await can_read(call.member, channel)
         return any(map(can_see.get, channels))

@@ -222,7 +222,7 @@ def _gaps(call: Call) -> Iterator[str]:
     guild = call.guild
     if call.settings.paused_until > call.app.now():
         yield f"Nothing is scanned: scanning is {_scanning(call)}."
-    if demo := call.context.demos.in_server(guild.id):
+    if demo := call.context.listener.demos.in_server(guild.id):
         yield f"{demo.channel.mention} is not scanned while its demonstration runs."
     if call.server.judge is None and guild.id in call.context.listener.loading.failures:
         yield "Labels and phrases could not be read, so only the starter model is scanning."

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 import discord
 
 from bayeliff.cog.access import missing_permissions
-from bayeliff.cog.standalone import running
+from bayeliff.cog.standalone import bot
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.state.app import App, Server
@@ -88,17 +88,17 @@ def _examine_place(path: Path) -> Iterator[Remark]:
 
 async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Remark]:
     """It uses no gateway, so a running bot is not disturbed."""
-    if not os.environ.get(running.TOKEN_VARIABLE):
-        yield Remark("warning", f"{running.TOKEN_VARIABLE} is not set, so Discord was not asked.")
+    if not os.environ.get(bot.TOKEN_VARIABLE):
+        yield Remark("warning", f"{bot.TOKEN_VARIABLE} is not set, so Discord was not asked.")
         return
-    with running.refusals_explained():
+    with bot.refusals_explained():
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
-            await client.login(running.read_token())
+            await client.login(bot.read_token())
             yield Remark("ok", f"The token belongs to {client.user}.")
             yield _intent(client.application_flags)
             guilds = [guild async for guild in client.fetch_guilds(limit=None)]
             if not guilds:
-                invite = running.invite_link(client)
+                invite = bot.invite_link(client)
                 yield Remark("warning", f"The bot is in no server. Invite it: {invite}")
             for guild in guilds:
                 status, text = await _examine_server(client, servers.get(guild.id))
@@ -108,7 +108,7 @@ async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Remark
 def _intent(flags: discord.ApplicationFlags) -> Remark:
     if flags.gateway_message_content or flags.gateway_message_content_limited:
         return Remark("ok", "The Message Content intent is on.")
-    return Remark("problem", running.INTENT_OFF)
+    return Remark("problem", bot.INTENT_OFF)
 
 
 async def _examine_server(client: discord.Client, server: Server | None) -> Remark:
