@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from bayeliff.evaluation import catch_at, confusion, roc_auc
+from bayeliff.evaluation import catch_at, rates, roc_auc
 
 
 def test_measures_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     labels = random.random(500) < 0.3
     scores = (labels * 0.3 + random.random(500)).round(1)  # Rounding makes ties.
-    counts = confusion(scores > 0.7, labels)
+    counts = rates(scores > 0.7, labels)
     assert roc_auc(scores, labels) == pytest.approx(metrics.roc_auc_score(labels, scores))
     assert counts.precision == pytest.approx(metrics.precision_score(labels, scores > 0.7))
     assert counts.recall == pytest.approx(metrics.recall_score(labels, scores > 0.7))
@@ -22,7 +22,7 @@ def test_catch_counts_abuse_strictly_above_the_fine_quantile(rate, caught):
 
 
 def test_one_class_alone_leaves_measures_undefined():
-    counts = confusion([False], [False])
+    counts = rates([False], [False])
     assert (counts.precision, counts.recall) == (None, None)
     with pytest.raises(ValueError, match="both"):
         roc_auc([0.5], [False])

@@ -25,35 +25,18 @@ ABUSIVE, FINE = "abusive", "fine"
 Progress = Callable[[Iterable[Row], str], Iterable[Row]]
 
 
-class Confusion(NamedTuple):
+class Rates(NamedTuple):
     """How flags met the labels. A rate is None when there is nothing to divide by."""
 
-    caught: int
-    missed: int
-    false_alarms: int
-    passed: int
-
-    @property
-    def precision(self) -> float | None:
-        return _share(self.caught, self.false_alarms)
-
-    @property
-    def recall(self) -> float | None:
-        return _share(self.caught, self.missed)
-
-    @property
-    def alarm_rate(self) -> float | None:
-        """The share of fine messages that were flagged."""
-        return _share(self.false_alarms, self.passed)
+    precision: float | None
+    recall: float | None
+    alarm_rate: float | None  # the share of fine messages that were flagged
 
 
-def confusion(flags: ArrayLike, labels: ArrayLike) -> Confusion:
-    cells = 2 * np.asarray(labels, bool) + np.asarray(flags, bool)
-    return Confusion(*np.bincount(cells, minlength=4)[::-1].tolist())
-
-
-def _share(part: int, rest: int) -> float | None:
-    return part / (part + rest) if part + rest else None
+def rates(flags: ArrayLike, labels: ArrayLike) -> Rates:
+    flagged, abusive = np.asarray(flags, bool), np.asarray(labels, bool)
+    groups = abusive[flagged], flagged[abusive], flagged[~abusive]
+    return Rates(*(float(each.mean()) if each.size else None for each in groups))
 
 
 def split_scores(scores: ArrayLike, labels: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -174,18 +157,16 @@ def _score(judgement: Judgement) -> _Scored:
 
 
 def _measure(scores: list[float], flags: list[bool], labels: list[bool]) -> Measures:
-    counts = confusion(flags, labels)
-    rates = counts.precision, counts.recall, counts.alarm_rate
     abusive, fine = split_scores(scores, labels)
     if not abusive.size or not fine.size:
-        return Measures(*rates, None, dict.fromkeys(ALARM_RATES), {})
+        return Measures(*rates(flags, labels), None, dict.fromkeys(ALARM_RATES), {})
     catch = {
         rate: catch_at(abusive, fine, rate) if rate * fine.size >= 1 else None
         for rate in ALARM_RATES
     }
     resolved = np.geomspace(1 / fine.size, 1, CURVE_POINTS).clip(max=1).tolist()
     curve = {rate: catch_at(abusive, fine, rate) for rate in resolved}
-    return Measures(*rates, roc_auc(scores, labels), catch, curve)
+    return Measures(*rates(flags, labels), roc_auc(scores, labels), catch, curve)
 
 
 def _worst(rows: list[Row], scored: list[_Scored], *, flagged: bool) -> list[Mistake]:

@@ -11,9 +11,10 @@ from bayeliff.review import intake
 from bayeliff.review.statistics import DAYS_KEPT
 from bayeliff.scanning.post import id_at
 from bayeliff.state.app import DAY, App, Server
-from bayeliff.store import cards, incidents, members, records, retention, rulings, servers
+from bayeliff.store import cards, members, retention, rulings, servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.members import Hold
+from bayeliff.store.records import DISTRESS_SECONDS, REQUEST_DAYS
 from bayeliff.store.retention import Cutoffs
 from bayeliff.teaching.labels import updating_counts
 
@@ -138,7 +139,7 @@ async def expire(app: App, is_private: IsPrivate) -> None:
     """Delete what is past its period. Cheap when that is nothing."""
     cutoffs = await _cutoffs(app)
     async with app.db.write() as tx:
-        requests = await incidents.delete_before(tx, id_at(app.now() - incidents.KEPT_DAYS * DAY))
+        requests = await retention.delete_old_incidents(tx, id_at(app.now() - REQUEST_DAYS * DAY))
     deleted = [
         await _expire_cases(app, cutoffs),
         await _expire_withdrawn(app, cutoffs.cleared),
@@ -157,11 +158,12 @@ async def _cutoffs(app: App) -> Cutoffs:
 
 async def _expire_cases(app: App, cutoffs: Cutoffs) -> bool:
     deleted = False
-    while await retention.any_old_cases(app.db.reader, cutoffs):
+    while True:
         async with app.db.write() as tx:  # of many servers, and no model changes
-            await _update_cards(tx, await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE))
+            if not (card_ids := await retention.delete_old_cases(tx, cutoffs, EXPIRIES_AT_ONCE)):
+                return deleted
+            await _update_cards(tx, card_ids)
         deleted = True
-    return deleted
 
 
 async def _update_cards(tx: Connection, card_ids: Collection[int]) -> None:
@@ -207,8 +209,7 @@ async def prune(app: App) -> None:
     if await _expire_cases(app, cutoffs._replace(bystanders=cutoffs.cleared)):
         await app.db.scrub()
     async with app.db.write() as tx:
-        await cards.prune(tx, app.now() - DAYS_KEPT * DAY)
-        await records.prune(tx, app.now())
+        await retention.prune(tx, app.now() - DAYS_KEPT * DAY, app.now() - DISTRESS_SECONDS)
 
 
 async def forget_departed(app: App, present: Callable[[int], bool | None]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.phrases import Phrasebook
 from scripts.benchmarks.speed.chat import Chat
 
 SIZES = (0, 6, 600, 6_000)
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> None:
     print(f"{len(texts):,} messages, the best of {ROUNDS} rounds")
     for size in SIZES:
         started = time.process_time()
-        judge = Judge(starter, phrases=made_up(size))
+        judge = Judge(starter, phrases=Phrasebook(made_up(size)))
         loading = time.process_time() - started
         each = min(_seconds(judge, texts) for _ in range(ROUNDS)) / len(texts)
         print(

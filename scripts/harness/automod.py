@@ -2,7 +2,7 @@
 
 from discord import AutoModRuleActionType, AutoModRuleTriggerType
 
-from bayeliff.demo.automod import matching_keyword
+from bayeliff.demo.simulation import matching_keyword
 from scripts.harness.world import Channel, Guild, Json, Member, new_id
 
 BLOCK = AutoModRuleActionType.block_message.value

@@ -6,7 +6,7 @@ from contextlib import closing
 import discord
 import pytest
 
-from bayeliff.cog.demonstration import live
+from bayeliff.cog import demonstration
 from bayeliff.teaching.demonstration import MASK
 from tests.support import lines
 from tests.support.community import ABUSE, CALM, answer, said, text_of
@@ -17,7 +17,7 @@ MADE_UP = "what a snorfwaggle"
 
 @pytest.fixture(autouse=True)
 def no_pause(monkeypatch):
-    monkeypatch.setattr(live, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(demonstration, "PAUSE_SECONDS", 0)
 
 
 async def start(community, button=LEARNING, **options):
@@ -57,7 +57,7 @@ async def test_nothing_starts_before_the_knowing_choice(newcomer):
 
 
 async def test_the_working_adds_up_and_needs_no_setup(newcomer, monkeypatch):
-    monkeypatch.setattr(live.embeds, "MOST_WORDS", 2)
+    monkeypatch.setattr(demonstration, "MOST_WORDS", 2)
     await start(newcomer)
     text = f"{ABUSE} and a stupid pathetic moron"
     working = (await answer_to(newcomer, text)).embeds[0]
@@ -124,7 +124,7 @@ async def test_it_leaves_no_trace_and_moderation_resumes(community, db_path):
     await community.member.click(working, label="Abusive")
     summary = await stop(community)
     assert "2 messages" in text_of(summary)
-    assert [file.filename for file in summary.attachments] == [live.CHART]
+    assert [file.filename for file in summary.attachments] == [demonstration.CHART]
     assert "is over" in said(await community.mod.click(working, label="Fine"))
     assert not community.server.scanner.tally
     assert dump(db_path) == stored
@@ -139,7 +139,7 @@ async def test_the_finale_shows_each_words_score_and_what_the_votes_did(newcomer
         drawn.extend(panels)
         return b"picture"
 
-    monkeypatch.setattr(live.charts, "render", render)
+    monkeypatch.setattr(demonstration.charts, "render", render)
     await start(newcomer)
     for line in lines.LESSONS:
         await newcomer.member.click(await answer_to(newcomer, line), label="Abusive")

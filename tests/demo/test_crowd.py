@@ -5,7 +5,7 @@ from http import HTTPStatus
 
 from discord.utils import as_chunks
 
-from bayeliff.cog.demonstration import live
+from bayeliff.cog import demonstration
 from tests.support.serving import serving
 
 SECOND = 1 / 30
@@ -13,7 +13,7 @@ CROWD = 200
 
 
 async def test_a_crowd_is_sampled_and_all_its_votes_count(db_path, monkeypatch):
-    monkeypatch.setattr(live, "PAUSE_SECONDS", live.PAUSE_SECONDS * SECOND)
+    monkeypatch.setattr(demonstration, "PAUSE_SECONDS", demonstration.PAUSE_SECONDS * SECOND)
     async with serving(db_path, SECOND) as place:
         stage, chat, admin = place.stage, place.chat, place.server.owner
         question = await stage.command(admin, chat, "bayeliff-admin demo")

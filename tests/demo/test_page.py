@@ -8,7 +8,7 @@ import pytest_asyncio
 from playwright.async_api import expect
 from yarl import URL
 
-from bayeliff.cog.demonstration import live
+from bayeliff.cog import demonstration
 from bayeliff.demo.community import FOLDER
 from bayeliff.demo.playground.server import playground
 from scripts.harness.browser import CHROMIUM, chromium
@@ -219,7 +219,7 @@ async def test_accounts_are_unticked_in_a_select_and_looked_up_in_their_menu(bro
 
 
 async def test_a_demonstration_ends_with_its_chart(browser, monkeypatch):
-    monkeypatch.setattr(live, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(demonstration, "PAUSE_SECONDS", 0)
     async with visit(browser) as me:
         await me.button("Show the working").click()
         await me.button("Send", me.chat).click()

@@ -7,6 +7,7 @@ import pytest
 from bayeliff.model import Classifier
 from bayeliff.scanning import names
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.phrases import Phrasebook
 from bayeliff.scanning.post import Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.scanning.scanner import Scanner
@@ -19,7 +20,7 @@ RULES = Rules.of(Settings(review_channel_id=9, sensitivity="strict"))
 
 @pytest.fixture
 def judge():
-    return Judge(Classifier.starter(), phrases={"purple turnip": True})
+    return Judge(Classifier.starter(), phrases=Phrasebook({"purple turnip": True}))
 
 
 def test_ordinary_names_pass(judge):

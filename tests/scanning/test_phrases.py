@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from bayeliff.model import Classifier
 from bayeliff.scanning.judge import Judge
+from bayeliff.scanning.phrases import Phrasebook
 from tests.support.community import ABUSE
 
 # A phrase, messages that hold it, and messages that do not.
@@ -81,7 +82,7 @@ CASES = [
 
 
 def judged(text, phrases):
-    return Judge(Classifier.starter(), phrases=phrases).judge(text, 0.5)
+    return Judge(Classifier.starter(), phrases=Phrasebook(phrases)).judge(text, 0.5)
 
 
 @pytest.mark.parametrize(("phrase", "holding", "others"), CASES, ids=[case[0] for case in CASES])

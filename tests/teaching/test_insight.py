@@ -41,7 +41,7 @@ def test_a_large_server_is_sampled_the_same_way_in_any_order(monkeypatch):
     found = cross_validate(STARTER, labels)
     assert found == cross_validate(STARTER, labels[::-1])
     assert found.labels < 100
-    assert found.taught.caught + found.taught.missed == 12
+    assert sum(abusive for _, abusive, _ in insight._sample(labels)) == 12
 
 
 def test_labels_are_judged_with_their_sentence_breaks():

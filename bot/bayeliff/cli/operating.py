@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.database import Target
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import print_json, printable, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import ReadOptions, read_rows
@@ -79,13 +79,14 @@ def demo(
     """Watch the bot work, with no token or network."""
     import asyncio
 
+    from bayeliff.demo.playground.server import serve
     from bayeliff.demo.terminal import replay, tour
 
     if web and file:
         raise click.UsageError("Give --web or --replay, not both.")
     if web:
         with contextlib.suppress(KeyboardInterrupt):
-            asyncio.run(_playground(port or 0, browse=not no_browser))
+            asyncio.run(serve(port or 0, browse=not no_browser))
     elif port is not None or no_browser:
         raise BayeliffError("--port and --no-browser go with --web.")
     elif file:
@@ -93,24 +94,6 @@ def demo(
     else:
         asyncio.run(tour(_tell))
         print("\nTry it yourself: bayeliff demo --web")
-
-
-async def _playground(port: int, *, browse: bool) -> None:
-    import asyncio
-    import signal
-    import threading
-    import webbrowser
-
-    from bayeliff.demo.playground.server import playground
-
-    # Not by way of SIGINT, which a script's background jobs ignore.
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
-    async with playground(port) as address:
-        print(f"The playground is at {address}\nPress Ctrl-C to stop it.", flush=True)
-        if browse:  # Some browsers return only once they are closed.
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        await stop.wait()
 
 
 def _tell(voice: "Voice", text: str) -> None:

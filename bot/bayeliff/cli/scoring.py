@@ -13,7 +13,7 @@ import click
 import msgspec
 
 from bayeliff.cli import options, output
-from bayeliff.cli.database import Target
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import excerpt, note, percent, print_json, printable, progress
 from bayeliff.errors import BayeliffError
 from bayeliff.files import FileError, ReadOptions, Row, read_rows

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bayeliff.cli import options
-from bayeliff.cli.database import Target
+from bayeliff.cli.options import Target
 from bayeliff.cli.output import note, print_json, printable, progress
 from bayeliff.files.phrases import PhraseList
 from bayeliff.files.rows import STANDARD_STREAM, ReadOptions

@@ -22,11 +22,11 @@ from bayeliff.cog.slash.demonstration import Vote
 from bayeliff.config import Config
 from bayeliff.errors import BayeliffError
 from bayeliff.review import statistics
+from bayeliff.review.filing import Reports
 from bayeliff.review.intake import Intake
-from bayeliff.review.reports import Reports
 from bayeliff.state.app import App
 from bayeliff.state.worker import Worker
-from bayeliff.store import cards, members
+from bayeliff.store import cards
 
 log = logging.getLogger(__name__)
 
@@ -155,9 +155,8 @@ class Bayeliff(commands.Cog, name=COG_NAME):
 
     async def _resume(self) -> None:
         """Take up what was left undone, as by an earlier run."""
-        for find in (cards.servers_with_work, members.servers_with_marked_labels):
-            for server_id in await find(self.app.db.reader):
-                self._wake(server_id)
+        for server_id in await cards.servers_with_work(self.app.db.reader):
+            self._wake(server_id)
 
     async def _follow_up(self, server_id: int) -> None:
         if server := self.app.servers.get(server_id):

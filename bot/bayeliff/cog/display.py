@@ -157,10 +157,6 @@ def add_fields(embed: discord.Embed, fields: Mapping[str, str]) -> discord.Embed
     return embed
 
 
-def weighed(words: Iterable[tuple[str, float]]) -> str:
-    return ", ".join(f"{literal(word, LONGEST_WORD)} ({push:+.1f})" for word, push in words)
-
-
 def summed(evidence: Iterable[Evidence]) -> list[tuple[str, float]]:
     """Each word once, with the log-odds of all its uses; the strongest first."""
     pushes: defaultdict[str, float] = defaultdict(float)

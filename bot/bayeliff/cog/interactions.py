@@ -16,8 +16,8 @@ from bayeliff.cog.access import is_moderator
 from bayeliff.cog.display import NO_PINGS
 from bayeliff.cog.listening.listener import Listener
 from bayeliff.errors import BayeliffError
+from bayeliff.review.filing import Reports
 from bayeliff.review.intake import Intake
-from bayeliff.review.reports import Reports
 from bayeliff.settings import Settings
 from bayeliff.state.app import App, Server
 from bayeliff.state.worker import Worker

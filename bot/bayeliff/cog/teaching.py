@@ -18,7 +18,7 @@ from bayeliff.teaching import labels
 from bayeliff.text.shapes import DETAILS
 
 # A link, `channel-message` or a bare id: the three forms that Discord copies.
-_REFERENCE = re.compile(
+REFERENCE = re.compile(
     r"<?(?:https?://(?:(?:ptb|canary|www)\.)?discord(?:app)?\.com/channels/(?P<guild>\d+|@me)/)?"
     r"(?:(?P<channel>\d{15,19})[/-])?(?P<message>\d{15,19})/?>?"
 )
@@ -34,13 +34,9 @@ EVERYDAY_TALK = (
 LONGEST_QUOTE = 200
 
 
-def is_reference(text: str) -> bool:
-    return _REFERENCE.fullmatch(text.strip()) is not None
-
-
 async def fetch_message(call: Call, reference: str) -> discord.Message:
     """The message, provided that it is in this server and the caller may read it."""
-    match = _REFERENCE.fullmatch(reference.strip())
+    match = REFERENCE.fullmatch(reference.strip())
     if match is None or max(int(match["channel"] or 0), int(match["message"])) > LARGEST_INTEGER:
         raise BayeliffError("That is not a message link or id; use Copy Message Link.")
     if match["guild"] not in (None, str(call.guild.id)):

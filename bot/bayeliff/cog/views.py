@@ -1,5 +1,6 @@
 """Short-lived buttons on private answers: a confirmation, and pages."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Generic, Self, TypeVar
 
@@ -70,6 +71,9 @@ class PrivateView(discord.ui.View):
 
         return self.add_button(label, answer, style, row)
 
+    def add_cancel(self, outcome: str = "Nothing was done.") -> None:
+        self.add_answer("Cancel", lambda _: asyncio.sleep(0, outcome))
+
     def add_select(
         self,
         placeholder: str,
@@ -99,12 +103,9 @@ class Confirm(PrivateView):
         *,
         declined: str = "Nothing was changed.",
     ) -> None:
-        async def decline(_: Call) -> str:
-            return declined
-
         super().__init__(call)
         self.add_answer(label, action, discord.ButtonStyle.danger)
-        self.add_answer("Cancel", decline)
+        self.add_cancel(declined)
 
 
 class Pages(PrivateView, Generic[T]):

@@ -2,9 +2,10 @@
 
 import asyncio
 import itertools
+import re
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -18,7 +19,6 @@ from simcord.backend.serializers import message_payload
 from simcord.http.router import RequestContext, route
 from simcord.results import to_discord_message
 
-from bayeliff.demo.automod import matching_keyword
 from bayeliff.errors import BayeliffError
 
 TIMEOUT_SECONDS = 30
@@ -185,3 +185,18 @@ def _is_answered(result: InteractionResult, asked: datetime) -> bool:
     if not result.deferred or result.followups or result.response is None:
         return result.acknowledged
     return (result.response.message.edited_at or asked) > asked
+
+
+def matching_keyword(metadata: Mapping[str, Sequence[str]], text: str) -> str | None:
+    """As Discord documents AutoMod's matching. Regular expressions are not applied."""
+    for allowed in metadata.get("allow_list", ()):
+        text = _pattern(allowed).sub(" ", text)
+    keywords = metadata.get("keyword_filter", ())
+    return next((keyword for keyword in keywords if _pattern(keyword).search(text)), None)
+
+
+def _pattern(keyword: str) -> re.Pattern[str]:
+    before, after = (r"\S*" if edge == "*" else "" for edge in (keyword[0], keyword[-1]))
+    return re.compile(
+        rf"(?<!\S){before}{re.escape(keyword.strip('*'))}{after}(?!\S)", re.IGNORECASE
+    )

@@ -25,7 +25,7 @@ _MARKUP = re.compile(
     r"\\(?P<escaped>\W|_)"
     r"|<(?P<sigil>[@#])&?(?P<id>\d+)>"
     r"|\[(?P<label>[^]]*)]\(\S+?\)"
-    r"|</(?P<command>[\w -]+):\d+>|<t:(?P<time>\d+):\w>"
+    r"|<t:(?P<time>\d+):\w>"
     r"|\*+|__|`|^-# |\N{ZERO WIDTH SPACE}"
 )
 
@@ -200,8 +200,6 @@ def _plain(line: str, community: Community) -> str:
             return f"{match['sigil']}{named.name if named else 'member'}"
         if match["time"]:
             return _when(int(match["time"]))
-        if match["command"]:
-            return f"/{match['command']}"
         return match["escaped"] or match["label"] or ""
 
     return _MARKUP.sub(replace, line).strip()

@@ -1,19 +1,20 @@
-"""Putting a case on a card, once only and together with its like, and noting what came of it."""
+"""Putting a flagged or reported message on a card, once only and together with its like."""
 
 import json
 from collections.abc import Collection
 from typing import NamedTuple
 
+from bayeliff.errors import BayeliffError
 from bayeliff.review import policy, sanctions
 from bayeliff.scanning.conversations import BANTER_KIND, Answer
 from bayeliff.scanning.rules import spot_check_quota
 from bayeliff.settings import Settings
-from bayeliff.state.app import DAY, Server
-from bayeliff.store import cards, cases, incidents, rulings
+from bayeliff.state.app import DAY, App, Server
+from bayeliff.store import cards, cases, records, rulings
 from bayeliff.store.cards import SAME_ACCOUNT, SAME_AUTHOR, SAME_CROWD, SAME_TEXT, Card
 from bayeliff.store.cases import PATTERNS, Case, Line, Source, Trait
 from bayeliff.store.connection import Connection
-from bayeliff.store.incidents import Incident
+from bayeliff.store.records import Incident
 from bayeliff.store.rulings import Ruling
 
 REPEAT_SECONDS = 5 * 60
@@ -29,6 +30,13 @@ _SOURCES |= {pattern: pattern for pattern in PATTERNS}
 _PERSONAL: tuple[Source, ...] = ("flag", "distress", "trap")
 _SHARED: tuple[Source, ...] = (*_PERSONAL, "flood", "crowd", "copies")
 _SAME_WAVE = f"{cards.NEWCOMERS} AND abs(joined_at - :joined_at) <= {policy.JOIN_GAP}"
+
+MOST_REPORTS = 5
+# From all members together, so that a raid cannot bury the review channel in reports.
+MOST_REPORT_CARDS = 50
+REPORT_SECONDS = 10 * 60
+
+_REOPENABLE = ("dismissed", "banter")
 
 
 class Edit(NamedTuple):
@@ -56,7 +64,7 @@ async def apply(tx: Connection, server: Server, event: Event) -> None:
             for case in await cases.of_message(tx, server.id, event.message_id):
                 await _note_answer(tx, case, event)
         case Incident():
-            await incidents.save(tx, server.id, event)
+            await records.save_incident(tx, server.id, event)
 
 
 async def file(tx: Connection, settings: Settings, case: Case) -> Case | None:
@@ -249,3 +257,50 @@ def _is_excused(case: Case) -> bool:
     if case.traits & Trait.LAUGHED:
         return mild or (case.kind == BANTER_KIND and case.reason in ("model", "label", "pile-on"))
     return mild and "answer" not in roles
+
+
+class Reports:
+    """A report teaches nothing. The limit is kept in memory, where erasure does not reset it."""
+
+    def __init__(self, app: App) -> None:
+        self._app = app
+        self._recent: list[tuple[tuple[int, int], float]] = []  # who reported, and when
+
+    async def file(self, server: Server, reported: Case, reporter_id: int) -> Case | None:
+        """None if moderators have settled that message. A dismissed one is reopened, once."""
+        self._count(server.id, reporter_id)
+        now = self._app.now()
+        async with self._app.change(server) as tx:
+            if (
+                await cards.count_since(tx, server.id, "report", now - REPORT_SECONDS)
+                >= MOST_REPORT_CARDS
+            ):
+                raise BayeliffError("Too many reports have just come in; try again in a while.")
+            # One member's reports of another share a card.
+            shared = await cards.reported_by(tx, reporter_id, reported)
+            card_id = shared.id if shared and reported.kind != "distress" else 0
+            case = await file(tx, server.settings, reported._replace(card_id=card_id))
+            if case and case.verdict in _REOPENABLE and not case.traits & Trait.REOPENED:
+                # On another card, since nobody would notice an old one change.
+                card_id = card_id or await cards.add(tx, server.id, "report", now)
+                await cards.move(tx, case, card_id, Trait.REOPENED)
+            elif case is None or case.verdict is not None:
+                return None
+            await cases.add_report(tx, case.id, reporter_id)
+        return case
+
+    async def explain(self, server: Server, case_id: int, reporter_id: int, reason: str) -> None:
+        async with self._app.change(server) as tx:
+            if not await cases.explain_report(tx, case_id, reporter_id, reason):
+                raise BayeliffError("That report is no longer kept, so the reason was not added.")
+
+    def _count(self, server_id: int, reporter_id: int) -> None:
+        now, who = self._app.now(), (server_id, reporter_id)
+        self._recent = [each for each in self._recent if each[1] > now - REPORT_SECONDS]
+        recent = [time for reporter, time in self._recent if reporter == who]
+        if len(recent) >= MOST_REPORTS:
+            raise BayeliffError(
+                f"You have sent {MOST_REPORTS} reports in a short time; "
+                f"you can send another <t:{recent[0] + REPORT_SECONDS:.0f}:R>."
+            )
+        self._recent.append((who, now))

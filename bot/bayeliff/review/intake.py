@@ -19,7 +19,7 @@ from bayeliff.review import filing
 from bayeliff.review.filing import Event
 from bayeliff.state.app import DAY, App, Server
 from bayeliff.state.worker import Worker
-from bayeliff.store import cases, incidents
+from bayeliff.store import cases, records
 from bayeliff.store.cases import Case
 from bayeliff.store.connection import StoreError
 
@@ -63,7 +63,7 @@ class Intake:
     async def load(self) -> None:
         newest = await cases.newest_message_ids(self._app.db.reader, MOST_WATCHED)
         self.watched = OrderedDict.fromkeys(newest)
-        for server_id, incident in await incidents.every(self._app.db.reader):
+        for server_id, incident in await records.incidents(self._app.db.reader):
             if server := self._app.servers.get(server_id):
                 server.scanner.conversations.restore(incident)
         for unfinished in await asyncio.to_thread(list, _files(self._app, "*.part")):

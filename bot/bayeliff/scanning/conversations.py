@@ -20,12 +20,12 @@ from bayeliff.scanning.remarks import Remark, Talk
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
 from bayeliff.store.cases import Line, Role, Trait
-from bayeliff.store.incidents import KEPT_DAYS, Incident
+from bayeliff.store.records import REQUEST_DAYS, Incident
 
 # Times are differences between messages' ids.
 MINUTE = 60 * SECOND
 SIGNS_TIME = 24 * 60 * MINUTE
-REQUEST_TIME = KEPT_DAYS * 24 * 60 * MINUTE
+REQUEST_TIME = REQUEST_DAYS * 24 * 60 * MINUTE
 TALK_TIME = 14 * MINUTE  # memory is swept once a minute, so no text outlives 15
 APOLOGY_TIME = 2 * MINUTE  # whoever is asked to stop may still say sorry
 

@@ -1,7 +1,8 @@
 """A server's answer to a text: its labels first, then its phrases, then its model."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -136,23 +137,16 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         return Classifier.starter().identity(self.text) if self.matches else self.result.identity
 
 
+@dataclass
 class Judge:
     """Labels and phrases change it in place, on the event loop."""
 
-    def __init__(
-        self,
-        classifier: Classifier,
-        precedents: dict[str, Precedent] | None = None,
-        phrases: Mapping[str, bool] | None = None,
-        revision: int = 0,
-        layer: Layer | None = None,
-    ) -> None:
-        self.classifier = classifier
-        self.layer = layer  # the counts behind the classifier
-        self.precedents = precedents or {}
-        self.revision = revision
-        self.phrase_revision = -1
-        self.phrases = Phrasebook(phrases or {})
+    classifier: Classifier
+    precedents: dict[str, Precedent] = field(default_factory=dict)
+    phrases: Phrasebook = field(default_factory=lambda: Phrasebook({}))
+    revision: int = 0
+    phrase_revision: int = -1
+    layer: Layer | None = None  # the counts behind the classifier
 
     def judge(
         self,

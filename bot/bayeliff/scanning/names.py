@@ -11,7 +11,6 @@ from bayeliff.scanning.post import Hit, Post
 from bayeliff.scanning.rules import Rules
 from bayeliff.store.cases import Trait
 
-MOST_NAMES = 20_000
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
 SURE_INSULT = 0.97
 _INSULTS = {"insult", "stupid"}
@@ -24,21 +23,9 @@ _GAP = regex.compile(
 )
 
 
-class Names:
-    """Reads each member's display name once."""
-
-    def __init__(self) -> None:
-        self.read: set[int] = set()
-
-    def in_display_name(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
-        digest = hash((post.author_id, post.display_name))
-        if digest in self.read:
-            return []
-        if len(self.read) >= MOST_NAMES:
-            self.read.clear()
-        self.read.add(digest)
-        judgement = abuse_in(post.display_name, judge, rules)
-        return [Hit.of(post, judgement, Trait.NAME)] if judgement else []
+def in_display_name(post: Post, judge: Judge, rules: Rules) -> list[Hit]:
+    judgement = abuse_in(post.display_name, judge, rules)
+    return [Hit.of(post, judgement, Trait.NAME)] if judgement else []
 
 
 def in_attachments_and_emoji(post: Post, judge: Judge, rules: Rules) -> list[Hit]:

@@ -7,7 +7,7 @@ from bayeliff.scanning.crowds import Crowds, Group
 from bayeliff.scanning.fragments import LONGEST_FRAGMENT, Fragments
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.memory import RECENT_SECONDS, Cache, Recent
-from bayeliff.scanning.names import Names, in_attachments_and_emoji
+from bayeliff.scanning.names import in_attachments_and_emoji, in_display_name
 from bayeliff.scanning.post import SECOND, Hit, Post
 from bayeliff.scanning.rules import Rules, Sampler
 from bayeliff.settings import Settings
@@ -15,6 +15,7 @@ from bayeliff.store.cases import NEWCOMER_SECONDS, Trait
 from bayeliff.text.links import SITES, find_links
 
 SCORE_BANDS = 20
+MOST_NAMES = 20_000
 MOST_NEWCOMERS = 2000
 POSTS_A_NEWCOMER = 5
 
@@ -29,7 +30,7 @@ class Scanner:
         # Where members posted on their first day, without their words, so a raid can be listed.
         self.newcomers = Cache[int, list[Post]](MOST_NEWCOMERS, _FIRST_DAY, lambda own: own[0].id)
         self.sampler = Sampler()
-        self.names = Names()
+        self.names_read: set[int] = set()  # a hash of each member and their display name
         self.conversations = Conversations(self.recent)
         self._fragments = Fragments()
         self._crowds = Crowds(self.recent)
@@ -68,7 +69,10 @@ class Scanner:
         talking = post.addressed or post.author_id in self.conversations.partners
         if (talking or judgement.flagged) and not post.traits & Trait.WEBHOOK:
             hits += self.conversations.scan(post, judgement, judge, rules)
-        return hits + self.names.in_display_name(post, judge, rules)
+        if (name := hash((post.author_id, post.display_name))) not in self.names_read:
+            self.names_read.add(name)
+            hits += in_display_name(post, judge, rules)
+        return hits
 
     def rescan(self, post: Post, judge: Judge, rules: Rules) -> list[Hit]:
         """The same for text that is no new message: an edit, or a thread's title."""
@@ -94,6 +98,8 @@ class Scanner:
         for memory in (self.recent, self.conversations, *caches):
             memory.forget_old(present_id)
         self._rules = {}
+        if len(self.names_read) > MOST_NAMES:
+            self.names_read.clear()
 
     def _note_newcomer(self, post: Post) -> None:
         where = post.id, post.places, post.channel_id

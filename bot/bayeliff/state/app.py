@@ -47,7 +47,7 @@ class App:
         self.starter = starter
         self.now = clock
         self.learner = Learner(db, starter)
-        self.key = self.learner.key  # a text's identity, for labels and for grouping
+        self.key = starter.identity  # a text's identity, for labels and for grouping
         self.servers: dict[int, Server] = {}
         self.on_change: Callable[[int], None] = lambda server_id: None
         # Stores a server's cases that still wait, so that exporting and erasing reach them.

@@ -44,9 +44,6 @@ class Learner:
         self._changed: defaultdict[int, dict[int, _Changed]] = defaultdict(dict)
         self._recounting: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    def key(self, text: str) -> str:
-        return self._starter.identity(text)
-
     async def count_labels(
         self, tx: Connection, server: Server, keys: Sequence[str], into: Counts, sign: int
     ) -> None:
@@ -87,7 +84,8 @@ class Learner:
         """Give labels and cases the keys that their texts have today."""
 
         def changed(rows: list[labels.Keyed]) -> list[labels.Keyed]:
-            return [(n, text, key) for n, text, old in rows if (key := self.key(text)) != old]
+            key_of = self._starter.identity
+            return [(n, text, key) for n, text, old in rows if (key := key_of(text)) != old]
 
         for table in labels.KEYED_TABLES:
             async for rows in labels.keyed(self._db.reader, table, server.id):

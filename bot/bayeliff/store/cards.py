@@ -145,7 +145,8 @@ async def servers_with_work(db: Connection) -> list[int]:
     return await db.column(
         "SELECT server_id FROM cards WHERE shown < revision UNION SELECT server_id FROM notices "
         "UNION SELECT server_id FROM cases WHERE erasing UNION SELECT server_id FROM actions "
-        "WHERE problem IS NULL"
+        "WHERE problem IS NULL UNION SELECT server_id FROM labels INDEXED BY labels_erasing "
+        "WHERE erase_at IS NOT NULL"
     )
 
 
@@ -173,15 +174,6 @@ async def expire_empty(tx: Connection, card_ids: Collection[int]) -> None:
         f"UPDATE cards SET state = 'expired' WHERE id {IN_LIST} AND state = 'open' "
         "AND NOT EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id)",
         (listed(card_ids),),
-    )
-
-
-async def prune(tx: Connection, before: float) -> None:
-    """Delete old cards that have no cases left, once Discord has been told."""
-    await tx.run(
-        "DELETE FROM cards WHERE server_id IN (SELECT id FROM servers) AND created_at < ? "
-        "AND NOT EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id) AND shown = revision",
-        (before,),
     )
 
 

@@ -22,24 +22,12 @@ class DamagedCountsError(Exception):
 
 
 async def add(tx: Connection, server_id: int, rows: Iterable[CountRow]) -> None:
-    """Add to the rows, or subtract. A row that no label holds is deleted, with its text."""
-    lowered = []
-
-    def noted(row: CountRow) -> CountRow:
-        if row[2] < 0 or row[3] < 0:
-            lowered.append((server_id, *row[:2]))
-        return row
-
+    """Add to the rows, or subtract. A trigger deletes, with its text, one that no label holds."""
     await tx.run_many(
         f"INSERT INTO counts (server_id, {_COLUMNS}) VALUES ({server_id:d}, ?, ?, ?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET abusive = abusive + ?3, fine = fine + ?4, "
         "abusive_mass = abusive_mass + ?5, fine_mass = fine_mass + ?6",
-        map(noted, rows),
-    )
-    await tx.run_many(
-        "DELETE FROM counts WHERE server_id = ? AND feature = ? AND text = ? "
-        "AND abusive <= 0 AND fine <= 0",
-        lowered,
+        rows,
     )
 
 

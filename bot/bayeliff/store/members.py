@@ -240,12 +240,6 @@ async def has_erasures_due(db: Connection, server_id: int, now: float) -> bool:
     return bool(await db.value(sql, {"server": server_id, "now": now}))
 
 
-async def servers_with_marked_labels(db: Connection) -> list[int]:
-    return await db.column(
-        "SELECT DISTINCT server_id FROM labels INDEXED BY labels_erasing WHERE erase_at IS NOT NULL"
-    )
-
-
 async def hold_of(db: Connection, server_id: int, member_id: int) -> Hold:
     rows = await db.all(
         f"SELECT {_HELD}, message_id, erase_at, card_id FROM {_CASES} "

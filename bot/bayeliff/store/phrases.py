@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from bayeliff.store import servers
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Selection, matching
 
@@ -46,7 +45,9 @@ async def _set(tx: Connection, server_id: int, rules: Sequence[tuple[Any, ...]])
         "INSERT INTO phrases (server_id, text, flag) VALUES (?, ?, ?)",
         ((server_id, text, flag) for text, flag in rules if flag is not None),
     )
-    await servers.revise_phrases(tx, server_id)
+    # Every process's copy of the phrases is now out of date.
+    sql = "UPDATE servers SET phrase_revision = phrase_revision + 1 WHERE id = ?"
+    await tx.run(sql, (server_id,))
 
 
 async def count_changes(db: Connection, server_id: int, chosen: Selection) -> int:

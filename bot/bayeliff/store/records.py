@@ -62,6 +62,8 @@ _FACTS = f"""{HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE},
     {_SOURCE} IN {_UNFLAGGED}, {_TARGET_FLAGGED}"""
 _THIS = [name for name in Case._fields if f"this.{name}" in _FACTS]
 
+REQUEST_DAYS = 7
+
 
 class Facts(NamedTuple):
     """About a case's author, at the time of the case."""
@@ -166,7 +168,26 @@ async def of_member(db: Connection, server_id: int, member_id: int) -> tuple[int
     return len(labelled) + sum(confirmed for _, confirmed in rows), record
 
 
-async def prune(tx: Connection, now: float) -> None:
-    """Delete what is kept of members apart from cases, once it is a day old."""
-    for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
-        await tx.run(f"DELETE FROM {rows} created_at < ?", (now - DISTRESS_SECONDS,))
+class Incident(NamedTuple):
+    """A request to stop: who asked whom, and where. Never what was said."""
+
+    asker_id: int
+    asked_id: int
+    channel_id: int
+    message_id: int  # which holds its time
+    withdrawn: bool = False
+
+
+async def save_incident(tx: Connection, server_id: int, incident: Incident) -> None:
+    if incident.withdrawn:
+        sql = "DELETE FROM incidents WHERE (server_id, asker_id, asked_id) = (?, ?, ?)"
+        await tx.run(sql, (server_id, incident.asker_id, incident.asked_id))
+    else:
+        sql = "INSERT OR REPLACE INTO incidents VALUES (?, ?, ?, ?, ?)"
+        await tx.run(sql, (server_id, *incident[:4]))
+
+
+async def incidents(db: Connection) -> list[tuple[int, Incident]]:
+    """Each with its server, the oldest first."""
+    rows = await db.all("SELECT * FROM incidents ORDER BY message_id")
+    return [(server_id, Incident(*fields)) for server_id, *fields in rows]

@@ -33,10 +33,6 @@ async def upgraded_at(db: Connection) -> float | None:
     return at
 
 
-async def any_old_cases(db: Connection, cutoffs: Cutoffs) -> bool:
-    return await db.one(f"{_OLD_CASES} LIMIT 1", cutoffs._asdict()) is not None
-
-
 async def delete_old_cases(tx: Connection, cutoffs: Cutoffs, limit: int) -> set[int]:
     """Returns their cards."""
     sql = f"DELETE FROM cases WHERE id IN ({_OLD_CASES} LIMIT :limit) RETURNING card_id"
@@ -82,3 +78,18 @@ async def old_fine_labels(
 
 async def delete_labels(tx: Connection, label_ids: Collection[int]) -> None:
     await tx.run(f"DELETE FROM labels WHERE id {IN_LIST}", (listed(label_ids),))
+
+
+async def delete_old_incidents(tx: Connection, message_id: int) -> int:
+    return await tx.run("DELETE FROM incidents WHERE message_id < ?", (message_id,))
+
+
+async def prune(tx: Connection, cards_before: float, members_before: float) -> None:
+    """Cards without cases, once Discord has been told; and what members have apart from cases."""
+    await tx.run(
+        "DELETE FROM cards WHERE server_id IN (SELECT id FROM servers) AND created_at < ? "
+        "AND NOT EXISTS (SELECT 1 FROM cases WHERE card_id = cards.id) AND shown = revision",
+        (cards_before,),
+    )
+    for rows in ("closed_distress WHERE", "actions WHERE case_id IS NULL AND"):
+        await tx.run(f"DELETE FROM {rows} created_at < ?", (members_before,))

@@ -44,11 +44,5 @@ async def revise(tx: Connection, server_id: int) -> int:
     return int(await tx.value(sql, (server_id,)) or 0)
 
 
-async def revise_phrases(tx: Connection, server_id: int) -> None:
-    """Mark every process's copy of the server's phrases as out of date."""
-    sql = "UPDATE servers SET phrase_revision = phrase_revision + 1 WHERE id = ?"
-    await tx.run(sql, (server_id,))
-
-
 async def set_key_version(tx: Connection, server_id: int, version: str) -> None:
     await tx.run("UPDATE servers SET key_version = ? WHERE id = ?", (version, server_id))

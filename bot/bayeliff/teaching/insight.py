@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple
 
-from bayeliff.evaluation import Confusion, confusion
+from bayeliff.evaluation import Rates, rates
 from bayeliff.model import Classifier
 from bayeliff.model.counts import ALL, Taught, Term, is_syllables, rarity
 from bayeliff.model.layer import FLOOR, LESSON_LABELS, Layer
@@ -76,8 +76,8 @@ def _taught_word(layer: Layer, term: Term, shift: float) -> TaughtWord:
 
 
 class Validation(NamedTuple):
-    taught: Confusion
-    starter: Confusion
+    taught: Rates
+    starter: Rates
     labels: int  # how many were used, which is fewer than all on a large server
 
 
@@ -148,8 +148,8 @@ def cross_validate(starter: Classifier, labels: Sequence[Taught]) -> Validation 
         model = Layer.of(starter, rest).classifier
         flags[fold::FOLDS] = _flags(model, sample[fold::FOLDS])
     truth = [bool(verdict) for _, verdict, _ in sample]
-    untaught = confusion(_flags(starter, sample), truth)
-    return Validation(confusion(flags, truth), untaught, len(sample))
+    untaught = rates(_flags(starter, sample), truth)
+    return Validation(rates(flags, truth), untaught, len(sample))
 
 
 def _sample(labels: Sequence[Taught]) -> list[Taught]:

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 
 from bayeliff import Classifier
 from bayeliff.charts import Chart, Series
-from bayeliff.evaluation import confusion, roc_auc
+from bayeliff.evaluation import rates, roc_auc
 from bayeliff.files import Row
 from bayeliff.model.bayes import THRESHOLD
 from bayeliff.state.app import App, Server
@@ -99,11 +99,11 @@ async def queue(app: App, corpora: Corpora, name: str) -> AsyncIterator[Figure]:
     test = corpora.test(name)
     truth = [bool(row.label) for row in test]
     scores = [record["detoxify"] for record in corpora.records(f"servers/{name}.test")]
-    peer = confusion([score > DETOXIFY_THRESHOLD for score in scores], truth)
+    peer = rates([score > DETOXIFY_THRESHOLD for score in scores], truth)
     caught, alarms = peer.recall or 0.0, peer.alarm_rate or 0.0
     for confirms, how in ((False, "queue"), (True, "queue, everyday talk confirmed")):
         judge = await app.judge(await _replay(app, corpora.stream(name), confirms=confirms))
         flags = [judge.judge(row.text, THRESHOLD).flagged for row in test]
-        ours, title = confusion(flags, truth), f"{name}: {how}"
+        ours, title = rates(flags, truth), f"{name}: {how}"
         yield at_least(f"{title}, caught", ours.recall or 0, caught, ".1%", f"{caught:.1%}")
         yield at_most("  false alarms", ours.alarm_rate or 0, alarms / 2, ".1%", f"{alarms:.1%}")

@@ -36,7 +36,7 @@ def test_marking(text, spans, limit, expected):
 def test_a_repeated_word_is_listed_once():
     pushes = [("fool", 2.0), ("you", 1.5), ("you", 1.0), ("the", 0.01)]
     evidence = [Evidence(word, 0, 0, push) for word, push in pushes]
-    assert display.weighed(display.summed(evidence)) == "you (+2.5), fool (+2.0)"
+    assert display.summed(evidence) == [("you", 2.5), ("fool", 2.0)]
 
 
 @pytest.mark.parametrize("filler", ["*", "@", "\N{PILE OF POO}", "a\n", "\ud83d"])

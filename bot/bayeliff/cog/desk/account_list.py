@@ -73,7 +73,7 @@ class AccountList(Pages[int]):
         self._fetched: dict[int, str] = {}
         self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
         self._clear = self.add_button("Untick all", self._untick_or_reset)
-        self.add_answer("Cancel", cancel)
+        self.add_cancel()
         self._menu = self.add_select(MENU, self._tick_page, row=1)
         self._choices = [
             self.add_answer(label, partial(self._act, act), discord.ButtonStyle.danger, row=2)
@@ -148,7 +148,8 @@ class AccountList(Pages[int]):
             text = quoted(case, ROOM_FOR_TEXT)
         else:
             text = display.HIDDEN
-        return f"{box} **{_name(account)}**{DOT}{_why(account)}\n> {text}"
+        name = display.one_line(case.author_name, LONGEST_NAME)
+        return f"{box} **{name}**{DOT}{_why(account)}\n> {text}"
 
 
 async def _fetch_text(call: Call, case: Case) -> str:
@@ -164,17 +165,9 @@ async def _fetch_text(call: Call, case: Case) -> str:
     return display.excerpt(text_of(message), (), ROOM_FOR_TEXT) or NO_TEXT
 
 
-async def cancel(_: Call) -> str:
-    return "Nothing was done."
-
-
 def _option(account: Account) -> discord.SelectOption:
     name = account.cases[0].author_name[:LONGEST_NAME]
     return discord.SelectOption(label=name, value=str(account.id), default=account.ticked)
-
-
-def _name(account: Account) -> str:
-    return display.one_line(account.cases[0].author_name, LONGEST_NAME)
 
 
 def _why(account: Account) -> str:

@@ -7,7 +7,7 @@ import discord
 
 from bayeliff.cog import posts
 from bayeliff.cog.access import is_owner, lacking, outranks
-from bayeliff.cog.desk.account_list import AccountList, accounts_of, cancel
+from bayeliff.cog.desk.account_list import AccountList, accounts_of
 from bayeliff.cog.desk.action_runner import PERMISSIONS, WORDING, as_datetime, outcome, problem_of
 from bayeliff.cog.display import plural
 from bayeliff.cog.interactions import Call, check
@@ -56,7 +56,7 @@ async def ask(kind: ActionKind, call: Call, summary: Summary) -> None:
         view = PrivateView(call)
         for label, act in acts.items():
             view.add_answer(label, partial(act, found=found), discord.ButtonStyle.danger)
-        view.add_answer("Cancel", cancel)
+        view.add_cancel()
         await call.reply(WORDING["question"][kind].format(f"<@{found[0].author_id}>"), view=view)
 
 

@@ -1,21 +1,24 @@
-"""A card's Show more: whole texts, the talk around them, who reported them, and more buttons."""
+"""What a moderator sees on asking for more: a card's whole cases, and a member's record."""
 
 import asyncio
 import io
 from collections.abc import AsyncIterator, Sequence
+from functools import partial
 
 import discord
 from discord.utils import format_dt, snowflake_time
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, can_read_case, find_channel, must_hide_text
-from bayeliff.cog.desk import drawing, member_record
-from bayeliff.cog.display import LONGEST_NAME, NO_TEXT
+from bayeliff.cog.desk import drawing
+from bayeliff.cog.desk.action_runner import describe_counts, look_up, outcome
+from bayeliff.cog.display import DOT, LONGEST_NAME, NO_TEXT
 from bayeliff.cog.interactions import Call, tell
 from bayeliff.cog.posts import text_of
 from bayeliff.cog.views import Pages, PrivateView
+from bayeliff.review import sanctions
 from bayeliff.review.summary import GoneError, Summary
-from bayeliff.store import cases
+from bayeliff.store import actions, cards, cases, records
 from bayeliff.store.cases import Case, Trait
 
 CASES_A_PAGE = 4
@@ -30,6 +33,8 @@ WHY_HIDDEN = (
     "Hidden because some who read the review channel may not see that one. "
     "If they should, allow their roles View Channel there."
 )
+
+ENTRIES_A_PAGE = 4
 
 
 async def readable(call: Call, among: list[Case]) -> list[Case]:
@@ -87,9 +92,6 @@ class _CaseList(Pages[int]):
 
 
 async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView) -> None:
-    async def show_record(call: Call) -> None:
-        await member_record.show(call, case.author_id, case.author_name)
-
     if not await readable(call, [case]):
         refusal = "That message is from a channel that you cannot read."
         await call.reply(refusal, view=view)
@@ -97,7 +99,7 @@ async def _show_one(call: Call, summary: Summary, case: Case, view: PrivateView)
     text = drawing.describe_case(case, ROOM_TO_SHOW, None, details=True)
     if not case.traits & Trait.WEBHOOK and not summary.is_distress:
         text += f"\nAccount made {format_dt(snowflake_time(case.author_id), 'R')}"
-        view.add_button("Member's record", show_record)
+        view.add_button("Member's record", partial(show_record, case.author_id, case.author_name))
     embed = discord.Embed(description=text)
     if not case.traits & Trait.TITLE:
         display.add_fields(embed, await _talk_around(call, case))
@@ -153,3 +155,46 @@ async def _with_reporters(call: Call, summary: Summary, embed: discord.Embed) ->
     if more := len(summary.reports) - len(lines):
         lines.append(f"And {more:,} more.")
     return embed.add_field(name="Reported by", value="\n".join(lines), inline=False)
+
+
+async def show_record(member_id: int, name: str, call: Call) -> None:
+    confirmed, record = await records.of_member(call.db, call.server.id, member_id)
+    member = (await look_up(call.guild, [member_id])).get(member_id)
+    until = member.timed_out_until if member and member.is_timed_out() else None
+    facts = [f"<@{member_id}>", display.plural(confirmed, "confirmed case")]
+    if until:
+        facts.append(f"**timed out** until {discord.utils.format_dt(until)}")
+    elif member is None:
+        facts.append("not in this server")
+
+    async def draw_page(call: Call, places: Sequence[int]) -> discord.Embed:
+        # Read again, since an entry may have been erased meanwhile.
+        _, record = await records.of_member(call.db, call.server.id, member_id)
+        listed = [record[place] for place in places if place < len(record)]
+        parts = [DOT.join(facts), *[await _record_entry(call, case) for case in listed]]
+        title = f"Record of {display.one_line(name, LONGEST_NAME)}"
+        return discord.Embed(title=title, description="\n\n".join(parts))
+
+    async def lift(call: Call) -> str:
+        now, server_id = call.app.now(), call.server.id
+        async with call.app.db.write() as tx:
+            given = await actions.timeouts_of(tx, server_id, member_id, now)
+            timed_out = given or [actions.blank_case(server_id, member_id)]
+            await sanctions.lift(tx, timed_out, call.member.id, now, any_timeout=True)
+        failed = await outcome(call, now, failures_only=True)
+        return failed or f"<@{member_id}> is no longer timed out."
+
+    view = Pages(call, range(len(record)), ENTRIES_A_PAGE, draw_page)
+    if until:
+        view.add_answer("Lift timeout", lift)
+    await view.show(call)
+
+
+async def _record_entry(call: Call, case: Case) -> str:
+    card = await cards.get(call.db, case.server_id, case.card_id)
+    facts = [drawing.card_link(card) if card else "Labelled", f"<t:{case.created_at:.0f}:d>"]
+    facts += [case.verdict or "open", display.kind(case.kind or "")]
+    text = await drawing.quoted_for(call, case)
+    counts = await actions.counts(call.db, case.card_id, case.author_id)
+    done = describe_counts([count for count in counts if count.problem == ""])
+    return f"{DOT.join(filter(None, facts))}\n> {text}\n{done}".strip()

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from bayeliff.cog import posts
 from bayeliff.cog.access import places
-from bayeliff.cog.demonstration.live import LiveDemos
+from bayeliff.cog.demonstration import LiveDemos
 from bayeliff.cog.listening.cases import case_of
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import Deletion, Edit
@@ -219,7 +219,7 @@ class Listener:
 
     async def _scan_again(self, server: Server, guild: discord.Guild) -> None:
         """For what only the server's own labels and phrases would have flagged."""
-        server.scanner.names.read.clear()
+        server.scanner.names_read.clear()
         for number, post in enumerate(list(server.scanner.recent.posts)):
             if post.id not in self._intake.watched:
                 await self._rescan(server, guild, post)

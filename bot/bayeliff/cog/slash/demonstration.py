@@ -9,8 +9,7 @@ from discord import app_commands
 
 from bayeliff.cog import display
 from bayeliff.cog.access import can_read, missing_permissions
-from bayeliff.cog.demonstration import embeds
-from bayeliff.cog.demonstration.live import LiveDemo, vote_button
+from bayeliff.cog.demonstration import LiveDemo, change, vote_button
 from bayeliff.cog.interactions import Call, begin, command, explaining
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm, PrivateView
@@ -114,8 +113,6 @@ class Vote(
             raise BayeliffError("That demonstration is over.")
         await live.demonstration.vote(sample, call.member.id, abusive=self._abusive)
         live.revise(sample, call.interaction.message.id)
-        moved = embeds.change(
-            sample.first.probability, live.demonstration.score(sample).probability
-        )
+        moved = change(sample.first.probability, live.demonstration.score(sample).probability)
         effect = f"Score: {moved}." if live.demonstration.learns else "Learning is off."
         return f"You voted **{display.verdict(self._abusive)}**. {effect}"

@@ -25,7 +25,7 @@ WORDS_EACH_WAY = 15
 @app_commands.describe(text="Any text, judged as in this channel, or a message's link")
 async def check(call: Call, text: str) -> None:
     judge, where = await teaching.judge_of(call), places(call.interaction.channel)
-    if teaching.is_reference(text):
+    if teaching.REFERENCE.fullmatch(text.strip()):
         message = await teaching.fetch_message(call, text)
         judgement, where = await teaching.judge_message(call, message), places(message.channel)
         if not judgement.kind and (post := posts.read(message)):
@@ -93,7 +93,7 @@ def _overrides(judgement: Judgement) -> list[str]:
 
 
 def _push(word: str, push: float, layer: Layer | None) -> str:
-    line = display.weighed([(word, push)])
+    line = f"{display.literal(word, display.LONGEST_WORD)} ({push:+.1f})"
     if layer and (count := layer.words.get(word)):
         return f"{line}, {display.in_labels(count.abusive, count.fine)} here"
     return line

@@ -6,7 +6,7 @@ import discord
 from discord import app_commands
 
 from bayeliff.cog.access import is_owner
-from bayeliff.cog.desk import member_record
+from bayeliff.cog.desk import details
 from bayeliff.cog.desk.buttons import reply_with_card
 from bayeliff.cog.desk.drawing import card_link, quoted_for, title, why_flagged
 from bayeliff.cog.display import DOT, plural
@@ -27,7 +27,7 @@ async def member(call: Call, member: discord.User) -> None:
 
 
 async def show_record(call: Call, user: discord.User) -> None:
-    await member_record.show(call, user.id, user.name)
+    await details.show_record(user.id, user.name, call)
 
 
 @command("moderator", "Page through the open cards, most urgent first")

@@ -12,7 +12,7 @@ from discord import app_commands
 
 from bayeliff.cog import slash
 from bayeliff.cog.interactions import Callback, Role, Subcommand, explain_error, guarded
-from bayeliff.cog.slash import labelling, queue, reporting
+from bayeliff.cog.slash import labelling, members, queue
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,7 @@ def build() -> list[TopCommand]:
         group("bayeliff-admin", "Set up and manage the filter", "admin", commands),
         group("bayeliff-privacy", "What this bot keeps about you", "member", commands),
         # First, since no slash command does its job if a host has no room for every menu.
-        _menu("Report to moderators", reporting.report, "member"),
+        _menu("Report to moderators", members.report, "member"),
         _menu("Label abusive", labelling.label_abusive, "moderator"),
         _menu("Label fine", labelling.label_fine, "moderator"),
         _menu("Bayeliff record", queue.show_record, "moderator"),

@@ -122,19 +122,15 @@ async def sync_commands(bot: commands.AutoShardedBot) -> None:
 
 
 def same_commands(ours: Definitions, theirs: Definitions) -> bool:
-    return _by_name(ours) == _by_name(theirs)
-
-
-def _by_name(definitions: Definitions) -> dict[tuple[str, int], object]:
-    return {(each["name"], each["type"]): _comparable(each) for each in definitions}
+    return set(map(_comparable, ours)) == set(map(_comparable, theirs))
 
 
 def _comparable(value: object) -> object:
     if isinstance(value, Mapping):
         fields = {name: _comparable(value.get(name)) for name in COMPARED_FIELDS}
-        return {name: field for name, field in fields.items() if field}
+        return tuple((name, field) for name, field in fields.items() if field)
     if isinstance(value, list):
-        return [_comparable(item) for item in value]
+        return tuple(map(_comparable, value))
     # Permissions are sent as a number and come back as a string.
     return "" if value is None or value is False else str(value)
 

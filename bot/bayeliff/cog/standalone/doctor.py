@@ -18,6 +18,7 @@ from bayeliff.state.app import App, Server
 from bayeliff.store import database
 from bayeliff.store.connection import check_version
 
+INTENT_ON = "The Message Content intent is on."
 LOW_DISK_BYTES = 100 * 2**20
 # SQLite's WAL-reset bug was fixed in the newest of these, and in the older two series.
 WAL_FIXES = ((3, 51, 3), (3, 50, 7), (3, 44, 6))
@@ -95,7 +96,9 @@ async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Remark
         async with discord.Client(intents=discord.Intents(guilds=True)) as client:
             await client.login(bot.read_token())
             yield Remark("ok", f"The token belongs to {client.user}.")
-            yield _intent(client.application_flags)
+            flags = client.application_flags
+            on = flags.gateway_message_content or flags.gateway_message_content_limited
+            yield Remark("ok", INTENT_ON) if on else Remark("problem", bot.INTENT_OFF)
             guilds = [guild async for guild in client.fetch_guilds(limit=None)]
             if not guilds:
                 invite = bot.invite_link(client)
@@ -103,12 +106,6 @@ async def examine_discord(servers: Mapping[int, Server]) -> AsyncIterator[Remark
             for guild in guilds:
                 status, text = await _examine_server(client, servers.get(guild.id))
                 yield Remark(status, f"{guild.name} ({guild.id}): {text}")
-
-
-def _intent(flags: discord.ApplicationFlags) -> Remark:
-    if flags.gateway_message_content or flags.gateway_message_content_limited:
-        return Remark("ok", "The Message Content intent is on.")
-    return Remark("problem", bot.INTENT_OFF)
 
 
 async def _examine_server(client: discord.Client, server: Server | None) -> Remark:

@@ -2,6 +2,9 @@
 
 import asyncio
 import contextlib
+import signal
+import threading
+import webbrowser
 from collections.abc import AsyncIterator
 from pathlib import Path
 
@@ -27,6 +30,17 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
+
+
+async def serve(port: int, *, browse: bool) -> None:
+    # Not by way of SIGINT, which a script's background jobs ignore.
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(stop.set))
+    async with playground(port) as address:
+        print(f"The playground is at {address}\nPress Ctrl-C to stop it.", flush=True)
+        if browse:  # Some browsers return only once they are closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        await stop.wait()
 
 
 @contextlib.asynccontextmanager

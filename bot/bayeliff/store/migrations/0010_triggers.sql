@@ -38,3 +38,9 @@ CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN
     UPDATE cards SET revision = revision + 1
     WHERE id = (SELECT card_id FROM cases WHERE id = old.case_id);
 END;
+
+-- A row of the counts goes with the last label that holds it.
+
+CREATE TRIGGER count_emptied AFTER UPDATE ON counts WHEN new.abusive <= 0 AND new.fine <= 0 BEGIN
+    DELETE FROM counts WHERE (server_id, feature, text) = (new.server_id, new.feature, new.text);
+END;
