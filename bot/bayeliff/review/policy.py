@@ -22,7 +22,7 @@ from bayeliff.store.connection import Connection
 from bayeliff.store.records import Facts
 from bayeliff.text.links import addresses
 
-FirstSign = Literal["score", "copy", "flagged", "bait"]
+FirstSign = Literal["score", "copy", "flagged", "link"]
 SecondSign = Literal["spree", "trap", "wave", "objection", "raid text", "record"]
 Protection = Literal["staff", "target", "distress", "quoted"]
 
@@ -71,10 +71,10 @@ def _is_enough(first: FirstSign | None, second: SecondSign | None) -> bool:
     return bool(first and second) or second == "trap"
 
 
-def _bait(case: Case) -> FirstSign | None:
+def _link_sign(case: Case) -> FirstSign | None:
     """A stolen account's spree may have no words. Its link or file then stands for them."""
     carries_one = case.reason == "spree" and (case.attachments != "[]" or addresses(case.text))
-    return "bait" if carries_one else None
+    return "link" if carries_one else None
 
 
 def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings: Settings) -> str:
@@ -84,7 +84,7 @@ def automatic_signs(case: Case, facts: Facts, raiders: Collection[int], settings
         return ""
     second = _second_sign(case, facts, raiders)
     first = _sure_sign(case, settings, suspect=second in ("wave", "spree"))
-    first = first or (_bait(case) if "scam" in settings.auto_kinds else None)
+    first = first or (_link_sign(case) if "scam" in settings.auto_kinds else None)
     return ",".join(filter(None, [first, second])) if _is_enough(first, second) else ""
 
 
@@ -213,7 +213,7 @@ async def accounts(db: Connection, found: Sequence[Case], wave: Sequence[Case]) 
     first_join, last_join = join_times(wave)
 
     def judged(case: Case, facts: Facts) -> Account:
-        first: FirstSign | None = "flagged" if case.is_flagged else _bait(case)
+        first: FirstSign | None = "flagged" if case.is_flagged else _link_sign(case)
         if case.reason == "crowd" and case.verdict == "abusive":
             first = "copy"
         second, spared = _second_sign(case, facts, raiders, texts), protection(case, facts)
