@@ -9,7 +9,12 @@ from bayeliff.model import Evidence
     [
         ("> fool\nlook at this", True),
         (">>> he said\nfool", True),
-        ('he wrote "you fool" to me', False),
+        ('he wrote "you fool" to me', True),
+        ("she said 'you're a fool' again", True),
+        ("il a dit «you fool» hier", True),
+        ("他说「fool」了", True),
+        ("the log has `you fool` in it", True),
+        ('"you fool', False),
         ("> hello\nfool", False),
         ('"hello" you fool "bye"', False),
         ("you're a fool and it's sad", False),

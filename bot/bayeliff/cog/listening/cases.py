@@ -1,10 +1,10 @@
 """Making a hit into a case, with what cannot be looked up once a channel or member is gone."""
 
 import json
-import re
 from collections.abc import Sequence
 
 import discord
+import regex
 
 from bayeliff.cog.access import is_hidden, is_staff, may_leak
 from bayeliff.files.reader import storable
@@ -20,8 +20,10 @@ MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
 
-# Discord's own quotations: the rest of a message, or one line.
-_QUOTATION = re.compile(r"^ *>>> (?s:.*)|^ *> .*", re.MULTILINE)
+# Discord's quotation of the rest of a message or of one line, or words between quotation marks.
+_QUOTATION = regex.compile(
+    r"(?m)^ *>>> (?s:.*)|^ *> .*|(?<!\p{Latin})[\p{QMark}`]\S.{0,500}?[\p{QMark}`](?!\p{Latin})"
+)
 
 
 def case_of(
