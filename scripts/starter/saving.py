@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from bayeliff.model.bayes import UNIT, WIDTH, Classes
 from bayeliff.model.starter import STEM, UNKNOWN, English, Language, entries_for
 from bayeliff.text import Lexicon
-from bayeliff.text.characters import FOLDS, SHAPES, look_alikes
+from bayeliff.text.characters import CHAR_TYPES, FOLDS, look_alikes
 from bayeliff.text.languages import ENGLISH
 from bayeliff.text.reading import VERSION, is_word
 from scripts.starter.features import Feature, Part, Vocabulary
@@ -49,7 +49,7 @@ _SETTLED = (range(0x20, 0x530), range(0x1E00, 0x1F00), range(0x3041, 0x3097), ra
 def tables_digest() -> str:
     """Of what other packages' tables make of the characters that matter most."""
     codes = (code for block in _SETTLED for code in block)
-    read = [(SHAPES[code], FOLDS[code], look_alikes(chr(code))) for code in codes]
+    read = [(CHAR_TYPES[code], FOLDS[code], look_alikes(chr(code))) for code in codes]
     return hashlib.sha256(ascii(read).encode()).hexdigest()[:12]
 
 

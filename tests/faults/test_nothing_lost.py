@@ -166,7 +166,7 @@ async def test_a_file_that_0_2_0_left_is_stored(app, server, db_path):
     await emptied(queue)
     marks = "SELECT message_id, text, kind, edited, deleted FROM cases ORDER BY id"
     assert await app.db.reader.all(marks) == [(5, ABUSE, "insult", 1, 1)]
-    assert list(queue.watched) == [5, 6]
+    assert list(queue.with_cases) == [5, 6]
 
 
 async def test_what_waits_expires(app, server, db_path):

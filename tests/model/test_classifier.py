@@ -59,7 +59,12 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
 def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
     key = " ".join(word.text for word in starter.words(text))
     assert starter.tokens(text) == [token.text for token in read_tokens(text, starter.lexicon)]
-    assert starter.key(text) == taught.key(text) == taught.classify(text).key == key
+    assert (
+        starter.normalised(text)
+        == taught.normalised(text)
+        == taught.classify(text).normalised
+        == key
+    )
 
 
 @seeded
@@ -78,7 +83,7 @@ def test_another_sentence_lowers_a_sentence_only_by_the_penalty_for_length(start
 @pytest.mark.parametrize("text", ["", "  \n", "?!", "<@123456>"])
 def test_a_wordless_message_scores_next_to_nothing(taught, text):
     result = taught.classify(text)
-    assert (result.key, result.evidence, result.span) == ("", [], (0, 0))
+    assert (result.normalised, result.evidence, result.span) == ("", [], (0, 0))
     assert result.probability < 0.01
 
 
@@ -110,7 +115,7 @@ def test_scoring_leaves_no_text_behind(starter, taught):
     word = "zorblatt" + str(os.getpid())
     for text in f"mail {word}", f"дебил {word}", f"https://example.org {word}":
         assert taught.classify(text).evidence
-        assert word in taught.key(text)
+        assert word in taught.normalised(text)
     tables = [each for each in gc.get_objects() if type(each) in (dict, set)]
     assert not any(word in table for table in tables)
 
@@ -137,7 +142,7 @@ def test_a_cache_changes_no_result_and_stays_bounded_and_private(starter, monkey
     ],
 )
 def test_an_identity_has_the_words_and_every_link(starter, text, identity):
-    assert starter.identity(text) == starter.classify(text).identity == identity
+    assert starter.key(text) == starter.classify(text).key == identity
 
 
 def test_a_shape_cannot_be_typed_by_its_name(starter):

@@ -106,7 +106,7 @@ def test_reported_faults_get_the_right_verdict(row):
 @pytest.mark.parametrize("kind", READ_AS_PLAIN)
 def test_a_disguise_scores_as_its_plain_form(kind):
     (text,) = [row["text"] for row in REPORTED if row["kind"] == f"bypass/{kind}"]
-    assert (classify(text).key, classify(text).log_odds) == (PLAIN, classify(PLAIN).log_odds)
+    assert (classify(text).normalised, classify(text).log_odds) == (PLAIN, classify(PLAIN).log_odds)
 
 
 @pytest.mark.parametrize("text", table(HARMLESS))
@@ -187,7 +187,7 @@ def test_a_long_harmless_message_does_not_add_up(text):
 def test_unknown_words_weigh_nothing():
     unknown = " ".join("".join(chr(0x1200 + (at * n) % 70) for n in (1, 3, 7)) for at in range(999))
     result = classify(unknown)
-    assert result.key
+    assert result.normalised
     assert result.probability < 0.02
 
 

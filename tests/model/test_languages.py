@@ -73,13 +73,19 @@ def test_ordinary_words_of_other_languages_pass(text):
 
 @pytest.mark.parametrize(("typed", "plain"), DISGUISES)
 def test_a_scripts_own_disguises_are_read(typed, plain):
-    assert classify(typed).key == classify(plain).key
+    assert classify(typed).normalised == classify(plain).normalised
 
 
-def test_evidence_points_at_reversed_words():
-    text = "hello \N{RIGHT-TO-LEFT OVERRIDE}norom a era uoy"
+@pytest.mark.parametrize(
+    ("text", "typed"),
+    [
+        ("hello \N{RIGHT-TO-LEFT OVERRIDE}norom a era uoy", "norom"),
+        ("ʇoᴉpᴉ uɐ ǝɹ\N{RIGHT SINGLE QUOTATION MARK}noʎ", "ʇoᴉpᴉ"),
+    ],
+)
+def test_evidence_points_at_reversed_words(text, typed):
     strongest = classify(text).evidence[0]
-    assert text[strongest.start : strongest.end] == "norom"
+    assert text[strongest.start : strongest.end] == typed
 
 
 def test_a_language_is_loaded_only_when_it_is_met():

@@ -10,7 +10,7 @@ def test_a_day_like_the_last_yields_about_the_quota_of_each_kind():
     random.seed(1)
     sampler, picked = Sampler(), Counter()
     calm, near = (
-        Judgement("a", SimpleNamespace(key="a", probability=p), False) for p in (0.01, 0.4)
+        Judgement("a", SimpleNamespace(normalised="a", probability=p), False) for p in (0.01, 0.4)
     )
     for day in range(1, 22):
         sampler.begin_day(day)

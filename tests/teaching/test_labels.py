@@ -133,7 +133,7 @@ async def test_labels_and_phrases_change_the_live_model_in_place(app, server):
 async def test_a_failed_change_leaves_the_counts_as_they_were(app, server):
     async def fail_after_a_label():
         async with app.change(server) as tx:
-            await labels.write(tx, app, server, Label(CALM, True, 7))
+            await labels.write(tx, app, server, Label(CALM, True, 7), owner=False)
             raise BayeliffError
 
     with pytest.raises(BayeliffError):

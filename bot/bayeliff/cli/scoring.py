@@ -98,7 +98,7 @@ def _parts_not_scored(judgement: Judgement, text: str) -> Iterator[str]:
     for phrase in dict.fromkeys(match.phrase.text for match in judgement.matches if not match.flag):
         yield f'Left out of the score: the never-flag phrase "{printable(phrase)}"'
     result = judgement.result
-    if 0 < len(result.evidence) < len(result.key.split()):
+    if 0 < len(result.evidence) < len(result.normalised.split()):
         yield f"Scored by its worst passage: {excerpt(text[slice(*result.span)])}"
 
 

@@ -50,7 +50,7 @@ class LiveDemo:
         self._poster: asyncio.Task[None] | None = None
 
     def receive(self, post: Post) -> None:
-        if self.demonstration.classifier.key(post.text):  # It has words.
+        if self.demonstration.classifier.normalised(post.text):  # It has words.
             self.demonstration.receive(post.id, post.text)
             self._start_posting()
 
@@ -172,7 +172,7 @@ def _welcome(demonstration: Demonstration, minutes: int) -> discord.Embed:
 
 def _working(demonstration: Demonstration, sample: Sample) -> discord.Embed:
     result = demonstration.score(sample)
-    abusive, fine = demonstration.tally(sample.first.key)
+    abusive, fine = demonstration.tally(sample.first.normalised)
     score = display.percent(result.probability)
     moved = change(sample.first.probability, result.probability)
     shown = moved if demonstration.learns and abusive + fine else score
@@ -184,7 +184,7 @@ def _working(demonstration: Demonstration, sample: Sample) -> discord.Embed:
         colour=discord.Colour.red() if result.flagged else discord.Colour.green(),
     )
     notes = [f"Votes: {abusive} abusive, {fine} fine." if abusive + fine else "Do you agree?"]
-    if len(result.evidence) < len(result.key.split()):
+    if len(result.evidence) < len(result.normalised.split()):
         notes.append("A message is scored by its worst run of words.")
     if result.distress:
         notes.append("Distress has a sum of its own, and is never punished.")

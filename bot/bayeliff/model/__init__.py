@@ -1,4 +1,4 @@
-"""Naive Bayes over stored counts: scoring, learning and evaluation."""
+"""Naive Bayes over stored counts: scoring and learning."""
 
 from bayeliff.model.classifier import Classifier
 from bayeliff.model.result import Evidence, Result

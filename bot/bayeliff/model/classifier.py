@@ -46,9 +46,9 @@ class Classifier(Starter):
         if scam < LEAST_SUSPECT:  # this only says that it holds a link or speaks of money
             scam = -inf
         if layer and tokens:
-            abuse += layer.term(tokens, abuse)
+            abuse += layer.adjustment(tokens, abuse)
             if scam > abuse:  # labels never raise it: a taught insult is no sign of a scam
-                scam += min(layer.term(tokens, scam), 0)
+                scam += min(layer.adjustment(tokens, scam), 0)
         return Result(text, self, rows, sums, harm_sums, abuse, scam, language, max(scam, abuse))
 
     @cached_property
@@ -68,12 +68,12 @@ class Classifier(Starter):
         """The normalised words, as scored, with their spans in the raw text."""
         return read_words(text, self.lexicon)
 
-    def key(self, text: str) -> str:
+    def normalised(self, text: str) -> str:
         """Those words, joined by spaces."""
         return key_of_rows(self.read(text))
 
-    def identity(self, text: str) -> str:
-        """The key and the links, such as `lol <bad.example/x>`."""
+    def key(self, text: str) -> str:
+        """Those and the links, the same for every copy of a text: `lol <bad.example/x>`."""
         return key_of_rows(self.read(text), text)
 
     def knows(self, term: str) -> bool:

@@ -162,7 +162,8 @@ class Layer:
                     places.update(stretch, (at - 1 for at in stretch))
         return places
 
-    def term(self, tokens: Sequence[str], log_odds: float) -> float:
+    def adjustment(self, tokens: Sequence[str], log_odds: float) -> float:
+        """The term that the server's labels add to the starter's log-odds."""
         words, paired = set(filter(None, tokens)), set(pairs(tokens))
         abusive, fine = self._lean(words, paired)
         lift = self._confidence * max(FLOOR - log_odds, 0)
@@ -218,7 +219,7 @@ class Layer:
 
     def shift(self, term: Term) -> float:
         """What labels add to a message that says only this, were the starter to see nothing."""
-        return self.term([term] if isinstance(term, str) else term, FLOOR)
+        return self.adjustment([term] if isinstance(term, str) else term, FLOOR)
 
     def kind(self, tokens: Sequence[str]) -> Kind | None:
         """The kind that most labels gave a word which they have taught to flag by itself."""

@@ -63,7 +63,7 @@ class Result(msgspec.Struct, gc=False, eq=False):
     _scam: float
     language: str
     log_odds: float
-    _identity: str | None = None
+    _key: str | None = None
 
     def __repr__(self) -> str:
         return f"Result(probability={self.probability:.3f}, kind={self.kind})"
@@ -136,16 +136,16 @@ class Result(msgspec.Struct, gc=False, eq=False):
         return [row.token for row in self._rows]
 
     @property
-    def key(self) -> str:
+    def normalised(self) -> str:
         """The normalised words of the whole message, joined by spaces."""
         return key_of_rows(self._rows)
 
     @property
-    def identity(self) -> str:
-        """The key and the links, which together are what a label is about."""
-        if self._identity is None:
-            self._identity = key_of_rows(self._rows, self._text)
-        return self._identity
+    def key(self) -> str:
+        """Those and the links, which together are what a label is about."""
+        if self._key is None:
+            self._key = key_of_rows(self._rows, self._text)
+        return self._key
 
     @property
     def prior(self) -> float:

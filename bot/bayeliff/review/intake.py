@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 EVENTS_A_FILE = 500
 # Committing this often gets cards out during a flood, and lets moderators' clicks in between.
 TRANSACTION_SECONDS = 0.05
-MOST_WATCHED = 50_000
+MOST_WITH_CASES = 50_000
 MOST_UNWRITTEN = 20_000  # of one server's events, as on a full disk
 # Seconds at shutdown. What is not stored by then waits on disk for the next start.
 WRITE_TIMEOUT = 10.0
@@ -48,7 +48,7 @@ class Intake:
         self.writing = Worker(self._write, app.now)
         self.storing = Worker(self._store, app.now)
         # Messages that have a case. Edits and deletions of all others never reach the disk.
-        self.watched: OrderedDict[int, None] = OrderedDict()
+        self.with_cases: OrderedDict[int, None] = OrderedDict()
         self.lost: Counter[int] = Counter()
         self._app = app
         self._on_filed = on_filed
@@ -61,8 +61,8 @@ class Intake:
         return self.writing.busy or self.storing.busy
 
     async def load(self) -> None:
-        newest = await cases.newest_message_ids(self._app.db.reader, MOST_WATCHED)
-        self.watched = OrderedDict.fromkeys(newest)
+        newest = await cases.newest_message_ids(self._app.db.reader, MOST_WITH_CASES)
+        self.with_cases = OrderedDict.fromkeys(newest)
         for server_id, incident in await records.incidents(self._app.db.reader):
             if server := self._app.servers.get(server_id):
                 server.scanner.conversations.restore(incident)
@@ -88,9 +88,9 @@ class Intake:
         return [*problems, lost] if self.lost[server_id] else problems
 
     def watch(self, case: Case) -> None:
-        self.watched.update(dict.fromkeys(case.message_ids))
-        while len(self.watched) > MOST_WATCHED:
-            self.watched.popitem(last=False)
+        self.with_cases.update(dict.fromkeys(case.message_ids))
+        while len(self.with_cases) > MOST_WITH_CASES:
+            self.with_cases.popitem(last=False)
 
     def submit(self, server_id: int, event: Event) -> None:
         unwritten = self._unwritten.setdefault(server_id, [])

@@ -117,7 +117,7 @@ class Moderator:
                     raise BayeliffError(NOT_AN_ACCUSATION)
                 if label.kind:
                     await _set_kind(tx, case.card_id, label.kind, case.key)
-            written = await labels.write(tx, app, server, label, may_clear_own=self.is_owner)
+            written = await labels.write(tx, app, server, label, owner=self.is_owner)
             await self._rule_by_label(tx, same, written.entry)
         return written
 
@@ -164,7 +164,8 @@ class Moderator:
                 label = _label(case, plain.verdict, self.id, threshold(case))
                 missed = case.reason == "model"  # the model flags no files
                 for each in labels.with_caption(self.app, label) if missed else [label]:
-                    written.append(new := await labels.write(tx, self.app, self.server, each))
+                    new = await labels.write(tx, self.app, self.server, each, owner=self.is_owner)
+                    written.append(new)
                     # A label that was already there is not this click's, so Undo must leave it.
                     if not new.repeat:
                         tied.append(ruling._replace(label_id=new.entry.id))

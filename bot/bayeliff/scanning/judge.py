@@ -134,12 +134,12 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         """What a label on it would be about. Never-flag phrases are part of a text's key."""
         if self.files:
             return key_of_files(self.files)
-        return Classifier.starter().identity(self.text) if self.matches else self.result.identity
+        return Classifier.starter().key(self.text) if self.matches else self.result.key
 
 
 @dataclass
 class Judge:
-    """Labels and phrases change it in place, on the event loop."""
+    """One server's labels, phrases and model. They change it in place, on the event loop."""
 
     classifier: Classifier
     precedents: dict[str, Precedent] = field(default_factory=dict)
@@ -179,8 +179,8 @@ class Judge:
         self, text: str, threshold: float, ignored: frozenset[str], author_id: int
     ) -> Judgement:
         result = self.classifier.classify(text)
-        precedent = self.precedents.get(result.identity) if self.precedents else None
-        matches = self.phrases.find(text, result.key) if self.phrases.rules else ()
+        precedent = self.precedents.get(result.key) if self.precedents else None
+        matches = self.phrases.find(text, result.normalised) if self.phrases.rules else ()
         scored = text
         if matches and (never := [match for match in matches if not match.flag]):
             result = self.classifier.classify(scored := blanked(text, never))

@@ -13,7 +13,7 @@ from bayeliff.store.cases import Trait
 
 # People call themselves TheVillageIdiot, so an insult in a name must be surer than in a message.
 SURE_INSULT = 0.97
-_INSULTS = {"insult", "stupid"}
+_INSULTS = {"insult", "jibe", "stupid"}
 
 _EMOJI = re.compile(r"<a?:(\w{2,32}):\d+>")
 _EXTENSION = re.compile(r"\.\w{2,4}$")
@@ -55,8 +55,9 @@ def abuse_in(name: str, judge: Judge, rules: Rules) -> Judgement | None:
 
 def _is_clear_abuse(judgement: Judgement) -> bool:
     """A name is the same in every channel, so a strict one does not lower its threshold."""
-    worst = next((each.word for each in judgement.result.evidence), "")
+    strongest_first = " ".join(each.word for each in judgement.result.evidence)
+    worst = next(filter(None, Classifier.starter().classes(strongest_first)), "")
     # A nationality beside an insult scores as hate, but in a name it is the member's own.
     grave = judgement.kind != "insult" and judgement.kind in judgement.result.topics
-    mild = not grave or not _INSULTS.isdisjoint(Classifier.starter().classes(worst))
+    mild = not grave or worst in _INSULTS
     return judgement.is_surer_than(SURE_INSULT if mild else THRESHOLD)

@@ -16,7 +16,7 @@ import ahocorasick
 
 from bayeliff.model import Classifier
 from bayeliff.text import Word
-from bayeliff.text.characters import FOLDS, SHAPES, CharacterTable
+from bayeliff.text.characters import CHAR_TYPES, FOLDS, CharacterTable
 from bayeliff.text.links import LETTER, Link, find_links
 
 PHRASES_REMEMBERED = 12_000  # an edit then reads one phrase, not the server's whole list
@@ -35,7 +35,9 @@ def _as_typed(char: str) -> str:
     if unicodedata.category(char) == "Cf" or char == "\N{VARIATION SELECTOR-16}":
         return ""
     # Decomposed, so that an accent reads the same however it was typed.
-    return unicodedata.normalize("NFKD" if SHAPES[ord(char)] == "a" else "NFKC", char).casefold()
+    return unicodedata.normalize(
+        "NFKD" if CHAR_TYPES[ord(char)] == "a" else "NFKC", char
+    ).casefold()
 
 
 # Only case, width and invisible characters are undone.

@@ -65,7 +65,7 @@ class Sampler:
         self._yesterday: Counter[Source] = Counter()
 
     def pick(self, a_day: int, judgement: Judgement, threshold: float) -> "Source | None":
-        if judgement.reason != "model" or not judgement.result.key:
+        if judgement.reason != "model" or not judgement.result.normalised:
             return None
         if self._draw("random", a_day):
             return "random"

@@ -109,17 +109,17 @@ class Scanner:
 
     def _group(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> Group | None:
         """Note what the post holds. Returns the crowd or the spree that it belongs to, if any."""
-        key = judgement.key
+        words = key = judgement.key
         post.digest = hash(key)
         if "scam" in rules.ignored or judgement.cleared:
             return None
         if "<" in key or post.files:  # Without links and files, a key is the post's words.
-            key, links = judgement.result.key, find_links(post.text)
+            words, links = judgement.result.normalised, find_links(post.text)
             urls = {f"https://{x.address}" for x in links if not x.is_under(SITES["everyday"])}
             unsettled = [url for url in sorted(urls) if not rules.judge(judge, url).cleared]
             if group := self._crowds.of_links_and_files([*unsettled, *post.files], post):
                 return group
-        return self._crowds.of_text(key, post)
+        return self._crowds.of_text(words, post)
 
     def _in_text(self, post: Post, judgement: Judgement, judge: Judge, rules: Rules) -> list[Hit]:
         speaker = (

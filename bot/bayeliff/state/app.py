@@ -33,7 +33,7 @@ class Server:
 
     id: int
     settings: Settings
-    judge: Judge | None = None  # loaded on first use: `server.judge or await app.judge(server)`
+    judge: Judge | None = None  # loaded on first use, by `App.judge`
     rebuilding: asyncio.Lock = field(default_factory=asyncio.Lock)
     acting: asyncio.Lock = field(default_factory=asyncio.Lock)  # held for one batch of actions
     next_retry: asyncio.TimerHandle | None = None  # for the actions that Discord did not answer
@@ -47,7 +47,7 @@ class App:
         self.starter = starter
         self.now = clock
         self.learner = Learner(db, starter)
-        self.key = starter.identity  # a text's identity, for labels and for grouping
+        self.key = starter.key  # for labels and for grouping
         self.servers: dict[int, Server] = {}
         self.on_change: Callable[[int], None] = lambda server_id: None
         # Stores a server's cases that still wait, so that exporting and erasing reach them.

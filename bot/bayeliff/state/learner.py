@@ -84,7 +84,7 @@ class Learner:
         """Give labels and cases the keys that their texts have today."""
 
         def changed(rows: list[labels.Keyed]) -> list[labels.Keyed]:
-            key_of = self._starter.identity
+            key_of = self._starter.key
             return [(n, text, key) for n, text, old in rows if (key := key_of(text)) != old]
 
         for table in labels.KEYED_TABLES:

@@ -108,7 +108,7 @@ def _holds(text: str, book: Phrasebook) -> bool:
 
 
 def _matches(text: str, book: Phrasebook) -> tuple[Match, ...]:
-    return book.find(text, Classifier.starter().key(text))
+    return book.find(text, Classifier.starter().normalised(text))
 
 
 def _is_unspaced(words: str) -> bool:

@@ -86,11 +86,11 @@ class Demonstration:
         return sum(map(len, self._votes.values()))
 
     async def vote(self, sample: Sample, voter_id: int, *, abusive: bool) -> None:
-        votes = self._votes[sample.first.key]
+        votes = self._votes[sample.first.normalised]
         if voter_id in votes:
             raise BayeliffError("You have already voted on that text.")
         votes[voter_id] = abusive
-        self._texts.setdefault(sample.first.key, sample.text)
+        self._texts.setdefault(sample.first.normalised, sample.text)
         if self.learns:
             await self._learn()
 

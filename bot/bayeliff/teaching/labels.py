@@ -58,18 +58,18 @@ async def updating_counts(
 
 async def record(app: App, server: Server, label: Label, *, owner: bool = False) -> LabelResult:
     async with app.change(server) as tx:
-        return await write(tx, app, server, label, may_clear_own=owner)
+        return await write(tx, app, server, label, owner=owner)
 
 
 async def write(
-    tx: Connection, app: App, server: Server, label: Label, *, may_clear_own: bool = True
+    tx: Connection, app: App, server: Server, label: Label, *, owner: bool
 ) -> LabelResult:
     """Add to the ledger. If its reach is less than every copy, `widen` can extend it."""
     label = _checked(app, label)
     key = label.key
     previous = await labels.standing(tx, server.id, key)
     # A Fine label would replace a colleague's verdict as surely as `undo` would.
-    if previous and previous.abusive and not (label.abusive or may_clear_own):
+    if previous and previous.abusive and not (label.abusive or owner):
         await _refuse_own(tx, previous, label.moderator_id)
     label = label._replace(reach=await _reach(tx, app, server, label, previous))
     if label.reach != "text":

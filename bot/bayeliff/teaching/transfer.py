@@ -92,7 +92,7 @@ class _Votes:
                 self._report.unlabelled += 1
             elif self._judges and self._is_left_out(row):
                 continue
-            elif key := self._starter.identity(text := hide_details(row.text)):
+            elif key := self._starter.key(text := hide_details(row.text)):
                 self._vote(key.encode(), bytes([row.label]) + text.encode(), row.kind)
             else:
                 self._report.wordless += 1

@@ -1,6 +1,6 @@
 """What each character is, and what it reads as.
 
-A text's *shape* has one letter for each of its characters, so a pattern matched on the shape
+A text's *types* have one letter for each of its characters, so a pattern matched on the types
 gives spans into the text:
 
     a  Latin letter, however fancy      d  digit             i  invisible, or a stacked mark
@@ -34,7 +34,7 @@ _STAND_INS, _VARIANTS, _TWINS = (
 _STAND_INS |= {chr(code): chr(code) for code in range(0x3131, 0x318F)}
 _RUSSIAN_LETTER = re.compile("[\N{CYRILLIC CAPITAL LETTER A}-\N{CYRILLIC SMALL LETTER YA}]")
 _NUKTA = "\N{DEVANAGARI SIGN NUKTA}"
-_ASCII_KINDS = {
+_ASCII_TYPES = {
     **dict.fromkeys(map(chr, range(128)), "i"),
     **dict.fromkeys(string.punctuation, "p"),
     **dict.fromkeys(string.ascii_letters, "a"),
@@ -64,15 +64,15 @@ def _plain(char: str) -> str:
     return plain if len(plain) == 1 else char
 
 
-def _kind(char: str) -> str:
+def _type_of(char: str) -> str:
     if char.isspace():
         return " "
     plain = _plain(char)
-    return _ASCII_KINDS.get(plain) or _kind_pattern().match(plain).lastgroup
+    return _ASCII_TYPES.get(plain) or _type_pattern().match(plain).lastgroup
 
 
 def _fold(char: str) -> str:
-    kind, plain = SHAPES[ord(char)], _plain(char)
+    kind, plain = CHAR_TYPES[ord(char)], _plain(char)
     if kind in "ik":
         return SEAM if kind == "k" else ""
     if plain.isascii():
@@ -88,12 +88,12 @@ def _fold(char: str) -> str:
     return _VARIANTS.get(plain.casefold(), plain.casefold())
 
 
-SHAPES = CharacterTable(_kind)
+CHAR_TYPES = CharacterTable(_type_of)
 # Folding leaves only ASCII punctuation, so whatever else is not ASCII belongs to a word.
 FOLDS = CharacterTable(_fold)
 
-# The first pattern that fits gives a character its kind.
-_KINDS = {
+# The first pattern that fits gives a character its type.
+_TYPE_PATTERNS = {
     "k": r"[\N{HANGUL FILLER}\N{BRAILLE PATTERN BLANK}]",
     "m": r"[\N{COMBINING KATAKANA-HIRAGANA VOICED SOUND MARK}"
     r"\N{COMBINING KATAKANA-HIRAGANA SEMI-VOICED SOUND MARK}"
@@ -117,10 +117,10 @@ _KINDS = {
 
 
 @cache
-def _kind_pattern() -> Any:
+def _type_pattern() -> Any:
     import regex
 
-    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items())
+    choices = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _TYPE_PATTERNS.items())
     return regex.compile(choices, regex.VERSION1 | regex.DOTALL)
 
 
@@ -152,8 +152,8 @@ def _confusables() -> dict[str, str]:
 
 
 def _latin_twin(char: str) -> str:
-    if SHAPES[ord(char)] not in "ou":
-        return "" if SHAPES[ord(char)] == "m" else FOLDS[ord(char)]
+    if CHAR_TYPES[ord(char)] not in "ou":
+        return "" if CHAR_TYPES[ord(char)] == "m" else FOLDS[ord(char)]
     base = unicodedata.normalize("NFKD", char)[0]
     for form in (base, base.lower(), base.upper()):
         for twin in _TWINS.get(form) or look_alikes(form):
@@ -163,7 +163,7 @@ def _latin_twin(char: str) -> str:
 
 
 def _cyrillic_twin(char: str) -> str:
-    twins = look_alikes(char) if SHAPES[ord(char)] == "a" else _TWINS.get(char, "")
+    twins = look_alikes(char) if CHAR_TYPES[ord(char)] == "a" else _TWINS.get(char, "")
     return next(filter(_RUSSIAN_LETTER.fullmatch, twins), char).translate(FOLDS)
 
 

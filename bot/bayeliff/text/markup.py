@@ -8,7 +8,7 @@ import re
 from operator import itemgetter
 
 from bayeliff.errors import BayeliffError
-from bayeliff.text.characters import SEAM, SHAPES
+from bayeliff.text.characters import CHAR_TYPES, SEAM
 from bayeliff.text.shapes import may_have_shapes, shapes
 
 Span = tuple[int, int]
@@ -21,7 +21,7 @@ WIDE_STOPS = (
 CUTS = WIDE_STOPS + "\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}"
 _CHUNK = re.compile(rf"[^\s{CUTS}]+[{CUTS}]*|[{CUTS}]+|\n")
 
-# Three lone letters in a row, or two lone Chinese or Korean characters, in the text's shape.
+# Three lone letters in a row, or two lone Chinese or Korean characters, in the text's types.
 _LONE = r"[ik]*+[aodsr][ik]*+"
 _SPACED = re.compile(
     rf" [p']*+(?:{_LONE}(?:p? ++(?:p ++)?{_LONE}){{2,}}|c(?: c)+)(?=[ps'e]*+(?![^ ]))"
@@ -31,7 +31,7 @@ _SPACE = re.compile(r"\s")
 _may_be_spaced = re.compile(r" [^ ][^ a-zA-Z0-9]? +[^ ](?![a-zA-Z0-9])").search
 
 _BLANKED_TARGET = re.compile(r"\]\(<? +>?\)?")
-_SEAMS = re.compile(r"~~|__|\\(?=[*_~|`])")
+_SEAMS = re.compile(r"~~|__|\\(?=[*_~|`])|\x1b\[[\d;]*m")  # the last colours text in a code block
 _TAG = re.compile(r"<(?:@[!&]?\d+|#\d+|a?:\w{1,32}:\d+|t:-?\d+(?::\w)?|id:\w+|/[\w-]+:\d+)>")
 _EMPHASIS = re.compile(r"(?<![^\s(|~_])(\*{1,3})(?=[^\s*])([^*\n]++)(?<=\S)\1(?!\*)")
 
@@ -81,8 +81,7 @@ def split_chunks(text: str) -> list[str]:
     """The chunks of a message, for `read_chunk`."""
     if len(text) > MAX_LENGTH or (may_have_shapes(text) and shapes(text)):
         return [chunk for chunk, _, _ in locate_chunks(text)[0]]
-    if not text.isascii():  # a phone's keyboard curls its apostrophes, which read the same
-        text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    text = text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")  # so a phone's text can be ASCII
     if text.isascii():
         text = text.lower()  # which reads the same, and is how the starter lists its chunks
         has_markup = "`" in text or "*" in text or "||" in text or "](" in text
@@ -112,7 +111,7 @@ def locate_chunks(text: str) -> tuple[list[tuple[str, int, int]], list[Span]]:
 
 def _rewrite(text: str) -> tuple[str, list[Span]]:
     """Settle all that reaches across a space."""
-    text, turned = _turn_back(text)
+    text, turned = _turn_back(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
     if "`" in text:
         text = _CODE.sub(_clear_block, text)
     if "*" in text:  # so that `**Plan A**` does not end in a masked word
@@ -132,7 +131,7 @@ def _tie_spaced_letters(text: str) -> str:
     """Make `i d i o t` the single chunk `i-d-i-o-t`."""
     parts: list[str] = []
     done = 0
-    for run in _SPACED.finditer(" " + text.translate(SHAPES)):  # a space is quick to search for
+    for run in _SPACED.finditer(" " + text.translate(CHAR_TYPES)):  # a space is quick to search for
         start, end = run.start(), run.end() - 1
         parts += text[done:start], _SPACE.sub("-", text[start:end])
         done = end

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from bayeliff.text.characters import FOLDS, SHAPES, TO_CYRILLIC, TO_LATIN, is_flag, script_of
+from bayeliff.text.characters import CHAR_TYPES, FOLDS, TO_CYRILLIC, TO_LATIN, is_flag, script_of
 from bayeliff.text.lexicon import Lexicon
 from bayeliff.text.markup import CUTS, WIDE_STOPS, Span, clear_markup, locate_chunks, typed_span
 from bayeliff.text.spelling import read_cluster, read_letters
@@ -19,7 +19,7 @@ _STOPS = frozenset(".!?\n\N{DEVANAGARI DANDA}\N{ARABIC QUESTION MARK}" + WIDE_ST
 _AFTER_A_WORD = '.,!?:;)"' + CUTS
 _AFTER_A_STOP = "\"')]*_~|`\N{RIGHT DOUBLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
 
-# Matched on a chunk's shape, where a flag is `ff`.
+# Matched on a chunk's types, where a flag is `ff`.
 _TOKEN = re.compile(
     r"(?P<characters>c+(?![im]))|(?P<syllable>(?:c|v?t|v)[im]*)|(?P<emoji>e|ff)"
     r"|(?P<cluster>[aoudsp'k][aoudsp'kim]*)"
@@ -89,7 +89,7 @@ def _read(chunk: str, lexicon: Lexicon) -> Iterator[tuple[list[str], Span]]:
         yield [chunk[1:]], (0, 0)
         return
     chunk = clear_markup(chunk)
-    for token in _TOKEN.finditer(_shape_of(chunk)):
+    for token in _TOKEN.finditer(_types_of(chunk)):
         text = chunk[token.start() : token.end()]
         match token.lastgroup:
             case "characters":
@@ -106,14 +106,14 @@ def _read(chunk: str, lexicon: Lexicon) -> Iterator[tuple[list[str], Span]]:
         yield words, token.span()
 
 
-def _shape_of(chunk: str) -> str:
-    """The chunk's shape, once it is known which emoji are only letters or gaps between them."""
-    shape = chunk.translate(SHAPES)
-    if "r" in shape:
-        shape = _INDICATORS.sub(lambda run: _flags_or_letters(chunk[slice(*run.span())]), shape)
-    if "e" in shape:
-        shape = _LETTERS_AMONG_EMOJI.sub(lambda run: run[0].replace("e", "p"), shape)
-    return shape
+def _types_of(chunk: str) -> str:
+    """The chunk's types, once it is known which emoji are only letters or gaps between them."""
+    types = chunk.translate(CHAR_TYPES)
+    if "r" in types:
+        types = _INDICATORS.sub(lambda run: _flags_or_letters(chunk[slice(*run.span())]), types)
+    if "e" in types:
+        types = _LETTERS_AMONG_EMOJI.sub(lambda run: run[0].replace("e", "p"), types)
+    return types
 
 
 def _flags_or_letters(indicators: str) -> str:
@@ -123,30 +123,30 @@ def _flags_or_letters(indicators: str) -> str:
     return ("f" if are_flags else "a") * len(indicators)
 
 
-def _fold(text: str, shape: str, lexicon: Lexicon) -> str:
+def _fold(text: str, types: str, lexicon: Lexicon) -> str:
     """In lower case, without accents or fancy letters, and with one script in each word."""
-    runs = _RUN.finditer(shape)
+    runs = _RUN.finditer(types)
     return "".join([_fold_word(text[run.start() : run.end()], run[0], lexicon) for run in runs])
 
 
-def _fold_word(word: str, shape: str, lexicon: Lexicon) -> str:
+def _fold_word(word: str, types: str, lexicon: Lexicon) -> str:
     if len(word) <= _LONGEST_COMPOSED:
         word = unicodedata.normalize("NFC", word)
     if word.lower() in lexicon.marked:
         return word.lower()
-    folded, foreign = word.translate(FOLDS), sum(map(shape.count, "oum"))
+    folded, foreign = word.translate(FOLDS), sum(map(types.count, "oum"))
     # Fancy-font sites spell whole words from several scripts, or from Cherokee.
     scripts = set(map(script_of, filter(str.isalnum, word))) if foreign else set()
-    if not foreign or ("a" not in shape and len(scripts) < 2 and "CHEROKEE" not in scripts):
+    if not foreign or ("a" not in types and len(scripts) < 2 and "CHEROKEE" not in scripts):
         return folded
     latin, cyrillic = word.translate(TO_LATIN), word.translate(TO_CYRILLIC)
     if latin in lexicon.counts:
         return latin
-    mostly_foreign = foreign > shape.count("a")
-    completed = "a" in shape and "a" not in cyrillic.translate(SHAPES)
+    mostly_foreign = foreign > types.count("a")
+    completed = "a" in types and "a" not in cyrillic.translate(CHAR_TYPES)
     if (mostly_foreign and completed) or lexicon.frequencies.is_foreign(cyrillic):
         return cyrillic
-    return latin if "a" in shape and (latin.isascii() or not mostly_foreign) else folded
+    return latin if "a" in types and (latin.isascii() or not mostly_foreign) else folded
 
 
 def _align(words: list[str], typed: str) -> Iterator[Span]:
@@ -158,7 +158,7 @@ def _align(words: list[str], typed: str) -> Iterator[Span]:
     for _, start, end, first, last in Levenshtein.opcodes("".join(words), letters).as_list():
         places += [origins[max(min(first + n, last - 1), 0)] for n in range(end - start)]
     places.append(len(typed))
-    shape = typed.translate(SHAPES)
+    types = typed.translate(CHAR_TYPES)
     for start, end in pairwise(accumulate(map(len, words), initial=0)):
-        rest = _REST_OF_WORD.match(shape, places[end - 1] + 1, places[end])  # stretched, or marks
+        rest = _REST_OF_WORD.match(types, places[end - 1] + 1, places[end])  # stretched, or marks
         yield places[start], rest.end() if rest else places[end - 1] + 1

@@ -55,7 +55,7 @@ def taught(rows: Iterable[Row]) -> Classifier:
     """The model that an import of these rows gives, without a database."""
     starter, leads, texts = Classifier.starter(), Counter[str](), dict[str, str]()
     for row in rows:
-        leads[key := starter.key(row.text)] += 1 if row.label else -1
+        leads[key := starter.normalised(row.text)] += 1 if row.label else -1
         texts.setdefault(key, row.text)
     labels = [(texts[key], lead > 0, None) for key, lead in leads.items() if lead]
     return Layer.of(starter, labels).classifier

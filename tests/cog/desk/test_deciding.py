@@ -42,6 +42,15 @@ async def test_one_click_confirms_deletes_and_climbs_the_ladder(community):
     assert "Earlier: 3 confirmed cases" in text_of(cards(community)[-1])
 
 
+async def test_an_open_card_follows_the_verdicts_on_its_authors_other_cards(community):
+    await community.member.send(community.chat, ABUSE)
+    skip(community, 4000)
+    await community.member.send(community.chat, THREAT)
+    for pressed, length in [("Abusive", "1 hour"), ("Undo", "10 minutes")]:
+        await community.mod.click(cards(community)[0], label=pressed)
+        assert ONE_CLICK.format(length) in buttons(cards(community)[1])
+
+
 async def test_one_click_never_shortens_a_timeout(community):
     await community.member.send(community.chat, ABUSE)
     await time_out(community, "28 days")
@@ -247,5 +256,7 @@ async def test_nobody_replaces_a_colleagues_label_on_their_own_message(community
     await community.mod2.context_menu(community.chat, "Label abusive", message)
     by_menu = await community.mod.context_menu(community.chat, "Label fine", message)
     typed = await community.moderate("teach", text=text, verdict="fine")
-    assert all("your own message" in said(reply) for reply in (by_menu, typed))
+    await community.member.send(community.chat, text)
+    on_a_copy = await press(community, "Fine")
+    assert all("your own message" in said(reply) for reply in (by_menu, typed, on_a_copy))
     assert await labels_in_force(community) == [(text, 1)]

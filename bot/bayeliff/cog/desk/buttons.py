@@ -48,7 +48,7 @@ class CardButton(
         super().__init__(discord.ui.Button(custom_id=match[0]))
         # The number of texts and the timeout are what the card showed when it was pressed.
         self.verb = match[1]
-        self.card_id, self.texts, self.seconds = (int(each or 0) for each in match.groups()[1:])
+        self.card_id, self.text_count, self.seconds = (int(n or 0) for n in match.groups()[1:])
 
     @classmethod
     async def from_custom_id(
@@ -61,7 +61,7 @@ class CardButton(
             in_place = self.card_id != PRACTICE_CARD and self.verb in _ANSWERED_ON_THE_CARD
             call = await begin(interaction, "moderator", in_place=in_place)
             if self.card_id == PRACTICE_CARD:
-                await _explain(call, self.verb)
+                await _answer_practice_card(call, self.verb)
             else:
                 with contextlib.suppress(AlreadyDoneError):
                     await _answer(call, await _pressed(call, self.card_id), self)
@@ -92,7 +92,7 @@ async def _answer(call: Call, summary: Summary, press: CardButton) -> None:
             await _decide(call, summary, press)
 
 
-async def _explain(call: Call, verb: str) -> None:
+async def _answer_practice_card(call: Call, verb: str) -> None:
     if verb == "dismiss" and call.interaction.message:
         with contextlib.suppress(discord.NotFound):
             await call.interaction.message.delete()
@@ -132,9 +132,9 @@ async def _seen(call: Call, summary: Summary, press: CardButton) -> list[Case]:
     if card.state != "open":
         return summary.samples
     # A raid grows faster than its card is drawn, and must not keep moderators from confirming it.
-    if press.verb == "abusive" and summary.is_widespread and len(texts) > press.texts:
-        return await summaries.samples(call.app, card, texts[: press.texts])
-    if len(texts) == press.texts and (press.verb != "punish" or summary.next_timeout):
+    if press.verb == "abusive" and summary.is_widespread and len(texts) > press.text_count:
+        return await summaries.samples(call.app, card, texts[: press.text_count])
+    if len(texts) == press.text_count and (press.verb != "punish" or summary.next_timeout):
         return summary.samples
     await _redraw(call, card.id)
     raise BayeliffError("This card has just changed, so nothing was decided. Look again.")

@@ -97,7 +97,7 @@ class Listener:
         changed_at = message.edited_at or (message.interaction_metadata and message.created_at)
         if not changed_at:
             return
-        if message.id in self._intake.watched and message.edited_at:
+        if message.id in self._intake.with_cases and message.edited_at:
             self._intake.submit(server.id, Edit(message.id, self._app.key(post.text)))
         if self._app.now() - changed_at.timestamp() < FRESH_EDIT_SECONDS:
             post.traits |= Trait.EDITED if message.edited_at else 0
@@ -106,11 +106,11 @@ class Listener:
             await self._rescan(server, message.guild, post, message.channel)
 
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        if event.guild_id and event.message_id in self._intake.watched:
+        if event.guild_id and event.message_id in self._intake.with_cases:
             self._intake.submit(event.guild_id, Deletion([event.message_id]))
 
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        if event.guild_id and (watched := self._intake.watched.keys() & event.message_ids):
+        if event.guild_id and (watched := self._intake.with_cases.keys() & event.message_ids):
             self._intake.submit(event.guild_id, Deletion(list(watched)))
 
     async def on_thread_update(self, before: discord.Thread, after: discord.Thread) -> None:
@@ -221,7 +221,7 @@ class Listener:
         """For what only the server's own labels and phrases would have flagged."""
         server.scanner.names_read.clear()
         for number, post in enumerate(list(server.scanner.recent.posts)):
-            if post.id not in self._intake.watched:
+            if post.id not in self._intake.with_cases:
                 await self._rescan(server, guild, post)
             await self._yield_at_times(number)
 
@@ -300,7 +300,7 @@ class Listener:
         by_webhook = hit.traits & Trait.WEBHOOK and not hit.traits & Trait.NAME
         if not (by_webhook and (original := server.scanner.recent.original_of(hit.post))):
             return hit
-        guessed = 0 if original.id in self._intake.watched else Trait.CARDS_ONLY
+        guessed = 0 if original.id in self._intake.with_cases else Trait.CARDS_ONLY
         post = replace(hit.post, author_id=original.author_id, author_name=original.author_name)
         traits = (hit.traits & ~Trait.WEBHOOK) | Trait.PROXIED | guessed
         return hit._replace(post=post, traits=traits)

@@ -11,8 +11,7 @@ from bayeliff.cog.desk import drawing, publisher
 from bayeliff.cog.desk.action_runner import WORDING
 from bayeliff.cog.desk.buttons import PRACTICE_CARD
 from bayeliff.cog.interactions import Call, command
-from bayeliff.cog.slash import automation
-from bayeliff.cog.slash.settings import exempted, own_rules, watched_kinds
+from bayeliff.cog.slash.settings import describe_actions, exempted, own_rules, watched_kinds
 from bayeliff.cog.teaching import TRAINING_RULE
 from bayeliff.cog.views import Confirm
 from bayeliff.errors import BayeliffError
@@ -205,7 +204,7 @@ def _settings(call: Call) -> dict[str, str]:
         "With rules of their own": own_rules(settings) or "No channel",
         "Learning": "On" if call.app.learns(call.server) else f"Off{forbidden}",
         "Spot checks": f"{settings.spot_checks} a day" if settings.spot_checks else "Off",
-        "Actions": automation.current(settings) + cards_only,
+        "Actions": describe_actions(settings) + cards_only,
         "Exempt": exempted(settings),
         "Moderator role": _role(settings.moderator_role_id),
         "Ping role": _role(settings.ping_role_id),

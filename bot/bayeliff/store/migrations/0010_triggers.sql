@@ -39,6 +39,15 @@ CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN
     WHERE id = (SELECT card_id FROM cases WHERE id = old.case_id);
 END;
 
+-- An open card shows its authors' confirmed cases, and the timeout that follows from them.
+
+CREATE TRIGGER record_changed AFTER UPDATE OF state ON cards
+WHEN (new.state = 'abusive') != (old.state = 'abusive') BEGIN
+    UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN (
+        SELECT card_id FROM cases WHERE server_id = new.server_id
+            AND author_id IN (SELECT author_id FROM cases WHERE card_id = new.id));
+END;
+
 -- A row of the counts goes with the last label that holds it.
 
 CREATE TRIGGER count_emptied AFTER UPDATE ON counts WHEN new.abusive <= 0 AND new.fine <= 0 BEGIN
