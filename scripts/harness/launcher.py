@@ -15,7 +15,8 @@ from unittest.mock import AsyncMock, patch
 
 import discord
 
-from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.standin import StandIn
+from scripts.harness.wire import pointed_at
 
 ROOT = Path(__file__).parents[2]
 

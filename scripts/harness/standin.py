@@ -7,17 +7,13 @@ import asyncio
 import contextlib
 import secrets
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from fnmatch import fnmatch
 from typing import Self, TypeVar
-from unittest.mock import patch
 
 import discord
 from aiohttp import web
 from discord import InteractionType
-from discord.gateway import DiscordWebSocket
-from discord.http import Route
-from yarl import URL
 
 from bayeliff.errors import BayeliffError
 from scripts.harness.gateway import Gateway
@@ -34,27 +30,15 @@ from scripts.harness.limits import check_sizes
 from scripts.harness.rest import Rest
 from scripts.harness.state import State
 from scripts.harness.traffic import INJECTED_RETRY_SECONDS, ApiCall, Fault, Traffic
-from scripts.harness.wire import API
+from scripts.harness.wire import LOOPBACK, pointed_at
 from scripts.harness.world import TIME_SHIFT, Channel, Guild, Json, Member, Message, new_id
 
-LOOPBACK = "127.0.0.1"
 TIMEOUT_SECONDS = 30.0
 POLL_SECONDS = 0.005
 PUMP_BATCH = 1_000
 
 T = TypeVar("T")
 _COMMAND = InteractionType.application_command
-
-
-@contextlib.contextmanager
-def pointed_at(port: int) -> Iterator[None]:
-    """Send all of discord.py's traffic in this process to a stand-in on this machine."""
-    with (
-        patch.object(Route, "BASE", f"http://{LOOPBACK}:{port}{API}"),
-        patch.object(discord.Asset, "BASE", f"http://{LOOPBACK}:{port}"),
-        patch.object(DiscordWebSocket, "DEFAULT_GATEWAY", URL(f"ws://{LOOPBACK}:{port}/gateway")),
-    ):
-        yield
 
 
 class StandIn:

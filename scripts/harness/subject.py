@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import discord
 import psutil
@@ -15,7 +15,10 @@ from discord.ext import commands
 
 from bayeliff.cog.standalone.bot import INTENTS, StandAloneBot
 from bayeliff.config import Config
-from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.wire import pointed_at
+
+if TYPE_CHECKING:  # The stand-in loads simcord, which would count toward the bot's memory.
+    from scripts.harness.standin import StandIn
 
 TICK_SECONDS = 0.002
 READY_SECONDS = 0.2
@@ -33,7 +36,7 @@ Probe = Callable[[], Awaitable[Report]]
 
 
 @contextlib.asynccontextmanager
-async def started(stage: StandIn, kind: str, db: Path) -> AsyncIterator[Probe]:
+async def started(stage: "StandIn", kind: str, db: Path) -> AsyncIterator[Probe]:
     """Run the "bayeliff" bot, or a "counting" bot that only counts messages."""
     pipe = asyncio.subprocess.PIPE
     arguments = ("-m", __name__, kind, str(stage.port), stage.token, str(db))

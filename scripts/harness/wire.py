@@ -1,21 +1,39 @@
 """Reading requests and answering them in Discord's shapes, for every route of the stand-in."""
 
+import contextlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from http import HTTPStatus
 from typing import TypeVar
+from unittest.mock import patch
 
+import discord
 import msgspec
 from aiohttp import web
 from discord import MessageFlags
+from discord.gateway import DiscordWebSocket
+from discord.http import Route
+from yarl import URL
 
 from scripts.harness.state import State
 from scripts.harness.world import Attachment, Json, Message
 
+LOOPBACK = "127.0.0.1"
 API = "/api/v10"
 UNKNOWN = {"channel": 10003, "server": 10004, "member": 10007, "message": 10008}
 
 T = TypeVar("T")
+
+
+@contextlib.contextmanager
+def pointed_at(port: int) -> Iterator[None]:
+    """Send all of discord.py's traffic in this process to a stand-in on this machine."""
+    with (
+        patch.object(Route, "BASE", f"http://{LOOPBACK}:{port}{API}"),
+        patch.object(discord.Asset, "BASE", f"http://{LOOPBACK}:{port}"),
+        patch.object(DiscordWebSocket, "DEFAULT_GATEWAY", URL(f"ws://{LOOPBACK}:{port}/gateway")),
+    ):
+        yield
 
 
 class ApiError(Exception):

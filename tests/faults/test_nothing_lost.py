@@ -18,7 +18,8 @@ from bayeliff.review import filing, intake
 from bayeliff.review.intake import Intake
 from bayeliff.state.app import DAY, App
 from scripts.harness.deployment import Place
-from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.standin import StandIn
+from scripts.harness.wire import pointed_at
 from tests.support.community import ABUSE
 from tests.support.desk import finding, rows
 

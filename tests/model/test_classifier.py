@@ -58,7 +58,9 @@ def test_any_text_gets_a_score_that_its_evidence_explains(starter, taught, text)
 @given(text=st.text(st.characters(), max_size=60) | chat)
 def test_the_key_is_the_words_whatever_the_layer(starter, taught, text):
     key = " ".join(word.text for word in starter.words(text))
-    assert starter.tokens(text) == [token.text for token in read_tokens(text, starter.lexicon)]
+    assert starter.classify(text).tokens == [
+        token.text for token in read_tokens(text, starter.lexicon)
+    ]
     assert (
         starter.normalised(text)
         == taught.normalised(text)
@@ -146,7 +148,7 @@ def test_an_identity_has_the_words_and_every_link(starter, text, identity):
 
 
 def test_a_shape_cannot_be_typed_by_its_name(starter):
-    assert starter.tokens("<invite>") == ["invite", ""]
+    assert starter.classify("<invite>").tokens == ["invite", ""]
 
 
 def test_a_starter_built_for_another_reader_is_refused(monkeypatch):

@@ -10,7 +10,8 @@ import pytest
 from discord import app_commands
 
 from bayeliff.errors import BayeliffError
-from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.standin import StandIn
+from scripts.harness.wire import pointed_at
 from scripts.harness.world import Attachment
 
 INTENTS = discord.Intents(guilds=True, guild_messages=True, message_content=True)

@@ -15,8 +15,8 @@ from bayeliff.text.reading import VERSION, is_word
 if TYPE_CHECKING:
     from bayeliff.model.layer import Layer
 
-# A link, digits for letters, lost spaces, an accent, mixed scripts, Chinese and a flag.
-_UNUSUAL = "https://example.com f00d unheardofword café sπam 個 🇮🇹"
+# Mixed scripts, a flag, Chinese, an accent, a link, digits for letters and lost spaces.
+_UNUSUAL = "sπam 🇮🇹 個 café https://example.com f00d unheardofword"
 
 
 class Classifier(Starter):
@@ -59,10 +59,6 @@ class Classifier(Starter):
     def preload(self) -> None:
         """Load what unusual messages need. Otherwise the first of them waits some 0.1 s."""
         _ = self.version, self.classify(_UNUSUAL).evidence
-
-    def tokens(self, text: str) -> list[str]:
-        """The normalised words and shapes, such as "<invite>", with "" after each sentence."""
-        return [row.token for row in self.read(text)]
 
     def words(self, text: str) -> list[Word]:
         """The normalised words, as scored, with their spans in the raw text."""

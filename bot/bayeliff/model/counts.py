@@ -78,7 +78,8 @@ class Counts:
     def add(self, labels: Iterable[Taught], sign: int = 1) -> None:
         for text, abusive, kind in labels:
             result = self._starter.classify(text) if abusive else None
-            if not (tokens := result.tokens if result else self._starter.tokens(text)):
+            tokens = result.tokens if result else [row.token for row in self._starter.read(text)]
+            if not tokens:
                 continue
             words, known = set(tokens) - {""}, result and result.flagged
             # In a longer text, each word is less likely to be the reason for the verdict.

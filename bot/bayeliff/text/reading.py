@@ -51,6 +51,8 @@ def read_chunk(chunk: str, lexicon: Lexicon) -> tuple[tuple[str, ...], bool]:
         words = read_letters(bare, lexicon)
     elif _is_one_cluster(chunk):
         words = read_cluster(chunk.lower(), lexicon)
+    elif not bare.translate(CHAR_TYPES).strip("c"):
+        words = list(bare.translate(FOLDS))
     else:
         words = [word for found, _ in _read(chunk, lexicon) for word in found]
     return tuple(words), not chunk[-1].isalnum() and _ends_sentence(chunk)

@@ -50,8 +50,9 @@ def read_cluster(text: str, lexicon: Lexicon) -> list[str]:
         return _read_piece(core, lexicon)
     if words := _read_across(SEAM, core, lexicon) or _read_spelled(core, lexicon):
         return words
-    if word := _decode(core, lexicon) or _decode(core.lstrip("(!|+@"), lexicon):
-        return [word]
+    for typed in dict.fromkeys([core, core.lstrip("(!|+@")]):
+        if word := _decode(typed, lexicon):
+            return [word]
     if (parts := _GROUP.findall(core)) == [core]:
         parts = _PIECE.findall(core)
     apart = (word for part in parts for word in read_cluster(part, lexicon))

@@ -12,7 +12,8 @@ from bayeliff.cog.standalone.doctor import examine_discord
 from bayeliff.config import load_config
 from bayeliff.errors import BayeliffError
 from scripts.harness.deployment import Place
-from scripts.harness.standin import StandIn, pointed_at
+from scripts.harness.standin import StandIn
+from scripts.harness.wire import pointed_at
 
 OPTION = {"name": "n", "type": 4, "description": "d", "required": False, "min_value": 0}
 COMMAND = {"name": "c", "type": 1, "default_member_permissions": 32, "options": [OPTION]}
