@@ -14,6 +14,7 @@ from bayeliff.model import Evidence
         ("il a dit «you fool» hier", True),
         ("他说「fool」了", True),
         ("the log has `you fool` in it", True),
+        ("he sent this\n```\nyou fool\n```", True),
         ('"you fool', False),
         ("> hello\nfool", False),
         ('"hello" you fool "bye"', False),

@@ -20,9 +20,10 @@ MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
 
-# Discord's quotation of the rest of a message or of one line, or words between quotation marks.
+# Discord's quotation of the rest of a message or of a line, code, or words in quotation marks.
 _QUOTATION = regex.compile(
-    r"(?m)^ *>>> (?s:.*)|^ *> .*|(?<!\p{Latin})[\p{QMark}`]\S.{0,500}?[\p{QMark}`](?!\p{Latin})"
+    r"(?m)^ *>>> (?s:.*)|^ *> .*|```(?s:.+?)```"
+    r"|(?<!\p{Latin})[\p{QMark}`]\S.{0,500}?[\p{QMark}`](?!\p{Latin})"
 )
 
 
