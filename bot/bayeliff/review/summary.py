@@ -43,6 +43,7 @@ class Summary(NamedTuple):
     personal_labels: Sequence[int] = ()  # Fine, but for their authors only
     # The rest is for a card with one author.
     earlier: int = 0  # their confirmed cases
+    banned: bool = False  # from any card, since this case
     next_timeout: int | None = None  # for the one click, in seconds; None if it needs more thought
     distress_card: Card | None = None  # another of theirs, which is open
 
@@ -103,10 +104,10 @@ async def load(app: App, card: Card) -> Summary:
     if summary.is_distress or not summary.has_one_author:
         return summary
     earlier, _ = await records.earlier_cards(db, shown[0])
-    summary = summary._replace(
-        earlier=earlier, distress_card=await cards.open_distress(db, shown[0])
-    )
-    return summary._replace(next_timeout=await _timeout(app, summary))
+    (facts,) = await records.facts(db, shown[-1:])
+    distress_card = await cards.open_distress(db, shown[0])
+    summary = summary._replace(earlier=earlier, banned=facts.banned, distress_card=distress_card)
+    return summary if facts.banned else summary._replace(next_timeout=await _timeout(app, summary))
 
 
 async def samples(app: App, card: Card, texts: Sequence[Text]) -> list[Case]:

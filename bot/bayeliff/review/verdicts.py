@@ -11,7 +11,7 @@ from bayeliff.state.app import App, Server
 from bayeliff.store import cards, cases, records, rulings
 from bayeliff.store import labels as ledger
 from bayeliff.store.cards import Card
-from bayeliff.store.cases import PATTERNS, Case
+from bayeliff.store.cases import BORROWED, PATTERNS, Case
 from bayeliff.store.connection import Connection
 from bayeliff.store.labels import Entry, Label, Selection
 from bayeliff.store.rulings import Ruling, Verdict
@@ -210,8 +210,8 @@ def _teaches(case: Case) -> bool:
 
 def _label(case: Case, verdict: Verdict, by: int, threshold: float | None) -> Label:
     abusive, origin = verdict == "abusive", (case.author_id, case.channel_id, case.message_id)
-    kind = case.kind if abusive else None
-    return Label(case.text, abusive, by, *origin, kind=kind, threshold=threshold, key=case.key)
+    kind, borrowed = case.kind if abusive else None, bool(case.traits & BORROWED)
+    return Label(case.text, abusive, by, *origin, kind, threshold, borrowed=borrowed, key=case.key)
 
 
 async def _set_kind(tx: Connection, card_id: int, kind: str, key: str | None = None) -> None:

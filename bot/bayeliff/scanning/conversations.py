@@ -88,7 +88,7 @@ class Conversations:
             return []
         topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
         remark, targets = Remark.of(post, judgement, topics), self._targets(post, judgement)
-        if (judgement.flagged or (post.addressed and remark.unkindness > 0)) and not remark.objects:
+        if remark.unkindness > 0 and (judgement.flagged or post.addressed) and not remark.objects:
             self._unkind_since.keep(author, self._unkind_since.get(author, post.id))
         if talk := self._talk(author, post.id):
             laughs = "laughter" in topics and topics.isdisjoint(("objection", "distress"))
@@ -301,8 +301,8 @@ class Conversations:
         # One message is never enough: it may be an angry answer to a request out of the blue.
         was_unkind = any(each.unkindness > 0 for each in talk.by(post.author_id)[:-1])
         # Nor is any number, if the target keeps talking to them: the request may be bait.
-        from_target = self.talks.get(post.author_id, Talk()).by(target)
-        goaded = any(each.post.addressed and not each.objects for each in from_target)
+        said = (each.post for each in self.talks.get(post.author_id, Talk()).by(target))
+        goaded = any(each.addressed and each.id != request.incident.message_id for each in said)
         remark.carried_on = (was_unkind or len(request.since) > 1) and not goaded
         return request
 

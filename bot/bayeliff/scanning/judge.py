@@ -14,6 +14,7 @@ from bayeliff.model import Classifier, Result
 from bayeliff.model.layer import Layer
 from bayeliff.model.result import HARMS
 from bayeliff.scanning.phrases import Match, Phrasebook, blanked
+from bayeliff.scanning.quotations import own_words
 from bayeliff.settings import THRESHOLDS
 
 if TYPE_CHECKING:  # `bayeliff check` starts quicker without the database's libraries
@@ -87,6 +88,7 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
     labelled: str | None = None  # the kind that a label on the same text names
     files: tuple[str, ...] = ()  # their fingerprints, if it is about files and not about the text
+    own_score: float | None = None  # without its quotations, if it has any and is flagged even so
 
     @property
     def kind(self) -> str | None:
@@ -125,6 +127,11 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
         """Whether a moderator has found it fine."""
         return self.reason == "label" and not self.flagged
 
+    @property
+    def is_quotation(self) -> bool:
+        """Whether it quotes someone, and its author's own words are not flagged."""
+        return self.own_score is None and own_words(self.text) != self.text
+
     def is_surer_than(self, threshold: float) -> bool:
         """A label or a phrase is sure."""
         return self.reason != "model" or self.watched_probability > threshold
@@ -157,6 +164,9 @@ class Judge:
         files: tuple[str, ...] = (),
     ) -> Judgement:
         judgement = self._of_text(text, threshold, ignored, author_id)
+        if judgement.flagged and (words := own_words(text)) != text:
+            own = self._of_text(words, threshold, ignored, author_id)
+            judgement = replace(judgement, own_score=own.probability if own.flagged else None)
         return self._with_files(judgement, files, threshold) if files else judgement
 
     def _with_files(

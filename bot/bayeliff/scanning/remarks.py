@@ -44,7 +44,7 @@ class Remark(msgspec.Struct, gc=False):
         if post.traits & BORROWED or judgement.cleared:
             unkindness = -HURT_WEIGHT
         elif judgement.flagged:
-            unkindness = ABUSE_UNKINDNESS
+            unkindness = -HURT_WEIGHT if judgement.is_quotation else ABUSE_UNKINDNESS
         else:
             unkindness = judgement.result.log_odds_of("mockery")
         # "Haha, stop" asks for nothing, and excuses nothing.

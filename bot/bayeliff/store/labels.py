@@ -38,6 +38,7 @@ class Label(NamedTuple):
     kind: str | None = None
     threshold: float | None = None  # its channel's; a Fine label holds nowhere stricter
     reach: Reach = "text"
+    borrowed: bool = False  # its author only quoted or forwarded it
     key: str = ""  # a key of files makes it a label on those, and not on the text
 
 
@@ -139,10 +140,11 @@ async def add(
 ) -> None:
     await tx.run_many(
         "INSERT INTO labels (server_id, key, teaches, created_at, import_id, text, abusive, "
-        "moderator_id, author_id, channel_id, message_id, kind, threshold, reach, replaces) "
-        "VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?14, (SELECT max(id) FROM labels "
-        "WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL AND reach != 'member' "
-        "AND 'message' NOT IN (reach, ?14) AND (?14 != 'member' OR message_id = ?11)))",
+        "moderator_id, author_id, channel_id, message_id, kind, threshold, reach, borrowed, "
+        "replaces) VALUES (?1, ?2, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?14, ?, (SELECT max(id) "
+        "FROM labels WHERE server_id = ?1 AND key = ?2 AND withdrawn_at IS NULL "
+        "AND reach != 'member' AND 'message' NOT IN (reach, ?14) "
+        "AND (?14 != 'member' OR message_id = ?11)))",
         ((server_id, key, teaches, now, import_id, *label[:-1]) for key, label in keyed),
     )
 

@@ -24,7 +24,7 @@ _CASE_OF_LABEL = """SELECT 1 FROM case_messages CROSS JOIN cases ON id = case_id
     WHERE case_messages.message_id = labels.message_id"""
 # A message that was labelled abusive counts as a confirmed case, though it may have no card.
 _LABELLED = f"""labels INDEXED BY labels_by_author
-    WHERE abusive AND withdrawn_at IS NULL AND message_id IS NOT NULL
+    WHERE abusive AND NOT borrowed AND withdrawn_at IS NULL AND message_id IS NOT NULL
     AND NOT EXISTS ({_CASE_OF_LABEL} AND ({_CONFIRMED} OR ticked = 0))
     AND NOT EXISTS (SELECT 1 FROM labels AS later
         WHERE later.server_id = labels.server_id AND later.key = labels.key
@@ -41,7 +41,7 @@ HAS_RECORD = f"""(EXISTS (
         AND NOT traits & {_NOT_OWN} AND reason != 'spree'
         AND (NOT traits & {Trait.WEBHOOK} OR author_name = this.author_name))
     OR NOT this.traits & {Trait.WEBHOOK} AND EXISTS (
-    SELECT 1 FROM {_LABELLED} AND {_EARLIER} AND NOT borrowed AND NOT EXISTS ({_CASE_OF_LABEL})))"""
+    SELECT 1 FROM {_LABELLED} AND {_EARLIER} AND NOT EXISTS ({_CASE_OF_LABEL})))"""
 IN_DISTRESS = f"""(EXISTS (SELECT 1 FROM cases WHERE {_THEIRS} AND {_THAT_DAY}
         AND (kind = 'distress' OR traits & {Trait.DISTRESS} AND NOT ({_CONFIRMED})))
     OR EXISTS (SELECT 1 FROM closed_distress WHERE {_ON_THIS_MEMBER} AND {_THAT_DAY}))"""
@@ -115,10 +115,6 @@ async def set_ticked(tx: Connection, choices: Iterable[tuple[Case, bool | None]]
 async def set_bystanders(tx: Connection, card_id: int, member_ids: Collection[int]) -> None:
     sql = f"UPDATE cases SET bystander = author_id {IN_LIST} WHERE card_id = ?"
     await tx.run(sql, (listed(member_ids), card_id))
-
-
-async def note_borrowed(tx: Connection, label_id: int) -> None:
-    await tx.run("UPDATE labels SET borrowed = 1 WHERE id = ?", (label_id,))
 
 
 async def note_distress(tx: Connection, card_id: int) -> None:

@@ -112,9 +112,10 @@ async def _reach(
     if label.abusive:
         return "message" if is_everyday(app.starter, label.text, key) else "text"
     result = app.starter.classify(label.text)
-    # The key leaves details out, so a member's own number would clear everyone else's.
-    has_details = any(f"<{name}>" in result.tokens for name in DETAILS)
-    if label.author_id is None or (result.probability < SURE_SCORE and not has_details):
+    # The key has no quotation marks or details: a victim's quotation would clear the abuse itself,
+    # and a member's own number everyone else's.
+    personal = label.borrowed or any(f"<{name}>" in result.tokens for name in DETAILS)
+    if label.author_id is None or (result.probability < SURE_SCORE and not personal):
         return "text"
     cleared = await labels.members_cleared(tx, server.id, label, standing.id if standing else 0)
     return "member" if cleared < MEMBERS_FOR_EVERYONE else "text"

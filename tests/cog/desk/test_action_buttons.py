@@ -226,3 +226,40 @@ async def test_automatic_actions_stop_when_overturned_and_say_so_once(automated)
     assert timeout_left(automated, automated.member) is None
     (notice,) = notices(automated)
     assert "overturned 3 of the last 3" in notice
+
+
+@pytest.mark.parametrize(
+    ("text", "hit"),
+    [
+        ('you are a pathetic worthless idiot and a "moron"', True),
+        ('he wrote "you are a pathetic worthless fucking moron"', False),
+        ('he wrote "you are a pathetic worthless fucking moron". what a dumb jerk he is', False),
+    ],
+)
+async def test_a_member_with_a_record_answers_for_their_own_words_only(community, text, hit):
+    await community.app.configure(community.guild.id, auto_action="timeout")
+    regular = settled(community, "regular")
+    await regular.send(community.chat, ABUSE)
+    await press(community, "Abusive")
+    await regular.send(community.chat, text)
+    assert len(cards(community)) == 2
+    assert bool(timeout_left(community, regular)) == hit
+
+
+async def test_a_confirmed_quotation_is_not_on_its_authors_record(community):
+    await community.member.send(community.chat, f'he wrote "{ABUSE}"')
+    await press(community, "Abusive")
+    assert "0 confirmed cases" in said(await community.moderate("member", member=community.member))
+
+
+async def test_no_card_offers_to_punish_a_member_who_has_been_banned(community):
+    await community.member.send(community.chat, ABUSE)
+    skip(community, 3600)
+    await community.member.send(community.chat, THREAT)
+    await community.mod.click(answer(await press(community, "Ban")), label="Ban")
+    for each in cards(community):
+        more = answer(await community.mod.click(each, label="Show more"))
+        offered = " ".join(buttons(each) + buttons(more)).lower()
+        assert "ban" not in offered
+        assert "time out" not in offered
+        assert "Banned" in text_of(each)

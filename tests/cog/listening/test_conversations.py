@@ -135,3 +135,21 @@ async def test_a_request_expires_after_a_week(community, kim):
         skip(community, days * DAY)
         await community.cog._upkeep()
         assert len(await rows(community, "SELECT * FROM incidents")) == kept
+
+
+async def test_friends_who_quote_the_abuse_are_no_pile_on(community, kim):
+    for name, words in [("ann", "you stupid moron"), ("bob", ABUSE), ("cat", "shut up, idiot")]:
+        await tell(community, community.join(name), kim, f'did he really write "{words}"?')
+    assert await open_cards(community) == [("flag",)] * 3
+
+
+async def test_a_request_to_stop_that_is_sent_again_may_be_bait(community, kim):
+    await community.app.configure(community.guild.id, auto_action="timeout", auto_threshold=0.9)
+    for request, reply in [
+        ("please stop messaging me", ABUSE),
+        ("leave me alone, and say hi to your ex", "you are a pathetic worthless fucking moron"),
+    ]:
+        await tell(community, kim, community.member, request)
+        await tell(community, community.member, kim, reply)
+    assert await open_cards(community) == [("hounding",)]
+    assert timeout_left(community, community.member) is None

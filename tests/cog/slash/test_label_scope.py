@@ -4,6 +4,7 @@ import pytest
 
 from bayeliff.files import Row
 from bayeliff.store.cases import Trait
+from bayeliff.teaching.labels import SURE_SCORE
 from bayeliff.teaching.transfer import import_rows
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import labels_in_force, press, rows
@@ -107,6 +108,18 @@ async def test_fine_on_a_victims_quotation_arms_nobody_else(community, text, res
         await community.restart()
     assert not await makes_a_case(community, victim, QUOTED)
     assert await makes_a_case(community, community.member, text)
+
+
+@pytest.mark.parametrize("by_card", [True, False])
+async def test_fine_on_a_quotation_is_personal_however_unsure_the_starter_is(community, by_card):
+    mild = "you absolute clown"
+    assert 0.5 < community.app.starter.classify(mild).probability < SURE_SCORE
+    quotation = await community.join("victim").send(community.chat, f"> {mild}")
+    if by_card:
+        await press(community, "Fine")
+    else:
+        await community.moderate("label", message=quotation.jump_url, verdict="fine")
+    assert await makes_a_case(community, community.member, mild)
 
 
 async def test_a_moderator_can_ask_for_everyone(community):

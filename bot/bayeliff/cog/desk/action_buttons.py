@@ -18,9 +18,9 @@ from bayeliff.review.sanctions import TIMEOUTS
 from bayeliff.review.summary import Summary
 from bayeliff.review.verdicts import NOT_AN_ACCUSATION, Moderator
 from bayeliff.state.app import DAY
-from bayeliff.store import actions, cases, records
+from bayeliff.store import actions, cases
 from bayeliff.store.actions import Action, ActionKind
-from bayeliff.store.cases import BORROWED, Case, Trait
+from bayeliff.store.cases import Case, Trait
 from bayeliff.store.labels import Entry
 
 MANY_CASES = 50
@@ -120,9 +120,6 @@ async def offer(
     if post is None or post.author_id == call.member.id:
         return view
     case, author = await call.context.listener.reported(call.server, message)
-    if case.traits & BORROWED:
-        async with call.app.db.write() as tx:
-            await records.note_borrowed(tx, entry.id)
     if author and outranks(author, call.member):
         return view
     # The moderator chooses the punishment, so the bot adds none.

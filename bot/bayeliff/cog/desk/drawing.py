@@ -60,7 +60,7 @@ def embed_of(summary: Summary, hidden: Sequence[Case] = ()) -> discord.Embed:
         "Before you decide": _advice(summary) if undecided else "",
         "Earlier": plural(summary.earlier, "confirmed case") if summary.earlier else "",
         "Reports": _reports(summary, hidden),
-        "Actions": describe_counts(summary.actions),
+        "Actions": describe_counts(summary.actions) or ("Banned since" if summary.banned else ""),
         "Decision": _decision(summary),
     }
     return display.add_fields(embed, fields)
@@ -331,7 +331,7 @@ def _actions(summary: Summary, guild: discord.Guild) -> Iterator[tuple[str, str]
     accused = summary.card.state in ("open", "abusive") and not summary.is_distress
     if accused and _can_delete(summary):
         yield "delete", "Delete all" if totals.messages > 1 else "Delete"
-    if accused and totals.accounts:
+    if accused and totals.accounts and not summary.banned:
         yield "timeout", "Time out all" if totals.accounts > 1 else "Time out"
         yield "ban", "Ban all" if totals.accounts > 1 else "Ban"
     if summary.is_raid and guild.me.guild_permissions.manage_guild:

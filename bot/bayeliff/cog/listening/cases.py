@@ -1,10 +1,8 @@
 """Making a hit into a case, with what cannot be looked up once a channel or member is gone."""
 
 import json
-from collections.abc import Sequence
 
 import discord
-import regex
 
 from bayeliff.cog.access import is_hidden, is_staff, may_leak
 from bayeliff.files.reader import storable
@@ -19,12 +17,6 @@ UNKNOWN_NAME = "unknown"
 MOST_DRIVERS = 5
 # A word that pushed less than this share of the strongest push did not drive the score.
 DRIVER_SHARE = 0.25
-
-# Discord's quotation of the rest of a message or of a line, code, or words in quotation marks.
-_QUOTATION = regex.compile(
-    r"(?m)^ *>>> (?s:.*)|^ *> .*|```(?s:.+?)```"
-    r"|(?<!\p{Latin})[\p{QMark}`]\S.{0,500}?[\p{QMark}`](?!\p{Latin})"
-)
 
 
 def case_of(
@@ -77,15 +69,14 @@ def with_evidence(case: Case, judgement: Judgement) -> Case:
     """With why its text was flagged, and the words that drove the score."""
     result = judgement.result
     drivers = _phrases(judgement) if judgement.phrase else _drivers(result)
-    quoted = is_quoted(case.text, drivers if judgement.reason != "label" else ())
     return case._replace(
         key=judgement.key,
-        score=judgement.watched_probability,
+        score=min(judgement.watched_probability, judgement.own_score or 1),
         kind=_kind(judgement),
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
         traits=case.traits
-        | (Trait.QUOTED if quoted else 0)
+        | (Trait.QUOTED if judgement.is_quotation else 0)
         | (Trait.COPY if judgement.flagged and judgement.reason == "label" else 0)
         | (Trait.DISTRESS if result.distress else 0),
     )
@@ -111,11 +102,3 @@ def _phrases(judgement: Judgement) -> list[Evidence]:
         if match.flag and (not marks or match.start >= marks[-1].end):
             marks.append(Evidence(match.phrase.text, match.start, match.end, 0.0))
     return marks[:MOST_DRIVERS]
-
-
-def is_quoted(text: str, drivers: Sequence[Evidence]) -> bool:
-    """Whether a driving word lies in a quotation. With none given, any quotation counts."""
-    return any(
-        not drivers or any(quote.start() <= word.start < quote.end() for word in drivers)
-        for quote in _QUOTATION.finditer(text)
-    )

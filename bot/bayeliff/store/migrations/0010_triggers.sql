@@ -39,13 +39,18 @@ CREATE TRIGGER report_deleted AFTER DELETE ON reports BEGIN
     WHERE id = (SELECT card_id FROM cases WHERE id = old.case_id);
 END;
 
--- An open card shows its authors' confirmed cases, and the timeout that follows from them.
+-- An open card shows its authors' confirmed cases, the timeout that follows from them, and a ban.
 
 CREATE TRIGGER record_changed AFTER UPDATE OF state ON cards
 WHEN (new.state = 'abusive') != (old.state = 'abusive') BEGIN
     UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN (
         SELECT card_id FROM cases WHERE server_id = new.server_id
             AND author_id IN (SELECT author_id FROM cases WHERE card_id = new.id));
+END;
+
+CREATE TRIGGER member_banned AFTER INSERT ON actions WHEN new.kind = 'ban' BEGIN
+    UPDATE cards SET revision = revision + 1 WHERE +state = 'open' AND id IN (
+        SELECT card_id FROM cases WHERE server_id = new.server_id AND author_id = new.member_id);
 END;
 
 -- A row of the counts goes with the last label that holds it.
