@@ -12,7 +12,11 @@ from bayeliff.errors import BayeliffError
 
 # An interaction's token lasts 15 minutes.
 LIFETIME_SECONDS = 14 * 60
+CANCELLED = "Nothing was changed."
+
 T = TypeVar("T")
+Handler = Callable[[Call], Awaitable[None]]
+Answer = Callable[[Call], Awaitable[str]]  # what it returns replaces the question
 
 
 class PrivateView(discord.ui.View):
@@ -23,11 +27,7 @@ class PrivateView(discord.ui.View):
         self._answered = False
 
     async def _handle(
-        self,
-        interaction: discord.Interaction,
-        handler: Callable[[Call], Awaitable[None]],
-        *,
-        in_place: bool = True,
+        self, interaction: discord.Interaction, handler: Handler, *, in_place: bool = True
     ) -> None:
         """Check the clicker again: they may have lost the permission since."""
         async with explaining(interaction):
@@ -40,7 +40,7 @@ class PrivateView(discord.ui.View):
     def add_button(
         self,
         label: str,
-        handler: Callable[[Call], Awaitable[None]],
+        handler: Handler,
         style: discord.ButtonStyle = discord.ButtonStyle.secondary,
         row: int | None = None,
     ) -> discord.ui.Button[Self]:
@@ -55,11 +55,11 @@ class PrivateView(discord.ui.View):
     def add_answer(
         self,
         label: str,
-        action: Callable[[Call], Awaitable[str]],
+        action: Answer,
         style: discord.ButtonStyle = discord.ButtonStyle.secondary,
         row: int | None = None,
     ) -> discord.ui.Button[Self]:
-        """Only one answer is ever run. What it returns replaces the question."""
+        """Only one answer is ever run."""
 
         async def answer(call: Call) -> None:
             self._answered = True
@@ -71,7 +71,7 @@ class PrivateView(discord.ui.View):
 
         return self.add_button(label, answer, style, row)
 
-    def add_cancel(self, outcome: str = "Nothing was done.") -> None:
+    def add_cancel(self, outcome: str = CANCELLED) -> None:
         self.add_answer("Cancel", lambda _: asyncio.sleep(0, outcome))
 
     def add_select(
@@ -79,30 +79,22 @@ class PrivateView(discord.ui.View):
         placeholder: str,
         handler: Callable[[Call, list[str]], Awaitable[None]],
         *,
-        row: int | None = None,
         in_place: bool = True,
     ) -> discord.ui.Select[Self]:
         async def picked(interaction: discord.Interaction) -> None:
             values = menu.values
             await self._handle(interaction, lambda call: handler(call, values), in_place=in_place)
 
-        menu = discord.ui.Select[Self](placeholder=placeholder, row=row)
+        menu = discord.ui.Select[Self](placeholder=placeholder)
         menu.callback = picked  # type: ignore[method-assign]
         self.add_item(menu)
         return menu
 
 
 class Confirm(PrivateView):
-    """Runs `action` at most once. What it returns replaces the question."""
+    """Runs `action` at most once."""
 
-    def __init__(
-        self,
-        call: Call,
-        label: str,
-        action: Callable[[Call], Awaitable[str]],
-        *,
-        declined: str = "Nothing was changed.",
-    ) -> None:
+    def __init__(self, call: Call, label: str, action: Answer, declined: str = CANCELLED) -> None:
         super().__init__(call)
         self.add_answer(label, action, discord.ButtonStyle.danger)
         self.add_cancel(declined)

@@ -271,10 +271,8 @@ class Reports:
         self._count(server.id, reporter_id)
         now = self._app.now()
         async with self._app.change(server) as tx:
-            if (
-                await cards.count_since(tx, server.id, "report", now - REPORT_SECONDS)
-                >= MOST_REPORT_CARDS
-            ):
+            recent_cards = await cards.count_since(tx, server.id, "report", now - REPORT_SECONDS)
+            if recent_cards >= MOST_REPORT_CARDS:
                 raise BayeliffError("Too many reports have just come in; try again in a while.")
             # One member's reports of another share a card.
             shared = await cards.reported_by(tx, reporter_id, reported)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from more_itertools import unique_everseen
+
 from bayeliff.errors import BayeliffError
 from bayeliff.review.filing import REPEAT_SECONDS
 from bayeliff.review.policy import RAID_ACCOUNTS, WAVE_ACCOUNTS
@@ -128,10 +130,8 @@ async def _exchange(app: App, card: Card, shown: Sequence[Case]) -> list[Line]:
     own = {case.message_id for case in shown}
     lines = [line for case in (*holders, *shown) for line in case.lines]
     lines.sort(key=lambda line: (line.role != "request", not line.text, -line.message_id))
-    once: dict[int, Line] = {}
-    for line in lines:
-        once.setdefault(line.message_id, line)
-    return [line for line in once.values() if line.message_id not in own][:LINES_SHOWN]
+    once = unique_everseen(lines, key=lambda line: line.message_id)
+    return [line for line in once if line.message_id not in own][:LINES_SHOWN]
 
 
 async def _timeout(app: App, summary: Summary) -> int | None:

@@ -57,9 +57,9 @@ BANNED = f"""EXISTS (SELECT 1 FROM actions WHERE {_ON_THIS_MEMBER} AND kind = 'b
     AND coalesce(problem, '') = '' AND created_at >= this.created_at)"""
 _CHOICE = f"(SELECT max(ticked) FROM cases WHERE {_THEIRS} AND +card_id = this.card_id)"
 _SOURCE = "(SELECT source FROM cards WHERE id = this.card_id)"
-_UNFLAGGED = "('report', 'near', 'random')"
+UNFLAGGED = "('report', 'near', 'random')"
 _FACTS = f"""{HAS_RECORD}, {IN_DISTRESS}, {TARGETED}, {BANNED}, {_CHOICE},
-    {_SOURCE} IN {_UNFLAGGED}, {_TARGET_FLAGGED}"""
+    {_SOURCE} IN {UNFLAGGED}, {_TARGET_FLAGGED}"""
 _THIS = [name for name in Case._fields if f"this.{name}" in _FACTS]
 
 REQUEST_DAYS = 7
@@ -94,7 +94,7 @@ async def flagged_newcomers(
     return await cases.select(
         db,
         f"server_id = ? AND created_at BETWEEN ? AND ? AND joined_at > created_at - "
-        f"{NEWCOMER_SECONDS} AND (SELECT source FROM cards WHERE id = card_id) NOT IN {_UNFLAGGED} "
+        f"{NEWCOMER_SECONDS} AND (SELECT source FROM cards WHERE id = card_id) NOT IN {UNFLAGGED} "
         "ORDER BY created_at DESC LIMIT ?",
         (server_id, since, until, limit),
     )

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from bayeliff.store.connection import IN_LIST, Connection, listed
+from bayeliff.store.records import UNFLAGGED
 
 
 async def cards(db: Connection, server_id: int, since: float) -> list[Any]:
@@ -36,7 +37,7 @@ async def misses(db: Connection, server_id: int, since: float) -> int:
             "SELECT 1 FROM case_messages CROSS JOIN cases ON cases.id = case_id "
             "CROSS JOIN cards ON cards.id = card_id "
             "WHERE case_messages.message_id = message AND reason != 'copy' "
-            "AND source NOT IN ('report', 'near', 'random'))",
+            f"AND source NOT IN {UNFLAGGED})",
             (server_id, since),
         )
     )

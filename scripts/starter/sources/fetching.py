@@ -13,7 +13,7 @@ from bayeliff.errors import BayeliffError
 from scripts.starter.sources.manifest import Package, Repository, Source
 
 RAW_FILES = "https://raw.githubusercontent.com"
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 def fetch(source: Source, clones: Path | None) -> dict[str, bytes]:
@@ -41,7 +41,7 @@ def _checked(data: bytes, pinned: str, what: str) -> bytes:
 def _download(repository: Repository, path: str) -> bytes:
     url = f"{RAW_FILES}/{repository.name}/{repository.commit}/{quote(path)}"
     try:
-        with urlopen(url, timeout=PATIENCE_SECONDS) as response:
+        with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
             return bytes(response.read())
     except (OSError, HTTPException) as error:
         raise BayeliffError(f"Could not download {url}: {error}") from error

@@ -74,7 +74,7 @@ class AccountList(Pages[int]):
         self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
         self._clear = self.add_button("Untick all", self._untick_or_reset)
         self.add_cancel()
-        self._menu = self.add_select(MENU, self._tick_page, row=1)
+        self._menu = self.add_select(MENU, self._tick_page)
         self._choices = [
             self.add_answer(label, partial(self._act, act), discord.ButtonStyle.danger, row=2)
             for label, act in choices.items()

@@ -34,8 +34,6 @@ WHY_HIDDEN = (
     "If they should, allow their roles View Channel there."
 )
 
-ENTRIES_A_PAGE = 4
-
 
 async def readable(call: Call, among: list[Case]) -> list[Case]:
     return [case for case in among if await can_read_case(call.member, call.settings, case)]
@@ -184,7 +182,7 @@ async def show_record(member_id: int, name: str, call: Call) -> None:
         failed = await outcome(call, now, failures_only=True)
         return failed or f"<@{member_id}> is no longer timed out."
 
-    view = Pages(call, range(len(record)), ENTRIES_A_PAGE, draw_page)
+    view = Pages(call, range(len(record)), CASES_A_PAGE, draw_page)
     if until:
         view.add_answer("Lift timeout", lift)
     await view.show(call)

@@ -109,10 +109,9 @@ async def _label_message(
     origin = posts.author_of(message).id, message.channel.id, message.id
     threshold = call.settings.threshold(places(message.channel))
     borrowed = judgement.is_quotation or bool(message.message_snapshots)
-    given = Label(
-        judgement.text, abusive, call.member.id, *origin, kind, threshold, borrowed=borrowed
-    )
-    given, moderator = given._replace(key=judgement.key), action_buttons.moderator(call)
+    given = Label(judgement.text, abusive, call.member.id, *origin, kind, threshold)
+    given = given._replace(borrowed=borrowed, key=judgement.key)
+    moderator = action_buttons.moderator(call)
     given, *on_files = [given] if judgement.flagged else labels.with_caption(call.app, given)
     written = await moderator.label_message(given)
     lines, entry = [describe(call, written)], written.entry
