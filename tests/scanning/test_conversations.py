@@ -191,6 +191,14 @@ def test_a_request_to_stop_cannot_be_used_as_bait(script):
     assert not Scene(script).carried_on
 
 
+@pytest.mark.parametrize(("marks", "asked"), [("", True), ('"', False)])
+def test_a_quoted_request_to_stop_asks_nothing_of_its_reader(marks, asked):
+    script = f"""kim>rex: so i said {marks}stop, leave me alone{marks}
+        rex>kim: {INSULT}
+        rex>kim: shut up you stupid moron"""
+    assert bool(Scene(script).carried_on) == asked
+
+
 def test_hounding_shows_the_request_and_keeps_no_old_text():
     (hit,) = Scene(HOUNDING).hits
     assert [(line.role, line.text) for line in hit.exchange] == [("request", ""), ("earlier", "")]
@@ -212,6 +220,7 @@ def test_hounding_shows_the_request_and_keeps_no_old_text():
         (f"kim>ann: stop pinging me\nann>kim: {INSULT}\nkim: lol", [INSULT]),
         (f"ann>kim: {INSULT}\nkim: hahaha\nann>kim: {INSULT}", [INSULT]),
         (f"ann>kim: {INSULT}\nkim>ann: lol yeah i want to kill myself", [INSULT]),
+        (f'ann>kim: {INSULT}\nkim>ann: why did you write "hahaha" under it', [INSULT]),
         (f"ann>bob: {GOSSIP}\nbob>ann: hahaha so true", [GOSSIP]),
         (f"ann>kim: {THREAT}\nkim>ann: lol ok", [THREAT]),
         ("ann>kim: you filthy faggot\nkim: hahaha", ["you filthy faggot"]),

@@ -15,7 +15,7 @@ from bayeliff.store.cards import servers_with_work
 from bayeliff.store.cases import Case
 from tests.support.community import ABUSE, answer, text_of
 
-THREAT = "shut up you stupid moron"
+OTHER_ABUSE = "shut up you stupid moron"
 RAIDERS = 8
 
 

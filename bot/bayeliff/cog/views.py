@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Generic, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import discord
 from more_itertools import sliced
@@ -37,17 +37,11 @@ class PrivateView(discord.ui.View):
             if not self._answered:  # a double click is acknowledged, and does nothing
                 await handler(call)
 
-    def add_button(
-        self,
-        label: str,
-        handler: Handler,
-        style: discord.ButtonStyle = discord.ButtonStyle.secondary,
-        row: int | None = None,
-    ) -> discord.ui.Button[Self]:
+    def add_button(self, label: str, handler: Handler, **options: Any) -> discord.ui.Button[Self]:
         async def pressed(interaction: discord.Interaction) -> None:
             await self._handle(interaction, handler)
 
-        button = discord.ui.Button[Self](label=label, style=style, row=row)
+        button = discord.ui.Button[Self](label=label, **options)
         button.callback = pressed  # type: ignore[method-assign]
         self.add_item(button)
         return button
@@ -69,7 +63,7 @@ class PrivateView(discord.ui.View):
                 outcome = str(refusal)
             await call.reply(outcome)
 
-        return self.add_button(label, answer, style, row)
+        return self.add_button(label, answer, style=style, row=row)
 
     def add_cancel(self, outcome: str = CANCELLED) -> None:
         self.add_answer("Cancel", lambda _: asyncio.sleep(0, outcome))

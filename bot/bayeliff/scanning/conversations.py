@@ -16,6 +16,7 @@ import msgspec
 from bayeliff.scanning.judge import Judge, Judgement
 from bayeliff.scanning.memory import Cache, Recent
 from bayeliff.scanning.post import SECOND, Hit, Post
+from bayeliff.scanning.quotations import own_words
 from bayeliff.scanning.remarks import Remark, Talk
 from bayeliff.scanning.rules import Rules
 from bayeliff.settings import THRESHOLDS
@@ -86,14 +87,16 @@ class Conversations:
         """
         if len(post.addressed) > MOST_ADDRESSED or post.traits & Trait.FORWARDED:
             return []
-        topics, author, hits = judgement.result.topics, post.author_id, list[Hit]()
+        words = own_words(judgement.text)  # a laugh or a "stop" that they quote is not theirs
+        own = judgement.result if words == judgement.text else judge.classifier.classify(words)
+        topics, author, hits = own.topics, post.author_id, list[Hit]()
         remark, targets = Remark.of(post, judgement, topics), self._targets(post, judgement)
         if remark.unkindness > 0 and (judgement.flagged or post.addressed) and not remark.objects:
             self._unkind_since.keep(author, self._unkind_since.get(author, post.id))
         if talk := self._talk(author, post.id):
             laughs = "laughter" in topics and topics.isdisjoint(("objection", "distress"))
             self._answer(talk, post, laughs=laughs and _allows_banter(rules))
-            hurt = MOST_HURT if remark.objects else judgement.result.log_odds_of("hurt")
+            hurt = MOST_HURT if remark.objects else own.log_odds_of("hurt")
             if hurt > MAYBE_HURT and rules.patterns and not laughs:
                 talk.hurt = max(talk.hurt, min(hurt, MOST_HURT))
                 hits += self._protest(talk, remark, judge, rules)

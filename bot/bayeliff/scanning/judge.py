@@ -88,7 +88,7 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     ignored: frozenset[str] = frozenset()  # the kinds that its channel does not watch for
     labelled: str | None = None  # the kind that a label on the same text names
     files: tuple[str, ...] = ()  # their fingerprints, if it is about files and not about the text
-    own_score: float | None = None  # without its quotations, if it has any and is flagged even so
+    own: "Judgement | None" = None  # without its quotations, if it has any and is flagged even so
 
     @property
     def kind(self) -> str | None:
@@ -130,7 +130,7 @@ class Judgement(msgspec.Struct, frozen=True, gc=False):
     @property
     def is_quotation(self) -> bool:
         """Whether it quotes someone, and its author's own words are not flagged."""
-        return self.own_score is None and own_words(self.text) != self.text
+        return self.own is None and own_words(self.text) != self.text
 
     def is_surer_than(self, threshold: float) -> bool:
         """A label or a phrase is sure."""
@@ -166,7 +166,7 @@ class Judge:
         judgement = self._of_text(text, threshold, ignored, author_id)
         if judgement.flagged and (words := own_words(text)) != text:
             own = self._of_text(words, threshold, ignored, author_id)
-            judgement = replace(judgement, own_score=own.probability if own.flagged else None)
+            judgement = replace(judgement, own=own if own.flagged else None)
         return self._with_files(judgement, files, threshold) if files else judgement
 
     def _with_files(

@@ -6,12 +6,14 @@ from bayeliff.text.links import LETTER
 
 _DOUBLE = '"“”„«»「」『』《》'
 _SINGLE = "'\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}"
+_INNER = rf"\s [{_DOUBLE}] {LETTER} [^{_DOUBLE}]*+ [{_DOUBLE}]"  # a quotation within another
 _QUOTATION = re.compile(
     rf"""
-      ^\ *> (?: >>\ (?s:.*) | [\ \w].* )  # the rest of the message, or of the line
-    | ` [^`]++ `
-    | (?<!\d) [{_DOUBLE}] [^{_DOUBLE}]++ [{_DOUBLE}]  # after a digit, it means inches
-    | (?<!{LETTER}) [{_SINGLE}] (?: [^{_SINGLE}] | (?<={LETTER}).(?={LETTER}) )++ [{_SINGLE}]
+      ^\ *> (?: >>\ (?s:.*) | (?: [\ *] | [^\W_] ).* )  # the rest of the message, or of the line
+    | ``` (?s:.+?) ``` | ` [^`]++ `
+    | (?<!\d) [{_DOUBLE}] (?: {_INNER} | [^{_DOUBLE}] )++ [{_DOUBLE}]  # 15" means inches
+    | (?<!{LETTER}) [{_SINGLE}] (?![()])  # :'( is a face
+      (?: [^{_SINGLE}] | (?<={LETTER}).(?={LETTER}) )++ [{_SINGLE}]
     """,
     re.VERBOSE | re.MULTILINE,
 )

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from more_itertools import sliced
 
 from bayeliff.model.counts import Taught
+from bayeliff.store.cases import BORROWED
 from bayeliff.store.connection import CHUNK_ROWS, IN_LIST, Connection, listed
 
 SAMPLED = 50
@@ -162,10 +163,10 @@ async def members_cleared(db: Connection, server_id: int, label: Label, after: i
     """How many members' copies this label and those after `after` clear, its own card's too."""
     sql = f"""SELECT count(*) FROM (
         SELECT :author_id UNION SELECT author_id FROM labels
-        WHERE {_IN_FORCE} AND key = :key AND reach = 'member' AND id > :after
-        UNION SELECT author_id FROM cases WHERE server_id = :server AND key = :key AND card_id IN (
-            SELECT card_id FROM cases WHERE server_id = :server AND key = :key
-            AND message_id = :message_id))"""
+        WHERE {_IN_FORCE} AND key = :key AND reach = 'member' AND NOT borrowed AND id > :after
+        UNION SELECT author_id FROM cases WHERE server_id = :server AND key = :key
+        AND NOT traits & {BORROWED} AND card_id IN (SELECT card_id FROM cases
+            WHERE server_id = :server AND key = :key AND message_id = :message_id))"""
     return int(await db.value(sql, label._asdict() | {"server": server_id, "after": after}))
 
 

@@ -118,7 +118,7 @@ async def _reach(
     if label.author_id is None or (result.probability < SURE_SCORE and not personal):
         return "text"
     cleared = await labels.members_cleared(tx, server.id, label, standing.id if standing else 0)
-    return "member" if cleared < MEMBERS_FOR_EVERYONE else "text"
+    return "member" if label.borrowed or cleared < MEMBERS_FOR_EVERYONE else "text"
 
 
 def is_everyday(starter: Classifier, text: str, key: str) -> bool:

@@ -9,7 +9,7 @@ from bayeliff.model.result import HARMS
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -153,7 +153,7 @@ async def test_moderators_quotes_and_forwards_are_never_hit(automated):
 async def test_a_confirmed_case_is_a_second_sign_until_it_is_undone(community, undone_by):
     await community.app.configure(community.guild.id, auto_action="timeout", auto_threshold=0.5)
     regular = settled(community, "regular")
-    for text in (ABUSE, THREAT):
+    for text in (ABUSE, OTHER_ABUSE):
         await regular.send(community.chat, text)
     assert len(community.chat.history()) == 2
     first = card(community)
@@ -246,6 +246,28 @@ async def test_a_member_with_a_record_answers_for_their_own_words_only(community
     assert bool(timeout_left(community, regular)) == hit
 
 
+async def test_a_quoted_threat_does_not_make_a_members_insult_a_threat(community):
+    await community.app.configure(
+        community.guild.id, auto_action="timeout", auto_kinds=("threat",), auto_threshold=0.9
+    )
+    regular, threat = settled(community, "regular"), "i will find you and i will kill you"
+    await regular.send(community.chat, ABUSE)
+    await press(community, "Abusive")
+    await regular.send(community.chat, f'he wrote "{threat}". what a worthless fucking moron')
+    assert timeout_left(community, regular) is None
+    await regular.send(community.chat, threat)
+    assert timeout_left(community, regular)
+
+
+@pytest.mark.parametrize("last", [f"> {ABUSE}", ABUSE])
+async def test_quotations_that_are_fine_never_add_up_to_fine_for_everyone(community, last):
+    for number, text in enumerate([f"> {ABUSE}", f'"{ABUSE}"', last]):
+        await settled(community, f"member{number}").send(community.chat, text)
+        await press(community, "Fine")
+    await community.member.send(community.chat, ABUSE)
+    assert len(cards(community)) == 4
+
+
 async def test_a_confirmed_quotation_is_not_on_its_authors_record(community):
     await community.member.send(community.chat, f'he wrote "{ABUSE}"')
     await press(community, "Abusive")
@@ -255,7 +277,7 @@ async def test_a_confirmed_quotation_is_not_on_its_authors_record(community):
 async def test_no_card_offers_to_punish_a_member_who_has_been_banned(community):
     await community.member.send(community.chat, ABUSE)
     skip(community, 3600)
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     await community.mod.click(answer(await press(community, "Ban")), label="Ban")
     for each in cards(community):
         more = answer(await community.mod.click(each, label="Show more"))

@@ -12,7 +12,7 @@ from bayeliff.store import cards as stored_cards
 from bayeliff.teaching.phrases import edit
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -133,7 +133,7 @@ async def test_a_rollback_reopens_the_cards_it_decided(community):
 
 
 async def test_a_label_decides_only_its_own_text_on_a_shared_card(community):
-    sent = [await community.member.send(community.chat, text) for text in (ABUSE, THREAT)]
+    sent = [await community.member.send(community.chat, text) for text in (ABUSE, OTHER_ABUSE)]
     await community.moderate("label", message=sent[0].jump_url, verdict="abusive")
     assert "Abusive" in buttons(card(community))
     await community.moderate("label", message=sent[1].jump_url, verdict="fine")
@@ -167,7 +167,7 @@ async def test_a_card_from_before_a_restored_backup_does_not_act_on_another_case
     async with community.app.db.write() as tx:
         await tx.run("DELETE FROM cards")
         await tx.run("DELETE FROM sqlite_sequence WHERE name = 'cards'")
-    await community.mod2.send(community.chat, THREAT)
+    await community.mod2.send(community.chat, OTHER_ABUSE)
     assert "no longer in use" in said(await community.mod.click(stale, label="Fine"))
 
 

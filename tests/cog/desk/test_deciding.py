@@ -6,7 +6,7 @@ import pytest
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -45,7 +45,7 @@ async def test_one_click_confirms_deletes_and_climbs_the_ladder(community):
 async def test_an_open_card_follows_the_verdicts_on_its_authors_other_cards(community):
     await community.member.send(community.chat, ABUSE)
     skip(community, 4000)
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     for pressed, length in [("Abusive", "1 hour"), ("Undo", "10 minutes")]:
         await community.mod.click(cards(community)[0], label=pressed)
         assert ONE_CLICK.format(length) in buttons(cards(community)[1])
@@ -198,7 +198,7 @@ async def test_show_more_fetches_the_talk_around_it_and_keeps_none_of_it(communi
 
 
 async def test_a_members_record_lists_their_cases_and_lifts_their_timeout(community):
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     await press(community, "Fine")
     await community.member.send(community.chat, ABUSE)
     await press(community, ONE_CLICK.format("10 minutes"))

@@ -4,7 +4,7 @@ import pytest
 
 from bayeliff.cog.desk import publisher
 from tests.support.community import ABUSE
-from tests.support.desk import THREAT
+from tests.support.desk import OTHER_ABUSE
 from tests.support.serving import serving
 
 
@@ -17,7 +17,7 @@ async def test_a_limit_on_edits_holds_up_no_new_card(db_path, monkeypatch, old_s
         stage.fail("PATCH /channels/*", 429, code=30046, retry_after=600)
         stage.state.delete(message)
         await stage.until(lambda: stage.calls("PATCH /channels/*"))
-        stage.say(place.server.add_member("other"), place.chat, THREAT)
+        stage.say(place.server.add_member("other"), place.chat, OTHER_ABUSE)
         assert await place.card("moron")
         assert "Discord answered" not in await place.command("bayeliff-admin status")
 

@@ -3,8 +3,8 @@
 from bayeliff.review import summary
 from tests.support.community import ABUSE, answer, said, text_of
 from tests.support.desk import (
+    OTHER_ABUSE,
     RAIDERS,
-    THREAT,
     buttons,
     card,
     cards,
@@ -32,7 +32,7 @@ async def test_a_member_who_quotes_a_raid_is_not_banned_with_it(community):
 async def test_a_click_never_judges_a_text_that_came_after_the_card_was_drawn(community):
     await community.member.send(community.chat, ABUSE)
     copy = answer(await community.mod.select(answer(await community.moderate("queue")), ["1"]))
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     assert "has just changed" in said(await community.mod.click(copy, label="Fine"))
     assert not await labels_in_force(community)
     assert "moron" in text_of(copy)
@@ -42,7 +42,7 @@ async def test_a_click_never_judges_a_text_that_came_after_the_card_was_drawn(co
 
 async def test_undo_on_a_card_leaves_a_label_that_was_given_before_the_click(community):
     first = await community.member.send(community.chat, ABUSE)
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     await community.mod.context_menu(community.chat, "Label abusive", first)
     await press(community, "Abusive")
     await press(community, "Undo")
@@ -97,12 +97,14 @@ async def test_a_mild_crowds_verdict_passes_over_members_who_only_named_its_link
 
 
 async def test_confirming_a_raid_keeps_a_member_whom_a_colleague_has_cleared(community):
-    cleared = await community.member.send(community.chat, THREAT)
+    cleared = await community.member.send(community.chat, OTHER_ABUSE)
     for number in range(RAIDERS):
         await community.join(f"raider{number}").send(community.chat, f"{ABUSE}. {number}")
     await community.mod2.context_menu(community.chat, "Label fine", cleared)
     (raid,) = (each for each in cards(community) if buttons(each))
     await community.mod.click(raid, label="Abusive")
-    assert [label for label in await labels_in_force(community) if THREAT in label] == [(THREAT, 0)]
+    assert [label for label in await labels_in_force(community) if OTHER_ABUSE in label] == [
+        (OTHER_ABUSE, 0)
+    ]
     question = await community.mod.click(raid, label="Ban all")
     assert f"Ban {RAIDERS} of {RAIDERS} " in said(question)

@@ -7,7 +7,7 @@ from simcord.enums import ChannelType, MessageType
 
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -41,9 +41,9 @@ async def test_evidence_outlives_an_edit_and_a_deletion_after_a_restart(communit
     await community.restart()
     await community.member.edit(message, CALM)
     assert "edited since" in shown(community)
-    await community.member.edit(message, THREAT)
+    await community.member.edit(message, OTHER_ABUSE)
     await community.member.delete(message)
-    for part in (ABUSE, THREAT, "deleted"):
+    for part in (ABUSE, OTHER_ABUSE, "deleted"):
         assert part in shown(community)
 
 
@@ -116,11 +116,11 @@ async def test_thread_titles_and_posts_are_read(community):
     assert "thread title" in shown(community)
     assert "Delete" not in buttons(cards(community)[0])
     await press(community, "Dismiss")
-    community.env.backend.edit_channel(thread.id, {"name": THREAT})
+    community.env.backend.edit_channel(thread.id, {"name": OTHER_ABUSE})
     await community.env.settle()
     await press(community, "Dismiss")
     await community.member.send(thread, ABUSE)
-    await thread_in(community, forum, THREAT)
+    await thread_in(community, forum, OTHER_ABUSE)
     assert len(cards(community)) == 3
 
 

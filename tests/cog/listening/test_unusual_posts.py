@@ -4,7 +4,7 @@ import pytest
 
 from bayeliff.store.cases import Trait
 from tests.support.community import ABUSE, CALM, said
-from tests.support.desk import THREAT, cards, repeat, rows
+from tests.support.desk import OTHER_ABUSE, cards, repeat, rows
 
 TEXT = {"type": 10, "content": ABUSE}
 BUTTON = {"type": 2, "style": 5, "label": "open", "url": "https://example.org/"}
@@ -93,11 +93,11 @@ async def test_renaming_an_archived_thread_is_read(community):
     backend = community.env.backend
     thread = backend.create_thread(community.chat.id, "a question", community.member.id)
     thread.thread_metadata.archived = True
-    for name in ("a question", THREAT):
+    for name in ("a question", OTHER_ABUSE):
         backend.edit_channel(thread.id, {"name": name})
         await community.env.settle()
         assert community.env.bot.get_channel(thread.id) is None
-    assert await cases(community) == [(community.member.id, THREAT, Trait.TITLE)]
+    assert await cases(community) == [(community.member.id, OTHER_ABUSE, Trait.TITLE)]
 
 
 async def test_a_proxy_keeps_its_authors_exemption_and_gives_it_to_nobody_else(community):
@@ -110,8 +110,8 @@ async def test_a_proxy_keeps_its_authors_exemption_and_gives_it_to_nobody_else(c
     await regular.send(community.chat, f"[{ABUSE}]")
     await webhook.send(ABUSE, username="Alter")
     assert not cards(community)
-    await regular.send(community.chat, f"somebody on the bridge keeps on saying {THREAT}")
-    await webhook.send(THREAT, username="Bridged")
+    await regular.send(community.chat, f"somebody on the bridge keeps on saying {OTHER_ABUSE}")
+    await webhook.send(OTHER_ABUSE, username="Bridged")
     assert [traits for _, _, traits in await cases(community)] == [Trait.WEBHOOK]
 
 

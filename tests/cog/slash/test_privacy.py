@@ -13,7 +13,7 @@ from bayeliff.state.app import DAY
 from bayeliff.teaching import phrases
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -47,7 +47,7 @@ async def test_the_commands_work_before_setup(newcomer):
 async def test_an_export_holds_only_the_members_own_data(community):
     await community.member.send(community.chat, ABUSE)
     await press(community, "Abusive")
-    await community.mod2.send(community.chat, THREAT)
+    await community.mod2.send(community.chat, OTHER_ABUSE)
     (file,) = answer(await ask(community, community.member, "export")).attachments
     document = await privacy.export(community.app, community.guild.id, community.member.id)
     assert file.size == len(document)
@@ -133,7 +133,7 @@ async def test_a_bystander_on_a_confirmed_card_is_neither_held_nor_named(communi
 async def test_a_deleted_account_is_erased_whole_and_at_once(community, db_path):
     await community.member.send(community.chat, ABUSE)
     await press(community, "Abusive")
-    await community.member.send(community.chat, THREAT)
+    await community.member.send(community.chat, OTHER_ABUSE)
     await privacy.erase_account(community.app, community.server, community.member.id)
     await community.env.settle()
     for trace in (b"worthless", b"moron", community.member.id.to_bytes(8)):

@@ -5,7 +5,7 @@ from simcord.backend.models import Overwrite
 from bayeliff.review import filing
 from tests.support.community import ABUSE, CALM, answer, said, text_of
 from tests.support.desk import (
-    THREAT,
+    OTHER_ABUSE,
     buttons,
     card,
     cards,
@@ -99,7 +99,7 @@ async def test_the_limit_on_editing_old_cards_holds_up_no_new_one(community):
     skip(community, 7200)
     community.env.inject_error("PATCH", "/channels/*/messages/*", status=400, code=30046, times=3)
     await community.member.delete(message)
-    await community.mod2.send(community.chat, THREAT)
+    await community.mod2.send(community.chat, OTHER_ABUSE)
     old, new = map(text_of, cards(community))
     assert "deleted" not in old
     assert "moron" in new
@@ -120,7 +120,7 @@ async def test_a_deleted_card_comes_back_when_its_case_changes(community):
 async def test_stats(community):
     assert "No verdicts yet" in said(await community.moderate("stats"))
     missed = await community.member.send(community.chat, CALM)
-    for text, verdict in ((ABUSE, "Abusive"), (THREAT, "Fine")):
+    for text, verdict in ((ABUSE, "Abusive"), (OTHER_ABUSE, "Fine")):
         await community.member.send(community.chat, text)
         skip(community, 180)
         await press(community, verdict)

@@ -73,7 +73,7 @@ class AccountList(Pages[int]):
         self._fetched: dict[int, str] = {}
         self._tick_rest = self.add_button("Tick the rest", self._tick_the_rest)
         self._clear = self.add_button("Untick all", self._untick_or_reset)
-        self.add_cancel()
+        self.add_cancel("Nothing was done. The card keeps your ticks.")
         self._menu = self.add_select(MENU, self._tick_page)
         self._choices = [
             self.add_answer(label, partial(self._act, act), discord.ButtonStyle.danger, row=2)

@@ -66,13 +66,13 @@ def _traits(server: Server, hit: Hit, channel: object, author: discord.Member | 
 
 
 def with_evidence(case: Case, judgement: Judgement) -> Case:
-    """With why its text was flagged, and the words that drove the score."""
-    result = judgement.result
+    """With why its text was flagged. A quotation raises neither its score nor its kind."""
+    result, own = judgement.result, judgement.own or judgement
     drivers = _phrases(judgement) if judgement.phrase else _drivers(result)
     return case._replace(
         key=judgement.key,
-        score=min(judgement.watched_probability, judgement.own_score or 1),
-        kind=_kind(judgement),
+        score=min(judgement.watched_probability, own.watched_probability),
+        kind=_kind(own),
         reason=judgement.reason if judgement.flagged else "model",
         drivers=json.dumps(drivers),
         traits=case.traits
