@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Any, Generic, Self, TypeVar
+from typing import Generic, Self, TypeVar
 
 import discord
 from more_itertools import sliced
@@ -37,11 +37,13 @@ class PrivateView(discord.ui.View):
             if not self._answered:  # a double click is acknowledged, and does nothing
                 await handler(call)
 
-    def add_button(self, label: str, handler: Handler, **options: Any) -> discord.ui.Button[Self]:
+    def add_button(self, label: str, handler: Handler) -> discord.ui.Button[Self]:
+        return self._add(discord.ui.Button[Self](label=label), handler)
+
+    def _add(self, button: discord.ui.Button[Self], handler: Handler) -> discord.ui.Button[Self]:
         async def pressed(interaction: discord.Interaction) -> None:
             await self._handle(interaction, handler)
 
-        button = discord.ui.Button[Self](label=label, **options)
         button.callback = pressed  # type: ignore[method-assign]
         self.add_item(button)
         return button
@@ -63,7 +65,7 @@ class PrivateView(discord.ui.View):
                 outcome = str(refusal)
             await call.reply(outcome)
 
-        return self.add_button(label, answer, style=style, row=row)
+        return self._add(discord.ui.Button[Self](label=label, style=style, row=row), answer)
 
     def add_cancel(self, outcome: str = CANCELLED) -> None:
         self.add_answer("Cancel", lambda _: asyncio.sleep(0, outcome))
